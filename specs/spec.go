@@ -1,0 +1,80 @@
+// Package specs reads what the user writes: loop specs and configuration.
+package specs
+
+import "time"
+
+// Level is how much a maker may do by itself.
+type Level string
+
+// The autonomy levels.
+const (
+	L1 Level = "L1" // proposes only
+	L2 Level = "L2" // edits the workspace
+	L3 Level = "L3" // edits, and may land without a gate
+)
+
+// Edits reports whether a maker at this level may change files.
+func (l Level) Edits() bool { return l == L2 || l == L3 }
+
+// BasePlaceholder, in a git diff input, stands for the default branch or the --base flag.
+const BasePlaceholder = "{base}"
+
+// Spec describes one loop. Its JSON form is frozen into each run's journal.
+type Spec struct {
+	Slug string `json:"slug"`
+	Path string `json:"path,omitempty"` // empty for a preset
+
+	Goal      string   `json:"goal"`
+	Rules     []string `json:"rules,omitempty"`
+	Inputs    []string `json:"inputs,omitempty"`
+	Autonomy  Level    `json:"autonomy"`
+	HumanGate bool     `json:"humanGate"`
+	MaxRounds int      `json:"maxRounds"`
+	Maker     string   `json:"maker,omitempty"`
+	Checker   string   `json:"checker,omitempty"`
+	Fallback  string   `json:"fallback,omitempty"` // takes over a role whose agent is out of quota or unavailable
+	Checks    []Check  `json:"checks"`             // nil when left out, empty for "no checks"
+	Protect   []string `json:"protect,omitempty"`
+	Scope     []string `json:"scope,omitempty"`
+	RedFirst  bool     `json:"redFirst,omitempty"` // the new tests must fail on the old code
+	Ask       string   `json:"ask,omitempty"`      // the question that --task answers
+	Budget    Budget   `json:"budget,omitzero"`
+	Timeouts  Timeouts `json:"timeouts"`
+}
+
+// Check is a shell command that loopgate runs on each snapshot.
+type Check struct {
+	Name     string        `json:"name"`
+	Run      string        `json:"run"`
+	Timeout  time.Duration `json:"timeout,omitempty"`  // zero means Timeouts.Check
+	Optional bool          `json:"optional,omitempty"` // written as "required: false"
+}
+
+// Budget caps a whole run. A zero field is no cap.
+type Budget struct {
+	USD    float64       `json:"usd,omitempty"`
+	Tokens int64         `json:"tokens,omitempty"`
+	Time   time.Duration `json:"time,omitempty"`
+	Quota  float64       `json:"quota,omitempty"` // share of the subscription window, 0 to 1
+}
+
+// Timeouts bound each wait. Loading fills in every field.
+type Timeouts struct {
+	Phase time.Duration `json:"phase"`
+	Idle  time.Duration `json:"idle"`
+	Check time.Duration `json:"check"`
+}
+
+// Config is the project's configuration laid over the user's.
+type Config struct {
+	Checks []Check                `json:"checks"` // nil when left out
+	Setup  string                 `json:"setup,omitempty"`
+	Copy   []string               `json:"copy,omitempty"`
+	Notify string                 `json:"notify,omitempty"`
+	Agents map[string]CustomAgent `json:"agents,omitempty"`
+}
+
+// CustomAgent is a command that reads its prompt on stdin and prints its reply.
+type CustomAgent struct {
+	Command []string `json:"command"`
+}
