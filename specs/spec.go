@@ -72,6 +72,7 @@ type Config struct {
 	Copy   []string               `json:"copy,omitempty"`
 	Notify string                 `json:"notify,omitempty"`
 	Agents map[string]CustomAgent `json:"agents,omitempty"`
+	Theme  string                 `json:"theme,omitempty"` // auto, light or dark
 }
 
 // CustomAgent is a command that reads its prompt on stdin and prints its reply.

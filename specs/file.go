@@ -1,0 +1,132 @@
+package specs
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+	"unicode/utf16"
+)
+
+const (
+	maxFileSize = 1 << 20
+	bom         = "\uFEFF"
+)
+
+// ReadText reads a text file however an editor saved it, as UTF-8 with \n line ends.
+// A file over limit bytes is an *Error; a missing one matches fs.ErrNotExist.
+func ReadText(path string, limit int) (string, error) {
+	data, err := readFile(path, limit)
+	if err != nil {
+		return "", err
+	}
+	content, _ := decodeText(data)
+	return strings.ToValidUTF8(content, "\uFFFD"), nil
+}
+
+func readFile(path string, limit int) ([]byte, error) {
+	// Without O_NONBLOCK, opening a FIFO waits for a writer.
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		if target, linkErr := os.Readlink(path); linkErr == nil {
+			return nil, &Error{File: path, Message: fmt.Sprintf("is a link to %s, which is missing; repair or remove the link", target)}
+		}
+		return nil, err
+	}
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, &Error{File: path, Message: "is not a regular file; replace it with a text file"}
+	}
+	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	if len(data) > limit {
+		return nil, tooLarge(path, limit)
+	}
+	return data, nil
+}
+
+func unreadable(path string, err error) *Error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return &Error{File: path, Message: "cannot be read: " + err.Error()}
+}
+
+func tooLarge(path string, limit int) *Error {
+	size := fmt.Sprintf("%d bytes", limit)
+	switch {
+	case limit%(1<<20) == 0:
+		size = fmt.Sprintf("%d MiB", limit>>20)
+	case limit%(1<<10) == 0:
+		size = fmt.Sprintf("%d KiB", limit>>10)
+	}
+	return &Error{File: path, Message: "is larger than " + size + "; move the long text to another file and refer to that"}
+}
+
+type byteOrder interface {
+	binary.ByteOrder
+	binary.AppendByteOrder
+}
+
+// encoding is how a file was saved, so that an edit can save it the same way.
+type encoding struct {
+	utf16 byteOrder // nil for UTF-8
+	bom   bool
+	crlf  bool
+}
+
+func decodeText(data []byte) (string, encoding) {
+	enc := encoding{utf16: utf16Order(data)}
+	content := string(data)
+	if enc.utf16 != nil {
+		units := make([]uint16, len(data)/2)
+		for i := range units {
+			units[i] = enc.utf16.Uint16(data[2*i:])
+		}
+		content = string(utf16.Decode(units))
+	}
+	enc.bom = strings.HasPrefix(content, bom)
+	enc.crlf = strings.Contains(content, "\r\n")
+	content = strings.TrimSuffix(strings.TrimLeft(content, bom), "\x1a") // DOS tools end a file with Ctrl+Z
+	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(content), enc
+}
+
+// utf16Order recognises UTF-16 by its mark, or by the zero half of a first ASCII character.
+func utf16Order(data []byte) byteOrder {
+	switch {
+	case len(data) < 2:
+		return nil
+	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}), data[0] != 0 && data[1] == 0:
+		return binary.LittleEndian
+	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}), data[0] == 0 && data[1] != 0:
+		return binary.BigEndian
+	}
+	return nil
+}
+
+func (e encoding) encode(content string) []byte {
+	if e.crlf {
+		content = strings.ReplaceAll(content, "\n", "\r\n")
+	}
+	if e.bom {
+		content = bom + content
+	}
+	if e.utf16 == nil {
+		return []byte(content)
+	}
+	var data []byte
+	for _, unit := range utf16.Encode([]rune(content)) {
+		data = e.utf16.AppendUint16(data, unit)
+	}
+	return data
+}

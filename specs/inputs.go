@@ -1,0 +1,29 @@
+package specs
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	inputWord  = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
+	quotedPart = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
+)
+
+// DiffInputs returns the arguments of each "git diff ..." input, with {base} replaced.
+// Quotes group words; nothing else of the shell applies.
+func (s Spec) DiffInputs(base string) [][]string {
+	var diffs [][]string
+	for _, input := range s.Inputs {
+		words := inputWord.FindAllString(strings.Trim(input, "`"), -1)
+		if len(words) < 2 || words[0] != "git" || words[1] != "diff" {
+			continue
+		}
+		args := []string{}
+		for _, word := range words[2:] {
+			args = append(args, strings.ReplaceAll(quotedPart.ReplaceAllString(word, "$1$2"), BasePlaceholder, base))
+		}
+		diffs = append(diffs, args)
+	}
+	return diffs
+}
