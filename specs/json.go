@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -112,4 +113,65 @@ func (r *jsonReader) value(depth int) (*yaml.Node, error) {
 	}
 	r.spans[n] = span{start, int(r.tokens.InputOffset())}
 	return n, nil
+}
+
+// spliceJSON replaces the bytes of one key, in the layout that the file already has.
+func (doc *document) spliceJSON(change setting) string {
+	source, pairs := doc.text, doc.root.Content
+	lead := source[doc.spans[doc.root].start+1 : doc.spans[pairs[0]].start]
+	indent, gap := "", " "
+	if at := strings.LastIndexByte(lead, '\n'); at >= 0 {
+		lead = lead[at+1:]
+		indent = lead[:len(lead)-len(strings.TrimLeft(lead, " \t"))]
+		gap = "\n" + indent
+	}
+	at := keyIndex(doc.root, change.key)
+	switch {
+	case at < 0:
+		end := doc.spans[pairs[len(pairs)-1]].end
+		return source[:end] + "," + gap + `"` + change.key + `": ` + jsonText(change.value, indent) + source[end:]
+	case change.value != nil:
+		old := doc.spans[pairs[at+1]]
+		return source[:old.start] + jsonText(change.value, indent) + source[old.end:]
+	}
+	// The key goes with the comma before it, or after it when it is the first. A goal always remains.
+	key, end := doc.spans[pairs[at]].start, doc.spans[pairs[at+1]].end
+	plain := plainJSON(source)
+	if at == 0 {
+		comma := end + strings.IndexByte(plain[end:], ',')
+		return source[:key] + strings.TrimLeft(source[end:comma]+source[comma+1:], " \t\n")
+	}
+	comma := strings.LastIndexByte(plain[:key], ',')
+	between := strings.TrimRight(source[comma+1:key], " \t\n")
+	if between != "" {
+		between += gap // a // comment must keep its line end
+	}
+	return source[:comma] + between + source[end:]
+}
+
+// jsonText writes the value of a top-level key: on one line when indent is empty.
+func jsonText(n *yaml.Node, indent string) string {
+	var out bytes.Buffer
+	if indent != "" && json.Indent(&out, []byte(jsonText(n, "")), indent, indent) == nil {
+		return out.String()
+	}
+	var parts []string
+	switch {
+	case n.Kind == yaml.SequenceNode:
+		for _, item := range n.Content {
+			parts = append(parts, jsonText(item, ""))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case n.Kind == yaml.MappingNode:
+		for i := 0; i < len(n.Content); i += 2 {
+			parts = append(parts, jsonText(n.Content[i], "")+": "+jsonText(n.Content[i+1], ""))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	case n.Tag != "!!str":
+		return n.Value
+	}
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(n.Value) // a string always encodes
+	return strings.TrimSpace(out.String())
 }

@@ -1,12 +1,164 @@
 package specs
 
-import "errors"
+import (
+	"bytes"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
 
-// Render writes a spec as commented YAML.
-func Render(s Spec) []byte { return nil }
+	"gopkg.in/yaml.v3"
+)
 
-// Update rewrites the keys of a spec file that differ from s.
-func Update(path string, s Spec) error { return errors.ErrUnsupported }
+// setting is one top-level key of a spec as it is written. A nil value is left out.
+type setting struct {
+	key, comment string
+	value        *yaml.Node
+}
 
-// Detect guesses a project's test commands.
-func Detect(root string) []Check { return nil }
+func settings(s Spec) []setting {
+	var redFirst *yaml.Node
+	if s.RedFirst {
+		redFirst = literalNode("true")
+	}
+	return []setting{
+		{"goal", "What the loop should achieve.", textNode(s.Goal)},
+		{"ask", "Asked before the run starts. --task gives the answer.", textNode(s.Ask)},
+		{"rules", "The checker answers each rule with evidence.", listNode(s.Rules)},
+		{"inputs", "Where to look: paths, globs, URLs, notes, or a git diff range.", listNode(s.Inputs)},
+		{"autonomy", "L1 proposes, L2 edits, L3 edits and may skip the gate.", textNode(string(s.Autonomy))},
+		{"humanGate", "Wait for approval. Only L3 can turn this off.", literalNode(strconv.FormatBool(s.HumanGate))},
+		{"maxRounds", "A round is one turn of the maker and one of the checker.", literalNode(strconv.Itoa(s.MaxRounds))},
+		{"maker", "Does the work: agent or agent:model.", textNode(s.Maker)},
+		{"checker", "Judges the work: agent or agent:model.", textNode(s.Checker)},
+		{"fallback", "Takes over from an agent that is out of quota or unavailable.", textNode(s.Fallback)},
+		{"checks", "Run by loopgate each round, in place of those in config.yaml.", checksNode(s.Checks)},
+		{"redFirst", "The new tests must fail on the old code.", redFirst},
+		{"protect", "A change to these paths is flagged.", listNode(s.Protect)},
+		{"scope", "A change outside these paths is flagged.", listNode(s.Scope)},
+		{"budget", "Caps on the whole run: usd, tokens, time, quota.", budgetNode(s.Budget)},
+		{"timeouts", "Limits on one agent call (phase), its silence (idle) and one check.", timeoutsNode(s.Timeouts)},
+	}
+}
+
+// Render writes a spec as commented YAML, which Parse reads back as the same spec.
+func Render(s Spec) []byte {
+	var blocks []string
+	for _, one := range settings(s) {
+		if one.value != nil {
+			blocks = append(blocks, "# "+one.comment+"\n"+yamlText(mappingNode(0, pair{one.key, one.value})))
+		}
+	}
+	return []byte(strings.Join(blocks, "\n"))
+}
+
+func yamlText(n *yaml.Node) string {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	_ = encoder.Encode(n) // fails only on a malformed tree
+	_ = encoder.Close()
+	return out.String()
+}
+
+// The YAML writer's own choice of style does not always read back the same, so only plainly safe text is left to it.
+var (
+	safeLine  = regexp.MustCompile(`^[\pL\pM\pN\pP\pS ]+$`)
+	safeBlock = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN\pP\pS \n]*$`)
+)
+
+func textNode(s string) *yaml.Node {
+	if s = strings.TrimSpace(strings.ToValidUTF8(s, "\uFFFD")); s == "" {
+		return nil
+	}
+	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s, Style: yaml.DoubleQuotedStyle}
+	if safeLine.MatchString(s) && s != "<<" {
+		n.Style = 0
+	} else if safeBlock.MatchString(s) {
+		n.Style = yaml.LiteralStyle
+	}
+	return n
+}
+
+// literalNode is a number or a boolean.
+func literalNode(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: s} }
+
+func listNode(list []string) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, s := range list {
+		if item := textNode(s); item != nil {
+			n.Content = append(n.Content, item)
+		}
+	}
+	if len(n.Content) == 0 {
+		return nil
+	}
+	return n
+}
+
+type pair struct {
+	key   string
+	value *yaml.Node
+}
+
+func mappingNode(style yaml.Style, pairs ...pair) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.MappingNode, Style: style}
+	for _, p := range pairs {
+		if p.value != nil {
+			n.Content = append(n.Content, textNode(p.key), p.value)
+		}
+	}
+	if len(n.Content) == 0 {
+		return nil
+	}
+	return n
+}
+
+func checksNode(checks []Check) *yaml.Node {
+	if checks == nil {
+		return nil
+	}
+	n := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, c := range checks {
+		var required *yaml.Node
+		if c.Optional {
+			required = literalNode("false")
+		}
+		item := mappingNode(0, pair{"name", textNode(c.Name)}, pair{"run", textNode(c.Run)},
+			pair{"timeout", durationNode(c.Timeout, 0)}, pair{"required", required})
+		if item != nil {
+			n.Content = append(n.Content, item)
+		}
+	}
+	return n
+}
+
+func budgetNode(b Budget) *yaml.Node {
+	var usd, tokens, quota *yaml.Node
+	if b.USD != 0 {
+		usd = literalNode(strconv.FormatFloat(b.USD, 'f', -1, 64))
+	}
+	if b.Tokens != 0 {
+		tokens = literalNode(strconv.FormatInt(b.Tokens, 10))
+	}
+	if percent := math.Round(b.Quota * 100); b.Quota != 0 && percent/100 == b.Quota {
+		quota = textNode(strconv.Itoa(int(percent)) + "%")
+	} else if b.Quota != 0 {
+		quota = literalNode(strconv.FormatFloat(b.Quota, 'f', -1, 64))
+	}
+	return mappingNode(yaml.FlowStyle, pair{"usd", usd}, pair{"tokens", tokens}, pair{"time", durationNode(b.Time, 0)}, pair{"quota", quota})
+}
+
+func timeoutsNode(t Timeouts) *yaml.Node {
+	usual := Default().Timeouts
+	return mappingNode(yaml.FlowStyle, pair{"phase", durationNode(t.Phase, usual.Phase)},
+		pair{"idle", durationNode(t.Idle, usual.Idle)}, pair{"check", durationNode(t.Check, usual.Check)})
+}
+
+func durationNode(d, usual time.Duration) *yaml.Node {
+	if d == 0 || d == usual {
+		return nil
+	}
+	return textNode(strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String()))
+}

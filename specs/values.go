@@ -72,6 +72,9 @@ func ParseDuration(s string) (time.Duration, error) {
 	if _, bare := positive(rest); bare && len(rest) < 20 {
 		return 0, fmt.Errorf("%s has no unit; write %[2]ss, %[2]sm or %[2]sh", quote(s), rest)
 	}
+	if exact, err := time.ParseDuration(rest); err == nil && exact > 0 {
+		return exact, nil
+	}
 	var total float64
 	for rest != "" {
 		m := durationPart.FindStringSubmatch(rest)
