@@ -1,0 +1,55 @@
+package proc
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// executable stays valid when the binary is replaced or deleted during a run.
+func executable() (string, error) { return "/proc/self/exe", nil }
+
+func adoptOrphans() bool {
+	return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil
+}
+
+// diesWithParent uses TERM, on which git removes its lock files.
+func diesWithParent() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
+}
+
+func listProcesses() []process {
+	entries, _ := os.ReadDir("/proc")
+	var all []process
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			if p, err := readProcess(pid); err == nil {
+				all = append(all, p)
+			}
+		}
+	}
+	return all
+}
+
+func readProcess(pid int) (process, error) {
+	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	if err != nil {
+		return process{}, err
+	}
+	// The name before these fields is the process's own choice, ")" included.
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) < 20 {
+		return process{}, fmt.Errorf("process %d has a short stat file", pid)
+	}
+	p := process{zombie: fields[0] == "Z" || fields[0] == "X"}
+	p.pid = pid
+	p.parent, _ = strconv.Atoi(fields[1])
+	p.group, _ = strconv.Atoi(fields[2])
+	p.started, _ = strconv.ParseInt(fields[19], 10, 64)
+	return p, nil
+}

@@ -1,0 +1,47 @@
+package proc
+
+import (
+	"context"
+	"time"
+)
+
+// watch returns Exited once exited is closed, or before that the first reason
+// to stop the command.
+func watch(ctx context.Context, c Command, s *streams, exited <-chan struct{}) Ending {
+	var timeout, linger, tick <-chan time.Time
+	if c.Timeout > 0 {
+		timeout = time.After(c.Timeout)
+	}
+	// Silence is counted in ticks, not read off a clock: however long we were
+	// suspended and unable to read, that is one tick.
+	var quiet time.Duration
+	step := min(max(c.Idle/8, time.Millisecond), time.Second)
+	if c.Idle > 0 {
+		ticker := time.NewTicker(step)
+		defer ticker.Stop()
+		tick = ticker.C
+	}
+	done := c.Done
+	for {
+		select {
+		case <-exited:
+			return Exited
+		case <-ctx.Done():
+			return Cancelled
+		case <-s.failed:
+			return Cancelled
+		case <-timeout:
+			return TimedOut
+		case <-done:
+			done, tick, linger = nil, nil, time.After(lingerGrace)
+		case <-linger:
+			return Lingered
+		case <-tick:
+			if s.active() {
+				quiet = 0
+			} else if quiet += step; quiet >= c.Idle {
+				return WentIdle
+			}
+		}
+	}
+}
