@@ -1,0 +1,115 @@
+package text
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	masked = "[masked]"
+	// A shorter value, such as "true" or "8080", would blank out ordinary words.
+	shortestSecret = 6
+	// A value this long in a copied file is masked whatever its name, unless it is a plain word.
+	shortestUnnamed = 12
+)
+
+var (
+	secretName  = regexp.MustCompile(`(?i)(KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|PRIVATE|COOKIE|(^|_)(AUTH|PASS|PAT|PW|DSN)($|_))`)
+	urlPassword = regexp.MustCompile(`://[^/\s:@]*:([^@\s]+)@`)
+	assignment  = regexp.MustCompile(`^(?:export\s+)?["']?([\w./:@-]+?)["']?\s*(?:=|:\s|":)\s*(.*)$`)
+	plainWord   = regexp.MustCompile(`^[a-z]+$`)
+)
+
+// Masker hides known secrets. A nil Masker hides nothing.
+type Masker struct {
+	secrets  []string
+	replacer *strings.Replacer
+}
+
+// NewMasker learns secrets from an environment, and from the contents of files such as .env.
+func NewMasker(environ, files []string) *Masker {
+	m := &Masker{}
+	for _, variable := range environ {
+		name, value, _ := strings.Cut(variable, "=")
+		isSetting := strings.HasPrefix(name, "GIT_CONFIG_KEY_") || isPath(value)
+		m.learn(value, secretName.MatchString(name) && !isSetting)
+	}
+	for _, file := range files {
+		for line := range strings.Lines(file) {
+			name, value := "", strings.TrimSpace(line)
+			if strings.HasPrefix(value, "#") {
+				continue
+			}
+			if parts := assignment.FindStringSubmatch(value); parts != nil && strings.Trim(parts[2], "=") != "" {
+				name, value = parts[1], unquote(parts[2])
+			}
+			opaque := len(value) >= shortestUnnamed && !plainWord.MatchString(value) && !strings.Contains(value, " ")
+			m.learn(value, secretName.MatchString(name) || opaque)
+		}
+	}
+	slices.SortFunc(m.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	m.secrets = slices.Compact(m.secrets)
+	var pairs []string
+	for _, secret := range m.secrets {
+		pairs = append(pairs, secret, masked)
+	}
+	m.replacer = strings.NewReplacer(pairs...)
+	return m
+}
+
+func isPath(value string) bool {
+	return slices.ContainsFunc([]string{"/home/", "/Users/", "/root/", "/tmp/", "/run/", "/var/", "/etc/", "~/"},
+		func(prefix string) bool { return strings.HasPrefix(value, prefix) })
+}
+
+func unquote(value string) string {
+	if quote := value[:1]; quote == `"` || quote == `'` {
+		inside, _, _ := strings.Cut(value[1:], quote)
+		return inside
+	}
+	value, _, _ = strings.Cut(value, " #")
+	return strings.TrimSpace(value)
+}
+
+func (m *Masker) learn(value string, secret bool) {
+	var found []string
+	if secret {
+		found = strings.Split(value, "\n")
+	}
+	if parts := urlPassword.FindStringSubmatch(value); parts != nil {
+		found = append(found, parts[1])
+	}
+	for _, candidate := range found {
+		if candidate = strings.TrimSpace(candidate); len(candidate) >= shortestSecret {
+			m.secrets = append(m.secrets, candidate)
+		}
+	}
+}
+
+// Mask replaces each secret in s.
+func (m *Masker) Mask(s string) string {
+	if m == nil || !slices.ContainsFunc(m.secrets, func(secret string) bool { return strings.Contains(s, secret) }) {
+		return s
+	}
+	return m.replacer.Replace(s)
+}
+
+// MaskStream is Mask for text that arrives in pieces. It holds back an end that may be the start of a secret, for the
+// caller to put before the next piece.
+func (m *Masker) MaskStream(s string) (safe, held string) {
+	if m == nil {
+		return s, ""
+	}
+	s = m.Mask(s)
+	cut := len(s)
+	for _, secret := range m.secrets {
+		for i := max(0, len(s)-len(secret)+1); i < cut; i++ {
+			if strings.HasPrefix(secret, s[i:]) {
+				cut = i
+			}
+		}
+	}
+	return s[:cut], s[cut:]
+}

@@ -1,0 +1,233 @@
+package state
+
+import (
+	"slices"
+	"time"
+)
+
+// Apply adds one event to the run. Applying the first events of a journal to an empty Run replays it.
+func (r *Run) Apply(e Event) {
+	if _, resumed := e.Data.(Resumed); !resumed && r.Status == Running && r.Wait == nil && !byPerson(e.Data) {
+		r.Worked += max(0, e.At.Sub(r.UpdatedAt))
+	}
+	r.UpdatedAt = e.At
+	e.Data.apply(r, e.At)
+}
+
+// byPerson picks out the events that may follow a crash by days, so the time before them is not work.
+func byPerson(p Payload) bool {
+	switch p := p.(type) {
+	case Extended, Noted, Branched:
+		return true
+	case Ended:
+		return p.Status == Abandoned
+	}
+	return false
+}
+
+// round and call never return nil, so that no order of events can crash a reader.
+func (r *Run) round() *Round {
+	if round := r.Current(); round != nil {
+		return round
+	}
+	return &Round{}
+}
+
+func (r *Run) call() *Call {
+	if len(r.Calls) == 0 {
+		return &Call{}
+	}
+	return &r.Calls[len(r.Calls)-1]
+}
+
+func (r *Run) become(status Status) {
+	r.Status, r.Gate, r.Pause, r.Wait, r.Ending, r.RunningCheck = status, nil, nil, nil, nil, ""
+	r.PauseAsked = false
+}
+
+func (r *Run) deliver(role Role) {
+	for i := range r.Notes[:min(len(r.Notes), max(0, r.call().Notes))] {
+		r.Notes[i].ToMaker = r.Notes[i].ToMaker || role == Maker
+		r.Notes[i].ToChecker = r.Notes[i].ToChecker || role == Checker
+	}
+}
+
+func (e Started) apply(r *Run, at time.Time) {
+	r.Started, r.StartedAt, r.Tip = e, at, e.Base
+	r.MaxRounds, r.Budget = e.Spec.MaxRounds, e.Spec.Budget
+	r.Status, r.Phase, r.PhaseSince = Running, PhaseSetup, at
+}
+
+func (e Readied) apply(r *Run, _ time.Time) { r.Agents = e.Agents }
+func (e Noticed) apply(r *Run, _ time.Time) { r.Notices = append(r.Notices, e.Text) }
+
+func (e RoundBegan) apply(r *Run, at time.Time) {
+	r.round().Closed = true
+	r.Rounds = append(r.Rounds, Round{Number: e.Round, StartedAt: at, ByUser: e.Rechecks != nil, Made: e.Rechecks})
+	if e.Rechecks != nil {
+		r.MaxRounds++ // a person's own edit uses up none of the maker's rounds
+		r.Tip = e.Rechecks.Snapshot
+		r.leaveGate()
+	}
+	r.MaxRounds = max(r.MaxRounds, e.Round)
+}
+
+func (e Entered) apply(r *Run, at time.Time) {
+	r.Phase, r.PhaseSince, r.Wait = e.Phase, at, nil
+	if e.Phase == PhaseChecks {
+		r.round().Checks = nil
+	}
+}
+
+func (e Called) apply(r *Run, at time.Time) {
+	r.Wait = nil
+	r.Calls = append(r.Calls, Call{Called: e, Round: len(r.Rounds), StartedAt: at})
+}
+
+func (e Used) apply(r *Run, _ time.Time) { r.call().Usage = e.Usage }
+
+func (e Returned) apply(r *Run, at time.Time) {
+	call := r.call()
+	call.Usage, call.Failure, call.EndedAt = e.Usage, e.Failure, at
+}
+
+func (Ticked) apply(*Run, time.Time)     {}
+func (e Kept) apply(r *Run, _ time.Time) { r.Tip = e.Snapshot }
+
+func (e Made) apply(r *Run, _ time.Time) {
+	r.round().Made, r.Tip = &e, e.Snapshot
+	r.deliver(Maker)
+	for id, answer := range e.Answers {
+		if entry := r.Ledger.Find(id); entry != nil {
+			entry.Arguments = append(entry.Arguments, Argument{len(r.Rounds), Maker, answer})
+		}
+	}
+}
+
+func (e CheckBegan) apply(r *Run, _ time.Time) { r.RunningCheck = e.Name }
+
+func (e CheckEnded) apply(r *Run, _ time.Time) {
+	r.RunningCheck = ""
+	if r.Phase == PhaseChecks {
+		r.round().Checks = append(r.round().Checks, e.Result)
+	}
+}
+
+func (e Checked) apply(r *Run, _ time.Time) {
+	r.Litter = append(r.Litter, e.Litter...)
+	slices.Sort(r.Litter)
+	r.Litter = slices.Compact(r.Litter)
+	if round := r.Current(); round != nil {
+		round.Checks, round.Checked = e.Results, true
+	} else {
+		r.Baseline = &e
+	}
+}
+
+func (e Proved) apply(r *Run, _ time.Time) { r.round().RedFirst = &e }
+
+func (e Judged) apply(r *Run, _ time.Time) {
+	r.round().Verdict = &e.Verdict
+	r.Ledger = r.Ledger.after(e.Verdict, len(r.Rounds))
+	r.deliver(Checker)
+}
+
+func (e Misread) apply(r *Run, _ time.Time) { r.round().Unread = append(r.round().Unread, e.Why) }
+
+func (e RoundFailed) apply(r *Run, _ time.Time) {
+	round := r.round()
+	round.Failure, round.Voided, round.Closed = e.Why, e.Voided, true
+}
+
+func (e Waiting) apply(r *Run, _ time.Time) { r.Wait = &e }
+
+func (e Gate) apply(r *Run, at time.Time) {
+	r.become(AtGate)
+	r.Gate, r.Phase, r.PhaseSince = &e, PhaseGate, at
+}
+
+func (r *Run) leaveGate() {
+	if r.Gate != nil {
+		r.LastLooked = r.Gate.Snapshot
+		r.become(OnPause)
+		r.Pause = &Paused{Cause: ByRequest, Text: "the decision is recorded"}
+	}
+	for i := range r.Ledger {
+		r.Ledger[i].Streak = 0
+	}
+}
+
+func (e Decided) apply(r *Run, _ time.Time) {
+	round := r.round()
+	round.Decisions = append(round.Decisions, e)
+	switch e.Action {
+	case Waive:
+		if entry := r.Ledger.Find(e.Finding); entry != nil {
+			entry.State = Waived
+		}
+	case Approve:
+		r.Approved = true
+		if e.Land != "" {
+			r.Land = e.Land
+		}
+		r.leaveGate()
+	case Reject:
+		note := Note{Kind: Rejection, Round: round.Number, Text: e.Note}
+		if r.Gate != nil && r.Gate.Kind != Review {
+			note.Kind, note.Question = Answer, r.Gate.Text
+		}
+		r.Notes = append(r.Notes, note)
+		round.Closed = true
+		r.MaxRounds = max(r.MaxRounds, round.Number+1)
+		r.leaveGate()
+	}
+}
+
+func (e Noted) apply(r *Run, _ time.Time) {
+	r.Notes = append(r.Notes, Note{ID: e.ID, Kind: Steering, Round: len(r.Rounds), Text: e.Text})
+}
+
+func (PauseAsked) apply(r *Run, _ time.Time) { r.PauseAsked = true }
+
+func (e Paused) apply(r *Run, _ time.Time) {
+	r.become(OnPause)
+	r.Pause = &e
+}
+
+func (Resumed) apply(r *Run, _ time.Time) {
+	wait := r.Wait
+	r.become(Running)
+	r.Wait = wait // a limit's reset outlasts a crash
+}
+
+func (e Extended) apply(r *Run, _ time.Time) {
+	r.MaxRounds += e.Rounds
+	if e.Budget != nil {
+		r.Budget = *e.Budget
+	}
+	if e.Maker != "" {
+		r.Spec.Maker, r.Wait = e.Maker, nil
+	}
+	if e.Checker != "" {
+		r.Spec.Checker, r.Wait = e.Checker, nil
+	}
+	if r.Status == NoPass {
+		r.KeptOn = ""
+		r.become(OnPause)
+		r.Pause = &Paused{Cause: ByRequest, Text: "the run was given more room"}
+	}
+}
+
+func (e Planned) apply(r *Run, _ time.Time)  { r.Landing = &e.Landing }
+func (e Branched) apply(r *Run, _ time.Time) { r.KeptOn = e.Branch }
+
+func (e Ended) apply(r *Run, _ time.Time) {
+	r.become(e.Status)
+	r.Ending = &e
+	r.Landed = e.Status == Accepted && r.Landing != nil
+	if e.Limit == Conflict && r.Landing != nil {
+		r.KeptOn = r.Landing.Branch
+	}
+}
+
+func (Undone) apply(r *Run, _ time.Time) { r.Undone = true }

@@ -1,0 +1,273 @@
+package state
+
+import (
+	"time"
+
+	"loopgate/internal/git"
+	"loopgate/specs"
+)
+
+// Event is one line of a journal.
+type Event struct {
+	Seq  int
+	At   time.Time
+	Data Payload
+}
+
+// Payload is what an event says: one of the types in this file.
+type Payload interface{ apply(r *Run, at time.Time) }
+
+// Started opens a journal, and freezes all that the run depends on.
+type Started struct {
+	ID        string            `json:"run"`
+	Spec      specs.Spec        `json:"spec"` // with the agents and checks filled in
+	Config    specs.Config      `json:"config"`
+	Context   string            `json:"context,omitempty"` // CONTEXT.md
+	Prompts   map[string]string `json:"prompts,omitempty"` // overrides from .loops/prompts
+	Task      string            `json:"task,omitempty"`
+	Diffs     []InputDiff       `json:"diffs,omitempty"`
+	Base      string            `json:"base"` // the user's tree at the start
+	Head      git.Head          `json:"head"`
+	Workspace string            `json:"workspace"`
+	InPlace   bool              `json:"inPlace,omitempty"`
+	Land      git.LandMode      `json:"land"`
+	Scripted  bool              `json:"scripted,omitempty"` // the agents are the demo's scripts
+}
+
+// InputDiff is a spec's "git diff" input, expanded.
+type InputDiff struct {
+	Command string   `json:"command"`
+	Text    string   `json:"text"`
+	Cut     []string `json:"cut,omitempty"`
+}
+
+// AgentInfo is what preflight learned about one role's agent.
+type AgentInfo struct {
+	Role    Role   `json:"role"`
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+	Billing string `json:"billing,omitempty"`
+}
+
+// Readied says that the agents can be called.
+type Readied struct {
+	Agents []AgentInfo `json:"agents"`
+}
+
+// Noticed is something that the user should know and need not act on.
+type Noticed struct {
+	Text string `json:"text"`
+}
+
+// RoundBegan starts a round.
+type RoundBegan struct {
+	Round int `json:"round"`
+	// Rechecks is set when no maker runs, and a person's edit or waiver is checked instead.
+	Rechecks *Made `json:"rechecks,omitempty"`
+}
+
+// Entered starts a phase, or starts it again.
+type Entered struct {
+	Phase Phase `json:"phase"`
+}
+
+// Called starts an agent.
+type Called struct {
+	Number int    `json:"call"` // from 1; names the prompt, transcript and raw output
+	Role   Role   `json:"role"`
+	Agent  string `json:"agent"`
+	Notes  int    `json:"notes,omitempty"` // how many of the run's notes its prompt holds
+}
+
+// Used is the running total of the call under way.
+type Used struct {
+	Usage Usage `json:"usage"`
+}
+
+// Returned ends the call under way.
+type Returned struct {
+	Usage   Usage  `json:"usage"`
+	Failure string `json:"failure,omitempty"`
+}
+
+// Ticked keeps the working time on record through a long phase.
+type Ticked struct{}
+
+// Kept names a snapshot of unfinished work. The next maker starts from it.
+type Kept struct {
+	Snapshot string `json:"snapshot"`
+}
+
+// Made is a maker's finished turn.
+type Made struct {
+	Message   string            `json:"message"`
+	Question  string            `json:"question,omitempty"` // set when the maker is blocked
+	Answers   map[string]string `json:"answers,omitempty"`  // by finding id
+	Snapshot  string            `json:"snapshot"`
+	Unchanged bool              `json:"unchanged,omitempty"` // the same files as the round before
+	Files     int               `json:"files"`               // these three count from the run's base
+	Added     int               `json:"added"`
+	Deleted   int               `json:"deleted"`
+	Flags     []Flag            `json:"flags,omitempty"`
+}
+
+// CheckBegan starts one check.
+type CheckBegan struct {
+	Name string `json:"name"`
+}
+
+// CheckEnded finishes one check.
+type CheckEnded struct {
+	Result CheckResult `json:"result"`
+}
+
+// Checked closes the baseline or a round's checks.
+type Checked struct {
+	Results []CheckResult `json:"results"`
+	Litter  []string      `json:"litter,omitempty"` // paths that the checks wrote
+}
+
+// Proved is the outcome of running the new tests against the old code.
+type Proved struct {
+	Held    bool          `json:"held"`
+	Text    string        `json:"text"`
+	Results []CheckResult `json:"results,omitempty"`
+	Flags   []Flag        `json:"flags,omitempty"`
+}
+
+// Judged is a readable verdict on the round's snapshot.
+type Judged struct {
+	Verdict Verdict `json:"verdict"`
+}
+
+// Misread is a checker's reply that held no readable verdict.
+type Misread struct {
+	Why string `json:"why"`
+}
+
+// RoundFailed closes a round short of the gate.
+type RoundFailed struct {
+	Why    string `json:"why"`
+	Voided bool   `json:"voided,omitempty"` // a read-only role changed the tree
+}
+
+// Waiting is a countdown to the next try of an agent.
+type Waiting struct {
+	Until time.Time `json:"until"`
+	Why   string    `json:"why"`
+}
+
+// GateKind is why a run waits for a person.
+type GateKind string
+
+// The kinds of gate. Only a Review can be approved.
+const (
+	Review   GateKind = "review"
+	Question GateKind = "question"
+	Stalled  GateKind = "stalled"
+)
+
+// Gate waits for a person's decision on one snapshot.
+type Gate struct {
+	Kind     GateKind `json:"kind"`
+	Round    int      `json:"round"`
+	Snapshot string   `json:"snapshot"`
+	Text     string   `json:"text"`
+}
+
+// Action is what a person does at a gate.
+type Action string
+
+// The actions.
+const (
+	Approve Action = "approve"
+	Reject  Action = "reject" // at a Question or Stalled gate: reply, and go on
+	Waive   Action = "waive"
+)
+
+// Decided is a person's decision.
+type Decided struct {
+	Action  Action       `json:"action"`
+	Note    string       `json:"note,omitempty"`
+	Finding string       `json:"finding,omitempty"`
+	Land    git.LandMode `json:"land,omitempty"` // replaces the run's landing mode
+}
+
+// Noted is a steering note.
+type Noted struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// PauseAsked will pause the run when its phase ends.
+type PauseAsked struct{}
+
+// Cause is why a run paused.
+type Cause string
+
+// The causes of a pause.
+const (
+	ByRequest Cause = "request"
+	BySignal  Cause = "interrupted"
+	ByAgent   Cause = "agent" // missing, logged out, out of quota or failing
+	BySetup   Cause = "setup"
+	ByFault   Cause = "fault" // the disk, git or the journal
+)
+
+// Paused stops the run until it is resumed.
+type Paused struct {
+	Cause Cause  `json:"cause"`
+	Text  string `json:"text"`
+	Fix   string `json:"fix,omitempty"`
+}
+
+// Resumed marks a process taking up the run.
+type Resumed struct{}
+
+// Extended gives a run more rounds, another budget or other agents, and reopens it if it had ended without a pass.
+type Extended struct {
+	Rounds  int           `json:"rounds,omitempty"`
+	Budget  *specs.Budget `json:"budget,omitempty"`
+	Maker   string        `json:"maker,omitempty"`
+	Checker string        `json:"checker,omitempty"`
+}
+
+// Planned is a landing about to be carried out.
+type Planned struct {
+	Landing git.Landing `json:"landing"`
+}
+
+// Branched says that unlanded work was put on a branch.
+type Branched struct {
+	Branch string `json:"branch"`
+}
+
+// Limit is what ended a run without a pass.
+type Limit string
+
+// The limits.
+const (
+	OutOfRounds Limit = "rounds"
+	OutOfBudget Limit = "budget"
+	Conflict    Limit = "conflict"
+)
+
+// Ended closes the run.
+type Ended struct {
+	Status Status `json:"status"`
+	Limit  Limit  `json:"limit,omitempty"`
+	Text   string `json:"text"`
+}
+
+// Undone says that the landing was taken back.
+type Undone struct{}
+
+// payloads names each type in the journal. A released name never changes.
+var payloads = map[string]Payload{
+	"started": Started{}, "readied": Readied{}, "noticed": Noticed{}, "round": RoundBegan{}, "phase": Entered{},
+	"called": Called{}, "used": Used{}, "returned": Returned{}, "ticked": Ticked{}, "kept": Kept{}, "made": Made{},
+	"check_began": CheckBegan{}, "check_ended": CheckEnded{}, "checked": Checked{}, "proved": Proved{},
+	"judged": Judged{}, "misread": Misread{}, "round_failed": RoundFailed{}, "waiting": Waiting{}, "gate": Gate{},
+	"decided": Decided{}, "noted": Noted{}, "pause_asked": PauseAsked{}, "paused": Paused{}, "resumed": Resumed{},
+	"extended": Extended{}, "planned": Planned{}, "branched": Branched{}, "ended": Ended{}, "undone": Undone{},
+}

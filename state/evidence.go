@@ -1,0 +1,103 @@
+package state
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Flag marks a part of a change that a person should look at before trusting the checks.
+type Flag struct {
+	Kind string `json:"kind"`
+	File string `json:"file,omitempty"`
+	Text string `json:"text"`
+}
+
+// CheckResult is one run of one check.
+type CheckResult struct {
+	Name     string        `json:"name"`
+	Command  string        `json:"command"`
+	Optional bool          `json:"optional,omitempty"`
+	Passed   bool          `json:"passed"`
+	ExitCode int           `json:"exitCode"`
+	TimedOut bool          `json:"timedOut,omitempty"`
+	Duration time.Duration `json:"duration"`
+	Output   string        `json:"output,omitempty"` // its two ends
+}
+
+// Outcome says in a word or two how the check ended.
+func (c CheckResult) Outcome() string {
+	switch {
+	case c.Passed:
+		return "passed"
+	case c.TimedOut:
+		return "timed out"
+	}
+	return fmt.Sprintf("failed (exit %d)", c.ExitCode)
+}
+
+// Red names the required checks that did not pass.
+func Red(results []CheckResult) []string {
+	var names []string
+	for _, result := range results {
+		if !result.Passed && !result.Optional {
+			names = append(names, result.Name)
+		}
+	}
+	return names
+}
+
+// The answers that a checker can give.
+const (
+	Pass    = "pass"
+	Fail    = "fail"
+	Blocked = "blocked"
+)
+
+// The severities of a finding.
+const (
+	Blocker = "blocker"
+	Nit     = "nit"
+)
+
+// Verdict is a checker's readable answer.
+type Verdict struct {
+	Verdict  string       `json:"verdict"`
+	Summary  string       `json:"summary,omitempty"`
+	Rules    []RuleResult `json:"rules,omitempty"`
+	Findings []Finding    `json:"findings,omitempty"`
+}
+
+// RuleResult is the checker's evidence for one of Run.Rules, counted from 1.
+type RuleResult struct {
+	Rule     int    `json:"rule"`
+	Met      bool   `json:"met"`
+	Evidence string `json:"evidence,omitempty"`
+}
+
+// Rule finds the checker's word on a rule, counted from 1.
+func (v *Verdict) Rule(number int) (RuleResult, bool) {
+	if v != nil {
+		if i := slices.IndexFunc(v.Rules, func(r RuleResult) bool { return r.Rule == number }); i >= 0 {
+			return v.Rules[i], true
+		}
+	}
+	return RuleResult{}, false
+}
+
+// Finding is one objection by the checker.
+type Finding struct {
+	ID       string `json:"id"`
+	Severity string `json:"severity"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	Text     string `json:"text"`
+}
+
+// Place is "file:line", as far as they are known.
+func (f Finding) Place() string {
+	if f.File != "" && f.Line > 0 {
+		return fmt.Sprintf("%s:%d", f.File, f.Line)
+	}
+	return f.File
+}

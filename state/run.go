@@ -1,0 +1,225 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"loopgate/internal/git"
+	"loopgate/specs"
+)
+
+// Status is where a run stands.
+type Status string
+
+// The statuses of a run.
+const (
+	Running   Status = "running"
+	AtGate    Status = "gate"
+	OnPause   Status = "paused"
+	Accepted  Status = "accepted"
+	NoPass    Status = "no_pass"
+	Abandoned Status = "abandoned"
+)
+
+// Finished reports whether the run has ended. A NoPass run can still be given more rounds.
+func (s Status) Finished() bool { return s == Accepted || s == NoPass || s == Abandoned }
+
+// Role is a part in a round.
+type Role string
+
+// The roles.
+const (
+	Maker   Role = "maker"
+	Checker Role = "checker"
+)
+
+// Phase is a step of a run.
+type Phase string
+
+// The phases, in the order that they come.
+const (
+	PhaseSetup    Phase = "setup"
+	PhaseBaseline Phase = "baseline"
+	PhaseMaker    Phase = "maker"
+	PhaseChecks   Phase = "checks"
+	PhaseRedFirst Phase = "red-first"
+	PhaseChecker  Phase = "checker"
+	PhaseGate     Phase = "gate"
+	PhaseLand     Phase = "land"
+)
+
+// Run is what a journal adds up to. Nothing but Apply changes it.
+type Run struct {
+	Started
+	StartedAt, UpdatedAt time.Time
+
+	Status       Status // as the journal has it; State also allows for a dead process
+	Live         bool   // a process is driving the run now
+	Phase        Phase
+	PhaseSince   time.Time
+	MaxRounds    int          // the spec's, plus those added since
+	Budget       specs.Budget // the spec's, or as raised since
+	Worked       time.Duration
+	Agents       []AgentInfo
+	Notices      []string
+	RunningCheck string
+
+	Baseline *Checked
+	Rounds   []Round
+	Calls    []Call
+	Ledger   Ledger
+	Notes    []Note
+	Tip      string   // the newest snapshot, unfinished work included
+	Litter   []string // paths that the checks write
+
+	Gate       *Gate    // set while Status is AtGate
+	LastLooked string   // the snapshot at the gate where a person last decided
+	Wait       *Waiting // set during a countdown
+	Pause      *Paused  // set while Status is OnPause
+	PauseAsked bool
+	Approved   bool
+	Landing    *git.Landing // planned; carried out once Landed
+	Landed     bool
+	Undone     bool
+	KeptOn     string // a branch that holds unlanded work
+	Ending     *Ended
+	Damage     string // why the end of the journal was not read
+}
+
+// Round is one pass from maker to verdict.
+type Round struct {
+	Number    int
+	StartedAt time.Time
+	ByUser    bool // no maker ran: a person's edit or waiver is being checked
+	Made      *Made
+	Checks    []CheckResult // fills as they finish
+	Checked   bool
+	RedFirst  *Proved
+	Verdict   *Verdict
+	Unread    []string // why the checker's replies could not be read
+	Failure   string   // why the round did not reach the gate
+	Voided    bool
+	Decisions []Decided
+	Closed    bool // the next step is another round
+}
+
+// Flags are the round's integrity flags.
+func (r *Round) Flags() []Flag {
+	var flags []Flag
+	if r.Made != nil {
+		flags = append(flags, r.Made.Flags...)
+	}
+	if r.RedFirst != nil {
+		flags = append(flags, r.RedFirst.Flags...)
+	}
+	return flags
+}
+
+// Call is one start of one agent.
+type Call struct {
+	Called
+	Round     int
+	StartedAt time.Time
+	EndedAt   time.Time // zero while it runs, and after a crash
+	Usage     Usage
+	Failure   string
+}
+
+// NoteKind says how a note came to be written.
+type NoteKind string
+
+// The kinds of note. A rejection becomes a rule.
+const (
+	Steering  NoteKind = "steering"
+	Rejection NoteKind = "rejection"
+	Answer    NoteKind = "answer"
+)
+
+// Note is something that the user told the agents.
+type Note struct {
+	ID                 string
+	Kind               NoteKind
+	Round              int
+	Text               string
+	Question           string // what an Answer answers
+	ToMaker, ToChecker bool   // delivered
+}
+
+// State is the status to show: a running run whose process is gone is paused.
+func (r *Run) State() Status {
+	if r.Status == Running && !r.Live {
+		return OnPause
+	}
+	return r.Status
+}
+
+// Current is the newest round, or nil before the first.
+func (r *Run) Current() *Round {
+	if len(r.Rounds) == 0 {
+		return nil
+	}
+	return &r.Rounds[len(r.Rounds)-1]
+}
+
+// Result is the newest round in which the maker finished, or nil.
+func (r *Run) Result() *Round {
+	for i, round := range slices.Backward(r.Rounds) {
+		if round.Made != nil {
+			return &r.Rounds[i]
+		}
+	}
+	return nil
+}
+
+// Rules are the spec's rules, then the notes of rejections.
+func (r *Run) Rules() []string {
+	rules := slices.Clone(r.Spec.Rules)
+	for _, note := range r.Notes {
+		if note.Kind == Rejection {
+			rules = append(rules, note.Text)
+		}
+	}
+	return rules
+}
+
+// BaselineOf finds how a check did before round 1.
+func (r *Run) BaselineOf(name string) (CheckResult, bool) {
+	if r.Baseline != nil {
+		if i := slices.IndexFunc(r.Baseline.Results, func(c CheckResult) bool { return c.Name == name }); i >= 0 {
+			return r.Baseline.Results[i], true
+		}
+	}
+	return CheckResult{}, false
+}
+
+// Elapsed is the working time up to now. Time at a gate, on pause or waiting for a limit is left out.
+func (r *Run) Elapsed(now time.Time) time.Duration {
+	if r.State() == Running && r.Wait == nil {
+		return r.Worked + max(0, now.Sub(r.UpdatedAt))
+	}
+	return r.Worked
+}
+
+// Unlanded reports whether the run holds changes that are in neither the user's tree nor a branch.
+func (r *Run) Unlanded() bool {
+	if r.InPlace || r.KeptOn != "" || (r.Landed && !r.Undone) || r.Tip == r.Base {
+		return false
+	}
+	result := r.Result()
+	return result == nil || result.Made.Files > 0 || result.Made.Snapshot != r.Tip
+}
+
+// Reason says in a sentence why the run is not running.
+func (r *Run) Reason() string {
+	switch {
+	case r.Gate != nil:
+		return r.Gate.Text
+	case r.Pause != nil:
+		return r.Pause.Text
+	case r.Ending != nil:
+		return r.Ending.Text
+	case r.State() == OnPause:
+		return "the process that drove this run is gone"
+	}
+	return ""
+}

@@ -1,0 +1,70 @@
+package state
+
+import "fmt"
+
+// Usage is what an agent reported for one call. What it did not report is unknown, not zero.
+type Usage struct {
+	Tokens    int64   `json:"tokens"`
+	USD       float64 `json:"usd"`
+	HasTokens bool    `json:"hasTokens"`
+	HasCost   bool    `json:"hasCost"`
+}
+
+// Spend adds up a run's calls.
+type Spend struct {
+	Usage
+	Unpriced int // finished or lost calls that reported no cost
+}
+
+// Spend is what the run has used so far.
+func (r *Run) Spend() Spend {
+	var spend Spend
+	for i, call := range r.Calls {
+		spend.Tokens += call.Usage.Tokens
+		spend.USD += call.Usage.USD
+		spend.HasTokens = spend.HasTokens || call.Usage.HasTokens
+		spend.HasCost = spend.HasCost || call.Usage.HasCost
+		underWay := i == len(r.Calls)-1 && call.EndedAt.IsZero() && r.State() == Running
+		if !call.Usage.HasCost && !underWay {
+			spend.Unpriced++
+		}
+	}
+	return spend
+}
+
+// Cost reads "$1.20", "$1.20+" when some calls reported none, or "cost unknown".
+func (s Spend) Cost() string {
+	switch {
+	case !s.HasCost:
+		return "cost unknown"
+	case s.Unpriced > 0:
+		return Dollars(s.USD) + "+"
+	}
+	return Dollars(s.USD)
+}
+
+func (s Spend) String() string {
+	if !s.HasTokens {
+		return s.Cost()
+	}
+	return Count(s.Tokens) + " tokens, " + s.Cost()
+}
+
+// Dollars shows an amount, with enough digits that a small one does not read as zero.
+func Dollars(usd float64) string {
+	if usd > 0 && usd < 0.01 {
+		return fmt.Sprintf("$%.4f", usd)
+	}
+	return fmt.Sprintf("$%.2f", usd)
+}
+
+// Count shortens a number of tokens: 950, 12.4k, 3.1M.
+func Count(n int64) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprint(n)
+}

@@ -1,0 +1,168 @@
+package state
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"loopgate/internal/atomicfile"
+	"loopgate/internal/text"
+)
+
+// SummaryPath is where the STATE.md of a spec's latest run lies.
+func (s *Store) SummaryPath(slug string) string { return filepath.Join(s.Dir(), slug+".STATE.md") }
+
+// WriteSummary rewrites the run's STATE.md: its own copy, and the spec's if it is the latest run.
+func (s *Store) WriteSummary(run *Run, secrets *text.Masker) error {
+	if err := s.Prepare(); err != nil {
+		return err
+	}
+	content := []byte(secrets.Mask(run.Summary()))
+	if latest, _ := s.Latest(run.Spec.Slug); latest == run.ID {
+		if err := atomicfile.Write(s.SummaryPath(run.Spec.Slug), content, 0o644); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Write(filepath.Join(s.RunDir(run.ID), "STATE.md"), content, 0o644)
+}
+
+// summary writes Markdown in which no outside text starts a line, so none can pose as a heading or a verdict.
+type summary struct{ strings.Builder }
+
+func (s *summary) line(format string, args ...any) {
+	s.WriteString(inert(text.Line(fmt.Sprintf(format, args...))) + "\n")
+}
+
+func (s *summary) heading(format string, args ...any) {
+	s.WriteString("\n")
+	s.line(format, args...)
+}
+
+func (s *summary) quote(untrusted string) {
+	for line := range strings.Lines(strings.TrimSpace(text.Clean(untrusted))) {
+		if rest := strings.TrimLeft(line, " \t>"); strings.HasPrefix(rest, "#") {
+			line = "\\#" + strings.ReplaceAll(rest[1:], "#", "\\#")
+		}
+		s.WriteString(strings.TrimRight("> "+inert(line), " \n") + "\n")
+	}
+	s.WriteString("\n")
+}
+
+// inert keeps a Markdown viewer from reading outside text as an HTML heading or comment.
+var inert = strings.NewReplacer("<h", "&lt;h", "<H", "&lt;H", "<!", "&lt;!").Replace
+
+// Summary is the run as STATE.md, under loopAI's headings.
+func (r *Run) Summary() string {
+	var s summary
+	s.line("# STATE - %s", text.Head(text.Line(r.Spec.Goal), 120))
+	s.heading("## Goal")
+	s.line("%s", strings.TrimLeft(r.Spec.Goal, "# \t\n"))
+	if r.Task != "" {
+		s.line("Task: %s", r.Task)
+	}
+	s.heading("## Rules")
+	for _, rule := range r.Rules() {
+		s.line("- %s", rule)
+	}
+	s.heading("## Inputs")
+	for _, input := range r.Spec.Inputs {
+		s.line("- %s", input)
+	}
+	s.heading("## Autonomy")
+	s.line("%s | humanGate: %t", r.Spec.Autonomy, r.Spec.HumanGate)
+	s.heading("## Agents")
+	s.line("maker: %s | checker: %s", r.Spec.Maker, r.Spec.Checker)
+	s.WriteString("\n")
+	s.line("Run %s: %s. Format version %d.", r.ID, r.Spend(), Version)
+	for _, notice := range r.Notices {
+		s.line("- %s", notice)
+	}
+	s.heading("## Round Log")
+	for i := range r.Rounds {
+		s.round(r, &r.Rounds[i])
+	}
+	s.heading("## Verdict")
+	switch r.Status {
+	case Accepted:
+		s.line("PASS (round %d)", len(r.Rounds))
+	case NoPass, Abandoned:
+		s.line("NO PASS after %d rounds - %s", len(r.Rounds), r.Reason())
+	default:
+		s.line("PENDING")
+	}
+	return strings.ReplaceAll(s.String(), "\n\n\n", "\n\n")
+}
+
+func (s *summary) round(run *Run, round *Round) {
+	agent := map[Role]string{Maker: run.Spec.Maker, Checker: run.Spec.Checker}
+	for _, call := range run.Calls {
+		if call.Round == round.Number {
+			agent[call.Role] = call.Agent
+		}
+	}
+	if round.ByUser {
+		s.heading("### Round %d - HUMAN", round.Number)
+		s.line("Asked for the work to be checked again.")
+	} else {
+		s.heading("### Round %d - MAKER (%s)", round.Number, agent[Maker])
+		if round.Made != nil {
+			s.quote(round.Made.Message)
+		}
+	}
+	if round.Made != nil && run.Spec.Autonomy.Edits() {
+		s.line("- Change: %s", round.Made.Size())
+	}
+	for _, flag := range round.Flags() {
+		s.line("- Flag: %s", flag)
+	}
+	for _, check := range round.Checks {
+		s.line("- Check %s: %s", check.Name, check.Outcome())
+		if !check.Passed {
+			s.quote(text.Ends(check.Output, 2000))
+		}
+	}
+	if round.RedFirst != nil {
+		s.line("- Red first: %s", round.RedFirst.Text)
+	}
+	if round.Verdict != nil || len(round.Unread) > 0 {
+		s.heading("### Round %d - CHECKER (%s)", round.Number, agent[Checker])
+		s.verdict(round)
+	}
+	if round.Failure != "" {
+		s.line("- Round failed: %s", round.Failure)
+	}
+	s.person(run, round)
+}
+
+func (s *summary) verdict(round *Round) {
+	if round.Verdict == nil {
+		s.line("UNREADABLE")
+		return
+	}
+	s.line("%s", strings.ToUpper(round.Verdict.Verdict))
+	s.quote(round.Verdict.Summary)
+	for _, rule := range round.Verdict.Rules {
+		s.line("- Rule %d %s: %s", rule.Rule, map[bool]string{true: "met", false: "not met"}[rule.Met], rule.Evidence)
+	}
+	for _, finding := range round.Verdict.Findings {
+		s.line("- %s", finding)
+	}
+}
+
+func (s *summary) person(run *Run, round *Round) {
+	var lines []string
+	for _, note := range run.Notes {
+		if note.Kind == Steering && max(1, note.Round) == round.Number {
+			lines = append(lines, "Note: "+note.Text)
+		}
+	}
+	for _, decision := range round.Decisions {
+		lines = append(lines, decision.String())
+	}
+	if len(lines) > 0 {
+		s.heading("### Round %d - HUMAN", round.Number)
+	}
+	for _, line := range lines {
+		s.line("- %s", line)
+	}
+}

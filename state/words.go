@@ -1,0 +1,43 @@
+package state
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Size reads "no change" or "2 files, +10 -3".
+func (m *Made) Size() string {
+	if m.Files == 0 {
+		return "no change"
+	}
+	return fmt.Sprintf("%s, +%d -%d", Plural(m.Files, "file"), m.Added, m.Deleted)
+}
+
+// Plural reads "1 file" or "2 files".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func (f Flag) String() string {
+	if f.File == "" || strings.Contains(f.Text, f.File) {
+		return f.Text
+	}
+	return f.File + ": " + f.Text
+}
+
+func (f Finding) String() string {
+	return strings.TrimSpace(fmt.Sprintf("%s (%s) %s", f.ID, f.Severity, f.Place())) + ": " + f.Text
+}
+
+func (d Decided) String() string {
+	switch d.Action {
+	case Approve:
+		return "Approved"
+	case Waive:
+		return "Waived " + d.Finding
+	}
+	return "Rejected: " + d.Note
+}
