@@ -1,0 +1,164 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"loopgate/internal/proc"
+)
+
+// Request is one call to an agent, which starts with a fresh context.
+type Request struct {
+	Prompt, Dir string
+	Scratch     string   // an empty private folder for this call, outside Dir
+	Edits       bool     // an editing maker; otherwise the agent may only read and run Checks
+	Checks      []string // the shell commands of the project's checks
+	Schema      []byte   // JSON schema of the structured reply, or nil
+	Env         []string // added to the inherited environment
+	Hook        []string // argv of the guard hook, to which "--agent NAME" is added; nil is no hook
+	Guarded     []string // trees that the kernel keeps the agent from writing
+	Writable    []string // exceptions inside Guarded
+	BudgetUSD   float64  // what is left, passed down where the CLI takes a cap; zero is none
+
+	Timeout, Idle time.Duration
+	Hold          []*os.File // kept open until the agent's last descendant is gone
+	Raw           io.Writer  // gets stdout and stderr as they come; its errors are ignored
+}
+
+// invocation is how to start a CLI for one call.
+type invocation struct {
+	argv       []string
+	env, unset []string
+	stdin      string
+	writable   []string // folders in Scratch that the CLI writes to
+	ownSandbox bool     // the CLI confines its own commands, and cannot do so inside our confinement
+}
+
+// decoder reads one call's stdout.
+type decoder interface {
+	io.Writer
+	// end is called after the last Write, and returns what stdout held that may explain a failure.
+	end(result proc.Result) string
+}
+
+// Call runs the agent to its end, passing each event to emit, never concurrently. The error is a *Failure, or the
+// context's if that was cancelled. Reply.Usage and Reply.Quota are filled in either way.
+func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, error) {
+	if err := ctx.Err(); err != nil {
+		return Reply{}, err
+	}
+	// The call's files go when it ends: they include copies of the user's settings.
+	scratch, err := os.MkdirTemp(req.Scratch, "agent-")
+	if err != nil {
+		return Reply{}, a.explain(&Failure{Kind: Setup, Message: "cannot prepare the call: " + err.Error(), Fix: "free some disk space"})
+	}
+	defer os.RemoveAll(scratch)
+	req.Scratch = scratch
+	inv, err := a.cli.prepare(a.Model, req)
+	if err != nil {
+		return Reply{}, a.explain(failf(Setup, "cannot prepare the call: %v", err))
+	}
+	t := newTranscript(emit)
+	t.wantsStructured = req.Schema != nil
+	stdout, stderr := a.cli.decoder(t), newDiagnostics(t)
+	var mu sync.Mutex
+	command := proc.Command{
+		Argv: inv.argv, Dir: req.Dir, Env: environment(inv, req), PTY: true,
+		Stdin:  strings.NewReader(inv.stdin),
+		Stdout: tap{&mu, req.Raw, stdout}, Stderr: tap{&mu, req.Raw, stderr},
+		Timeout: req.Timeout, Idle: req.Idle, Done: t.done, Hold: req.Hold,
+	}
+	if len(req.Guarded) > 0 && !inv.ownSandbox {
+		command.Confine = &proc.Confinement{ReadOnly: req.Guarded, Writable: slices.Concat(req.Writable, inv.writable)}
+	}
+	result, err := proc.Run(ctx, command)
+	stray := stdout.end(result)
+	t.endMessage()
+
+	spent := Reply{Usage: t.reply.Usage, Quota: t.reply.Quota}
+	switch {
+	case ctx.Err() != nil:
+		return spent, ctx.Err()
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission):
+		return spent, a.explain(failf(Missing, "cannot start: %v", err))
+	case err != nil:
+		return spent, a.explain(failf(Crashed, "cannot run: %v", err))
+	}
+	if failure := t.judge(req, result, stderr.String(), stray); failure != nil {
+		return spent, a.explain(failure)
+	}
+	return t.reply, nil
+}
+
+// judge decides whether a finished call failed. An exit status can only count against it.
+func (t *transcript) judge(req Request, result proc.Result, stderr, stray string) *Failure {
+	switch {
+	case t.concluded && t.failure == nil && (result.Ending != proc.Exited || result.ExitCode == 0):
+		return nil
+	case !t.concluded && result.Ending == proc.TimedOut:
+		return &Failure{Kind: Timeout, Message: "still working after " + req.Timeout.String(), Fix: "raise timeouts.phase or narrow the goal"}
+	case !t.concluded && result.Ending == proc.WentIdle:
+		return &Failure{Kind: Timeout, Message: "silent for " + req.Idle.String(), Fix: "raise timeouts.idle if its commands take longer"}
+	case t.failure != nil && t.failure.Kind != Crashed:
+		return t.failure
+	}
+	for _, evidence := range []string{t.lastError, stderr, stray} {
+		if failure := t.classify(evidence); failure.Kind != Crashed {
+			return failure
+		}
+	}
+	if t.failure != nil {
+		return t.failure
+	}
+	failure := failf(Crashed, "exited with status %d", result.ExitCode)
+	if result.ExitCode == 0 {
+		failure.Message = "ended without a result"
+	}
+	if detail := cmp.Or(t.lastError, stderr, stray); detail != "" {
+		failure.Message += ": " + detail
+	}
+	return failure
+}
+
+// environment is ours with the call's changes. Variables that point git elsewhere are dropped: inherited from a
+// git hook, they would aim the agent's git at the user's repository.
+func environment(inv invocation, req Request) []string {
+	added := slices.Concat(req.Env, inv.env)
+	if req.Dir != "" {
+		added = append(added, "PWD="+req.Dir)
+	}
+	dropped := append([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}, inv.unset...)
+	for _, entry := range added {
+		name, _, _ := strings.Cut(entry, "=")
+		dropped = append(dropped, name)
+	}
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(dropped, name)
+	})
+	return append(inherited, added...)
+}
+
+// tap copies a stream to the raw log and to its reader, one stream at a time.
+type tap struct {
+	mu        *sync.Mutex
+	raw, next io.Writer
+}
+
+func (t tap) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.raw != nil {
+		_, _ = t.raw.Write(p) // a full disk must not end the agent's work
+	}
+	return t.next.Write(p)
+}

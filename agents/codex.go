@@ -1,0 +1,162 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// codex is the Codex CLI.
+type codex struct{}
+
+func (codex) prepare(model string, req Request) (invocation, error) {
+	// An "allow" rule in the user's rules would run its command outside the sandbox.
+	inv := invocation{
+		argv:  []string{"codex", "exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check"},
+		stdin: strings.ToValidUTF8(req.Prompt, "\ufffd"), ownSandbox: true,
+	}
+	config := func(key, value string) { inv.argv = append(inv.argv, "-c", key+"="+value) }
+	config("approval_policy", `"never"`)
+	config("allow_login_shell", "false") // a login profile may replace PATH
+	config("features.unbounded_connection_retries", "false")
+	config("features.memories", "false")
+	config("default_permissions", `"loopgate"`)
+	config("permissions.loopgate.filesystem", codexFilesystem(req))
+	config("permissions.loopgate.network.enabled", "true") // tests listen on loopback
+	if !req.Edits {
+		config("projects", fmt.Sprintf(`{%s={trust_level="untrusted"}}`, tomlString(realPath(req.Dir))))
+	}
+	if req.Hook != nil {
+		command := hookCommand(req.Hook, "codex")
+		config("features.hooks", "true")
+		config("hooks.PreToolUse", fmt.Sprintf(`[{hooks=[{type="command",command=%s,timeout=%d}]}]`, tomlString(command), hookTimeout))
+		config("hooks.state", fmt.Sprintf(`{"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash=%q}}`, codexHookHash(command)))
+	}
+	if model != "" {
+		inv.argv = append(inv.argv, "-m", model)
+	}
+	if req.Schema != nil {
+		schema, err := parseSchema(req.Schema)
+		if err != nil {
+			return inv, err
+		}
+		makeStrict(schema)
+		path := filepath.Join(req.Scratch, "schema.json")
+		if err := writePrivate(path, encode(schema)); err != nil {
+			return inv, err
+		}
+		inv.argv = append(inv.argv, "--output-schema", path)
+	}
+	inv.argv = append(inv.argv, "-")
+	return inv, nil
+}
+
+// codexHookHash is the identity by which Codex trusts one hook. The other way to have ours run,
+// --dangerously-bypass-hook-trust, would also run every hook that the user has declined.
+func codexHookHash(command string) string {
+	identity := fmt.Sprintf(`{"event_name":"pre_tool_use","hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`,
+		encode(command), hookTimeout)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
+}
+
+// codexFilesystem is the sandbox's table of paths, in which the longest match wins. Codex's stock modes cannot
+// run most test suites, which write to a cache.
+func codexFilesystem(req Request) string {
+	access := map[string]string{":root": "read"}
+	grant := func(mode string, paths ...string) {
+		for _, path := range paths {
+			if filepath.IsAbs(path) && exists(path) {
+				access[realPath(path)] = mode
+			}
+		}
+	}
+	grant("write", "/tmp", os.TempDir())
+	grant("write", toolCaches()...)
+	grant("read", req.Guarded...)
+	grant("write", req.Writable...)
+	if req.Edits {
+		grant("write", req.Dir)
+	} else {
+		grant("read", req.Dir)
+		for _, output := range []string{"target", "build", ".gradle", "node_modules", "coverage"} {
+			if info, err := os.Lstat(filepath.Join(req.Dir, output)); err == nil && info.IsDir() {
+				grant("write", filepath.Join(req.Dir, output))
+			}
+		}
+	}
+	var entries []string
+	for _, path := range slices.Sorted(maps.Keys(access)) {
+		entries = append(entries, tomlString(path)+"="+tomlString(access[path]))
+	}
+	return "{" + strings.Join(entries, ",") + "}"
+}
+
+func toolCaches() []string {
+	home, _ := os.UserHomeDir()
+	cache, _ := os.UserCacheDir()
+	paths := []string{cache, os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE"), os.Getenv("CARGO_TARGET_DIR")}
+	for _, name := range []string{"go/pkg", ".npm", ".cargo/registry", ".cargo/git", ".m2/repository", ".gradle"} {
+		paths = append(paths, filepath.Join(home, name))
+	}
+	return paths
+}
+
+func realPath(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	return path
+}
+
+func (codex) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
+	version, failure := locate(ctx, "codex", "@openai/codex")
+	if failure != nil {
+		return Readiness{}, failure
+	}
+	ready := Readiness{ReportsTokens: true, Hooked: true}
+	ready.Billing, failure = codexBilling(ctx)
+	ready.Version = version()
+	return ready, failure
+}
+
+func codexBilling(ctx context.Context) (string, *Failure) {
+	config, _ := readSmallFile(filepath.Join(configDir("CODEX_HOME", ".codex"), "config.toml"))
+	if provider := assignment(config, "model_provider"); provider != "" && provider != "openai" {
+		_, section, _ := strings.Cut(string(config), "[model_providers."+provider+"]")
+		section, _, _ = strings.Cut(section, "\n[")
+		return oneLine(cmp.Or(assignment([]byte(section), "env_key"), "the credential") + " of provider " + provider), nil
+	}
+	if os.Getenv("CODEX_API_KEY") != "" {
+		return "CODEX_API_KEY (metered)", nil
+	}
+	stdout, stderr := probe(ctx, os.TempDir(), "codex", "login", "status")
+	for line := range strings.Lines(stdout + "\n" + stderr) {
+		switch line = strings.TrimSpace(line); {
+		case strings.HasPrefix(line, "Logged in using ChatGPT"):
+			return "ChatGPT subscription", nil
+		case strings.HasPrefix(line, "Logged in using an API key"):
+			return "stored OpenAI API key (metered)", nil
+		case line != "Not logged in":
+		case os.Getenv("OPENAI_BASE_URL") != "", assignment(config, "openai_base_url") != "":
+			return "the gateway at its base URL", nil
+		default:
+			return "", failf(Login, "not logged in")
+		}
+	}
+	return "unknown credential", nil
+}
+
+func (codex) fix(kind FailureKind) string {
+	return map[FailureKind]string{
+		Missing: "install it with `npm install -g @openai/codex`, or choose another with --agent",
+		Login:   "run `codex login`, or set CODEX_API_KEY (it ignores OPENAI_API_KEY)",
+		Billing: "add credit or raise the limit on the OpenAI account",
+		Setup:   "check the model name and ~/.codex/config.toml, and update Codex",
+	}[kind]
+}
