@@ -1,0 +1,105 @@
+package stats
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"loopgate/internal/text"
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+var calendarSpan = regexp.MustCompile(`^([1-9]\d{0,2})\s*(w|weeks?|mo|months?|y|years?)$`)
+
+// ParseSince reads the start of a period: a length of time back from now (12h, 7d, 2w, 3mo, 1y), a date in now's
+// time zone, a time in RFC 3339 form, "today" or "all". For "all" it returns the zero time.
+func ParseSince(s string, now time.Time) (time.Time, error) {
+	s = strings.TrimSpace(s)
+	word := strings.TrimSuffix(strings.ToLower(s), " ago")
+	switch word {
+	case "", "all":
+		return time.Time{}, nil
+	case "today":
+		return time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location()), nil
+	}
+	if m := calendarSpan.FindStringSubmatch(word); m != nil {
+		n, _ := strconv.Atoi(m[1])
+		switch m[2][0] {
+		case 'w':
+			return now.AddDate(0, 0, -7*n), nil
+		case 'm':
+			return now.AddDate(0, -n, 0), nil
+		}
+		return now.AddDate(-n, 0, 0), nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05"} {
+		if at, err := time.ParseInLocation(layout, s, now.Location()); err == nil {
+			return at, nil
+		}
+	}
+	if length, err := specs.ParseDuration(word); err == nil {
+		return now.Add(-length), nil
+	}
+	return time.Time{}, fmt.Errorf("%q is not a period; use a length such as 12h, 7d, 2w or 3mo, or a date such as %s",
+		text.Head(s, 60), now.Format(time.DateOnly))
+}
+
+// Trend is the runs of a period, in equal steps of time.
+type Trend struct {
+	StepHours int      `json:"stepHours"`
+	Buckets   []Bucket `json:"buckets"`
+}
+
+// Bucket is one step of a Trend.
+type Bucket struct {
+	Start    time.Time `json:"start"`
+	Runs     int       `json:"runs"`
+	Accepted int       `json:"accepted"`
+}
+
+// TrendOf spreads rows, oldest first, over at most limit buckets: hours, days, weeks or several weeks, by the clock
+// of zone. Rows with no date are left out.
+func TrendOf(rows []state.Row, limit int, zone *time.Location) Trend {
+	const day, week = 24, 7 * 24
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row state.Row) bool { return row.Date.IsZero() })
+	if len(rows) == 0 {
+		return Trend{StepHours: day, Buckets: []Bucket{}}
+	}
+	// Hours are counted on the wall clock, so that a day is a day across a change of summer time.
+	first := rows[0].Date.In(zone)
+	midnight := time.Date(first.Year(), first.Month(), first.Day(), 0, 0, 0, 0, time.UTC).Unix()
+	hour := func(row state.Row) int {
+		_, offset := row.Date.In(zone).Zone()
+		return max(0, int((row.Date.Unix()+int64(offset)-midnight)/3600))
+	}
+	limit = max(limit, 1)
+	origin, last := 0, hour(rows[len(rows)-1])
+	step := (last/limit/week + 1) * week
+	if since := last - first.Hour(); since < min(limit, day) {
+		origin, step = first.Hour(), 1
+	} else if last/day < limit {
+		step = day
+	}
+	trend := Trend{StepHours: step, Buckets: make([]Bucket, max(0, last-origin)/step+1)}
+	for i := range trend.Buckets {
+		trend.Buckets[i].Start = time.Date(first.Year(), first.Month(), first.Day(), origin+i*step, 0, 0, 0, zone)
+	}
+	for _, row := range rows {
+		bucket := &trend.Buckets[min(max(0, hour(row)-origin)/step, len(trend.Buckets)-1)]
+		bucket.Runs++
+		bucket.Accepted += count(row.Verdict == state.RowPass)
+	}
+	return trend
+}
+
+// Step reads "hour", "day", "week" or "3 weeks".
+func (t Trend) Step() string {
+	if word, ok := map[int]string{1: "hour", 24: "day", 7 * 24: "week"}[t.StepHours]; ok {
+		return word
+	}
+	return state.Plural(t.StepHours/(7*24), "week")
+}
