@@ -1,0 +1,60 @@
+package route
+
+import tea "github.com/charmbracelet/bubbletea"
+
+// Shown tells a screen that it is visible again, after another screen or the help covered it.
+type Shown struct{}
+
+// The messages that the root acts on. Screens send them with the functions below.
+type (
+	// OpenMsg puts a screen on top of the current one, or in its place.
+	OpenMsg struct {
+		To      Route
+		Replace bool
+	}
+	// BackMsg closes the top screen. Closing the last one ends the program.
+	BackMsg struct{}
+	// DriveMsg sets a run going.
+	DriveMsg struct{ ID string }
+	// StatusMsg fills the status line.
+	StatusMsg struct {
+		Text   string
+		Failed bool
+	}
+	// AlertMsg rings the bell and sends a terminal notification.
+	AlertMsg struct{ Text string }
+)
+
+// Driven tells every screen that a call made by Drive has returned. The root has already shown Err.
+type Driven struct {
+	ID  string
+	Err error
+}
+
+// Open shows another screen. Back returns to this one.
+func Open(to Route) tea.Cmd { return send(OpenMsg{To: to}) }
+
+// Replace shows another screen instead of this one.
+func Replace(to Route) tea.Cmd { return send(OpenMsg{To: to, Replace: true}) }
+
+// Back closes this screen.
+func Back() tea.Cmd { return send(BackMsg{}) }
+
+// Drive sets a run going after Start, Decide or Extend, through tui.Options.Drive.
+func Drive(id string) tea.Cmd { return send(DriveMsg{id}) }
+
+// Status shows a line until the next key. An empty one clears the status line, an error included.
+func Status(text string) tea.Cmd { return send(StatusMsg{Text: text}) }
+
+// Fail shows an error until Esc or the next Status. It does nothing for nil.
+func Fail(err error) tea.Cmd {
+	if err == nil {
+		return nil
+	}
+	return send(StatusMsg{Text: err.Error(), Failed: true})
+}
+
+// Alert calls a person who is looking at another window.
+func Alert(text string) tea.Cmd { return send(AlertMsg{text}) }
+
+func send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }
