@@ -108,7 +108,20 @@ func (t *transcript) judge(req Request, result proc.Result, stderr, stray string
 		return &Failure{Kind: Timeout, Message: "still working after " + req.Timeout.String(), Fix: "raise timeouts.phase or narrow the goal"}
 	case !t.concluded && result.Ending == proc.WentIdle:
 		return &Failure{Kind: Timeout, Message: "silent for " + req.Idle.String(), Fix: "raise timeouts.idle if its commands take longer"}
-	case t.failure != nil && t.failure.Kind != Crashed:
+	}
+	failure := t.cause(result, stderr, stray)
+	if t.rejected && failure.Kind != Billing && failure.Kind != OverBudget {
+		failure.Kind = Limit
+		if at := t.reply.Quota.ResetsAt; !at.IsZero() {
+			failure.ResetAt = at
+		}
+	}
+	return failure
+}
+
+// cause explains a failed call by the first evidence that it knows: the result, error events, stderr, stdout.
+func (t *transcript) cause(result proc.Result, stderr, stray string) *Failure {
+	if t.failure != nil && t.failure.Kind != Crashed {
 		return t.failure
 	}
 	for _, evidence := range []string{t.lastError, stderr, stray} {

@@ -134,7 +134,7 @@ func (claude) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
 		KeySource    string `json:"apiKeySource"`
 		Subscription string `json:"subscriptionType"`
 	}
-	stdout, _ := probe(ctx, os.TempDir(), "claude", "auth", "status")
+	stdout, stderr := probe(ctx, "claude", "auth", "status")
 	_ = json.Unmarshal([]byte(stdout), &status) // an unreadable answer is no answer
 	ready := Readiness{Version: version(), ReportsCost: true, ReportsTokens: true, Hooked: true}
 
@@ -156,7 +156,7 @@ func (claude) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
 		ready.Billing, ready.ReportsQuota = "Claude subscription", true
 	case variable("ANTHROPIC_BASE_URL") != "":
 		ready.Billing = "the gateway at ANTHROPIC_BASE_URL"
-	case status.LoggedIn != nil && !*status.LoggedIn:
+	case status.LoggedIn != nil && !*status.LoggedIn, strings.HasPrefix(stdout+stderr, "Not logged in"):
 		return ready, failf(Login, "not logged in")
 	default:
 		ready.Billing = "unknown credential"

@@ -93,7 +93,6 @@ type claudeStream struct {
 	past, current Usage
 
 	errorCode string
-	rejected  bool // the subscription's window is used up
 }
 
 func (claude) decoder(t *transcript) decoder {
@@ -190,7 +189,7 @@ func (s *claudeStream) toolResults(content claudeContent) {
 
 func (s *claudeStream) rateLimit(e claudeEvent) {
 	info := e.RateLimited
-	s.rejected = info.Status == "rejected" && !info.Overage
+	s.t.rejected = info.Status == "rejected" && !info.Overage
 	quota := &Quota{Used: 1}
 	if info.Status != "rejected" {
 		if info.Utilization == nil {
@@ -234,12 +233,6 @@ func (s *claudeStream) failure(e claudeEvent) *Failure {
 	switch {
 	case e.Subtype == "error_max_budget_usd":
 		failure.Kind = OverBudget
-	case failure.Kind == Billing:
-	case s.rejected:
-		failure.Kind = Limit
-		if at := s.t.reply.Quota.ResetsAt; !at.IsZero() {
-			failure.ResetAt = at
-		}
 	case failure.Kind == Crashed:
 		failure.Kind = cmp.Or(map[string]FailureKind{
 			"authentication_failed": Login, "billing_error": Billing, "model_not_found": Setup,

@@ -135,7 +135,7 @@ func codexBilling(ctx context.Context) (string, *Failure) {
 	if os.Getenv("CODEX_API_KEY") != "" {
 		return "CODEX_API_KEY (metered)", nil
 	}
-	stdout, stderr := probe(ctx, os.TempDir(), "codex", "login", "status")
+	stdout, stderr := probe(ctx, "codex", "login", "status")
 	for line := range strings.Lines(stdout + "\n" + stderr) {
 		switch line = strings.TrimSpace(line); {
 		case strings.HasPrefix(line, "Logged in using ChatGPT"):

@@ -64,7 +64,7 @@ var wordings = []struct {
 		`insufficient_quota|quota exceeded\. check your plan|specified api usage limits|billing_error|payment required|` +
 		`billing (is not|to be) enabled|out of credits`},
 	{Transient, `temporarily limiting requests`}, // goes on: "(not your usage limit)"
-	{Limit, `you've (hit|reached) your [^.·∙\n]{0,40}limit|out of extra usage|(hour|weekly|daily|session|usage) limit reached|` +
+	{Limit, `you've (hit|reached) your [^·∙\n]{0,40}limit|out of extra usage|(hour|weekly|daily|session|usage) limit reached|` +
 		`usage_limit_reached|exhausted your (capacity|daily quota)|terminalquotaerror|exceeded your current quota`},
 	{Login, `not logged in|(oauth|access|refresh) token (has |was )?(expired|revoked|been revoked)|token could not be refreshed|` +
 		`(invalid|incorrect) (x-)?api.key|api key (not valid|expired)|invalid authentication|authentication_(failed|error)|` +

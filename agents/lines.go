@@ -12,10 +12,10 @@ import (
 )
 
 // lineLimits bound what is kept of a line. A string keeps its first head bytes and between one and two chunks of
-// its end; a line that is still too long is dropped.
-type lineLimits struct{ head, chunk, line int }
+// its end; a line that is still too long, or has too many values to decode in little memory, is dropped.
+type lineLimits struct{ head, chunk, line, values int }
 
-var defaultLineLimits = lineLimits{head: maxReply / 4, chunk: maxReply * 3 / 8, line: 5 << 20}
+var defaultLineLimits = lineLimits{head: maxReply / 4, chunk: maxReply * 3 / 8, line: 4 << 20, values: 30000}
 
 // jsonLines reads one JSON object a line in bounded memory. It shortens long strings as they pass instead of
 // dropping their line, so a result that holds 70 MB of text is still a result.
@@ -25,6 +25,7 @@ type jsonLines struct {
 	stray  *text.Window
 
 	line    []byte
+	values  int
 	dropped bool
 
 	inString  bool
@@ -54,6 +55,9 @@ func decodeLines[E any](handle func(E)) *jsonLines {
 			return true
 		}
 		// A wrapper may have coloured the line.
+		if len(line) > maxReply || !bytes.Contains(line, []byte("\x1b")) {
+			return false
+		}
 		clean := bytes.TrimSpace([]byte(text.Clean(string(line))))
 		return bytes.HasPrefix(clean, []byte("{")) && decode(clean)
 	}}
@@ -65,14 +69,17 @@ func (l *jsonLines) Write(p []byte) (int, error) {
 		case c == '\n':
 			l.endLine()
 		case l.dropped:
-		case len(l.line) >= l.limits.line:
+		case len(l.line) >= l.limits.line, l.values > l.limits.values:
 			l.dropped = true
 		case l.inString:
 			l.stringByte(c)
 		default:
 			l.line = append(l.line, c)
-			if c == '"' {
+			switch c {
+			case '"':
 				l.inString, l.start, l.tailStart, l.cut = true, len(l.line), 0, 0
+			case ',':
+				l.values++
 			}
 		}
 	}
@@ -125,7 +132,7 @@ func (l *jsonLines) endLine() {
 	if len(line) > 0 && !l.dropped && !l.handle(line) && line[0] != '{' {
 		_, _ = l.stray.Write([]byte(oneLine(string(line[:min(len(line), maxToolResult)])) + "\n"))
 	}
-	l.line, l.dropped, l.inString, l.escape = l.line[:0], false, false, 0
+	l.line, l.values, l.dropped, l.inString, l.escape = l.line[:0], 0, false, false, 0
 }
 
 func (l *jsonLines) end(proc.Result) string {

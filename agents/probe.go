@@ -15,8 +15,14 @@ import (
 
 const probeTimeout = 5 * time.Second
 
-// probe runs one of a CLI's own status commands. One that hangs or cannot start has said nothing.
-func probe(ctx context.Context, dir string, argv ...string) (stdout, stderr string) {
+// probe runs one of a CLI's own status commands. One that hangs or cannot start has said nothing. It runs in an
+// empty folder, because a stand-in script may take any arguments as a call and start editing.
+func probe(ctx context.Context, argv ...string) (stdout, stderr string) {
+	dir, err := os.MkdirTemp("", "loopgate-probe-")
+	if err != nil {
+		return "", ""
+	}
+	defer os.RemoveAll(dir)
 	out, errs := text.NewWindow(maxEventText), text.NewWindow(maxEventText)
 	result, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: dir, Stdout: out, Stderr: errs, Timeout: probeTimeout})
 	if err != nil || result.Ending != proc.Exited {
@@ -36,8 +42,7 @@ func locate(ctx context.Context, name, npmPackage string) (version func() string
 	}
 	found := make(chan string, 1)
 	go func() {
-		// A stand-in script may take any arguments as a call, so it is kept away from the user's files.
-		stdout, _ := probe(ctx, os.TempDir(), name, "--version")
+		stdout, _ := probe(ctx, name, "--version")
 		if strings.HasPrefix(stdout, "{") {
 			stdout = ""
 		}

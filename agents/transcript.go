@@ -28,6 +28,7 @@ type transcript struct {
 	reply     Reply
 	concluded bool
 	failure   *Failure
+	rejected  bool   // an event said that reply.Quota is used up
 	lastError string // the latest error event since the model last made progress
 
 	shown   int
