@@ -50,7 +50,7 @@ func (sh *shell) run(argv []string, stdin string) {
 	}
 	switch name {
 	case "cd", "pushd", "popd":
-		sh.cd(parse(args, "").operand(0))
+		sh.cd(parse(args, "").first())
 	case "read":
 		for _, variable := range args {
 			delete(sh.vars, variable)
@@ -60,7 +60,7 @@ func (sh *shell) run(argv []string, stdin string) {
 	case "eval":
 		sh.script(strings.Join(args, " "))
 	case "trap":
-		sh.subshell().script(parseLeading(args, "").operand(0))
+		sh.subshell().script(parseLeading(args, "").first())
 	case "watch":
 		sh.subshell().script(strings.Join(parseLeading(args, "-n --interval").operands, " "))
 	case "xargs":
@@ -132,8 +132,8 @@ func (sh *shell) nested(args []string, stdin string) {
 		for i, arg := range o.after(1) {
 			sh.vars[strconv.Itoa(i)] = arg
 		}
-		sh.script(o.operand(0))
-	case o.has("-s") || o.operand(0) == "" || o.operand(0) == "-":
+		sh.script(o.first())
+	case o.has("-s") || o.first() == "" || o.first() == "-":
 		sh.script(stdin)
 	}
 }
@@ -198,7 +198,7 @@ func (sh *shell) find(args []string) {
 
 func (sh *shell) loopgate(args []string) {
 	o := parse(args, "-m --message -C --agent --maker --checker --land")
-	if command := o.operand(0); slices.Contains(decisions, command) && !o.has("-h", "--help") {
+	if command := o.first(); slices.Contains(decisions, command) && !o.has("-h", "--help") {
 		sh.deny(denial("loopgate " + command + " is the user's decision, never an agent's. Finish your reply and leave it to them."))
 	}
 }

@@ -26,7 +26,7 @@ func (sh *shell) git(args []string) {
 	for _, dir := range global.values("-C", "--work-tree") {
 		sh.chdir(dir)
 	}
-	command, args := global.operand(0), global.after(1)
+	command, args := global.first(), global.after(1)
 	o := parse(args, gitValued[command])
 	if len(args) > 0 && (args[0] == "-h" || args[0] == "--help") {
 		return
@@ -54,7 +54,7 @@ func (sh *shell) git(args []string) {
 			sh.script(strings.Join(parseLeading(args[i+1:], "").operands, " "))
 		}
 	case "bisect":
-		if o.operand(0) == "run" {
+		if o.first() == "run" {
 			sh.run(args[1:], "")
 		}
 	}
@@ -65,7 +65,7 @@ func (sh *shell) git(args []string) {
 func (sh *shell) gitAlias(global options) {
 	for _, setting := range global.values("-c") {
 		key, body, _ := strings.Cut(setting, "=")
-		if !strings.EqualFold(key, "alias."+global.operand(0)) {
+		if !strings.EqualFold(key, "alias."+global.first()) {
 			continue
 		}
 		script, isShell := strings.CutPrefix(body, "!")
@@ -79,7 +79,7 @@ func (sh *shell) gitAlias(global options) {
 // gitHarm says how a git command destroys work or history, or returns "".
 func (sh *shell) gitHarm(command string, o options) string {
 	const discards = "discards uncommitted work"
-	force, verb := o.has("-f", "--force"), o.operand(0)
+	force, verb := o.has("-f", "--force"), o.first()
 	when := func(harmful bool, harm string) string {
 		if harmful {
 			return harm
@@ -127,7 +127,7 @@ func (sh *shell) gitHarm(command string, o options) string {
 
 // checkoutPaths leaves out a first operand that is likely a revision.
 func (o options) checkoutPaths() []string {
-	switch first := o.operand(0); {
+	switch first := o.first(); {
 	case o.dashes >= 0:
 		return o.after(o.dashes)
 	case isWholeTree(first) || strings.HasSuffix(first, "/") || strings.HasPrefix(first, "./") || strings.Contains(first, "*"):
@@ -153,7 +153,7 @@ func isWholeTree(pathspec string) bool {
 // gitChanges reports whether a git command changes the files, index, refs or
 // configuration of its repository.
 func gitChanges(command string, o options) bool {
-	verb := o.operand(0)
+	verb := o.first()
 	switch command {
 	case "am", "checkout", "checkout-index", "cherry-pick", "commit", "merge", "mv", "pull", "push",
 		"read-tree", "rebase", "reset", "restore", "revert", "switch", "update-index", "update-ref":

@@ -50,7 +50,7 @@ func (p project) serve(stdin io.Reader) string {
 	p.t.Helper()
 	var stdout, stderr bytes.Buffer
 	code := Serve("", stdin, &stdout, &stderr, func(name string) string { return p.env[name] })
-	if stdout.Len() > 0 || !(code == 0 && stderr.Len() == 0 || code == exitDeny && stderr.Len() > 0) {
+	if stdout.Len() > 0 || code != 0 && code != exitDeny || (code == 0) != (stderr.Len() == 0) {
 		p.t.Fatalf("exit %d, stdout %q, stderr %q", code, &stdout, &stderr)
 	}
 	return stderr.String()

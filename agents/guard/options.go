@@ -93,12 +93,12 @@ func (o options) value(names ...string) string {
 	return values[len(values)-1]
 }
 
-// operand returns operand i, or "".
-func (o options) operand(i int) string {
-	if i >= len(o.operands) {
+// first returns the first operand, or "".
+func (o options) first() string {
+	if len(o.operands) == 0 {
 		return ""
 	}
-	return o.operands[i]
+	return o.operands[0]
 }
 
 // after returns the operands that follow the first n.

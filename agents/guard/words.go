@@ -166,7 +166,7 @@ func (sh *shell) output(stmt *syntax.Stmt) string {
 		}
 	case "mktemp":
 		o := parse(args, "-p")
-		name := o.operand(0)
+		name := o.first()
 		if name == "" || o.has("-t", "-p", "--tmpdir") {
 			return cmp.Or(o.value("-p", "--tmpdir"), sh.variable("TMPDIR")) + "/tmp.XXXXXX"
 		}
