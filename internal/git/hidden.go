@@ -1,0 +1,67 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func isIgnoreFile(name string) bool { return path.Base(name) == ".gitignore" }
+
+// ignores returns those of the paths that the rules in c's folder ignore.
+func (c call) ignores(ctx context.Context, paths []string) (map[string]bool, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	// The prefix keeps a name that starts with a colon from being read as pathspec magic.
+	var input strings.Builder
+	for _, name := range paths {
+		input.WriteString("./" + name + "\x00")
+	}
+	out, err := c.input(input.String()).optional(ctx, "check-ignore", "--no-index", "-z", "--stdin")
+	ignored := map[string]bool{}
+	for _, name := range split(out, "\x00") {
+		ignored[strings.TrimPrefix(name, "./")] = true
+	}
+	return ignored, err
+}
+
+// hidden lists the ignored paths that parent's rules would not ignore. Dependency folders, caches and what the
+// user's checkout also has are nobody's hiding place.
+func (w *Workspace) hidden(ctx context.Context, parent string, found scan) ([]string, error) {
+	if !slices.ContainsFunc(slices.Concat(found.modified, found.deleted, found.untracked, found.ignored), isIgnoreFile) {
+		return nil, nil
+	}
+	scale := newScale(w.Dir, found.tracked)
+	suspects := slices.DeleteFunc(slices.Clone(found.ignored), func(name string) bool {
+		return scale.inCache(name) || scale.dependencyFolder(name) != "" || !w.inPlace && exists(filepath.Join(w.repo.Root, name))
+	})
+	if len(suspects) == 0 {
+		return nil, nil
+	}
+	old, discard, err := w.repo.emptyIndex()
+	if err != nil {
+		return nil, err
+	}
+	defer discard()
+	old.dir = old.index + "-rules"
+	if err := os.Mkdir(old.dir, 0o700); err != nil {
+		return nil, err
+	}
+	rules, err := w.repo.listTree(ctx, parent)
+	if err != nil {
+		return nil, err
+	}
+	rules = slices.DeleteFunc(rules, func(e entry) bool { return !isIgnoreFile(e.path) })
+	if err := w.repo.put(ctx, old, rules); err != nil {
+		return nil, err
+	}
+	if err := old.run(ctx, "checkout-index", "--all"); err != nil {
+		return nil, err
+	}
+	ignored, err := old.ignores(ctx, suspects)
+	return slices.DeleteFunc(suspects, func(name string) bool { return ignored[name] }), err
+}

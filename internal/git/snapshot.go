@@ -1,0 +1,96 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// Snapshot is a folder's files at one moment, stored as a commit in the user's repository. Its .loops/ is always
+// that of its parent.
+type Snapshot struct {
+	Commit  string   `json:"commit"`
+	Tree    string   `json:"tree"`
+	Skipped []Heavy  `json:"skipped,omitempty"` // left out: heavy paths, and edits inside submodules
+	Hidden  []string `json:"hidden,omitempty"`  // left out by an ignore rule that the parent does not have
+}
+
+// Snapshot stores the checkout as it is now, uncommitted and untracked files included, on top of HEAD. It is kept
+// at refs/loopgate/<ref>, unless ref is empty.
+func (r *Repo) Snapshot(ctx context.Context, ref string) (Snapshot, error) {
+	head, err := r.resolve(ctx, "HEAD")
+	if err != nil {
+		return Snapshot{}, err
+	}
+	index, discard, err := r.copyOfIndex()
+	if err != nil {
+		return Snapshot{}, err
+	}
+	defer discard()
+	if err := r.unstageLoops(ctx, index, head); err != nil {
+		return Snapshot{}, err
+	}
+	return r.InPlace().capture(ctx, index, head, ref)
+}
+
+func (r *Repo) unstageLoops(ctx context.Context, index call, head string) error {
+	records, err := index.records(ctx, "diff-index", "--cached", "-z", "--no-renames", r.orEmpty(head), "--", loopsDir)
+	if err != nil {
+		return err
+	}
+	var committed []entry
+	for _, e := range parseEdits(records) {
+		committed = append(committed, e.from)
+	}
+	return r.put(ctx, index, committed)
+}
+
+// Snapshot stores the workspace's files on top of parent. It is kept at refs/loopgate/<ref>, unless ref is empty.
+// A file of parent counts even if it is ignored. Nothing in the workspace's own .git is read.
+func (w *Workspace) Snapshot(ctx context.Context, parent, ref string) (Snapshot, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	index := w.git()
+	if w.inPlace {
+		copied, discard, err := w.repo.copyOfIndex()
+		if err != nil {
+			return Snapshot{}, err
+		}
+		defer discard()
+		index = copied
+	} else if !isFolder(w.Dir) {
+		return Snapshot{}, fmt.Errorf("the workspace %s was deleted or replaced: resume the run to make it again", w.Dir)
+	}
+	if err := w.readTree(ctx, index, w.repo.orEmpty(parent)); err != nil {
+		return Snapshot{}, err
+	}
+	return w.capture(ctx, index, parent, ref)
+}
+
+func (w *Workspace) capture(ctx context.Context, index call, parent, ref string) (Snapshot, error) {
+	found, err := w.scan(ctx, index)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	if err := index.update(ctx, found.deleted, "--force-remove"); err != nil {
+		return Snapshot{}, err
+	}
+	if err := index.update(ctx, slices.Concat(found.modified, found.untracked), "--add", "--remove", "--replace"); err != nil {
+		return Snapshot{}, err
+	}
+	inSubmodules, err := w.captureSubmodules(ctx, index, found.tracked, ref)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	snapshot := Snapshot{Skipped: append(found.skipped, inSubmodules...)}
+	if snapshot.Hidden, err = w.hidden(ctx, parent, found); err != nil {
+		return Snapshot{}, err
+	}
+	if snapshot.Tree, err = index.text(ctx, "write-tree"); err != nil {
+		return Snapshot{}, err
+	}
+	if snapshot.Commit, err = w.repo.store(ctx, "loopgate snapshot "+ref, snapshot.Tree, parent); err != nil {
+		return Snapshot{}, err
+	}
+	return snapshot, w.repo.keep(ctx, ref, snapshot.Commit)
+}

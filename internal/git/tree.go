@@ -1,0 +1,200 @@
+package git
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+func (r *Repo) emptyTree() string {
+	if r.format == "sha256" {
+		return "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
+	}
+	return "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+}
+
+// orEmpty lets "no commit yet" stand wherever a tree is read.
+func (r *Repo) orEmpty(rev string) string {
+	if rev == "" {
+		return r.emptyTree()
+	}
+	return rev
+}
+
+// trees resolves commits and trees to trees.
+func (r *Repo) trees(ctx context.Context, revs ...string) ([]string, error) {
+	args := []string{"rev-parse"}
+	for _, rev := range revs {
+		args = append(args, r.orEmpty(rev)+"^{tree}")
+	}
+	return r.git().lines(ctx, args...)
+}
+
+func (r *Repo) listTree(ctx context.Context, rev string, paths ...string) ([]entry, error) {
+	args := []string{"ls-tree", "-r", "-z", "--end-of-options", r.orEmpty(rev)}
+	for _, name := range paths {
+		args = append(args, literal(name))
+	}
+	records, err := r.git().records(ctx, args...)
+	entries := make([]entry, 0, len(records))
+	for _, record := range records {
+		meta, name, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(meta); len(fields) == 3 {
+			entries = append(entries, entry{name, fields[0], fields[2]})
+		}
+	}
+	return entries, err
+}
+
+// edit is one path that differs between two trees.
+type edit struct{ from, to entry }
+
+func (e edit) path() string { return e.to.path }
+
+func pathsOf(edits []edit) []string {
+	var paths []string
+	for _, e := range edits {
+		paths = append(paths, e.path())
+	}
+	return paths
+}
+
+func targetsOf(edits []edit) []entry {
+	var entries []entry
+	for _, e := range edits {
+		entries = append(entries, e.to)
+	}
+	return entries
+}
+
+func (r *Repo) edits(ctx context.Context, from, to string, pathspecs ...string) ([]edit, error) {
+	if from == to {
+		return nil, nil
+	}
+	records, err := r.git().records(ctx, append([]string{
+		"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", r.orEmpty(from), r.orEmpty(to), "--",
+	}, pathspecs...)...)
+	return parseEdits(records), err
+}
+
+// parseEdits reads pairs of ":MODE MODE ID ID STATUS" and a path.
+func parseEdits(records []string) []edit {
+	side := func(name, mode, id string) entry {
+		if mode == "000000" {
+			return entry{path: name}
+		}
+		return entry{name, mode, id}
+	}
+	var edits []edit
+	for ; len(records) >= 2; records = records[2:] {
+		if f := strings.Fields(strings.TrimPrefix(records[0], ":")); len(f) == 5 {
+			edits = append(edits, edit{side(records[1], f[0], f[2]), side(records[1], f[1], f[3])})
+		}
+	}
+	return edits
+}
+
+// amend returns base's tree with these entries put in or taken out.
+func (r *Repo) amend(ctx context.Context, base string, entries []entry) (string, error) {
+	index, discard, err := r.emptyIndex()
+	if err != nil {
+		return "", err
+	}
+	defer discard()
+	if err := index.run(ctx, "read-tree", r.orEmpty(base)); err != nil {
+		return "", err
+	}
+	if err := r.put(ctx, index, entries); err != nil {
+		return "", err
+	}
+	return index.text(ctx, "write-tree")
+}
+
+func commitArgs(tree string, parents ...string) []string {
+	args := []string{"commit-tree", "--no-gpg-sign", tree}
+	for _, parent := range parents {
+		if parent != "" {
+			args = append(args, "-p", parent)
+		}
+	}
+	return args
+}
+
+// store makes a commit for loopgate's own use: it needs no identity and is never signed.
+func (r *Repo) store(ctx context.Context, message, tree string, parents ...string) (string, error) {
+	return r.git().with(ownIdentity...).input(message+"\n").text(ctx, commitArgs(tree, parents...)...)
+}
+
+// Overlay returns a commit that is base with these files and folders as they are in from.
+func (r *Repo) Overlay(ctx context.Context, base, from string, paths []string) (string, error) {
+	edits, err := r.edits(ctx, base, from)
+	if err != nil {
+		return "", err
+	}
+	wanted := setOf(paths)
+	edits = slices.DeleteFunc(edits, func(e edit) bool { return !within(wanted, e.path()) })
+	tree, err := r.amend(ctx, base, targetsOf(edits))
+	if err != nil {
+		return "", err
+	}
+	return r.store(ctx, "loopgate overlay", tree, base)
+}
+
+// within reports whether the set holds name or a folder above it.
+func within(set map[string]bool, name string) bool {
+	for folder := range folders(name) {
+		if set[folder] {
+			return true
+		}
+	}
+	return set[name]
+}
+
+// Read returns a file of a commit, cut to limit bytes if limit is positive. A missing file is fs.ErrNotExist.
+func (r *Repo) Read(ctx context.Context, commit, name string, limit int) ([]byte, error) {
+	entries, err := r.listTree(ctx, commit, name)
+	if err != nil {
+		return nil, err
+	}
+	if len(entries) != 1 || entries[0].path != name || entries[0].mode == modeSubmodule {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+	}
+	out := capped{limit: limit}
+	err = r.git().stream(ctx, &out, "cat-file", "blob", entries[0].id)
+	return out.data, err
+}
+
+// capped keeps the first limit bytes written to it, or all of them if limit is not positive.
+type capped struct {
+	data  []byte
+	limit int
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	room := len(p)
+	if c.limit > 0 {
+		room = min(room, c.limit-len(c.data))
+	}
+	c.data = append(c.data, p[:room]...)
+	return len(p), nil
+}
+
+// Fingerprint hashes the files of a commit that have one of these base names, at any depth.
+func (r *Repo) Fingerprint(ctx context.Context, commit string, names []string) (string, error) {
+	entries, err := r.listTree(ctx, commit)
+	if err != nil {
+		return "", err
+	}
+	sum, wanted := sha256.New(), setOf(names)
+	for _, e := range entries {
+		if wanted[path.Base(e.path)] {
+			fmt.Fprintf(sum, "%s %s\x00", e.id, e.path)
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil)), nil
+}

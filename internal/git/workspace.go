@@ -1,0 +1,179 @@
+package git
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"loopgate/internal/atomicfile"
+)
+
+// Workspace is the folder that agents work in. One run uses it at a time.
+//
+// Every git call on it uses the user's git folder and a private index. The workspace's own .git is only for the
+// agent: it is written afresh by each Restore and never read.
+type Workspace struct {
+	Dir   string
+	Fresh bool // just created, so it needs setting up
+
+	repo    *Repo
+	inPlace bool
+	state   string // holds the private index; inside the user's git folder, which agents cannot write
+	mirror  *mirror
+	mu      sync.Mutex
+}
+
+func stateName(dir string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(dir))) }
+
+func (r *Repo) workspaceStates() string { return filepath.Join(r.CommonDir, "loopgate", "workspaces") }
+
+// Workspace makes or reuses the private repository at dir. Its files are left as they are until Restore.
+func (r *Repo) Workspace(ctx context.Context, dir string) (*Workspace, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if parent, err := filepath.EvalSymlinks(filepath.Dir(dir)); err == nil {
+		inside := filepath.Join(parent, filepath.Base(dir)) + "/"
+		if strings.HasPrefix(r.Root+"/", inside) || strings.HasPrefix(r.CommonDir+"/", inside) || dir == "/" {
+			return nil, fmt.Errorf("the workspace %s would hold the checkout itself: choose another folder", dir)
+		}
+	}
+	r.pruneStates()
+	w := &Workspace{Dir: dir, repo: r, state: filepath.Join(r.workspaceStates(), stateName(dir))}
+	owner := filepath.Join(w.state, "folder")
+	w.Fresh = !isFolder(dir) || isEmpty(dir) || !exists(owner)
+	if err := w.makeFolder(); err != nil {
+		return nil, err
+	}
+	if w.Fresh {
+		if err := errors.Join(os.RemoveAll(w.state), atomicfile.Write(owner, []byte(dir), 0o644)); err != nil {
+			return nil, err
+		}
+	}
+	head, err := r.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return w, w.writeGitDir(ctx, head)
+}
+
+// pruneStates drops the private indexes of workspaces that have been deleted.
+func (r *Repo) pruneStates() {
+	states, _ := os.ReadDir(r.workspaceStates())
+	for _, state := range states {
+		dir := filepath.Join(r.workspaceStates(), state.Name())
+		if owner, err := os.ReadFile(filepath.Join(dir, "folder")); err == nil && !exists(string(owner)) {
+			_ = os.RemoveAll(dir)
+		}
+	}
+}
+
+// InPlace returns the checkout itself as a workspace: Snapshot works, and Restore does nothing.
+func (r *Repo) InPlace() *Workspace { return &Workspace{Dir: r.Root, repo: r, inPlace: true} }
+
+func (w *Workspace) git() call {
+	return call{dir: w.Dir, gitDir: w.repo.gitDir, index: filepath.Join(w.state, "index")}
+}
+
+// makeFolder never follows a link put in the workspace's place: Restore deletes what it finds there.
+func (w *Workspace) makeFolder() error {
+	if exists(w.Dir) && !isFolder(w.Dir) {
+		if err := os.Remove(w.Dir); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(w.Dir, 0o700)
+}
+
+// readTree resets a private index to a tree, keeping what it knows about unchanged files.
+func (w *Workspace) readTree(ctx context.Context, index call, args ...string) error {
+	args = append([]string{"read-tree", "--reset"}, args...)
+	if w.inPlace {
+		return index.run(ctx, args...)
+	}
+	if err := os.MkdirAll(w.state, 0o755); err != nil {
+		return err
+	}
+	_ = os.Remove(index.index + ".lock")
+	if err := index.run(ctx, args...); err == nil || ctx.Err() != nil {
+		return err
+	}
+	// The index may be torn, or the agent may have made a folder read-only.
+	_ = os.Remove(index.index)
+	unlock(w.Dir)
+	return index.run(ctx, args...)
+}
+
+// Restore makes the workspace's files exactly those of commit. Ignored files and what a snapshot would skip as heavy
+// stay. The workspace's HEAD, branch and index become head, so git reads there as it does in the user's checkout.
+func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error {
+	if w.inPlace {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := w.makeFolder(); err != nil {
+		return err
+	}
+	// Removing an ignore file, a nested repository or a link can uncover more to remove.
+	const maxPasses = 20
+	for range maxPasses {
+		if err := w.readTree(ctx, w.git(), "-u", w.repo.orEmpty(commit)); err != nil {
+			return err
+		}
+		found, err := w.scan(ctx, w.git())
+		if err != nil {
+			return err
+		}
+		again, err := w.sweep(found)
+		if err != nil {
+			return err
+		}
+		if !again {
+			if err := w.restoreSubmodules(ctx, found.tracked); err != nil {
+				return err
+			}
+			return w.writeGitDir(ctx, head)
+		}
+	}
+	return fmt.Errorf("files keep appearing in the workspace %s: stop what is writing there, or delete the folder", w.Dir)
+}
+
+// sweep deletes what a scan found that does not belong, and reports whether another pass is needed.
+func (w *Workspace) sweep(found scan) (again bool, err error) {
+	// Stray ignore files go first and alone: one may be exposing a file that should stay.
+	strays := slices.DeleteFunc(slices.Clone(found.untracked), func(name string) bool { return !isIgnoreFile(name) })
+	again = len(strays) > 0
+	if !again {
+		strays = slices.Concat(found.untracked, found.litter)
+		again = len(strays) > 0 && len(found.modified)+len(found.deleted) > 0
+		kept := map[string]bool{}
+		for _, heavy := range found.skipped {
+			kept[heavy.Path] = true
+		}
+		for _, folder := range found.nested {
+			if !within(kept, folder) {
+				strays, again = append(strays, folder+"/.git"), true
+			}
+		}
+	}
+	for _, name := range strays {
+		name = strings.TrimSuffix(name, "/")
+		file := filepath.Join(w.Dir, name)
+		if os.RemoveAll(file) != nil {
+			unlock(w.Dir)
+			if err := os.RemoveAll(file); err != nil {
+				return false, err
+			}
+		}
+		pruneAbove(w.Dir, name)
+	}
+	return again, nil
+}
