@@ -149,7 +149,10 @@ func environment(inv invocation, req Request) []string {
 	if req.Dir != "" {
 		added = append(added, "PWD="+req.Dir)
 	}
-	dropped := append([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}, inv.unset...)
+	if req.Hook != nil && len(req.Checks) > 0 {
+		added = append(added, "LOOPGATE_CHECKS="+string(encode(req.Checks))) // the hook always lets these run
+	}
+	dropped := append([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "LOOPGATE_CHECKS"}, inv.unset...)
 	for _, entry := range added {
 		name, _, _ := strings.Cut(entry, "=")
 		dropped = append(dropped, name)

@@ -59,6 +59,8 @@ func (claude) prepare(model string, req Request) (invocation, error) {
 		// No settings files: the repository's bring hooks, and the user's allow rules would widen dontAsk.
 		inv.argv = append(inv.argv, "--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob,Bash",
 			"--setting-sources", "", "--strict-mcp-config")
+		// For releases without the narrower switch below. It also hides skills, which only a maker has.
+		inv.env = append(inv.env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1")
 		settings = claudeAccount()
 		escape := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`)
 		for _, command := range checkCommands(req.Checks) {

@@ -121,8 +121,21 @@ func (codex) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
 	}
 	ready := Readiness{ReportsTokens: true, Hooked: true}
 	ready.Billing, failure = codexBilling(ctx)
-	ready.Version = version()
+	if ready.Version = version(); ready.Version != "" && failure == nil {
+		ready.Notes = codexSandboxNotes(ctx)
+	}
 	return ready, failure
+}
+
+// codexSandboxNotes warns of a sandbox that cannot start. Codex then fails every command, in silence, and exits 0.
+func codexSandboxNotes(ctx context.Context) []string {
+	_, stderr := probe(ctx, "codex", "sandbox", "--", "true")
+	_, cause, broken := strings.Cut(stderr, "bwrap: ")
+	if !broken {
+		return nil
+	}
+	return []string{"Codex's sandbox cannot start here, so it can run no command (" + oneLine(cause) +
+		"); it needs user namespaces, and CODEX_HOME outside the temporary folder"}
 }
 
 func codexBilling(ctx context.Context) (string, *Failure) {

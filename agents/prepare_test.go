@@ -131,6 +131,7 @@ func TestPreflight(t *testing.T) {
 		{agent: "codex", script: answers("Not logged in"), env: "OPENAI_API_KEY"},
 		{agent: "codex", script: answers("Not logged in"), file: ".codex/config.toml",
 			content: "model_provider = \"b\"\n[model_providers.a]\nenv_key = \"A\"\n[model_providers.b]\nenv_key = \"B_KEY\" # x\n", billing: "B_KEY of provider b"},
+		{agent: "codex", script: `[ "$1" = sandbox ] && echo "bwrap: No permissions" >&2` + "\n" + answers(""), billing: "unknown", note: "No permissions"},
 		{agent: "codex", script: "exit 2", billing: "unknown"},
 	}
 	for _, test := range tests {

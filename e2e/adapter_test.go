@@ -171,7 +171,7 @@ func TestAdapterPreflight(t *testing.T) {
 	billed := map[string]string{"claude": "ANTHROPIC_API_KEY", "gemini": "GEMINI_API_KEY", "codex": "SCRIPTED_KEY"}
 	eachAdapter(t, func(t *testing.T, w *world, agent string) {
 		ready, err := w.resolve(agent).Preflight(t.Context(), w.repo)
-		if err != nil || ready.Version == "" || !strings.Contains(ready.Billing, billed[agent]) {
+		if err != nil || ready.Version == "" || len(ready.Notes) > 0 || !strings.Contains(ready.Billing, billed[agent]) {
 			t.Errorf("logged in: %+v, %v", ready, err)
 		}
 		if err := os.Mkdir(w.root+"/empty", 0o755); err != nil {
