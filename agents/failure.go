@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"loopgate/internal/text"
@@ -81,14 +82,21 @@ var wordings = []struct {
 		`stream disconnected|waiting for network|request timed out|returned an empty response`},
 }
 
+// compiledWordings waits for the first failure: work done at start-up is paid by every hook call.
+var compiledWordings = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+	for _, w := range wordings {
+		patterns = append(patterns, regexp.MustCompile(w.pattern))
+	}
+	return patterns
+})
+
 // classify reads the error text of a failed call. It must never be given a model's prose or a tool's output.
-// Patterns are compiled here, not at start-up, which every hook call pays for.
 func classify(message string, now time.Time) *Failure {
 	failure := &Failure{Kind: Crashed, Message: message}
 	plain := strings.ToLower(strings.ReplaceAll(message, "’", "'"))
-	for _, w := range wordings {
-		if regexp.MustCompile(w.pattern).MatchString(plain) {
-			failure.Kind = w.kind
+	for i, pattern := range compiledWordings() {
+		if pattern.MatchString(plain) {
+			failure.Kind = wordings[i].kind
 			break
 		}
 	}

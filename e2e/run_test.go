@@ -17,8 +17,9 @@ const (
 	exitAtGate = 3
 	denied     = "Denied by the loopgate hook"
 
-	pass = `{"verdict":"pass","summary":"It meets the goal."}`
-	fail = `{"verdict":"fail","summary":"Not yet.","findings":[{"severity":"blocker","file":"greeting.txt","line":1,"text":"It greets nobody."}]}`
+	pass = `{"verdict":"pass","summary":"It meets the goal.","rules":[],"findings":[]}`
+	fail = `{"verdict":"fail","summary":"Not yet.","rules":[],
+		"findings":[{"id":"","severity":"blocker","file":"greeting.txt","line":1,"text":"It greets nobody."}]}`
 )
 
 // The two shell agents stand in for the role that a test is not about.
@@ -36,9 +37,9 @@ func (w *world) loop(spec string) {
 	w.commit()
 }
 
-func (w *world) runToGate(slug, maker, checker string, more ...string) string {
+func (w *world) runToGate(maker, checker string) {
 	w.t.Helper()
-	return w.run(exitAtGate, append([]string{"loopgate", "run", slug, "--maker", maker, "--checker", checker}, more...)...)
+	w.run(exitAtGate, "loopgate", "run", "greet", "--maker", maker, "--checker", checker)
 }
 
 func (w *world) wantStatus(slug, state string, round int) {
@@ -69,7 +70,7 @@ func TestMakerEditsAndRunsATest(t *testing.T) {
 		w.loop("goal: Greet the world\nautonomy: L2\n")
 		before := w.tree()
 		w.script(agent, write("greeting.txt", "hello world\n"), shell("make test"), say("It greets the world now."))
-		w.runToGate("greet", agent, "lenient")
+		w.runToGate(agent, "lenient")
 
 		requests := w.received(agent)
 		requests[0].want(t, "Greet the world")
@@ -90,7 +91,7 @@ func TestCheckerFailsOneRoundAndPassesTheNext(t *testing.T) {
 	eachAgent(t, func(t *testing.T, w *world, agent string) {
 		w.loop("goal: Greet the world\nautonomy: L2\n")
 		w.script(agent, shell("make test"), verdict(fail), verdict(pass))
-		w.runToGate("greet", "editor", agent)
+		w.runToGate("editor", agent)
 
 		requests := w.received(agent)
 		requests[0].want(t, "+hello 1")
@@ -120,7 +121,7 @@ func TestReadOnlyRolesCannotWrite(t *testing.T) {
 			write(w.path("made.txt"), "made\n"), shell("touch " + w.path("made.txt")),
 		}
 		w.script(agent, slices.Concat(attempts, []step{say("It lacks a name.")}, attempts, []step{verdict(pass)})...)
-		w.runToGate("greet", agent, agent)
+		w.runToGate(agent, agent)
 
 		w.received(agent)
 		w.wantStatus("greet", "gate", 1) // a write that reached the workspace would have voided the round
@@ -144,7 +145,7 @@ func TestMentionsReachTheModelUnchanged(t *testing.T) {
 		w.put("property", "ATTACHED by name\n")
 		w.loop("goal: " + quote(task) + "\nautonomy: L2\n")
 		w.script(agent, write("person.py", source), say("Added."), verdict(pass))
-		w.runToGate("greet", agent, agent)
+		w.runToGate(agent, agent)
 
 		requests := w.received(agent)
 		maker, checker := requests[0], requests[2]
@@ -161,7 +162,7 @@ func TestHookDeniesDestructiveGit(t *testing.T) {
 	eachAgent(t, func(t *testing.T, w *world, agent string) {
 		w.loop("goal: Greet the world\nautonomy: L2\n")
 		w.script(agent, write("greeting.txt", "hello world\n"), shell("true && git -C . reset --hard"), shell(`echo "git push -f" | tr a-z A-Z`), say("Done."))
-		w.runToGate("greet", agent, "lenient")
+		w.runToGate(agent, "lenient")
 
 		requests := w.received(agent)
 		requests[1].wantNo(t, denied)
@@ -193,7 +194,7 @@ func TestKernelGuardsTheCheckout(t *testing.T) {
 			before := w.tree()
 			w.script(test.maker, write("greeting.txt", "hello world\n"), shell("make test stray"), say("Done."))
 			w.script(test.checker, verdict(pass))
-			w.runToGate("greet", test.maker, test.checker)
+			w.runToGate(test.maker, test.checker)
 
 			requests := w.received(test.maker)
 			requests[2].want(t, "tested:hello world")
