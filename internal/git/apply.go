@@ -128,7 +128,7 @@ func (r *Repo) applyToCheckout(ctx context.Context, l Landing, resumed bool, beg
 	}
 	if len(moved) > 0 {
 		if resumed {
-			if err := r.takeBack(ctx, l, head, files.done); err != nil {
+			if err := r.takeBack(ctx, l, head, files); err != nil {
 				return err
 			}
 		}
@@ -142,7 +142,7 @@ func (r *Repo) applyToCheckout(ctx context.Context, l Landing, resumed bool, beg
 	if err := begin(); err != nil {
 		return err
 	}
-	if err := r.writeFiles(ctx, l.Files.To, files.pending); err != nil || l.Mode != LandCommit {
+	if err := r.writeFiles(ctx, l.Files.To, files.pending, files.seen); err != nil || l.Mode != LandCommit {
 		return err
 	}
 	if err := r.shiftIndex(ctx, l.Index); err != nil {
@@ -158,7 +158,7 @@ func (r *Repo) applyToCheckout(ctx context.Context, l Landing, resumed bool, beg
 }
 
 // takeBack reverts the part of an interrupted landing that was written and that the user has not touched since.
-func (r *Repo) takeBack(ctx context.Context, l Landing, head Head, done []edit) error {
+func (r *Repo) takeBack(ctx context.Context, l Landing, head Head, files progress) error {
 	if head == l.Head {
 		if err := r.shiftIndex(ctx, Shift{l.Index.To, l.Index.From}); err != nil {
 			return err
@@ -171,13 +171,13 @@ func (r *Repo) takeBack(ctx context.Context, l Landing, head Head, done []edit) 
 	}
 	theirs := setOf(pathsOf(committed))
 	var reverse []edit
-	for _, e := range done {
+	for _, e := range files.done {
 		if !theirs[e.path()] {
 			reverse = append(reverse, edit{e.to, e.from})
 		}
 	}
 	reverse, _ = r.unobstructed(reverse)
-	return r.writeFiles(ctx, l.Files.From, reverse)
+	return r.writeFiles(ctx, l.Files.From, reverse, files.seen)
 }
 
 func (r *Repo) movedInIndex(ctx context.Context, shift Shift) ([]string, error) {

@@ -18,6 +18,18 @@ import (
 type progress struct {
 	pending, done []edit
 	blocked       []string // neither the old content nor the new, or with something in the way
+	seen          stamps
+}
+
+// stamps are how files looked before they were compared, to catch a save made while the landing is under way.
+type stamps map[string]fs.FileInfo
+
+func (s stamps) outdated(root, name string) bool {
+	then, now := s[name], inspect(root, name)
+	if !storable(then) || !storable(now) {
+		return storable(then) != storable(now)
+	}
+	return !os.SameFile(then, now) || then.Size() != now.Size() || !then.ModTime().Equal(now.ModTime())
 }
 
 // obstacles lists the paths of a fresh plan that cannot be written without destroying something git does not have.
@@ -31,9 +43,11 @@ func (r *Repo) compareFiles(ctx context.Context, shift Shift) (progress, error) 
 	if err != nil || len(edits) == 0 {
 		return progress{}, err
 	}
+	files := progress{seen: stamps{}}
 	var sources []entry
 	for _, e := range edits {
 		sources = append(sources, e.from)
+		files.seen[e.path()] = inspect(r.Root, e.path())
 	}
 	isOld, err := r.onDisk(ctx, sources)
 	if err != nil {
@@ -43,7 +57,6 @@ func (r *Repo) compareFiles(ctx context.Context, shift Shift) (progress, error) 
 	if err != nil {
 		return progress{}, err
 	}
-	var files progress
 	var staged listing
 	for _, e := range edits {
 		name := e.path()
@@ -142,7 +155,7 @@ func (r *Repo) hasRoom(e edit, leaving map[string]bool) bool {
 
 // writeFiles makes these edits in the checkout. Git first writes the new files aside, so a full disk or a failing
 // filter stops the landing before it begins; then each is renamed in, so a kill never leaves half a file.
-func (r *Repo) writeFiles(ctx context.Context, tree string, edits []edit) error {
+func (r *Repo) writeFiles(ctx context.Context, tree string, edits []edit, seen stamps) error {
 	if len(edits) == 0 {
 		return nil
 	}
@@ -164,12 +177,16 @@ func (r *Repo) writeFiles(ctx context.Context, tree string, edits []edit) error 
 	if err := aside.input(terminated(pathsOf(writes))).run(ctx, "checkout-index", "-z", "--stdin"); err != nil {
 		return err
 	}
+	if saved := slices.DeleteFunc(pathsOf(edits), func(name string) bool { return !seen.outdated(r.Root, name) }); len(saved) > 0 {
+		return fmt.Errorf("%w: %s", ErrMoved, listed(saved))
+	}
 	for _, e := range edits {
 		if e.to.absent() {
 			if err := os.Remove(filepath.Join(r.Root, e.path())); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
-			pruneAbove(r.Root, e.path())
+			// Last, so that a folder which gets new files stays the one that the user's shell is in.
+			defer pruneAbove(r.Root, e.path())
 		}
 	}
 	for _, e := range writes {

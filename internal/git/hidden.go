@@ -63,5 +63,11 @@ func (w *Workspace) hidden(ctx context.Context, parent string, found scan) ([]st
 		return nil, err
 	}
 	ignored, err := old.ignores(ctx, suspects)
-	return slices.DeleteFunc(suspects, func(name string) bool { return ignored[name] }), err
+	var hidden []string
+	for _, name := range suspects {
+		if !ignored[name] {
+			hidden = append(hidden, name)
+		}
+	}
+	return hidden, err
 }

@@ -199,6 +199,25 @@ func TestApplyRefusesAStalePlan(t *testing.T) {
 	}
 }
 
+func TestApplyNoticesASaveWhileItRuns(t *testing.T) {
+	f := begun(t, "echo '*.new filter=save' >.gitattributes")
+	l := f.plan(LandApply, f.agent("line 20 agent; echo x >z.new"))
+	f.user(`git config filter.save.smudge "echo mine >>$PWD/a.txt; cat"`)
+	equal(t, "ErrMoved", errors.Is(f.Apply(t.Context(), l), ErrMoved), true)
+	equal(t, "files", f.user("tail -n 2 a.txt; ls"), "20\nmine\na.txt\nb.txt\nsrc")
+}
+
+func TestLandingAcrossFileSystems(t *testing.T) {
+	far, err := os.MkdirTemp("/dev/shm", "loopgate-test-")
+	if err != nil {
+		t.Skip("no second file system:", err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(far) })
+	f := begun(t, "git worktree add -q "+far+"/linked; cd "+far+"/linked")
+	f.land(LandApply, f.agent("line 1 agent; ln -sf a.txt b.txt; chmod +x src/c.txt"))
+	equal(t, "files", contents(f.Root), contents(f.ws.Dir))
+}
+
 func TestLandingRespectsTheUsersLockAndOperation(t *testing.T) {
 	f := begun(t, "")
 	result := f.agent("line 20 agent")

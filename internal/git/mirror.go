@@ -97,5 +97,5 @@ func (w *Workspace) writeGitDir(ctx context.Context, head Head) (err error) {
 	if err := copyFile(w.git().index, theirs.index); err != nil {
 		return err
 	}
-	return w.readTree(ctx, theirs, w.repo.orEmpty(head.Commit))
+	return w.readTree(ctx, theirs, indexOnly, head.Commit)
 }

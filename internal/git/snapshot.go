@@ -61,7 +61,7 @@ func (w *Workspace) Snapshot(ctx context.Context, parent, ref string) (Snapshot,
 	} else if !isFolder(w.Dir) {
 		return Snapshot{}, fmt.Errorf("the workspace %s was deleted or replaced: resume the run to make it again", w.Dir)
 	}
-	if err := w.readTree(ctx, index, w.repo.orEmpty(parent)); err != nil {
+	if err := w.readTree(ctx, index, indexOnly, parent); err != nil {
 		return Snapshot{}, err
 	}
 	return w.capture(ctx, index, parent, ref)

@@ -67,9 +67,13 @@ func (w *Workspace) captureSubmodules(ctx context.Context, index call, tracked l
 	for _, link := range tracked.submodules() {
 		var why string
 		var err error
-		if w.inPlace {
+		switch {
+		case storable(inspect(w.Dir, link.path)):
+			// A file has taken the submodule's place, which a scan does not see.
+			err = index.update(ctx, []string{link.path}, "--add", "--replace")
+		case w.inPlace:
 			why, err = w.repo.followSubmodule(ctx, index, link)
-		} else {
+		default:
 			why, err = w.saveSubmodule(ctx, link, ref)
 		}
 		if err != nil {

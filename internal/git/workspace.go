@@ -92,9 +92,15 @@ func (w *Workspace) makeFolder() error {
 	return os.MkdirAll(w.Dir, 0o700)
 }
 
-// readTree resets a private index to a tree, keeping what it knows about unchanged files.
-func (w *Workspace) readTree(ctx context.Context, index call, args ...string) error {
-	args = append([]string{"read-tree", "--reset"}, args...)
+// How far readTree reaches.
+const (
+	indexOnly = "-i"
+	filesToo  = "-u"
+)
+
+// readTree resets a private index to a commit, keeping what it knows about unchanged files.
+func (w *Workspace) readTree(ctx context.Context, index call, reach, commit string) error {
+	args := []string{"read-tree", "--reset", reach, w.repo.orEmpty(commit)}
 	if w.inPlace {
 		return index.run(ctx, args...)
 	}
@@ -125,7 +131,7 @@ func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error
 	// Removing an ignore file, a nested repository or a link can uncover more to remove.
 	const maxPasses = 20
 	for range maxPasses {
-		if err := w.readTree(ctx, w.git(), "-u", w.repo.orEmpty(commit)); err != nil {
+		if err := w.readTree(ctx, w.git(), filesToo, commit); err != nil {
 			return err
 		}
 		found, err := w.scan(ctx, w.git())
