@@ -24,7 +24,7 @@ const (
 func (l Landing) stageRef(s stage) string { return l.Ref + "/landing-" + string(s) }
 
 func (r *Repo) mark(ctx context.Context, l Landing, s stage) error {
-	return r.keep(ctx, l.stageRef(s), l.ID)
+	return r.Keep(ctx, l.stageRef(s), l.ID)
 }
 
 // stages returns those that the landing has reached.

@@ -189,10 +189,10 @@ func (f *fixture) status() string { return f.user("git status --porcelain -uall"
 // contents maps each file under dir, outside any .git, to its kind and bytes.
 func contents(dir string) map[string]string {
 	files := map[string]string{}
-	_ = filepath.WalkDir(dir, func(file string, d fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(dir, func(file string, d fs.DirEntry, _ error) error {
 		name := strings.TrimPrefix(file, dir)
 		switch {
-		case err != nil:
+		case d == nil:
 		case d.Name() == ".git" && d.IsDir():
 			return fs.SkipDir
 		case d.Name() == ".git" || d.IsDir():

@@ -11,8 +11,8 @@ import (
 
 const ownRefs = "refs/loopgate/"
 
-// keep points refs/loopgate/<name> at commit, so that git never collects it. An empty name keeps nothing.
-func (r *Repo) keep(ctx context.Context, name, commit string) error {
+// Keep points refs/loopgate/<name> at commit, so that git never collects it. An empty name keeps nothing.
+func (r *Repo) Keep(ctx context.Context, name, commit string) error {
 	if name == "" {
 		return nil
 	}
@@ -20,10 +20,10 @@ func (r *Repo) keep(ctx context.Context, name, commit string) error {
 	return r.git().run(ctx, "update-ref", ownRefs+name, commit)
 }
 
-// unlockOwnRef removes a lock left by a kill. Each of our refs has one writer, so the lock is never a live one.
+// unlockOwnRef removes a lock left by a kill.
 func (r *Repo) unlockOwnRef(ref string) {
-	if !strings.Contains(ref, "..") {
-		_ = os.Remove(filepath.Join(r.CommonDir, ref+".lock"))
+	if lock := filepath.Join(r.CommonDir, ref+".lock"); !strings.Contains(ref, "..") && outlasts(lock) {
+		_ = os.Remove(lock)
 	}
 }
 

@@ -92,5 +92,5 @@ func (w *Workspace) capture(ctx context.Context, index call, parent, ref string)
 	if snapshot.Commit, err = w.repo.store(ctx, "loopgate snapshot "+ref, snapshot.Tree, parent); err != nil {
 		return Snapshot{}, err
 	}
-	return snapshot, w.repo.keep(ctx, ref, snapshot.Commit)
+	return snapshot, w.repo.Keep(ctx, ref, snapshot.Commit)
 }
