@@ -44,8 +44,10 @@ func (w *Workspace) submodule(ctx context.Context, link entry) (*Workspace, erro
 	if commit, err := repo.resolve(ctx, link.id); commit == "" {
 		return nil, err
 	}
-	dir := filepath.Join(w.Dir, link.path)
-	return &Workspace{Dir: dir, repo: repo, state: filepath.Join(w.state, stateName(dir))}, nil
+	return &Workspace{
+		Dir: filepath.Join(w.Dir, link.path), place: filepath.Join(w.place, link.path),
+		repo: repo, state: filepath.Join(w.state, stateName(link.path)),
+	}, nil
 }
 
 func (w *Workspace) restoreSubmodules(ctx context.Context, tracked listing) error {

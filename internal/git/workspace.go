@@ -24,6 +24,7 @@ type Workspace struct {
 
 	repo    *Repo
 	inPlace bool
+	place   string // Dir with the links above it resolved, as it was when opened
 	state   string // holds the private index; inside the user's git folder, which agents cannot write
 	mirror  *mirror
 	mu      sync.Mutex
@@ -39,16 +40,18 @@ func (r *Repo) Workspace(ctx context.Context, dir string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	if parent, err := filepath.EvalSymlinks(filepath.Dir(dir)); err == nil {
-		inside := filepath.Join(parent, filepath.Base(dir)) + "/"
-		if strings.HasPrefix(r.Root+"/", inside) || strings.HasPrefix(r.CommonDir+"/", inside) || dir == "/" {
-			return nil, fmt.Errorf("the workspace %s would hold the checkout itself: choose another folder", dir)
-		}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return nil, err
 	}
 	r.pruneStates()
-	w := &Workspace{Dir: dir, repo: r, state: filepath.Join(r.workspaceStates(), stateName(dir))}
+	place := realPlace(dir)
+	w := &Workspace{Dir: dir, repo: r, place: place, state: filepath.Join(r.workspaceStates(), stateName(place))}
 	owner := filepath.Join(w.state, "folder")
-	w.Fresh = !isFolder(dir) || isEmpty(dir) || !exists(owner)
+	occupied := isFolder(dir) && !isEmpty(dir)
+	w.Fresh = !occupied || !exists(owner)
+	if holds(place, r.Root) || holds(place, r.CommonDir) || w.Fresh && occupied && holds(r.Root, place) {
+		return nil, fmt.Errorf("the workspace %s would hold the checkout's own files: choose another folder", place)
+	}
 	if err := w.makeFolder(); err != nil {
 		return nil, err
 	}
@@ -82,8 +85,23 @@ func (w *Workspace) git() call {
 	return call{dir: w.Dir, gitDir: w.repo.gitDir, index: filepath.Join(w.state, "index")}
 }
 
-// makeFolder never follows a link put in the workspace's place: Restore deletes what it finds there.
+func holds(outer, inner string) bool {
+	return strings.HasPrefix(inner+"/", strings.TrimSuffix(outer, "/")+"/")
+}
+
+func realPlace(dir string) string {
+	parent, err := filepath.EvalSymlinks(filepath.Dir(dir))
+	if err != nil {
+		parent = realPlace(filepath.Dir(dir))
+	}
+	return filepath.Join(parent, filepath.Base(dir))
+}
+
+// makeFolder never follows a link put at or above the workspace: Restore deletes what it finds there.
 func (w *Workspace) makeFolder() error {
+	if now := realPlace(w.Dir); now != w.place {
+		return fmt.Errorf("the workspace %s now leads to %s: remove the link above it", w.Dir, now)
+	}
 	if exists(w.Dir) && !isFolder(w.Dir) {
 		if err := os.Remove(w.Dir); err != nil {
 			return err

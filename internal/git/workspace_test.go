@@ -191,6 +191,16 @@ func TestWorkspaceRecovers(t *testing.T) {
 	mentions(t, err, "would hold the checkout")
 }
 
+func TestALinkAboveTheWorkspaceCannotLeadIntoTheCheckout(t *testing.T) {
+	f := begun(t, "mkdir ws; echo mine >ws/f")
+	before := f.everything()
+	f.inside(`up=$(dirname "$PWD"); cd /; rm -rf "$up"; ln -s ` + f.Root + ` "$up"`)
+	mentions(t, f.ws.Restore(t.Context(), f.head, f.base.Commit), "remove the link")
+	_, err := f.Workspace(t.Context(), f.ws.Dir)
+	mentions(t, err, "would hold the checkout")
+	equal(t, "the checkout", f.everything(), before)
+}
+
 func TestGitFailureCarriesItsMessage(t *testing.T) {
 	f := begun(t, "echo '*.new filter=full' >.gitattributes; git config filter.full.required true; git config filter.full.clean cat")
 	f.user("git config filter.full.smudge 'echo No space left on device >&2; false'")
