@@ -92,7 +92,7 @@ func (e Returned) apply(r *Run, at time.Time) {
 }
 
 func (Ticked) apply(*Run, time.Time)     {}
-func (e Kept) apply(r *Run, _ time.Time) { r.Tip = e.Snapshot }
+func (e Kept) apply(r *Run, _ time.Time) { r.Tip, r.Salvaged = e.Snapshot, len(r.Calls) }
 
 func (e Made) apply(r *Run, _ time.Time) {
 	r.round().Made, r.Tip = &e, e.Snapshot
@@ -118,7 +118,7 @@ func (e Checked) apply(r *Run, _ time.Time) {
 	slices.Sort(r.Litter)
 	r.Litter = slices.Compact(r.Litter)
 	if round := r.Current(); round != nil {
-		round.Checks, round.Checked = e.Results, true
+		round.Checks, round.Checked, round.Suspect = e.Results, true, e.Flags
 	} else {
 		r.Baseline = &e
 	}

@@ -124,7 +124,9 @@ type CheckEnded struct {
 // Checked closes the baseline or a round's checks.
 type Checked struct {
 	Results []CheckResult `json:"results"`
-	Litter  []string      `json:"litter,omitempty"` // paths that the checks wrote
+	Litter  []string      `json:"litter,omitempty"`  // paths that the checks wrote
+	Skipped []string      `json:"skipped,omitempty"` // paths in the workspace that are too heavy for a snapshot
+	Flags   []Flag        `json:"flags,omitempty"`
 }
 
 // Proved is the outcome of running the new tests against the old code.

@@ -19,6 +19,8 @@ type Journal struct {
 	written []byte // all of it, to put back what anyone else changes
 	seq     int
 	mac     string
+
+	tampered bool
 }
 
 // Create starts a journal.
@@ -52,7 +54,8 @@ func (s *Store) Reopen(id string) (*Journal, error) {
 		return nil, err
 	}
 	j.written = content[:min(int64(len(content)), follower.offset)]
-	_, err = j.Repair()
+	err = j.Repair()
+	j.tampered = false
 	return j, err
 }
 
@@ -65,7 +68,7 @@ func (j *Journal) Append(data Payload) (Event, error) {
 	}
 	size := int64(len(j.written))
 	if info, err := os.Stat(j.path); err != nil || info.Size() != size {
-		if _, err := j.Repair(); err != nil {
+		if err := j.Repair(); err != nil {
 			return Event{}, err
 		}
 	}
@@ -85,18 +88,26 @@ func (j *Journal) Append(data Payload) (Event, error) {
 	return event, nil
 }
 
-// Repair puts the file back as this journal wrote it, and reports whether it had to.
-func (j *Journal) Repair() (bool, error) {
+// Repair puts the file back as this journal wrote it.
+func (j *Journal) Repair() error {
 	found, _ := os.ReadFile(j.path) // an unreadable file is rewritten like any other
 	if bytes.Equal(found, j.written) {
-		return false, nil
+		return nil
 	}
+	j.tampered = true
 	if len(found) > 0 {
 		// Best effort: on a full disk, going on matters more than the copy.
 		_ = atomicfile.Write(fmt.Sprintf("%s.damaged-%d", j.path, j.seq), found, 0o600)
 	}
 	if bytes.HasPrefix(found, j.written) {
-		return true, os.Truncate(j.path, int64(len(j.written)))
+		return os.Truncate(j.path, int64(len(j.written)))
 	}
-	return true, atomicfile.Write(j.path, j.written, 0o600)
+	return atomicfile.Write(j.path, j.written, 0o600)
+}
+
+// Tampered reports whether the file has needed repair since this was last asked.
+func (j *Journal) Tampered() bool {
+	tampered := j.tampered
+	j.tampered = false
+	return tampered
 }

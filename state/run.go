@@ -70,6 +70,7 @@ type Run struct {
 	Ledger   Ledger
 	Notes    []Note
 	Tip      string   // the newest snapshot, unfinished work included
+	Salvaged int      // the last call whose unfinished work is in Tip
 	Litter   []string // paths that the checks write
 
 	Gate       *Gate    // set while Status is AtGate
@@ -94,6 +95,7 @@ type Round struct {
 	Made      *Made
 	Checks    []CheckResult // fills as they finish
 	Checked   bool
+	Suspect   []Flag // raised by running the checks
 	RedFirst  *Proved
 	Verdict   *Verdict
 	Unread    []string // why the checker's replies could not be read
@@ -109,6 +111,7 @@ func (r *Round) Flags() []Flag {
 	if r.Made != nil {
 		flags = append(flags, r.Made.Flags...)
 	}
+	flags = append(flags, r.Suspect...)
 	if r.RedFirst != nil {
 		flags = append(flags, r.RedFirst.Flags...)
 	}
@@ -222,4 +225,9 @@ func (r *Run) Reason() string {
 		return "the process that drove this run is gone"
 	}
 	return ""
+}
+
+// Undelivered lists the notes that one role or both have yet to see.
+func (r *Run) Undelivered() []Note {
+	return slices.DeleteFunc(slices.Clone(r.Notes), func(n Note) bool { return n.ToMaker && n.ToChecker })
 }

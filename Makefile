@@ -1,0 +1,33 @@
+.PHONY: build demo test e2e lint bench fuzz pictures
+
+FUZZTIME ?= 20s
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/loopgate ./cmd/loopgate
+
+demo: build
+	@bin/loopgate demo
+
+# The race detector needs a C compiler, which a fresh machine may lack.
+RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+
+test:
+	go test $(RACE) -timeout 30m ./...
+
+e2e:
+	bash e2e/run.sh
+
+lint:
+	go vet -tags e2e ./...
+	golangci-lint run ./...
+
+bench:
+	go test -run '^$$' -bench . -benchmem ./...
+
+# make test runs each fuzz target on its seeds; this searches beyond them.
+fuzz:
+	@go test -list '^Fuzz' ./... | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | \
+	while read -r package name; do go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "$$package" || exit; done
+
+pictures:
+	go run ./tui/pictures

@@ -1,0 +1,18 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/runner"
+)
+
+func (a *app) abandonCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "abandon [RUN]",
+		Short: "End a run without landing it; diff still shows its work",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  a.act(func(ctx context.Context, project *runner.Project, id string) error { return project.Abandon(ctx, id) }),
+	}
+}

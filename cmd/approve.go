@@ -1,0 +1,33 @@
+package cmd
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/runner"
+	"loopgate/state"
+)
+
+func (a *app) approveCommand() *cobra.Command {
+	decision := runner.Decision{Action: state.Approve}
+	command := &cobra.Command{
+		Use:   "approve [RUN]",
+		Short: "Accept the work at the gate, and land it",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			project, id, err := a.find(command.Context(), args)
+			if err != nil {
+				return err
+			}
+			if err := project.Decide(command.Context(), id, decision); errors.Is(err, runner.ErrEdited) {
+				a.warn(err.Error())
+			} else if err != nil {
+				return err
+			}
+			return a.driveInLines(command.Context(), project, id)
+		},
+	}
+	command.Flags().Var(landFlag{&decision.Land}, "land", landHelp)
+	return command
+}

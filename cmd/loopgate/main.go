@@ -1,0 +1,12 @@
+// Command loopgate drives agent CLIs in checked rounds.
+package main
+
+import (
+	"os"
+
+	"loopgate/cmd"
+)
+
+func main() {
+	os.Exit(cmd.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,30 @@
+package cmd
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/runner"
+	"loopgate/state"
+)
+
+func (a *app) pauseCommand() *cobra.Command {
+	var now bool
+	command := &cobra.Command{
+		Use:   "pause [RUN]",
+		Short: "Pause a run when its phase ends",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: a.act(func(ctx context.Context, project *runner.Project, id string) error {
+			err := project.Pause(ctx, id, now)
+			for err == nil && now && project.Store.Holder(state.SlugOf(id)).Run == id {
+				time.Sleep(pollEvery)
+				err = ctx.Err()
+			}
+			return err
+		}),
+	}
+	command.Flags().BoolVar(&now, "now", false, "stop the agent or check at once; a maker's edits so far are kept")
+	return command
+}

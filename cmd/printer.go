@@ -1,0 +1,143 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"loopgate/internal/text"
+	"loopgate/state"
+)
+
+// printer tells a run in lines. Outside text never starts one, so it cannot pose as loopgate or as a CI command.
+type printer struct {
+	out     io.Writer
+	midLine bool
+}
+
+func (p *printer) line(format string, args ...any) {
+	p.endLine()
+	fmt.Fprintln(p.out, text.Clean(strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n  | ")))
+}
+
+func (p *printer) quote(untrusted string) {
+	if untrusted = strings.TrimSpace(untrusted); untrusted != "" {
+		p.line("  | %s", untrusted)
+	}
+}
+
+func (p *printer) endLine() {
+	if p.midLine {
+		fmt.Fprintln(p.out)
+		p.midLine = false
+	}
+}
+
+func (p *printer) opening(run *state.Run) {
+	p.line("run %s (%s, up to %s)", run.ID, run.Spec.Autonomy, state.Plural(run.MaxRounds, "round"))
+	if run.Scripted {
+		p.line("the agents are scripted: no model is called")
+	}
+	if caps := budgetWords(run); caps != "" {
+		p.line("budget: %s", caps)
+	}
+	for _, notice := range run.Notices {
+		p.line("note: %s", notice)
+	}
+}
+
+func budgetWords(run *state.Run) string {
+	var caps []string
+	budget := run.Budget
+	if budget.USD > 0 {
+		caps = append(caps, state.Dollars(budget.USD))
+	}
+	if budget.Tokens > 0 {
+		caps = append(caps, state.Count(budget.Tokens)+" tokens")
+	}
+	if budget.Time > 0 {
+		caps = append(caps, budget.Time.String())
+	}
+	if budget.Quota > 0 {
+		caps = append(caps, fmt.Sprintf("%.0f%% of the subscription window", 100*budget.Quota))
+	}
+	return strings.Join(caps, ", ")
+}
+
+func (p *printer) output(_ state.Called, output state.Output) {
+	switch output.Kind {
+	case state.Text:
+		var lines strings.Builder
+		for piece := range strings.Lines(text.Clean(output.Text)) {
+			if !p.midLine {
+				lines.WriteString("  | ")
+			}
+			lines.WriteString(piece)
+			p.midLine = !strings.HasSuffix(piece, "\n")
+		}
+		fmt.Fprint(p.out, lines.String())
+	case state.ToolCall:
+		p.line("  > %s %s", text.Line(output.Tool), text.Head(text.Line(output.Text), 200))
+	case state.ToolResult:
+		if output.Failed {
+			p.line("  > failed: %s", text.Head(text.Line(output.Text), 200))
+		}
+	default:
+		p.line("  ! %s", output.Text)
+	}
+}
+
+func (p *printer) event(run *state.Run, event state.Event) {
+	switch e := event.Data.(type) {
+	case state.Readied:
+		for _, agent := range e.Agents {
+			p.line("%s: %s; billed to: %s", agent.Role, strings.TrimSpace(agent.Name+" "+agent.Version), agent.Billing)
+		}
+	case state.Noticed:
+		p.line("note: %s", e.Text)
+	case state.RoundBegan:
+		p.line("")
+		p.line("round %d of %d", e.Round, run.MaxRounds)
+	case state.Called:
+		p.line("%s (%s)", e.Role, e.Agent)
+	case state.Returned:
+		if e.Failure != "" {
+			p.line("the call failed: %s", e.Failure)
+		}
+	case state.Made:
+		if run.Spec.Autonomy.Edits() {
+			p.line("change: %s", e.Size())
+		}
+	case state.CheckEnded:
+		p.check(run, e.Result)
+	case state.Proved:
+		p.line("%s", e.Text)
+	case state.Judged:
+		p.line("verdict: %s", e.Verdict.Verdict)
+		for _, finding := range e.Verdict.Findings {
+			p.line("  - %s", finding)
+		}
+	case state.Misread:
+		p.line("verdict: unreadable (%s)", e.Why)
+	case state.RoundFailed:
+		p.line("round %d failed: %s", len(run.Rounds), e.Why)
+	case state.Waiting:
+		p.line("waiting %s, until %s; no round is spent", e.Until.Sub(event.At).Round(time.Second), e.Until.Local().Format("Mon 15:04:05"))
+	case state.Noted:
+		p.line("your note: %s", e.Text)
+	case state.Decided:
+		p.line("you: %s", e)
+	}
+}
+
+func (p *printer) check(run *state.Run, result state.CheckResult) {
+	label := map[state.Phase]string{state.PhaseBaseline: "baseline", state.PhaseRedFirst: "old code"}[run.Phase]
+	if label == "" {
+		label = "check"
+	}
+	p.line("%s %s: %s in %s", label, result.Name, result.Outcome(), result.Duration.Round(10*time.Millisecond))
+	if !result.Passed && run.Phase == state.PhaseChecks {
+		p.quote(text.Ends(result.Output, 1500))
+	}
+}

@@ -1,0 +1,136 @@
+package cmd
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"loopgate/runner"
+	"loopgate/state"
+)
+
+// report prints where a run stands, and what to do next.
+func (a *app) report(project *runner.Project, id string) (*state.Run, error) {
+	run, err := project.Store.Load(id)
+	if err != nil {
+		return nil, err
+	}
+	if a.json {
+		return run, a.printJSON(project.Store.Report(run))
+	}
+	var out strings.Builder
+	p := &printer{out: &out}
+	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.NoPass) {
+		p.line("")
+		p.evidence(run, result)
+	}
+	p.line("")
+	p.line("%s: %s", run.ID, standing(run))
+	if reason := run.Reason(); reason != "" {
+		p.line("  %s", reason)
+	}
+	if run.Pause != nil && run.Pause.Fix != "" {
+		p.line("  fix: %s", run.Pause.Fix)
+	}
+	if run.PauseAsked && run.Live {
+		p.line("  it pauses when this phase ends; `loopgate pause --now` stops it at once")
+	}
+	if run.KeptOn != "" && !strings.Contains(run.Reason(), run.KeptOn) {
+		p.line("  the work is on branch %s", run.KeptOn)
+	}
+	if run.Wait != nil {
+		p.line("  waiting until %s: %s", run.Wait.Until.Local().Format("Mon 15:04:05"), run.Wait.Why)
+	}
+	if run.Damage != "" {
+		p.line("  warning: %s", run.Damage)
+	}
+	name := run.ID
+	if latest, _ := project.Store.Latest(run.Spec.Slug); latest == run.ID {
+		name = run.Spec.Slug
+	}
+	for _, step := range nextSteps(run) {
+		p.line("  next: loopgate %s", strings.ReplaceAll(step, "RUN", name))
+	}
+	_, err = fmt.Fprint(a.out, project.Secrets(run.Config).Mask(out.String()))
+	return run, err
+}
+
+func standing(run *state.Run) string {
+	words := map[state.Status]string{
+		state.Running: "running (" + string(run.Phase) + ")", state.AtGate: "waiting at the gate", state.OnPause: "paused",
+		state.Accepted: "accepted", state.NoPass: "no pass", state.Abandoned: "abandoned",
+	}[run.State()]
+	if run.Undone {
+		words += ", then undone"
+	}
+	if len(run.Rounds) == 0 {
+		return words + ", before round 1"
+	}
+	return fmt.Sprintf("%s, round %d of %d, %s, %s", words, len(run.Rounds), run.MaxRounds, run.Elapsed(time.Now()).Round(time.Second), run.Spend())
+}
+
+func nextSteps(run *state.Run) []string {
+	var steps []string
+	if run.Unlanded() && run.State() != state.Running {
+		steps = append(steps, "diff RUN")
+	}
+	switch {
+	case run.State() == state.Running:
+		return []string{"watch RUN"}
+	case run.State() == state.OnPause:
+		return []string{"resume RUN"}
+	case run.Gate != nil && run.Gate.Kind == state.Review:
+		return append(steps, "approve RUN", `reject RUN -m "what to change"`)
+	case run.Gate != nil && len(run.Ledger.Blockers()) > 0:
+		return append(steps, `reject RUN -m "your reply"`, "waive RUN "+run.Ledger.Blockers()[0].ID, "abandon RUN")
+	case run.Gate != nil:
+		return append(steps, `reject RUN -m "your reply"`, "abandon RUN")
+	case run.Landed && !run.Undone:
+		return []string{"undo RUN, to take it back"}
+	case run.Ending.Limit == state.OutOfRounds:
+		steps = append(steps, "resume RUN --rounds 2")
+	case run.Ending.Limit == state.OutOfBudget:
+		steps = append(steps, "resume RUN --budget CAPS")
+	}
+	if run.Unlanded() {
+		steps = append(steps, "keep RUN")
+	}
+	return steps
+}
+
+// evidence is the gate screen in lines.
+func (p *printer) evidence(run *state.Run, round *state.Round) {
+	for _, flag := range round.Flags() {
+		p.line("flag: %s", flag)
+	}
+	if run.Spec.Autonomy.Edits() {
+		p.line("change: %s", round.Made.Size())
+	} else {
+		p.line("report:")
+		p.quote(round.Made.Message)
+	}
+	for _, check := range round.Checks {
+		before := ""
+		if baseline, ran := run.BaselineOf(check.Name); ran && baseline.Passed != check.Passed {
+			before = "; before the run it " + baseline.Outcome()
+		}
+		p.line("check %s: %s%s", check.Name, check.Outcome(), before)
+	}
+	if round.Verdict != nil {
+		p.line("checker: %s", round.Verdict.Verdict)
+		p.quote(round.Verdict.Summary)
+		for i, rule := range run.Rules() {
+			switch result, given := round.Verdict.Rule(i + 1); {
+			case !given:
+				p.line("rule %d, no evidence given: %s", i+1, rule)
+			case result.Met:
+				p.line("rule %d, met: %s\n%s", i+1, rule, result.Evidence)
+			default:
+				p.line("rule %d, NOT met: %s\n%s", i+1, rule, result.Evidence)
+			}
+		}
+	}
+	for _, entry := range run.Ledger {
+		p.line("finding, %s: %s", entry.State, entry.Finding)
+	}
+}

@@ -1,0 +1,56 @@
+package cmd
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/runner"
+	"loopgate/state"
+)
+
+func (a *app) resumeCommand() *cobra.Command {
+	var more state.Extended
+	var agent string
+	var detached bool
+	command := &cobra.Command{
+		Use:   "resume [RUN]",
+		Short: "Go on with a paused or interrupted run, or give one more rounds",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx := command.Context()
+			project, id, err := a.find(ctx, args)
+			if err != nil {
+				return err
+			}
+			run, err := project.Store.Load(id)
+			if err != nil {
+				return usage(err)
+			}
+			if run.Live {
+				return usage(&state.BusyError{Slug: run.Spec.Slug, Holder: project.Store.Holder(run.Spec.Slug)})
+			}
+			if more.Budget != nil {
+				*more.Budget = runner.Overlay(run.Budget, *more.Budget)
+			}
+			more.Maker, more.Checker = cmp.Or(more.Maker, agent), cmp.Or(more.Checker, agent)
+			if more != (state.Extended{}) {
+				if err := project.Extend(ctx, id, more); err != nil {
+					return err
+				}
+			}
+			if detached {
+				return a.driveDetached(ctx, project, id)
+			}
+			return a.drive(ctx, project, id)
+		},
+	}
+	flags := command.Flags()
+	flags.Var(roundsFlag{&more.Rounds}, "rounds", "add this many rounds")
+	flags.Var(budgetFlag{&more.Budget}, "budget", "new "+budgetHelp)
+	flags.StringVar(&agent, "agent", "", "go on with this agent in both roles")
+	flags.StringVar(&more.Maker, "maker", "", "go on with this maker")
+	flags.StringVar(&more.Checker, "checker", "", "go on with this checker")
+	flags.BoolVar(&detached, "detach", false, "keep going without this terminal")
+	return command
+}

@@ -1,0 +1,92 @@
+// Package cmd is the command line: flags, wiring and exit codes, with a file for each command.
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/tui/route"
+)
+
+// softMemoryLimit makes the collector keep up with an agent that floods its output.
+const softMemoryLimit = 32 << 20
+
+// Main runs the command line, and returns its exit code.
+func Main(args []string, in, out, errOut *os.File) int {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
+	ctx, stop := untilSignal(context.Background())
+	defer stop()
+	a := &app{in: in, out: out, errOut: errOut}
+	root := a.root()
+	root.SetArgs(args)
+	root.SetIn(in)
+	root.SetOut(out)
+	root.SetErr(errOut)
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil && !a.begun {
+		err = usage(fmt.Errorf("%w\nSee `%s --help`", err, command.CommandPath()))
+	}
+	return a.exit(ctx, err)
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "loopgate",
+		Short: "Drive agent CLIs in rounds, and believe only evidence",
+		Long: `loopgate drives agent CLIs in rounds: a maker works, loopgate runs the project's
+checks, an independent checker judges, and you decide at the gate.
+
+With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`,
+		Version:          version(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.begun = true },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if !a.interactive() {
+				return command.Help()
+			}
+			project, err := a.project(command.Context())
+			if err != nil {
+				return err
+			}
+			return a.browse(command.Context(), project, route.Home{})
+		},
+	}
+	root.PersistentFlags().BoolVar(&a.plain, "plain", false, "print lines, even on a terminal")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	cobra.EnableCommandSorting = false
+	group := func(id, title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: id, Title: title})
+		for _, command := range commands {
+			command.GroupID = id
+			root.AddCommand(command)
+		}
+	}
+	group("start", "Start:",
+		a.demoCommand(),
+		a.specCommand(),
+		a.runCommand(),
+	)
+	group("follow", "Follow and steer:", a.statusCommand(), a.watchCommand(), a.noteCommand(), a.pauseCommand(), a.resumeCommand())
+	group("decide", "Decide:", a.diffCommand(), a.approveCommand(), a.rejectCommand(), a.waiveCommand(), a.abandonCommand())
+	group("after", "Afterwards:",
+		a.keepCommand(),
+		a.undoCommand(),
+		a.cleanCommand(),
+	)
+	root.AddCommand(a.hookCommand())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

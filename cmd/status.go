@@ -1,0 +1,59 @@
+package cmd
+
+import (
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/internal/text"
+	"loopgate/runner"
+	"loopgate/state"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var all bool
+	command := &cobra.Command{
+		Use:   "status [RUN]",
+		Short: "Show where a run stands, or list each spec's latest run",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				project, err := a.project(command.Context())
+				if err != nil {
+					return err
+				}
+				return a.listRuns(project, all)
+			}
+			project, id, err := a.find(command.Context(), args)
+			if err == nil {
+				_, err = a.report(project, id)
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&all, "all", false, "list earlier runs too")
+	return command
+}
+
+func (a *app) listRuns(project *runner.Project, all bool) error {
+	runs, err := a.loadRuns(project, all)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		reports := []state.Report{}
+		for _, run := range runs {
+			reports = append(reports, project.Store.Report(run))
+		}
+		return a.printJSON(reports)
+	}
+	if len(runs) == 0 {
+		a.say("Nothing has run here yet. `loopgate spec` lists what can.")
+	}
+	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+	for _, run := range runs {
+		fmt.Fprintf(table, "%s\t%s\n", text.Line(run.ID), text.Line(standing(run)))
+	}
+	return table.Flush()
+}

@@ -1,0 +1,96 @@
+package cmd
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/runner"
+	"loopgate/state"
+	"loopgate/tui/route"
+)
+
+const watchBacklog = 1 << 20
+
+func (a *app) watchCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "watch [RUN]",
+		Short: "Follow a run from any terminal, answer its gate, or replay it",
+		Long: `Follow a run from any terminal, answer its gate, or replay it. Leaving does not stop the run.
+
+Without a terminal, it prints the run from its start until it rests, and exits as run would.
+With --json, it prints each journal event as a line.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			project, id, err := a.find(command.Context(), args)
+			if err != nil {
+				return err
+			}
+			if a.interactive() {
+				return a.browse(command.Context(), project, route.Watch{ID: id})
+			}
+			return a.watchInLines(command.Context(), project, id)
+		},
+	}
+}
+
+func (a *app) watchInLines(ctx context.Context, project *runner.Project, id string) error {
+	follower, tail := project.Store.Follow(id), &tail{app: a, store: project.Store, lines: printer{out: a.out}}
+	for ; ctx.Err() == nil; time.Sleep(pollEvery) {
+		events, err := follower.Poll()
+		for _, event := range events {
+			if err == nil {
+				err = tail.add(event)
+			}
+		}
+		tail.catchUp()
+		switch {
+		case err != nil:
+			return err
+		case follower.Run.State() == state.Running:
+		case a.json:
+			return codeOf(follower.Run)
+		default:
+			tail.lines.endLine()
+			return a.conclude(project, id)
+		}
+	}
+	return ctx.Err()
+}
+
+// tail prints a journal with each call's transcript in its place.
+type tail struct {
+	app        *app
+	store      *state.Store
+	lines      printer
+	run        state.Run // as of the last event printed
+	call       state.Called
+	transcript *state.Transcript
+}
+
+func (t *tail) add(event state.Event) error {
+	if t.app.json {
+		return t.app.printJSON(event)
+	}
+	t.catchUp()
+	t.run.Apply(event)
+	t.lines.event(&t.run, event)
+	switch data := event.Data.(type) {
+	case state.Started:
+		t.lines.opening(&t.run)
+	case state.Called:
+		t.call, t.transcript = data, t.store.Transcript(t.run.ID, data.Number, watchBacklog)
+	}
+	return nil
+}
+
+func (t *tail) catchUp() {
+	if t.transcript == nil {
+		return
+	}
+	outputs, _ := t.transcript.Poll() // the journal tells the run without it
+	for _, output := range outputs {
+		t.lines.output(t.call, output)
+	}
+}

@@ -1,0 +1,98 @@
+package presets
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+
+	"loopgate/specs"
+)
+
+//go:embed prompts/*.md
+var prompts embed.FS
+
+const largestPrompt = 256 << 10
+
+var promptFuncs = template.FuncMap{
+	"fence": fence,
+	"inc":   func(i int) int { return i + 1 },
+	"join":  strings.Join,
+}
+
+// fence quotes untrusted text in a code block that the text cannot close.
+func fence(text string) string {
+	longest, run := 2, 0
+	for i := range len(text) {
+		if run++; text[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	marks := strings.Repeat("`", longest+1)
+	return marks + "\n" + strings.TrimRight(text, "\n") + "\n" + marks
+}
+
+func promptNames() []string {
+	entries, _ := prompts.ReadDir("prompts") // embedded, so it is there
+	var names []string
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".md"))
+	}
+	return names
+}
+
+// Prompt renders the template called name. Templates may include one another, and overrides replace them by name.
+func Prompt(name string, overrides map[string]string, data any) (string, error) {
+	set := template.New("").Funcs(promptFuncs)
+	for _, each := range promptNames() {
+		source, overridden := overrides[each]
+		if !overridden {
+			builtIn, err := prompts.ReadFile("prompts/" + each + ".md")
+			if err != nil {
+				return "", err
+			}
+			source = string(builtIn)
+		}
+		if _, err := set.New(each).Parse(source); err != nil {
+			return "", fmt.Errorf("fix or delete .loops/prompts/%s.md: %w", each, err)
+		}
+	}
+	var out strings.Builder
+	if err := set.ExecuteTemplate(&out, name, data); err != nil {
+		return "", fmt.Errorf("fix or delete the template in .loops/prompts/: %w", err)
+	}
+	return out.String(), nil
+}
+
+// PromptOverrides reads the templates in .loops/prompts, by name.
+func PromptOverrides(root string) (map[string]string, error) {
+	dir := filepath.Join(root, ".loops", "prompts")
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	overrides := map[string]string{}
+	for _, entry := range entries {
+		name, isMarkdown := strings.CutSuffix(entry.Name(), ".md")
+		if !isMarkdown || strings.HasPrefix(name, ".") || name == "README" {
+			continue
+		}
+		if !slices.Contains(promptNames(), name) {
+			return nil, fmt.Errorf(".loops/prompts/%s overrides nothing; the prompts are %s",
+				entry.Name(), strings.Join(promptNames(), ", "))
+		}
+		if overrides[name], err = specs.ReadText(filepath.Join(dir, entry.Name()), largestPrompt); err != nil {
+			return nil, err
+		}
+		if strings.TrimSpace(overrides[name]) == "" {
+			return nil, fmt.Errorf(".loops/prompts/%s is empty; write a prompt in it, or delete it", entry.Name())
+		}
+	}
+	return overrides, nil
+}

@@ -1,0 +1,108 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"loopgate/state"
+)
+
+const (
+	attendEvery = 100 * time.Millisecond
+	tickEvery   = 15 * time.Second
+	// Agents report their last usage just before their result. One that has only now passed a cap gets this long to
+	// hand in what has been paid for.
+	overspendGrace = 2 * time.Second
+)
+
+// attend runs slow work, and meanwhile takes requests and watches the budget. The work must not touch the run: it
+// passes inTurn whatever needs the journal or the observer.
+func (e *engine) attend(ctx context.Context, work func(ctx context.Context, inTurn func(func() error)) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	turns, done := make(chan func() error), make(chan error, 1)
+	go func() { done <- work(ctx, func(turn func() error) { turns <- turn }) }()
+	ticker := time.NewTicker(attendEvery)
+	defer ticker.Stop()
+	lastWithin := time.Now()
+	for {
+		var err error
+		select {
+		case turn := <-turns:
+			err = turn()
+		case now := <-ticker.C:
+			err = errors.Join(e.takeRequests(), e.outOfTime(), e.tick())
+			if over := e.overspent(); over == nil || !e.calling() {
+				lastWithin = now
+			} else if now.Sub(lastWithin) > overspendGrace {
+				err = over
+			}
+		case err := <-done:
+			if cause := context.Cause(ctx); cause != nil && err != nil {
+				return cause
+			}
+			return err
+		}
+		if err != nil {
+			stop(err)
+		}
+	}
+}
+
+func (e *engine) calling() bool {
+	return len(e.run.Calls) > 0 && e.run.Calls[len(e.run.Calls)-1].EndedAt.IsZero()
+}
+
+func (e *engine) tick() error {
+	if e.run.Wait != nil || time.Since(e.run.UpdatedAt) < tickEvery {
+		return nil
+	}
+	return e.record(state.Ticked{})
+}
+
+// takeRequests records what other processes have asked. Taking a request out of the inbox is the sender's receipt.
+func (e *engine) takeRequests() error {
+	if e.run.Approved {
+		return nil
+	}
+	for _, request := range e.Store.Requests(e.run.ID) {
+		var err error
+		switch request.Kind {
+		case state.AskNote:
+			if !slices.ContainsFunc(e.run.Notes, func(n state.Note) bool { return n.ID == request.ID }) {
+				err = e.record(state.Noted{ID: request.ID, Text: request.Text})
+			}
+		case state.AskPause, state.AskStop:
+			err = e.record(state.PauseAsked{})
+		}
+		if err != nil {
+			return err
+		}
+		e.Store.Remove(e.run.ID, request.ID)
+		if request.Kind == state.AskStop || (request.Kind == state.AskPause && e.run.Wait != nil) {
+			return pause(state.ByRequest, "stopped on request", "")
+		}
+	}
+	return nil
+}
+
+// countDown polls the wall clock, which unlike a timer goes on while a laptop sleeps.
+func (e *engine) countDown(ctx context.Context) error {
+	until := e.run.Wait.Until.Round(0)
+	err := e.attend(ctx, func(ctx context.Context, _ func(func() error)) error {
+		for time.Now().Before(until) {
+			select {
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-time.After(min(time.Second, time.Until(until))):
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return e.record(state.Entered{Phase: e.run.Phase})
+}

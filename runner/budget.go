@@ -1,0 +1,54 @@
+package runner
+
+import (
+	"fmt"
+	"time"
+
+	"loopgate/state"
+)
+
+func outOfBudget(format string, args ...any) error {
+	return &halt{state.Ended{Status: state.NoPass, Limit: state.OutOfBudget, Text: fmt.Sprintf(format, args...)}}
+}
+
+// afford stops the run before a phase that its budget does not cover. Only agents cost money and quota.
+func (e *engine) afford(callsAgent bool) error {
+	if err := e.outOfTime(); err != nil || !callsAgent {
+		return err
+	}
+	if limit := e.run.Budget.Quota; limit > 0 && e.quota != nil && e.quota.Used >= limit {
+		fix := "resume once the window has reset"
+		if !e.quota.ResetsAt.IsZero() {
+			fix += ", at " + e.quota.ResetsAt.Local().Format("Mon 15:04")
+		}
+		return pause(state.ByAgent, fmt.Sprintf("%.0f%% of the subscription window is used, and budget.quota is %.0f%%",
+			100*e.quota.Used, 100*limit), fix)
+	}
+	return e.overspent()
+}
+
+func (e *engine) outOfTime() error {
+	if limit := e.run.Budget.Time; limit > 0 && e.run.Elapsed(time.Now()) >= limit {
+		return outOfBudget("the time budget of %s ran out", limit)
+	}
+	return nil
+}
+
+func (e *engine) overspent() error {
+	budget, spend := e.run.Budget, e.run.Spend()
+	switch {
+	case budget.USD > 0 && spend.USD >= budget.USD-roundingSlack:
+		return outOfBudget("the budget of %s ran out, with %s spent", state.Dollars(budget.USD), spend.Cost())
+	case budget.Tokens > 0 && spend.Tokens >= budget.Tokens:
+		return outOfBudget("the budget of %s tokens ran out, with %s used", state.Count(budget.Tokens), state.Count(spend.Tokens))
+	}
+	return nil
+}
+
+// roundingSlack makes ten calls at $0.10 reach a cap of $1.
+const roundingSlack = 1e-9
+
+// dollarsLeft is zero when there is no cap.
+func (e *engine) dollarsLeft() float64 {
+	return max(0, e.run.Budget.USD-e.run.Spend().USD)
+}

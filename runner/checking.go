@@ -1,0 +1,136 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopgate/internal/text"
+	"loopgate/runner/checks"
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+func (e *engine) baseline(ctx context.Context) error {
+	checked, err := e.checkTip(ctx)
+	if err != nil {
+		return err
+	}
+	if red := state.Red(checked.Results); len(red) > 0 && e.run.Spec.Autonomy.Edits() {
+		if err := e.notice("red before any change: %s", strings.Join(red, ", ")); err != nil {
+			return err
+		}
+	}
+	return e.record(checked)
+}
+
+func (e *engine) check(ctx context.Context) error {
+	if !e.run.Spec.Autonomy.Edits() {
+		return e.record(state.Checked{Results: e.run.Baseline.Results}) // the tree is still the baseline's
+	}
+	checked, err := e.checkTip(ctx)
+	if err != nil {
+		return err
+	}
+	return e.record(checked)
+}
+
+// checkTip runs the checks on the run's newest snapshot, and sweeps up after them.
+func (e *engine) checkTip(ctx context.Context) (state.Checked, error) {
+	var checked state.Checked
+	before, err := e.readyBench(ctx)
+	if err != nil {
+		return checked, err
+	}
+	if failure, err := e.setUp(ctx); err != nil || failure != nil {
+		return state.Checked{Results: failure}, err
+	}
+	if checked.Results, err = e.runChecks(ctx, e.run.Spec.Checks); err != nil {
+		return checked, err
+	}
+	after, err := e.look(ctx, e.bench)
+	if err != nil {
+		return checked, err
+	}
+	for _, skipped := range after.Skipped {
+		checked.Skipped = append(checked.Skipped, skipped.Path)
+	}
+	changes, err := e.Repo.Changes(ctx, before, after.Commit)
+	if err != nil || len(changes) == 0 {
+		return checked, err
+	}
+	made, err := e.Repo.Changes(ctx, e.run.Base, e.run.Tip)
+	if err != nil {
+		return checked, err
+	}
+	inChange := map[string]bool{}
+	for _, change := range made {
+		inChange[change.Path] = true
+	}
+	var rewritten []string
+	for _, change := range changes[:min(len(changes), mostLitter)] {
+		checked.Litter = append(checked.Litter, change.Path)
+		if change.Status != 'A' && (inChange[change.Path] || !e.rewrittenAtBaseline(change.Path)) {
+			rewritten = append(rewritten, change.Path)
+		}
+	}
+	if len(rewritten) > 0 && e.run.Current() != nil {
+		checked.Flags = []state.Flag{{Kind: "rewritten", Text: "the checks changed " + listed(rewritten) + ", so what they tested may not be what lands"}}
+	}
+	return checked, e.bench.restore(ctx, before)
+}
+
+func (e *engine) rewrittenAtBaseline(path string) bool {
+	return e.run.Baseline != nil && slices.Contains(e.run.Baseline.Litter, path)
+}
+
+// setUp runs the setup command if it is due. When a maker's change has broken it, that is a red check.
+func (e *engine) setUp(ctx context.Context) (failure []state.CheckResult, err error) {
+	setup, done, err := e.bench.dueSetup(ctx, e.run.Tip)
+	if err != nil || setup == nil {
+		return nil, err
+	}
+	results, err := e.runChecks(ctx, []specs.Check{*setup})
+	switch {
+	case err != nil:
+		return nil, err
+	case !results[0].Passed && e.run.Current() != nil:
+		return results, nil
+	case !results[0].Passed:
+		return nil, pause(state.BySetup, fmt.Sprintf("setup (%s) %s:\n%s", setup.Run, results[0].Outcome(), text.Ends(results[0].Output, longestRemark)),
+			fmt.Sprintf("fix the cause; if that means changing the config, start afresh with `loopgate run %s`", e.run.Spec.Slug))
+	}
+	changes, err := e.written(ctx, e.bench, e.run.Tip)
+	if err == nil && len(changes) > 0 {
+		err = e.notice("setup wrote %s, which git does not ignore, so it is undone before each phase; add it to .gitignore", changes[0].Path)
+	}
+	if err == nil && len(changes) > 0 {
+		err = e.bench.restore(ctx, e.run.Tip)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return nil, done()
+}
+
+func (e *engine) runChecks(ctx context.Context, list []specs.Check) ([]state.CheckResult, error) {
+	place := e.bench.place(e.run.ID, e.run.Spec.Timeouts.Check)
+	results := make([]state.CheckResult, len(list))
+	for i, check := range list {
+		if err := e.record(state.CheckBegan{Name: check.Name}); err != nil {
+			return nil, err
+		}
+		err := e.attend(ctx, func(ctx context.Context, _ func(func() error)) (err error) {
+			results[i], err = checks.Run(ctx, place, check)
+			return err
+		})
+		if err == nil {
+			err = e.record(state.CheckEnded{Result: results[i]})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}

@@ -1,0 +1,100 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"loopgate/agents"
+	"loopgate/runner/checks"
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+const (
+	asideSlug    = ".aside" // no spec can have this name
+	asideTimeout = 10 * time.Minute
+)
+
+// aside lends work a private copy of the user's tree, outside any run.
+func (p *Project) aside(ctx context.Context, spec specs.Spec, work func(b *bench, snapshot string) error) error {
+	spec.Slug = asideSlug
+	run := state.Started{Spec: spec, Workspace: p.workspaceDir(asideSlug)}
+	var err error
+	if run.Config, err = specs.LoadConfig(p.Repo.Root); err != nil {
+		return err
+	}
+	if run.Head, err = p.Repo.Head(ctx); err != nil {
+		return err
+	}
+	if err := cmp.Or(p.vet(ctx, run, Options{}), p.Store.Prepare()); err != nil {
+		return err
+	}
+	lock, err := p.Store.Lock(ctx, asideSlug)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	snapshot, err := p.Repo.Snapshot(ctx, "")
+	if err != nil {
+		return err
+	}
+	b, err := p.newBench(ctx, run, lock)
+	if err == nil {
+		err = b.restore(ctx, snapshot.Commit)
+	}
+	if err != nil {
+		return err
+	}
+	return work(b, snapshot.Commit)
+}
+
+// Consult asks an agent one question about a read-only copy of the repository. The reply is its structured output if
+// there is one, else its final message. It is untrusted text.
+func (p *Project) Consult(ctx context.Context, name, role, prompt string, schema []byte, emit func(state.Output)) (reply string, err error) {
+	err = p.aside(ctx, specs.Spec{}, func(b *bench, _ string) error {
+		agent, err := agents.Resolve(name, b.config.Agents)
+		if err != nil {
+			return err
+		}
+		if _, err := agent.Preflight(ctx, p.Repo.Root); err != nil {
+			return err
+		}
+		request, unlock, err := b.request(state.PhaseLock{Slug: role, Phase: role, Autonomy: string(specs.L1), Run: role, PID: os.Getpid()}, 1)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		request.Prompt, request.Schema, request.Timeout = prompt, schema, asideTimeout
+		answer, err := agent.Call(ctx, request, func(event agents.Event) {
+			if emit != nil && event.Kind != agents.UsageSoFar {
+				emit(outputOf(event, b.secrets))
+			}
+		})
+		reply = b.secrets.Mask(cmp.Or(string(answer.Structured), answer.Text))
+		return err
+	})
+	return reply, err
+}
+
+// TryCheck runs a check as a run would: in a private copy of the user's tree, after setup.
+func (p *Project) TryCheck(ctx context.Context, check specs.Check) (result state.CheckResult, err error) {
+	err = p.aside(ctx, specs.Spec{}, func(b *bench, snapshot string) error {
+		place := b.place("try", asideTimeout)
+		setup, done, err := b.dueSetup(ctx, snapshot)
+		if err == nil && setup != nil {
+			if result, err = checks.Run(ctx, place, *setup); err == nil && !result.Passed {
+				return fmt.Errorf("setup (%s) %s: %s", setup.Run, result.Outcome(), result.Output)
+			} else if err == nil {
+				err = done()
+			}
+		}
+		if err == nil {
+			result, err = checks.Run(ctx, place, check)
+		}
+		return err
+	})
+	return result, err
+}

@@ -1,0 +1,119 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"loopgate/internal/text"
+	"loopgate/specs"
+)
+
+const (
+	largestSecretFile = 64 << 10
+	mostSecretFiles   = 64
+)
+
+// eachCopy visits what the config's copy patterns name in the checkout, going into folders.
+func eachCopy(root string, patterns []string, visit func(name string, entry fs.DirEntry) error) error {
+	checkout := os.DirFS(root)
+	for _, pattern := range patterns {
+		matches, err := doublestar.Glob(checkout, path.Clean(pattern))
+		if err != nil {
+			return fmt.Errorf("copy %s: %w", pattern, err)
+		}
+		for _, match := range matches {
+			err := fs.WalkDir(checkout, match, func(name string, entry fs.DirEntry, err error) error {
+				if err != nil {
+					return err
+				}
+				if name == ".git" || name == ".loops/state" {
+					if entry.IsDir() {
+						return fs.SkipDir
+					}
+					return nil
+				}
+				return visit(name, entry)
+			})
+			if err != nil {
+				return fmt.Errorf("copy %s: %w", match, err)
+			}
+		}
+	}
+	return nil
+}
+
+// copyInto cannot be led out of the workspace by a link that an agent left there.
+func copyInto(workspace, root string, patterns []string) error {
+	if len(patterns) == 0 {
+		return nil
+	}
+	target, err := os.OpenRoot(workspace)
+	if err != nil {
+		return err
+	}
+	defer target.Close()
+	return eachCopy(root, patterns, func(name string, entry fs.DirEntry) error {
+		source := filepath.Join(root, name)
+		info, err := entry.Info()
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		old, err := target.Lstat(name)
+		if err == nil && old.Mode() == info.Mode() && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
+			return nil
+		}
+		if err := errors.Join(target.MkdirAll(path.Dir(name), 0o755), target.RemoveAll(name)); err != nil {
+			return err
+		}
+		if link, err := os.Readlink(source); err == nil && !info.Mode().IsRegular() {
+			return target.Symlink(link, name)
+		}
+		if !info.Mode().IsRegular() {
+			return nil
+		}
+		return copyFile(target, name, source, info)
+	})
+}
+
+func copyFile(target *os.Root, name, source string, info fs.FileInfo) error {
+	from, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := target.OpenFile(name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close(), target.Chtimes(name, info.ModTime(), info.ModTime()))
+}
+
+// Secrets learns what to mask from the environment and the config's copy files.
+func (p *Project) Secrets(config specs.Config) *text.Masker {
+	var contents []string
+	for _, pattern := range config.Copy {
+		var found []string
+		errTooMany := errors.New("a folder of dependencies, not of secrets")
+		err := eachCopy(p.Repo.Root, []string{pattern}, func(name string, entry fs.DirEntry) error {
+			if len(found) == mostSecretFiles {
+				return errTooMany
+			}
+			if content, err := specs.ReadText(filepath.Join(p.Repo.Root, name), largestSecretFile); err == nil && !entry.IsDir() {
+				found = append(found, content)
+			}
+			return nil
+		})
+		if !errors.Is(err, errTooMany) {
+			contents = append(contents, found...)
+		}
+	}
+	return text.NewMasker(os.Environ(), contents)
+}

@@ -1,0 +1,229 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopgate/agents"
+	"loopgate/internal/git"
+	"loopgate/internal/text"
+	"loopgate/state"
+)
+
+// ErrEdited means that an approval was not recorded, because the workspace is no longer what the checker passed.
+var ErrEdited = errors.New("the workspace was edited after the checker passed it, so it is checked again first")
+
+// Decision is a person's answer at a gate.
+type Decision struct {
+	Action   state.Action
+	Snapshot string // what the person was shown; empty for whatever is at the gate
+	Note     string
+	Finding  string
+	Land     git.LandMode
+}
+
+// Decide records a decision. Drive then acts on it.
+func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
+	s, err := p.open(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer s.lock.Release()
+	gate := s.run.Gate
+	switch {
+	case d.Action == state.Waive && (gate != nil || s.run.Status == state.NoPass):
+		return s.waive(ctx, d.Finding)
+	case gate == nil:
+		return refuse("run %s is not at a gate: its state is %s", id, s.run.State())
+	case d.Snapshot != "" && d.Snapshot != gate.Snapshot:
+		return refuse("run %s has moved on since you looked; look at its gate again", id)
+	case d.Action == state.Reject:
+		return s.reject(ctx, d.Note)
+	case d.Action != state.Approve:
+		return refuse("%q is not a decision", d.Action)
+	case gate.Kind != state.Review:
+		return refuse("there is no pass to approve. %s\nReply with `loopgate reject %[2]s -m TEXT`, or end it with `loopgate abandon %[2]s`",
+			gate.Text, s.run.Spec.Slug)
+	}
+	if edited, err := s.recheck(ctx, false); err != nil {
+		return err
+	} else if edited {
+		return ErrEdited
+	}
+	return s.record(state.Decided{Action: state.Approve, Land: d.Land})
+}
+
+func cleanNote(note string) (string, error) {
+	note = strings.TrimSpace(text.Clean(note))
+	switch {
+	case note == "":
+		return "", refuse("the note is empty; say what should change")
+	case len(note) > longestSummary:
+		return "", refuse("the note is over %d KiB; put the detail in a file, and name that", longestSummary>>10)
+	}
+	return note, nil
+}
+
+func (s *session) reject(ctx context.Context, note string) error {
+	note, err := cleanNote(note)
+	if err == nil {
+		err = s.rescue(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return s.record(state.Decided{Action: state.Reject, Note: note})
+}
+
+func (s *session) waive(ctx context.Context, finding string) error {
+	entry := s.run.Ledger.Find(finding)
+	if entry == nil || entry.State != state.Open {
+		var open []string
+		for _, each := range s.run.Ledger.In(state.Open) {
+			open = append(open, each.ID)
+		}
+		return refuse("%q is not an open finding; the open ones are [%s]", finding, strings.Join(open, ", "))
+	}
+	if err := s.record(state.Decided{Action: state.Waive, Finding: entry.ID}); err != nil {
+		return err
+	}
+	if s.run.Gate == nil || s.run.Gate.Kind != state.Stalled || len(s.run.Ledger.Blockers()) > 0 || s.run.Result() == nil {
+		return nil
+	}
+	_, err := s.recheck(ctx, true)
+	return err
+}
+
+// Recheck starts a round on a person's edits to the workspace, if there are any. Drive then runs it.
+func (p *Project) Recheck(ctx context.Context, id string) (changed bool, err error) {
+	s, err := p.open(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	defer s.lock.Release()
+	if s.run.Status != state.AtGate && s.run.Status != state.NoPass {
+		return false, refuse("run %s is not at a gate: its state is %s", id, s.run.State())
+	}
+	if latest, _ := p.Store.Latest(s.run.Spec.Slug); latest != id {
+		return false, refuse("the workspace now belongs to run %s", latest)
+	}
+	return s.recheck(ctx, false)
+}
+
+func (s *session) recheck(ctx context.Context, always bool) (bool, error) {
+	made := state.Made{Snapshot: s.run.Tip}
+	edited := false
+	if s.run.Spec.Autonomy.Edits() {
+		b, err := s.benchFor(ctx)
+		if err != nil {
+			return false, err
+		}
+		defer b.close()
+		if edited, err = s.edited(ctx, b); err != nil || (!edited && !always) {
+			return false, err
+		}
+		snapshot := git.Snapshot{Commit: s.run.Tip}
+		if edited {
+			if snapshot, err = s.keep(ctx, b, "edit"); err != nil {
+				return false, err
+			}
+		}
+		if made, err = s.describe(ctx, snapshot); err != nil {
+			return false, err
+		}
+	} else if !always {
+		return false, nil
+	}
+	if result := s.run.Result(); result != nil {
+		made.Message = result.Made.Message
+	}
+	return edited, s.record(state.RoundBegan{Round: len(s.run.Rounds) + 1, Rechecks: &made})
+}
+
+// edited reports whether a person changed the workspace while the run stood still.
+func (s *session) edited(ctx context.Context, b *bench) (bool, error) {
+	if b.Fresh { // the cache was cleared
+		return false, b.restore(ctx, s.run.Tip)
+	}
+	changes, err := s.written(ctx, b, s.run.Tip)
+	return slices.ContainsFunc(changes, func(c git.Change) bool {
+		return !b.inPlace || !slices.Contains(s.run.Litter, c.Path)
+	}), err
+}
+
+// rescue keeps whatever the workspace holds that no snapshot does: a crashed maker's work, or a person's edits.
+func (s *session) rescue(ctx context.Context) error {
+	if !s.run.Spec.Autonomy.Edits() || s.run.Status.Finished() || len(s.run.Rounds) == 0 {
+		return nil
+	}
+	b, err := s.benchFor(ctx)
+	if err != nil {
+		return err
+	}
+	defer b.close()
+	if s.run.Status != state.AtGate && !b.Fresh {
+		return s.salvage(ctx, b)
+	}
+	if edited, err := s.edited(ctx, b); err != nil || !edited {
+		return err
+	}
+	snapshot, err := s.keep(ctx, b, "edit")
+	if err != nil {
+		return err
+	}
+	return s.record(state.Kept{Snapshot: snapshot.Commit})
+}
+
+// Extend gives a run more rounds, another budget or other agents. Drive then goes on with it.
+func (p *Project) Extend(ctx context.Context, id string, more state.Extended) error {
+	s, err := p.open(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer s.lock.Release()
+	if s.run.Status.Finished() && (s.run.Status != state.NoPass || s.run.Ending.Limit == state.Conflict) {
+		return refuse("run %s is over: %s", id, s.run.Reason())
+	}
+	if latest, _ := p.Store.Latest(s.run.Spec.Slug); latest != id {
+		return refuse("run %s has been followed by %s; `loopgate diff %[1]s` shows its work", id, latest)
+	}
+	for _, name := range []string{more.Maker, more.Checker} {
+		if _, err := agents.Resolve(name, s.run.Config.Agents); name != "" && err != nil {
+			return &Refusal{err}
+		}
+	}
+	return s.record(more)
+}
+
+// Abandon ends a run without landing it, stopping it first if it is live. Its work stays reachable.
+func (p *Project) Abandon(ctx context.Context, id string) error {
+	if _, err := p.ask(ctx, id, state.AskStop, ""); err != nil {
+		return err
+	}
+	s, err := p.open(ctx, id)
+	if err != nil {
+		return err
+	}
+	err = s.abandon(ctx, "abandoned")
+	s.lock.Release()
+	if err == nil {
+		s.notify(ctx)
+	}
+	return err
+}
+
+func (s *session) abandon(ctx context.Context, why string) error {
+	if s.run.Status.Finished() {
+		return refuse("run %s is over already: %s", s.run.ID, s.run.Reason())
+	}
+	if s.run.Landing != nil && s.run.Status == state.Running {
+		return refuse("run %s stopped while landing; finish that with `loopgate resume %[1]s`, and `loopgate undo` can take it back", s.run.ID)
+	}
+	if err := s.rescue(ctx); err != nil {
+		return fmt.Errorf("keep the work of %s: %w", s.run.ID, err)
+	}
+	return s.record(state.Ended{Status: state.Abandoned, Text: why})
+}

@@ -1,0 +1,130 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"loopgate/agents"
+	"loopgate/state"
+)
+
+// engine drives one run for as long as it can go on by itself.
+type engine struct {
+	*session
+	policy Policy
+	bench  *bench
+	ready  map[string]agents.Readiness // by agent, once its preflight has passed
+	quota  *agents.Quota
+
+	failures int // failed calls in a row
+}
+
+// halt is the error of a phase that cannot go on, and carries the event to record for it.
+type halt struct{ event state.Payload }
+
+func (h *halt) Error() string { return fmt.Sprintf("%+v", h.event) }
+
+func pause(cause state.Cause, text, fix string) error {
+	return &halt{state.Paused{Cause: cause, Text: text, Fix: fix}}
+}
+
+// Drive takes a run on until its gate, a pause or its end. Cancelling ctx interrupts it, and it can be driven again.
+func (p *Project) Drive(ctx context.Context, id string, observer *Observer) (*state.Run, error) {
+	s, err := p.open(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if observer != nil {
+		s.observer = *observer
+	}
+	if s.run.Status.Finished() || s.run.Status == state.AtGate {
+		defer s.lock.Release()
+		s.summarise()
+		return s.run, nil
+	}
+	e := &engine{session: s, policy: review{}, ready: map[string]agents.Readiness{}}
+	err = e.loop(ctx)
+	if e.bench != nil {
+		e.bench.close()
+	}
+	s.run.Live = false
+	s.lock.Release()
+	if err == nil && ctx.Err() == nil {
+		s.notify(ctx)
+	}
+	return s.run, err
+}
+
+// loop is the one round loop. It returns an error only when the journal cannot be written.
+func (e *engine) loop(ctx context.Context) error {
+	if err := e.lock.Claim(e.run.ID); err != nil {
+		return err
+	}
+	e.run.Live = true
+	if err := e.record(state.Resumed{}); err != nil {
+		return err
+	}
+	for e.run.Status == state.Running {
+		err := e.step(ctx)
+		if err == nil {
+			continue
+		}
+		stop := &halt{state.Paused{Cause: state.ByFault, Text: e.secrets.Mask(err.Error()), Fix: "nothing is lost; fix the cause"}}
+		if !errors.As(err, &stop) && ctx.Err() != nil {
+			stop.event = state.Paused{Cause: state.BySignal, Text: "interrupted"}
+		}
+		if err := e.record(stop.event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *engine) step(ctx context.Context) error {
+	if err := errors.Join(ctx.Err(), e.takeRequests()); err != nil {
+		return err
+	}
+	step := e.policy.Next(e.run)
+	_, begins := step.Event.(state.RoundBegan)
+	switch {
+	case step.Event != nil && !begins:
+		return e.record(step.Event)
+	case e.run.PauseAsked:
+		return pause(state.ByRequest, "paused on request", "")
+	case step.Phase == state.PhaseLand:
+		return e.land(context.WithoutCancel(ctx))
+	}
+	if err := e.prepare(ctx); err != nil {
+		return err
+	}
+	if err := e.afford(begins || step.Phase == state.PhaseMaker || step.Phase == state.PhaseChecker); err != nil {
+		return err
+	}
+	if begins {
+		return e.record(step.Event)
+	}
+	return e.perform(ctx, step.Phase)
+}
+
+func (e *engine) perform(ctx context.Context, phase state.Phase) error {
+	if e.run.Wait != nil {
+		return e.countDown(ctx)
+	}
+	if err := e.record(state.Entered{Phase: phase}); err != nil {
+		return err
+	}
+	switch phase {
+	case state.PhaseBaseline:
+		return e.baseline(ctx)
+	case state.PhaseMaker:
+		return e.make(ctx)
+	case state.PhaseChecks:
+		return e.check(ctx)
+	case state.PhaseRedFirst:
+		return e.proveRed(ctx)
+	case state.PhaseChecker:
+		return e.judge(ctx)
+	}
+	return fmt.Errorf("the policy asked for the unknown phase %q", phase)
+}

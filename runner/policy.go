@@ -1,0 +1,147 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+// Policy is what sets one workflow apart from another. The engine owns processes, snapshots, budgets and the journal.
+// A policy sees only the run, so it gives the same answer after a crash as before.
+type Policy interface {
+	// Next says what follows from the run as it stands.
+	Next(run *state.Run) Step
+	// Template names the prompt for a role.
+	Template(role state.Role) string
+}
+
+// Step is a phase to carry out or, if Event is set, an event to record.
+type Step struct {
+	Phase state.Phase
+	Event state.Payload
+}
+
+const (
+	unreadableLimit = 2
+	streakLimit     = 3
+	unchangedLimit  = 2
+)
+
+// review is the policy of an ordinary spec: rounds until checks and checker agree, and then a person decides.
+type review struct{}
+
+func (review) Template(role state.Role) string { return string(role) }
+
+func (review) Next(run *state.Run) Step {
+	round := run.Current()
+	switch {
+	case run.Approved:
+		return Step{Phase: state.PhaseLand}
+	case run.Baseline == nil:
+		return Step{Phase: state.PhaseBaseline}
+	case round == nil || round.Closed:
+		return Step{Event: betweenRounds(run)}
+	case round.Made == nil:
+		return Step{Phase: state.PhaseMaker}
+	case round.Made.Question != "":
+		return Step{Event: gate(run, state.Question, "The maker asks: "+round.Made.Question)}
+	case !round.Checked:
+		return Step{Phase: state.PhaseChecks}
+	}
+	return judge(run, round)
+}
+
+func judge(run *state.Run, round *state.Round) Step {
+	fail := func(why string) Step { return Step{Event: state.RoundFailed{Why: why}} }
+	edits, red := run.Spec.Autonomy.Edits(), state.Red(round.Checks)
+	canAsk := round.Verdict == nil && len(round.Unread) < unreadableLimit
+	// In the last round the checker is called even for failed work, if that is its one chance to see a note.
+	owed := canAsk && round.Number >= run.MaxRounds &&
+		slices.ContainsFunc(run.Notes, func(n state.Note) bool { return n.ToMaker && !n.ToChecker })
+	switch {
+	case edits && len(red) == 0 && run.Spec.RedFirst && round.RedFirst == nil:
+		return Step{Phase: state.PhaseRedFirst}
+	case owed:
+		return Step{Phase: state.PhaseChecker}
+	case edits && len(red) > 0:
+		return fail("required checks are red: " + strings.Join(red, ", "))
+	case round.RedFirst != nil && !round.RedFirst.Held:
+		return fail(round.RedFirst.Text)
+	case canAsk:
+		return Step{Phase: state.PhaseChecker}
+	case round.Verdict == nil:
+		return fail("the checker's verdict was unreadable twice: " + round.Unread[len(round.Unread)-1])
+	case round.Verdict.Verdict == state.Blocked:
+		return Step{Event: gate(run, state.Question, "The checker asks: "+round.Verdict.Summary)}
+	case round.Verdict.Verdict != state.Pass:
+		return fail("the checker failed it")
+	case len(run.Undelivered()) > 0:
+		return fail("a note from the user came after the maker had started")
+	}
+	return afterPass(run, round)
+}
+
+func afterPass(run *state.Run, round *state.Round) Step {
+	flags := len(round.Flags())
+	// Once a person has had a say in the run, the last word is theirs too.
+	steppedIn := run.LastLooked != ""
+	if run.Spec.Autonomy == specs.L3 && !run.Spec.HumanGate && flags == 0 && !steppedIn {
+		return Step{Phase: state.PhaseLand}
+	}
+	text := "The checker passed the report."
+	if run.Spec.Autonomy.Edits() {
+		text = fmt.Sprintf("The checker passed the work (%s).", round.Made.Size())
+	}
+	if flags > 0 {
+		text += fmt.Sprintf(" It has %s.", state.Plural(flags, "integrity flag"))
+	}
+	return Step{Event: gate(run, state.Review, text)}
+}
+
+func betweenRounds(run *state.Run) state.Payload {
+	next := state.RoundBegan{Round: len(run.Rounds) + 1}
+	switch why := stall(run); {
+	case hasFreshNote(run):
+		return next
+	case next.Round > run.MaxRounds:
+		return state.Ended{Status: state.NoPass, Limit: state.OutOfRounds, Text: "the rounds ran out; in the last, " + run.Current().Failure}
+	case why != "":
+		return gate(run, state.Stalled, why)
+	}
+	return next
+}
+
+// hasFreshNote reports a note written since a maker last began a round. It earns one more round, and only one.
+func hasFreshNote(run *state.Run) bool {
+	since := 0
+	for _, round := range run.Rounds {
+		if !round.ByUser {
+			since = round.Number
+		}
+	}
+	return slices.ContainsFunc(run.Notes, func(n state.Note) bool { return !n.ToMaker && n.Round >= since })
+}
+
+func stall(run *state.Run) string {
+	for _, entry := range run.Ledger.Blockers() {
+		if entry.Streak >= streakLimit {
+			return fmt.Sprintf("Stalled: %s was raised %d rounds running: %s", entry.ID, entry.Streak, entry.Text)
+		}
+	}
+	if !run.Spec.Autonomy.Edits() || len(run.Rounds) < unchangedLimit {
+		return ""
+	}
+	for _, round := range run.Rounds[len(run.Rounds)-unchangedLimit:] {
+		if round.ByUser || round.Made == nil || !round.Made.Unchanged || len(round.Decisions) > 0 {
+			return ""
+		}
+	}
+	return "Stalled: the maker left the tree unchanged twice running, and " + run.Current().Failure + "."
+}
+
+func gate(run *state.Run, kind state.GateKind, text string) state.Gate {
+	return state.Gate{Kind: kind, Round: len(run.Rounds), Snapshot: run.Tip, Text: text}
+}

@@ -1,0 +1,90 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"loopgate/agents"
+	"loopgate/internal/proc"
+	"loopgate/state"
+)
+
+var roles = []state.Role{state.Maker, state.Checker}
+
+func agentName(run *state.Run, role state.Role) string {
+	if role == state.Maker {
+		return run.Spec.Maker
+	}
+	return run.Spec.Checker
+}
+
+// prepare makes sure of the agents and the workspace. It does its work once for each process that drives the run.
+func (e *engine) prepare(ctx context.Context) error {
+	var infos []state.AgentInfo
+	for _, role := range roles {
+		name := agentName(e.run, role)
+		if err := e.preflight(ctx, name); err != nil {
+			return err
+		}
+		infos = append(infos, state.AgentInfo{Role: role, Name: name, Version: e.ready[name].Version, Billing: e.ready[name].Billing})
+	}
+	if !slices.Equal(infos, e.run.Agents) {
+		if err := e.record(state.Readied{Agents: infos}); err != nil {
+			return err
+		}
+	}
+	if e.bench != nil {
+		return nil
+	}
+	if err := e.disclose(); err != nil {
+		return err
+	}
+	bench, err := e.benchFor(ctx)
+	if err != nil {
+		return err
+	}
+	e.bench = bench
+	return e.salvage(ctx, bench)
+}
+
+func (e *engine) preflight(ctx context.Context, name string) error {
+	if _, done := e.ready[name]; done {
+		return nil
+	}
+	agent, err := agents.Resolve(name, e.run.Config.Agents)
+	if err != nil {
+		return err
+	}
+	readiness, err := agent.Preflight(ctx, e.Repo.Root)
+	if failure := (*agents.Failure)(nil); errors.As(err, &failure) && ctx.Err() == nil {
+		return pause(state.ByAgent, e.secrets.Mask(failure.Message), failure.Fix)
+	} else if err != nil {
+		return err
+	}
+	e.ready[name] = readiness
+	for _, note := range readiness.Notes {
+		err = errors.Join(err, e.notice("%s: %s", name, note))
+	}
+	if e.run.Budget.USD > 0 && !readiness.ReportsCost {
+		err = errors.Join(err, e.notice("budget.usd cannot be enforced for %s, which reports no cost", name))
+	}
+	if e.run.Budget.Tokens > 0 && !readiness.ReportsTokens {
+		err = errors.Join(err, e.notice("budget.tokens cannot be enforced for %s, which reports no tokens", name))
+	}
+	if e.run.Budget.Quota > 0 && !readiness.ReportsQuota {
+		err = errors.Join(err, e.notice("budget.quota cannot be enforced for %s, which reports no subscription window", name))
+	}
+	return err
+}
+
+// disclose says which layers of protection this run lacks.
+func (e *engine) disclose() error {
+	switch {
+	case e.run.InPlace:
+		return e.notice("in place: agents work in your checkout, and nothing they do there is reverted")
+	case proc.Sandbox() == "":
+		return e.notice("no kernel guard (bubblewrap or Landlock) is active, so an agent or check could write to your checkout by its path")
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+// Package runner is the engine: the round loop, the gate and the budgets.
+package runner
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"loopgate/internal/git"
+	"loopgate/state"
+)
+
+// Project is a checkout that loops run on.
+type Project struct {
+	Repo  *git.Repo
+	Store *state.Store
+	Cache string // holds the workspaces, a folder for each spec
+}
+
+// Open finds the project that dir lies in.
+func Open(ctx context.Context, dir string) (*Project, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return nil, fmt.Errorf("no folder for workspaces: %w; set HOME or XDG_CACHE_HOME", err)
+	}
+	name := filepath.Base(repo.Root) + "-" + digest(repo.Root)[:10]
+	return &Project{repo, state.NewStore(repo.Root, repo.CommonDir), filepath.Join(cache, "loopgate", "workspaces", name)}, nil
+}
+
+// workspaceDir has the checkout's own name, since some tools name things after their folder.
+func (p *Project) workspaceDir(slug string) string {
+	return filepath.Join(p.Cache, slug, filepath.Base(p.Repo.Root))
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
+	return hex.EncodeToString(sum[:])
+}
+
+// Refusal is a request that cannot be carried out as it was made. Nothing was changed.
+type Refusal struct{ Err error }
+
+func (r *Refusal) Error() string { return r.Err.Error() }
+func (r *Refusal) Unwrap() error { return r.Err }
+
+func refuse(format string, args ...any) error { return &Refusal{fmt.Errorf(format, args...)} }

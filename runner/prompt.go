@@ -1,0 +1,148 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopgate/internal/git"
+	"loopgate/internal/text"
+	"loopgate/presets"
+	"loopgate/state"
+)
+
+// These keep a prompt well under the smallest limit of the CLIs, which is about a million characters.
+const (
+	largestDiff    = 240 << 10
+	earlierRounds  = 5
+	longestDigest  = 4 << 10
+	mostShownNotes = 100
+	mostCutNames   = 200
+)
+
+// brief is what the maker and checker templates can use.
+type brief struct {
+	Round, MaxRounds    int
+	Edits, RedFirst     bool
+	Goal, Task, Context string
+	Rules, Inputs       []string
+	Diffs               []state.InputDiff
+	Notes               []state.Note
+	Checks              []checkBrief
+	ChecksOn            string
+	Ledger              state.Ledger
+	Message             string   // the maker's final message; for an L1 maker, its last one
+	Earlier             []string // the maker's digest of earlier rounds
+	Flags               []state.Flag
+	Proof, Unread       string
+	Diff                git.Patch
+}
+
+type checkBrief struct {
+	state.CheckResult
+	Baseline string
+}
+
+func (e *engine) prompt(ctx context.Context, role state.Role) (string, error) {
+	data := briefFor(e.run, role)
+	if role == state.Checker && data.Edits {
+		var err error
+		if data.Diff, err = e.Repo.Diff(ctx, e.run.Base, e.run.Tip, largestDiff); err != nil {
+			return "", err
+		}
+		if cut := data.Diff.Cut; len(cut) > 0 {
+			if err := e.notice("the diff is too large, so the checker got it cut, with a list of what is missing: %s", listed(cut)); err != nil {
+				return "", err
+			}
+			data.Diff.Cut = capNames(cut)
+		}
+	}
+	prompt, err := presets.Prompt(e.policy.Template(role), e.run.Prompts, data)
+	return strings.ToValidUTF8(strings.ReplaceAll(prompt, "\x00", ""), "\uFFFD"), err
+}
+
+func capNames(names []string) []string {
+	if extra := len(names) - mostCutNames; extra > 0 {
+		return append(names[:mostCutNames:mostCutNames], fmt.Sprintf("and %d more", extra))
+	}
+	return names
+}
+
+func briefFor(run *state.Run, role state.Role) brief {
+	b := brief{
+		Round: len(run.Rounds), MaxRounds: run.MaxRounds, Edits: run.Spec.Autonomy.Edits(), RedFirst: run.Spec.RedFirst,
+		Goal: run.Spec.Goal, Task: run.Task, Context: run.Context, Rules: run.Rules(), Inputs: run.Spec.Inputs, Diffs: run.Diffs,
+		Notes:  run.Notes[max(0, len(run.Notes)-mostShownNotes):],
+		Ledger: slices.Concat(run.Ledger.In(state.Open), run.Ledger.In(state.Waived)),
+	}
+	b.Checks, b.ChecksOn = lastChecks(run)
+	result := run.Result()
+	if result != nil && (role == state.Checker || !b.Edits) {
+		b.Message = result.Made.Message
+	}
+	if role == state.Maker {
+		closed := run.Rounds[:max(0, len(run.Rounds)-1)]
+		for _, round := range closed[max(0, len(closed)-earlierRounds):] {
+			b.Earlier = append(b.Earlier, digestOf(run, round))
+		}
+	} else if result != nil {
+		fixed := run.Ledger.In(state.Fixed)
+		b.Ledger = append(b.Ledger, fixed[max(0, len(fixed)-mostFindings):]...)
+		b.Flags = result.Flags()
+		if result.RedFirst != nil {
+			b.Proof = result.RedFirst.Text
+		}
+		if len(result.Unread) > 0 {
+			b.Unread = result.Unread[len(result.Unread)-1]
+		}
+	}
+	return b
+}
+
+func lastChecks(run *state.Run) (briefs []checkBrief, on string) {
+	for _, round := range slices.Backward(run.Rounds) {
+		if round.Checked && run.Spec.Autonomy.Edits() {
+			for _, result := range round.Checks {
+				entry := checkBrief{CheckResult: result}
+				if baseline, ran := run.BaselineOf(result.Name); ran {
+					entry.Baseline = baseline.Outcome()
+				}
+				briefs = append(briefs, entry)
+			}
+			return briefs, fmt.Sprintf("the work of round %d", round.Number)
+		}
+	}
+	if run.Baseline != nil {
+		for _, result := range run.Baseline.Results {
+			briefs = append(briefs, checkBrief{CheckResult: result})
+		}
+	}
+	return briefs, "the project as it was before this run"
+}
+
+func digestOf(run *state.Run, round state.Round) string {
+	lines := []string{fmt.Sprintf("round: %d", round.Number)}
+	if round.Made != nil && run.Spec.Autonomy.Edits() {
+		lines = append(lines, "change: "+round.Made.Size(), "maker: "+text.Ends(round.Made.Message, longestRemark/2))
+	}
+	if round.Failure != "" {
+		lines = append(lines, "outcome: "+round.Failure)
+	}
+	for _, decision := range round.Decisions {
+		lines = append(lines, "user: "+decision.String())
+	}
+	if verdict := round.Verdict; verdict != nil {
+		lines = append(lines, "checker: "+verdict.Verdict+" "+verdict.Summary)
+		for _, rule := range verdict.Rules {
+			if !rule.Met {
+				lines = append(lines, fmt.Sprintf("rule %d not met: %s", rule.Rule, rule.Evidence))
+			}
+		}
+	}
+	limit := longestDigest
+	if round.Number == len(run.Rounds)-1 {
+		limit += longestSummary // a checker that wrote only prose has all its objections here
+	}
+	return text.Ends(strings.Join(lines, "\n"), limit)
+}

@@ -1,0 +1,147 @@
+package runner
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+
+	"loopgate/internal/text"
+	"loopgate/state"
+)
+
+var (
+	objectStart = regexp.MustCompile(`\{\s*"`)
+	verdictKey  = regexp.MustCompile(`(?i)["']verdict["']\s*:`)
+	notPassing  = regexp.MustCompile(`(?i)["']verdict["']\s*:\s*["'](fail|blocked)`)
+	blockedLine = regexp.MustCompile(`(?ms)^[#*_ ]*BLOCKED[*_]*(?::[*_]*|$)(.*)`)
+	answerLine  = regexp.MustCompile(`(?m)^[-*_ ]*([\w-]+?)[*_]*:[*_]* +(.+)$`)
+
+	errBrokenJSON = errors.New("its JSON verdict was broken or cut short")
+)
+
+// lastVerdictObject finds the last whole JSON object with a verdict key, or nil. A broken object that could overrule
+// it is an error, so that an earlier or quoted pass cannot stand in for it.
+func lastVerdictObject(message string) ([]byte, error) {
+	var last []byte
+	var looseBefore, looseAfter strings.Builder
+	for rest := message; rest != ""; {
+		at := objectStart.FindStringIndex(rest)
+		if at == nil {
+			looseAfter.WriteString(rest)
+			break
+		}
+		looseAfter.WriteString(rest[:at[0]])
+		rest = rest[at[0]:]
+		var object json.RawMessage
+		length := len(rest)
+		err := json.NewDecoder(strings.NewReader(rest)).Decode(&object)
+		if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
+			// A retried reply starts again in mid-object, a few bytes before the error shows.
+			length = min(len(rest), max(1, int(syntax.Offset)-4))
+		} else if err == nil {
+			length = len(object)
+		}
+		switch keys := verdictKeys(object); {
+		case keys > 1:
+			return nil, errors.New("its JSON gave more than one verdict")
+		case keys == 1:
+			last = object
+			looseBefore.WriteString(looseAfter.String())
+			looseAfter.Reset()
+		default:
+			looseAfter.WriteString(rest[:length])
+		}
+		rest = rest[length:]
+	}
+	if verdictKey.MatchString(looseAfter.String()) ||
+		(notPassing.MatchString(looseBefore.String()) && !notPassing.Match(last)) {
+		return nil, errBrokenJSON
+	}
+	return last, nil
+}
+
+// verdictKeys counts an object's own verdict keys. A repeated list counts as a second verdict, as it would hide the first.
+func verdictKeys(object []byte) int {
+	seen := map[string]int{}
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	_, err := decoder.Token()
+	for err == nil && decoder.More() {
+		var key json.Token
+		if key, err = decoder.Token(); err == nil {
+			name, _ := key.(string)
+			seen[strings.ToLower(name)]++
+			err = decoder.Decode(new(json.RawMessage))
+		}
+	}
+	return seen["verdict"] * max(1, seen["rules"], seen["findings"])
+}
+
+// words is what a reply says in lines of one word.
+type words struct {
+	pass, fail bool
+	quotedFail bool
+	rest       string
+}
+
+// bareWords finds lines that are just PASS or FAIL. Test runners print such lines, so one in a code block or a quote
+// counts only when the reply holds nothing else.
+func bareWords(message string) words {
+	const decoration = " \t\r\n#*_`>-+.!"
+	switch strings.ToUpper(strings.Trim(message, decoration)) {
+	case "PASS":
+		return words{pass: true}
+	case "FAIL":
+		return words{fail: true}
+	}
+	var found words
+	var rest strings.Builder
+	fenced := false
+	for line := range strings.Lines(message) {
+		trimmed := strings.TrimSpace(line)
+		if strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~") {
+			fenced = !fenced
+		}
+		quoted := fenced || strings.HasPrefix(trimmed, ">") || strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
+		switch word := strings.Trim(line, decoration); {
+		case word == "PASS" && !quoted:
+			found.pass = true
+		case word == "FAIL" && !quoted:
+			found.fail = true
+		default:
+			found.quotedFail = found.quotedFail || word == "FAIL"
+			rest.WriteString(line)
+		}
+	}
+	found.rest = rest.String()
+	return found
+}
+
+// readQuestion is what a blocked maker asks, or "" if it is not blocked.
+func readQuestion(message string) string {
+	var question string
+	var written writtenVerdict
+	if object, _ := lastVerdictObject(message); json.Unmarshal(object, &written) == nil && written.Verdict.word() == state.Blocked {
+		question = string(written.Summary)
+	} else if match := blockedLine.FindStringSubmatch(message); match != nil {
+		question = match[1]
+	} else {
+		return ""
+	}
+	if question = strings.TrimSpace(text.Clean(question)); question == "" {
+		question = message
+	}
+	return text.Head(question, longestSummary)
+}
+
+// readAnswers collects what a maker said about the open findings.
+func readAnswers(message string, ledger state.Ledger) map[string]string {
+	answers := map[string]string{}
+	for _, match := range answerLine.FindAllStringSubmatch(message, -1) {
+		if entry := ledger.Find(match[1]); entry != nil && entry.State == state.Open {
+			answers[entry.ID] = text.Head(text.Line(match[2]), longestRemark)
+		}
+	}
+	return answers
+}

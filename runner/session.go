@@ -1,0 +1,110 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"loopgate/internal/text"
+	"loopgate/state"
+)
+
+// Observer hears of a run as it happens. Its functions may be nil, and are never called at the same time.
+type Observer struct {
+	Event  func(run *state.Run, event state.Event)
+	Output func(call state.Called, output state.Output)
+	Warn   func(text string) // a fault beside the run, which goes on
+}
+
+// session is the right to add to one run's journal.
+type session struct {
+	*Project
+	lock     *state.Lock
+	journal  *state.Journal
+	run      *state.Run
+	secrets  *text.Masker
+	observer Observer
+}
+
+func (p *Project) open(ctx context.Context, id string) (*session, error) {
+	if err := p.refuseAgents(); err != nil {
+		return nil, err
+	}
+	lock, err := p.Store.Lock(ctx, state.SlugOf(id))
+	if err != nil {
+		return nil, &Refusal{err}
+	}
+	s, err := p.openLocked(lock, id)
+	if err != nil {
+		lock.Release()
+	}
+	return s, err
+}
+
+func (p *Project) openLocked(lock *state.Lock, id string) (*session, error) {
+	journal, err := p.Store.Reopen(id)
+	if err != nil {
+		return nil, &Refusal{err}
+	}
+	return &session{Project: p, lock: lock, journal: journal, run: journal.Run, secrets: p.Secrets(journal.Run.Config)}, nil
+}
+
+// refuseAgents keeps the agents and checks of a run here from deciding anything.
+func (p *Project) refuseAgents() error {
+	if id := os.Getenv("LOOPGATE_RUN"); id != "" {
+		if _, err := p.Store.Resolve(id); err == nil {
+			return refuse("only a person may do this, and this command comes from inside run %s (LOOPGATE_RUN is set)", id)
+		}
+	}
+	return nil
+}
+
+// record writes events to the journal, and then the summaries that follow from them.
+func (s *session) record(payloads ...state.Payload) error {
+	for _, payload := range payloads {
+		if ended, is := payload.(state.Ended); is {
+			for _, note := range s.run.Undelivered() {
+				ended.Text += fmt.Sprintf("; the note %q did not reach both agents", text.Head(note.Text, 80))
+			}
+			payload = ended
+		}
+		event, err := s.journal.Append(payload)
+		if err != nil {
+			return err
+		}
+		switch payload.(type) {
+		case state.Used, state.Ticked, state.Called, state.CheckBegan, state.CheckEnded, state.Entered:
+		default:
+			s.summarise()
+		}
+		if s.observer.Event != nil {
+			s.observer.Event(s.run, event)
+		}
+	}
+	return nil
+}
+
+// summarise only warns when it fails: the journal has it all, and the next event or resume writes it again.
+func (s *session) summarise() {
+	s.warn(s.Store.WriteSummary(s.run, s.secrets))
+	if s.run.Status.Finished() && len(s.run.Rounds) > 0 {
+		s.warn(s.Store.Record(s.run))
+	}
+}
+
+func (s *session) warn(err error) {
+	if err != nil && s.observer.Warn != nil {
+		s.observer.Warn(err.Error())
+	}
+}
+
+// notice tells the user something, once in a run.
+func (s *session) notice(format string, args ...any) error {
+	notice := text.Head(s.secrets.Mask(text.Line(fmt.Sprintf(format, args...))), longestRemark)
+	for _, given := range s.run.Notices {
+		if given == notice {
+			return nil
+		}
+	}
+	return s.record(state.Noticed{Text: notice})
+}

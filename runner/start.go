@@ -1,0 +1,202 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"loopgate/agents"
+	"loopgate/internal/git"
+	"loopgate/internal/text"
+	"loopgate/presets"
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+const (
+	defaultAgent   = "claude"
+	largestContext = 128 << 10
+)
+
+// Options say which spec to run, and what to change about it for this run.
+type Options struct {
+	Slug, Task, Base      string
+	Agent, Maker, Checker string
+	Land                  git.LandMode
+	InPlace               bool
+	Restart               bool // abandon the spec's unfinished run
+	Trust                 bool // run the commands that this branch put in .loops
+	Scripted              bool
+	Rounds                int
+	Budget                *specs.Budget
+}
+
+// NeedsTask means that the spec cannot run until its question is answered in Options.Task.
+type NeedsTask struct{ Question string }
+
+func (e *NeedsTask) Error() string {
+	return fmt.Sprintf("this spec needs a task: %s\nAnswer with --task TEXT", text.Line(e.Question))
+}
+
+// Start freezes a spec and the user's tree into a new run, and returns its id. Nothing runs until Drive.
+func (p *Project) Start(ctx context.Context, o Options) (string, error) {
+	started, notices, err := p.freeze(ctx, o)
+	if err != nil {
+		return "", &Refusal{err}
+	}
+	lock, err := p.Store.Lock(ctx, started.Spec.Slug)
+	if err != nil {
+		return "", &Refusal{err}
+	}
+	defer lock.Release()
+	if err := p.Store.Prepare(); err != nil {
+		return "", err
+	}
+	if err := p.makeWay(ctx, lock, started.Spec.Slug, o.Restart); err != nil {
+		return "", err
+	}
+	started.ID = p.Store.NewID(started.Spec.Slug)
+	base, err := p.Repo.Snapshot(ctx, started.ID+"/base")
+	if err != nil {
+		return "", err
+	}
+	started.Base = base.Commit
+	for _, heavy := range base.Skipped {
+		notices = append(notices, fmt.Sprintf("%s is left out of the run (%s); add it to .gitignore, and to copy or setup in the config if it is needed", heavy.Path, heavy.Why))
+	}
+	journal, err := p.Store.Create(started)
+	if err != nil {
+		return "", err
+	}
+	s := &session{Project: p, lock: lock, journal: journal, run: journal.Run, secrets: p.Secrets(started.Config)}
+	for _, notice := range notices {
+		if err := s.notice("%s", notice); err != nil {
+			return "", err
+		}
+	}
+	return started.ID, nil
+}
+
+// makeWay refuses a second run while the spec has an unfinished one, unless that one never got going.
+func (p *Project) makeWay(ctx context.Context, lock *state.Lock, slug string, restart bool) error {
+	id, err := p.Store.Latest(slug)
+	if errors.Is(err, state.ErrNoRun) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	s, err := p.openLocked(lock, id)
+	if errors.As(err, new(*Refusal)) && !errors.Is(err, state.ErrNewer) {
+		return nil // it cannot be continued, so it is in nobody's way
+	} else if err != nil {
+		return err
+	}
+	switch {
+	case s.run.Status.Finished():
+		s.summarise()
+		return nil
+	case restart || (s.run.Status == state.OnPause && len(s.run.Rounds) == 0):
+		return s.abandon(ctx, "replaced by a new run")
+	}
+	return refuse("%s has an unfinished run, %s (%s)\nGo on with `loopgate resume %[1]s`, or replace it with `loopgate run %[1]s --restart`",
+		slug, id, s.run.State())
+}
+
+// freeze reads and checks all that a run depends on. It changes nothing.
+func (p *Project) freeze(ctx context.Context, o Options) (started state.Started, notices []string, err error) {
+	root := p.Repo.Root
+	started = state.Started{Task: strings.TrimSpace(text.Clean(o.Task)), InPlace: o.InPlace, Land: cmp.Or(o.Land, git.LandApply), Scripted: o.Scripted}
+	if started.Spec, err = presets.Resolve(root, o.Slug); err != nil {
+		return started, nil, err
+	}
+	if started.Config, err = specs.LoadConfig(root); err != nil {
+		return started, nil, err
+	}
+	if started.Prompts, err = presets.PromptOverrides(root); err != nil {
+		return started, nil, err
+	}
+	started.Context, err = specs.ReadText(filepath.Join(root, ".loops", "CONTEXT.md"), largestContext)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return started, nil, err
+	}
+	if err := cmp.Or(p.refuseAgents(), p.Repo.Ready(ctx), applyOptions(&started, o), tryPrompts(started)); err != nil {
+		return started, nil, err
+	}
+	if started.Head, err = p.Repo.Head(ctx); err != nil {
+		return started, nil, err
+	}
+	if started.Workspace = p.workspaceDir(started.Spec.Slug); o.InPlace {
+		started.Workspace = root
+	}
+	notices = chooseChecks(&started, root)
+	more, err := p.expandDiffs(ctx, &started, o.Base)
+	if err != nil {
+		return started, nil, err
+	}
+	if err := p.vet(ctx, started, o); err != nil {
+		return started, nil, err
+	}
+	if started.Spec.Ask != "" && started.Task == "" {
+		return started, nil, &NeedsTask{started.Spec.Ask}
+	}
+	return started, append(notices, more...), nil
+}
+
+func applyOptions(started *state.Started, o Options) error {
+	spec := &started.Spec
+	spec.Maker = cmp.Or(o.Maker, spec.Maker, o.Agent, defaultAgent)
+	spec.Checker = cmp.Or(o.Checker, spec.Checker, o.Agent, defaultAgent)
+	spec.MaxRounds = cmp.Or(o.Rounds, spec.MaxRounds)
+	if o.Budget != nil {
+		spec.Budget = Overlay(spec.Budget, *o.Budget)
+	}
+	for _, name := range []string{spec.Maker, spec.Checker, spec.Fallback} {
+		if _, err := agents.Resolve(name, started.Config.Agents); name != "" && err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Overlay returns a budget with the caps that change sets, and the rest as they were.
+func Overlay(budget, change specs.Budget) specs.Budget {
+	return specs.Budget{
+		USD: cmp.Or(change.USD, budget.USD), Tokens: cmp.Or(change.Tokens, budget.Tokens),
+		Time: cmp.Or(change.Time, budget.Time), Quota: cmp.Or(change.Quota, budget.Quota),
+	}
+}
+
+// tryPrompts finds a broken override before any money is spent.
+func tryPrompts(started state.Started) error {
+	for _, role := range roles {
+		if _, err := presets.Prompt(review{}.Template(role), started.Prompts, briefFor(&state.Run{Started: started}, role)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// chooseChecks guesses the tests only for a maker that edits. A review must not run a stranger's code unasked.
+func chooseChecks(started *state.Started, root string) (notices []string) {
+	spec := &started.Spec
+	if spec.Checks == nil {
+		spec.Checks = started.Config.Checks
+	}
+	if spec.Checks == nil && spec.Autonomy.Edits() {
+		spec.Checks = specs.Detect(root)
+		for _, check := range spec.Checks {
+			notices = append(notices, fmt.Sprintf("no checks are configured, so `%s` is used; set checks in .loops/config.yaml to change that", check.Run))
+		}
+	}
+	if len(spec.Checks) == 0 && spec.Autonomy.Edits() {
+		notices = append(notices, "there are no checks, so a pass rests on the checker alone")
+	}
+	if !spec.HumanGate && spec.Autonomy != specs.L3 {
+		notices = append(notices, fmt.Sprintf("humanGate: false takes effect only at L3, so this %s run stops at the gate", spec.Autonomy))
+	}
+	return notices
+}

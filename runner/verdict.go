@@ -1,0 +1,148 @@
+package runner
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"loopgate/internal/text"
+	"loopgate/state"
+)
+
+//go:embed verdict.schema.json
+var verdictSchema []byte
+
+const (
+	longestSummary = 8 << 10
+	longestRemark  = 2 << 10
+	mostFindings   = 50
+	mostRules      = 200
+)
+
+var nitWords = []string{"nit", "nitpick", "minor", "low", "info", "note", "suggestion", "style"}
+
+// scalar takes a string, number or boolean as its text, since models mix them up.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '"':
+		return json.Unmarshal(data, (*string)(s))
+	case '{', '[':
+		return errors.New("a list or object stands where a plain value belongs")
+	case 'n':
+	default:
+		*s = scalar(data)
+	}
+	return nil
+}
+
+func (s scalar) word() string { return strings.ToLower(strings.TrimSpace(string(s))) }
+
+func (s scalar) number() int {
+	n, _ := strconv.Atoi(s.word()) // anything else is no number
+	return max(n, 0)
+}
+
+type writtenVerdict struct {
+	Verdict, Summary scalar
+	Rules            []struct{ Rule, Met, Evidence scalar }
+	Findings         []struct{ ID, Severity, File, Line, Text scalar }
+}
+
+// readVerdict finds the checker's verdict, and gives its findings their ledger ids. The error says why the reply is
+// unreadable, in words for the checker.
+func readVerdict(structured []byte, message string, ledger state.Ledger, secrets *text.Masker) (state.Verdict, error) {
+	written, err := findVerdict(structured, message)
+	if err != nil {
+		return state.Verdict{}, err
+	}
+	line := func(s scalar) string { return text.Head(secrets.Mask(text.Line(string(s))), longestRemark) }
+	verdict := state.Verdict{
+		Verdict: written.Verdict.word(),
+		Summary: text.Ends(secrets.Mask(strings.TrimSpace(text.Clean(string(written.Summary)))), longestSummary),
+	}
+	if !slices.Contains([]string{state.Pass, state.Fail, state.Blocked}, verdict.Verdict) {
+		return state.Verdict{}, errors.New("its verdict was not one of pass, fail and blocked")
+	}
+	unmet := 0
+	for _, rule := range written.Rules {
+		met := rule.Met.word() == "true" || rule.Met.word() == "yes"
+		if !met {
+			unmet++
+		}
+		if len(verdict.Rules) < mostRules {
+			verdict.Rules = append(verdict.Rules, state.RuleResult{Rule: rule.Rule.number(), Met: met, Evidence: line(rule.Evidence)})
+		}
+	}
+	var blockers, nits []state.Finding
+	for _, f := range written.Findings {
+		finding := state.Finding{ID: line(f.ID), Severity: state.Blocker, File: line(f.File), Line: f.Line.number(), Text: line(f.Text)}
+		if slices.Contains(nitWords, f.Severity.word()) {
+			finding.Severity = state.Nit
+			nits = append(nits, finding)
+		} else {
+			blockers = append(blockers, finding)
+		}
+	}
+	findings := append(blockers, nits...)
+	verdict.Findings = ledger.Identify(findings[:min(len(findings), mostFindings)])
+	return dropWaived(verdict, ledger, len(blockers), unmet)
+}
+
+// dropWaived removes the findings that the user has overruled, and then holds the verdict to what is left.
+func dropWaived(verdict state.Verdict, ledger state.Ledger, blockers, unmet int) (state.Verdict, error) {
+	var waived []string
+	verdict.Findings = slices.DeleteFunc(verdict.Findings, func(f state.Finding) bool {
+		entry := ledger.Find(f.ID)
+		if entry == nil || entry.State != state.Waived {
+			return false
+		}
+		if f.Severity == state.Blocker {
+			waived = append(waived, f.ID)
+		}
+		return true
+	})
+	blockers -= len(waived)
+	switch {
+	case verdict.Verdict == state.Pass && blockers > 0:
+		return state.Verdict{}, errors.New("it said pass beside a blocker")
+	case verdict.Verdict == state.Pass && unmet > 0:
+		return state.Verdict{}, errors.New("it said pass beside a rule that is not met")
+	case verdict.Verdict == state.Fail && len(waived) > 0 && blockers == 0 && unmet == 0:
+		return state.Verdict{}, fmt.Errorf("it failed the work only for %s, which the user has waived", strings.Join(waived, " and "))
+	}
+	return verdict, nil
+}
+
+func findVerdict(structured []byte, message string) (writtenVerdict, error) {
+	object, err := lastVerdictObject(cmp.Or(strings.TrimPrefix(string(structured), "null"), message))
+	words := bareWords(message)
+	if err != nil {
+		return writtenVerdict{}, err
+	}
+	if object == nil {
+		switch {
+		case words.pass && (words.fail || words.quotedFail):
+			return writtenVerdict{}, errors.New("it said both PASS and FAIL")
+		case words.pass:
+			return writtenVerdict{Verdict: state.Pass, Summary: scalar(words.rest)}, nil
+		case words.fail:
+			return writtenVerdict{Verdict: state.Fail, Summary: scalar(words.rest)}, nil
+		}
+		return writtenVerdict{}, errors.New("it held no verdict")
+	}
+	var written writtenVerdict
+	if err := json.Unmarshal(object, &written); err != nil {
+		return writtenVerdict{}, errors.New("its JSON did not have the form asked for")
+	}
+	if written.Verdict.word() == state.Pass && words.fail {
+		return writtenVerdict{}, errors.New("it said both pass and FAIL")
+	}
+	return written, nil
+}

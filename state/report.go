@@ -1,0 +1,87 @@
+package state
+
+import "time"
+
+// Report is a run as `status --json` and the notify command give it. Released fields keep their names.
+type Report struct {
+	Run       string        `json:"run"`
+	Slug      string        `json:"slug"`
+	Round     int           `json:"round"`
+	State     Status        `json:"state"`
+	Phase     Phase         `json:"phase"`
+	MaxRounds int           `json:"maxRounds"`
+	Autonomy  string        `json:"autonomy"`
+	Maker     string        `json:"maker"`
+	Checker   string        `json:"checker"`
+	Agents    []AgentInfo   `json:"agents,omitempty"`
+	Scripted  bool          `json:"scripted,omitempty"`
+	Reason    string        `json:"reason,omitempty"` // why it is not running
+	Fix       string        `json:"fix,omitempty"`
+	Gate      GateKind      `json:"gate,omitempty"`
+	Waiting   *Waiting      `json:"waiting,omitempty"`
+	StartedAt time.Time     `json:"startedAt"`
+	UpdatedAt time.Time     `json:"updatedAt"`
+	Seconds   float64       `json:"seconds"`
+	Tokens    *int64        `json:"tokens"`  // null when unknown
+	CostUSD   *float64      `json:"costUsd"` // null when unknown
+	Partial   bool          `json:"costPartial,omitempty"`
+	Change    string        `json:"change,omitempty"`
+	Result    string        `json:"result,omitempty"` // the maker's final message
+	Checks    []CheckReport `json:"checks,omitempty"`
+	Verdict   *Verdict      `json:"verdict,omitempty"`
+	Flags     []Flag        `json:"flags,omitempty"`
+	Findings  Ledger        `json:"findings,omitempty"`
+	Notices   []string      `json:"notices,omitempty"`
+	Branch    string        `json:"branch,omitempty"`
+	Undone    bool          `json:"undone,omitempty"`
+	Workspace string        `json:"workspace"`
+	Dir       string        `json:"dir"` // journal, prompts and raw output
+	Damage    string        `json:"damage,omitempty"`
+}
+
+// CheckReport is a check's latest result beside its baseline.
+type CheckReport struct {
+	Name     string  `json:"name"`
+	Passed   bool    `json:"passed"`
+	Baseline *bool   `json:"baselinePassed"`
+	Optional bool    `json:"optional,omitempty"`
+	Seconds  float64 `json:"seconds"`
+}
+
+// Report describes a run for scripts.
+func (s *Store) Report(r *Run) Report {
+	row := r.Row()
+	report := Report{
+		Run: r.ID, Slug: r.Spec.Slug, Round: len(r.Rounds), State: r.State(), Phase: r.Phase, MaxRounds: r.MaxRounds,
+		Autonomy: row.Autonomy, Maker: row.Maker, Checker: row.Checker, Agents: r.Agents, Scripted: r.Scripted,
+		Reason: r.Reason(), Waiting: r.Wait, StartedAt: r.StartedAt, UpdatedAt: r.UpdatedAt,
+		Seconds: r.Elapsed(time.Now()).Round(time.Millisecond).Seconds(), Tokens: row.Tokens, CostUSD: row.CostUSD, Partial: row.CostPartial,
+		Findings: r.Ledger, Notices: r.Notices, Branch: r.KeptOn, Undone: r.Undone,
+		Workspace: r.Workspace, Dir: s.RunDir(r.ID), Damage: r.Damage,
+	}
+	if r.Pause != nil {
+		report.Fix = r.Pause.Fix
+	}
+	if r.Gate != nil {
+		report.Gate = r.Gate.Kind
+	}
+	if r.Landed && r.Landing.Branch != "" {
+		report.Branch = r.Landing.Branch
+	}
+	result := r.Result()
+	if result == nil {
+		return report
+	}
+	report.Result, report.Verdict, report.Flags = result.Made.Message, result.Verdict, result.Flags()
+	if r.Spec.Autonomy.Edits() {
+		report.Change = result.Made.Size()
+	}
+	for _, check := range result.Checks {
+		entry := CheckReport{Name: check.Name, Passed: check.Passed, Optional: check.Optional, Seconds: check.Duration.Round(time.Millisecond).Seconds()}
+		if baseline, ran := r.BaselineOf(check.Name); ran {
+			entry.Baseline = &baseline.Passed
+		}
+		report.Checks = append(report.Checks, entry)
+	}
+	return report
+}
