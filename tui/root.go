@@ -105,6 +105,8 @@ func (r *root) press(key tea.KeyMsg) tea.Cmd {
 	case keys.Quit.Matches(key):
 		r.ending = ErrInterrupted
 		return tea.Quit
+	case isLateReply(key):
+		return nil
 	case r.help != nil:
 		if r.help.press(key) {
 			r.help = nil
@@ -130,6 +132,13 @@ func (r *root) press(key tea.KeyMsg) tea.Cmd {
 		cmds = append(cmds, r.top().Update(key))
 	}
 	return tea.Batch(cmds...)
+}
+
+// isLateReply picks out the pieces of a terminal's answer about its background, which on a slow link comes after the
+// wait for it has ended.
+func isLateReply(key tea.KeyMsg) bool {
+	name := key.String()
+	return name == "alt+]" || name == `alt+\` || strings.HasPrefix(name, "11;rgb")
 }
 
 // repeats takes apart the "jjj" of a held scroll key, which a slow link delivers as one message.

@@ -6,13 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"loopgate/runner"
 	"loopgate/tui/route"
-	"loopgate/tui/theme"
+	"loopgate/tui/terminal"
 )
+
+const hangUpGrace = 500 * time.Millisecond
 
 // ErrInterrupted means that the user pressed Ctrl+C.
 var ErrInterrupted = errors.New("interrupted")
@@ -30,17 +33,24 @@ type Options struct {
 	In, Out *os.File
 }
 
-// Run shows the screens until the user leaves or ctx ends. It returns once the terminal is restored and every Drive
-// has returned.
+// Run shows the screens until the user leaves or ctx ends, which is not an error. It returns once the terminal is
+// restored and every Drive has returned. With Owns, the error of the last Drive is among its own.
 func Run(ctx context.Context, o Options) error {
-	ctx, cancel := context.WithCancel(ctx)
+	inner, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r := newRoot(env{ctx, o.Project, theme.New(o.Theme != "light", theme.Colors256)}, o)
-	_, err := tea.NewProgram(r, tea.WithContext(ctx), tea.WithInput(o.In), tea.WithOutput(o.Out), tea.WithAltScreen(),
+	r := newRoot(env{inner, o.Project, terminal.Theme(o.Theme, o.In, o.Out)}, o)
+	r.alert = func(message string) { terminal.Alert(o.Out, message) }
+	_, err := tea.NewProgram(r, tea.WithContext(inner), tea.WithInput(o.In), tea.WithOutput(o.Out), tea.WithAltScreen(),
 		tea.WithMouseCellMotion(), tea.WithoutSignalHandler()).Run()
-	cancel()
 	if err != nil {
-		err = fmt.Errorf("draw the screen: %w", err)
+		// A closed terminal fails the read a moment before its signal ends ctx.
+		select {
+		case <-ctx.Done():
+			err = nil
+		case <-time.After(hangUpGrace):
+			err = fmt.Errorf("the screen failed (--plain runs without one): %w", err)
+		}
 	}
+	cancel()
 	return errors.Join(err, r.finish())
 }

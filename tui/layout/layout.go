@@ -45,22 +45,6 @@ func Spread(left, right string, width int) string {
 	return Fit(left, width)
 }
 
-// Wrap breaks text into lines of at most width cells, at spaces where it can. Style the lines afterwards: a style does
-// not carry over a break.
-func Wrap(text string, width int) []string {
-	return strings.Split(ansi.Wrap(strings.ReplaceAll(text, "\t", "    "), max(width, 2), ""), "\n")
-}
-
-// Hang wraps text after lead, and indents the later lines to match.
-func Hang(lead, text string, width int) []string {
-	lines := Wrap(text, width-Width(lead))
-	indent := strings.Repeat(" ", Width(lead))
-	for i := range lines {
-		lines[i], lead = lead+lines[i], indent
-	}
-	return lines
-}
-
 // Block cuts or pads lines to exactly width by height cells.
 func Block(lines []string, width, height int) []string {
 	block := make([]string, max(0, height))

@@ -1,0 +1,161 @@
+package gate
+
+import (
+	"fmt"
+	"strconv"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"loopgate/internal/text"
+	"loopgate/specs"
+	"loopgate/state"
+	"loopgate/tui/field"
+	"loopgate/tui/keys"
+	"loopgate/tui/layout"
+	"loopgate/tui/scroll"
+)
+
+const (
+	usualMore = 2 // rounds
+	mostMore  = 100
+)
+
+type dialogKind int
+
+const (
+	noting dialogKind = iota
+	extending
+	waiving
+	abandoning
+)
+
+// dialog is the second step of a choice.
+type dialog struct {
+	kind   dialogKind
+	field  *field.Field // when noting or extending
+	chosen int          // when waiving: an index of the open findings
+}
+
+func (d *dialog) footer() []keys.Binding {
+	switch d.kind {
+	case waiving:
+		return []keys.Binding{field.Submit.As("waive"), chooseKey, keys.Cancel}
+	case abandoning:
+		return []keys.Binding{yesKey.As("abandon"), keys.Cancel}
+	}
+	return []keys.Binding{field.Submit, keys.Cancel}
+}
+
+func (m *Model) askNote() *dialog {
+	title, hint := "Reject with a note", "What must change? The checker will hold the maker to it."
+	if m.occasion != review {
+		title, hint = "Reply", "Both agents get your reply, and the run goes on."
+	}
+	return &dialog{kind: noting, field: field.New(m.theme, title, hint, m.draft)}
+}
+
+func (m *Model) askMore() *dialog {
+	title, hint := "How many more rounds?", fmt.Sprintf("%d, unless you type another number", usualMore)
+	if m.occasion == outOfBudget {
+		title, hint = "New budget for the whole run", "such as $10, 2h or 500k tokens; the other caps stay"
+	}
+	return &dialog{kind: extending, field: field.New(m.theme, title, hint, "")}
+}
+
+func (m *Model) answer(key tea.KeyMsg) (Choice, tea.Cmd) {
+	d, submitted := m.dialog, field.Submit.Matches(key)
+	switch {
+	case keys.Cancel.Matches(key):
+		if d.kind == noting {
+			m.draft = d.field.Value()
+		}
+		m.dialog = nil
+		m.Refresh()
+	case d.field != nil && submitted:
+		choice, problem := m.read(d)
+		if d.field.Problem = problem; problem == "" {
+			return m.choose(choice), nil
+		}
+	case d.field != nil:
+		d.field.Press(key)
+	case d.kind == abandoning && yesKey.Matches(key):
+		return m.choose(Abandon{}), nil
+	case d.kind == waiving && submitted && m.chosen() != "":
+		return m.choose(Decide{Action: state.Waive, Snapshot: m.snapshot, Finding: m.chosen()}), nil
+	case d.kind == waiving && scroll.Distance(key, 2) != 0:
+		d.chosen = max(0, min(d.chosen+scroll.Distance(key, 2), len(m.waivable())-1))
+		m.showChosen()
+	default:
+		m.dialog = nil
+		m.Refresh()
+		return nil, m.Show()
+	}
+	return nil, nil
+}
+
+// chosen is the id of the finding about to be waived, if there is one.
+func (m *Model) chosen() string {
+	if open := m.waivable(); m.dialog != nil && m.dialog.kind == waiving && m.dialog.chosen < len(open) {
+		return open[m.dialog.chosen].ID
+	}
+	return ""
+}
+
+func (m *Model) read(d *dialog) (c Choice, problem string) {
+	value := d.field.Value()
+	switch {
+	case d.kind == noting && value == "":
+		return nil, "write a note first, or press esc"
+	case d.kind == noting:
+		return Decide{Action: state.Reject, Snapshot: m.snapshot, Note: value}, ""
+	case m.occasion == outOfBudget:
+		return m.readBudget(value)
+	case value == "":
+		return Extend{state.Extended{Rounds: usualMore}}, ""
+	}
+	rounds, err := strconv.Atoi(value)
+	if err != nil || rounds < 1 || rounds > mostMore {
+		return nil, fmt.Sprintf("give a number from 1 to %d", mostMore)
+	}
+	return Extend{state.Extended{Rounds: rounds}}, ""
+}
+
+// readBudget lays the new caps over the old, so that raising one does not lift the others.
+func (m *Model) readBudget(value string) (c Choice, problem string) {
+	caps, err := specs.ParseBudget(value)
+	if err != nil {
+		return nil, "give each cap its unit, as in $10, 2h or 500k tokens"
+	}
+	budget, spent := m.run.Budget, m.run.Spend()
+	raise(&budget.USD, caps.USD)
+	raise(&budget.Tokens, caps.Tokens)
+	raise(&budget.Time, caps.Time)
+	raise(&budget.Quota, caps.Quota)
+	switch {
+	case budget.USD > 0 && budget.USD <= spent.USD:
+		return nil, state.Dollars(spent.USD) + " is already spent; give more than that"
+	case budget.Tokens > 0 && budget.Tokens <= spent.Tokens:
+		return nil, state.Count(spent.Tokens) + " tokens are already used; give more than that"
+	case budget.Time > 0 && budget.Time <= m.run.Worked:
+		return nil, "the run has already taken " + layout.Span(m.run.Worked) + "; give more than that"
+	}
+	return Extend{state.Extended{Budget: &budget}}, ""
+}
+
+func raise[T comparable](limit *T, to T) {
+	if unset := *new(T); to != unset {
+		*limit = to
+	}
+}
+
+func (m *Model) drawDialog() []string {
+	switch d := m.dialog; {
+	case d == nil:
+		return nil
+	case d.field != nil:
+		return d.field.Draw(m.width)
+	case d.kind == waiving:
+		return []string{m.theme.Warning.Render(" Waive " + text.Line(m.chosen()) + "? It stays waived for the rest of the run.")}
+	}
+	return []string{m.theme.Warning.Render(" Abandon this run? Nothing lands, and `loopgate diff` still shows its work.")}
+}

@@ -1,0 +1,308 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"loopgate/internal/git"
+	"loopgate/internal/text"
+	"loopgate/state"
+	"loopgate/tui/layout"
+	"loopgate/tui/theme"
+)
+
+const (
+	outputRows  = 8  // of a failed check
+	listedFiles = 20 // the diff has the rest
+)
+
+// sheet collects the rows of a page. All text is cleaned on its way in.
+type sheet struct {
+	theme *theme.Theme
+	width int
+	rows  []string
+}
+
+func (s *sheet) heading(title, note string) {
+	if len(s.rows) > 0 {
+		s.rows = append(s.rows, "")
+	}
+	s.rows = append(s.rows, s.theme.Bold.Render(title)+"  "+note)
+}
+
+func (s *sheet) add(style lipgloss.Style, lead, words string) {
+	if words = strings.TrimSpace(text.Clean(words)); words != "" {
+		s.rows = append(s.rows, layout.HangIn(style, lead, words, s.width)...)
+	}
+}
+
+// headline sums the evidence up in one line, which stays in view on every page.
+func (m *Model) headline() []string {
+	t, round := m.theme, m.result()
+	var parts []string
+	if flags := len(round.Flags()); flags > 0 {
+		parts = append(parts, t.Warning.Bold(true).Render(theme.Warn+" "+state.Plural(flags, "flag")))
+	}
+	if round.Verdict != nil {
+		parts = append(parts, t.Mark(round.Verdict.Verdict == state.Pass)+" checker")
+	}
+	if passed := count(round.Checks, func(c state.CheckResult) bool { return c.Passed }); len(round.Checks) > 0 {
+		parts = append(parts, fmt.Sprintf("%s checks %d/%d", t.Mark(len(state.Red(round.Checks)) == 0), passed, len(round.Checks)))
+	} else if len(m.run.Spec.Checks) == 0 && m.run.Spec.Autonomy.Edits() {
+		parts = append(parts, t.Warning.Render(theme.Warn+" no checks"))
+	}
+	if total := len(m.run.Rules()); total > 0 && round.Verdict != nil {
+		met, mark := 0, t.Mark(true)
+		for number := 1; number <= total; number++ {
+			if rule, given := round.Verdict.Rule(number); rule.Met {
+				met++
+			} else if given {
+				mark = t.Mark(false)
+			} else if mark == t.Mark(true) {
+				mark = t.Warning.Render("?")
+			}
+		}
+		parts = append(parts, fmt.Sprintf("%s rules %d/%d", mark, met, total))
+	}
+	if size := m.size(); size == noChange {
+		parts = append(parts, t.Warning.Render(size))
+	} else {
+		parts = append(parts, size)
+	}
+	if len(m.whole.cut) > 0 {
+		parts = append(parts, t.Warning.Render(theme.Warn+" diff cut"))
+	}
+	line := " " + strings.Join(parts, "   ")
+	snapshot := t.Muted.Render("snapshot " + text.Line(m.snapshot[:min(7, len(m.snapshot))]) + " ")
+	if layout.Width(line+snapshot) >= m.width {
+		snapshot = ""
+	}
+	return []string{layout.Spread(line, snapshot, m.width)}
+}
+
+func count[T any](items []T, counts func(T) bool) (n int) {
+	for _, item := range items {
+		if counts(item) {
+			n++
+		}
+	}
+	return n
+}
+
+func (m *Model) size() string {
+	switch made := m.result().Made; {
+	case !m.run.Spec.Autonomy.Edits():
+		return ""
+	case made != nil && made.Snapshot == m.snapshot:
+		return made.Size()
+	case m.snapshot == m.run.Base:
+		return noChange
+	}
+	return "unfinished work"
+}
+
+func (m *Model) evidence(width int) []string {
+	t, s, round := m.theme, &sheet{theme: m.theme, width: width}, m.result()
+	if flags := round.Flags(); len(flags) > 0 {
+		s.heading(t.Warning.Bold(true).Render("Flags"), t.Muted.Render("look at these before you trust the checks"))
+		for _, flag := range flags {
+			s.add(t.Warning, t.Warning.Render(theme.Warn)+" ", flag.String())
+		}
+	}
+	m.explain(s)
+	if verdict := round.Verdict; verdict != nil {
+		s.heading("Checker", t.Mark(verdict.Verdict == state.Pass)+" "+text.Line(verdict.Verdict))
+		s.add(t.Text, "", verdict.Summary)
+	}
+	m.listChecks(s)
+	m.listRules(s)
+	if len(m.run.Ledger) > 0 {
+		var tally []string
+		for _, status := range []string{state.Open, state.Waived, state.Fixed} {
+			if n := len(m.run.Ledger.In(status)); n > 0 {
+				tally = append(tally, fmt.Sprintf("%d %s", n, status))
+			}
+		}
+		s.heading("Findings", t.Muted.Render(join(tally...)))
+		for _, entry := range m.run.Ledger.In(state.Open) {
+			s.add(t.Text, m.findingMark(entry)+" ", entry.String())
+		}
+	}
+	m.listChanges(s)
+	if len(m.run.Notices) > 0 {
+		s.heading("Notices", "")
+		for _, notice := range m.run.Notices {
+			s.add(t.Muted, t.Warning.Render(theme.Warn)+" ", notice)
+		}
+	}
+	if len(m.run.Agents) > 0 {
+		s.heading("Agents", "")
+		for _, agent := range m.run.Agents {
+			s.add(t.Muted, layout.Fit(text.Line(string(agent.Role)), 9), join(agent.Name, agent.Billing))
+		}
+	}
+	return s.rows
+}
+
+// explain says why the run stopped here, when that is not a plain pass.
+func (m *Model) explain(s *sheet) {
+	t, round := m.theme, m.result()
+	if m.occasion != review {
+		titles := [...]string{question: "A question for you", stalled: "The run is stuck", outOfRounds: "No pass",
+			outOfBudget: "No pass", over: "Outcome"}
+		s.heading(titles[m.occasion], "")
+		s.add(t.Text, "", m.reason)
+		if round.Failure != "" && !strings.Contains(m.reason, round.Failure) {
+			s.add(t.Muted, "", fmt.Sprintf("Round %d: %s", round.Number, round.Failure))
+		}
+	}
+	if m.run.KeptOn != "" && !strings.Contains(m.reason, m.run.KeptOn) {
+		s.heading("Kept on the branch", text.Line(m.run.KeptOn))
+	}
+	if round.Made != nil && round.Made.Snapshot != m.snapshot {
+		s.add(t.Warning, t.Warning.Render(theme.Warn)+" ", fmt.Sprintf(
+			"The diff holds unfinished work. The evidence below is from round %d, before that work.", round.Number))
+	}
+}
+
+func (m *Model) listChecks(s *sheet) {
+	t, round := m.theme, m.result()
+	if len(round.Checks) == 0 && round.RedFirst == nil {
+		return
+	}
+	s.heading("Checks", "")
+	for _, check := range round.Checks {
+		words := check.Name + " " + check.Outcome() + " in " + layout.Span(check.Duration)
+		if check.Optional {
+			words += " (optional)"
+		}
+		before, known := m.run.BaselineOf(check.Name)
+		switch {
+		case !known:
+		case before.Passed && check.Passed:
+			words += ", as before the run"
+		case before.Passed:
+			words += "; it passed before the run"
+		default:
+			words += "; it failed before the run"
+		}
+		s.add(t.Text, t.Mark(check.Passed)+" ", words)
+		if output := strings.TrimSpace(text.Clean(check.Output)); !check.Passed && output != "" {
+			rows := layout.Wrap(output, s.width-4)
+			for _, row := range rows[max(0, len(rows)-outputRows):] {
+				s.rows = append(s.rows, t.Border.Render("  │ ")+t.Muted.Render(row))
+			}
+		}
+	}
+	if proof := round.RedFirst; proof != nil {
+		s.add(t.Text, t.Mark(proof.Held)+" ", "red first: "+proof.Text)
+	}
+}
+
+func (m *Model) listRules(s *sheet) {
+	t, rules := m.theme, m.run.Rules()
+	if len(rules) == 0 {
+		return
+	}
+	s.heading("Rules", "")
+	for i, rule := range rules {
+		if i >= len(m.run.Spec.Rules) {
+			rule += " (your note)"
+		}
+		result, given := m.result().Verdict.Rule(i + 1)
+		mark := t.Mark(result.Met)
+		if !given {
+			mark = t.Warning.Render("?")
+		}
+		if strings.TrimSpace(result.Evidence) == "" {
+			result.Evidence = "the checker gave no evidence"
+		}
+		s.add(t.Text, mark+" ", rule)
+		s.add(t.Muted, "  ", result.Evidence)
+	}
+}
+
+func (m *Model) listChanges(s *sheet) {
+	t, changes := m.theme, m.whole.changes
+	if !m.run.Spec.Autonomy.Edits() {
+		return
+	}
+	s.heading("Change", t.Muted.Render(m.size()))
+	if m.whole.err != nil {
+		s.add(t.Bad, t.Mark(false)+" ", "The diff could not be read: "+m.whole.err.Error())
+	}
+	for _, change := range changes[:min(len(changes), listedFiles)] {
+		size := t.Good.Render(fmt.Sprintf("+%d", change.Added)) + " " + t.Bad.Render(fmt.Sprintf("-%d", change.Deleted))
+		if change.Binary {
+			size = t.Muted.Render("binary")
+		}
+		name := layout.Cut(visible(change.Path), s.width-layout.Width(size)-4)
+		s.rows = append(s.rows, t.Accent.Render(visible(string(rune(change.Status))))+" "+name+"  "+size)
+	}
+	if more := len(changes) - listedFiles; more > 0 {
+		s.add(t.Muted, "", fmt.Sprintf("and %d more", more))
+	}
+	if m.occasion == review && len(changes) > 0 {
+		s.add(t.Muted, "", m.landing())
+	}
+}
+
+func (m *Model) landing() string {
+	switch {
+	case m.run.Land == git.LandCommit:
+		return "Approving commits this to your branch."
+	case m.run.Land == git.LandBranch:
+		return "Approving puts this on a new branch."
+	case m.run.InPlace:
+		return "This is already in your files. Approving accepts it."
+	}
+	return "Approving applies this to your files, without a commit."
+}
+
+func (m *Model) findingMark(entry state.Entry) string {
+	switch {
+	case entry.State == state.Fixed:
+		return m.theme.Mark(true)
+	case entry.State == state.Waived:
+		return m.theme.Muted.Render("–")
+	case entry.Severity == state.Blocker:
+		return m.theme.Mark(false)
+	}
+	return m.theme.Warning.Render(theme.Pending)
+}
+
+// findings lists the ledger with the open entries first, so that their starts are in the order of waivable.
+func (m *Model) findings(width int) (rows []string, starts []int) {
+	t, s, ledger := m.theme, &sheet{theme: m.theme, width: width}, m.run.Ledger
+	if len(ledger) == 0 {
+		return []string{t.Muted.Render("The checker has raised no finding.")}, nil
+	}
+	for _, entry := range slices.Concat(ledger.In(state.Open), ledger.In(state.Waived), ledger.In(state.Fixed)) {
+		id := text.Line(entry.ID)
+		if entry.ID == m.chosen() {
+			id = t.Selected.Render(theme.Cursor + " " + id + " ")
+		} else {
+			id = t.Bold.Render(id)
+		}
+		if len(s.rows) > 0 {
+			s.rows = append(s.rows, "")
+		}
+		starts = append(starts, len(s.rows))
+		s.rows = append(s.rows, m.findingMark(entry)+" "+id+"  "+text.Line(join(entry.State, entry.Severity, entry.Place())))
+		for _, argument := range entry.Arguments {
+			s.add(t.Muted, "  ", fmt.Sprintf("%s, round %d", argument.Role, argument.Round))
+			s.add(t.Text, "    ", argument.Text)
+		}
+	}
+	return s.rows, starts
+}
+
+func (m *Model) showChosen() {
+	m.pages[findingsPage].width = 0
+	if view := m.view(findingsPage); m.chosen() != "" {
+		view.Go(m.pages[findingsPage].starts[m.dialog.chosen])
+	}
+}

@@ -1,0 +1,302 @@
+// Package gate shows the evidence on one snapshot, and turns a deliberate key into a Choice for its owner to carry out.
+package gate
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"loopgate/state"
+	"loopgate/tui/keys"
+	"loopgate/tui/scroll"
+	"loopgate/tui/theme"
+)
+
+const (
+	// quiet is how long the keyboard must be still before the gate takes a key.
+	quiet = 700 * time.Millisecond
+	// alone is how long "a" must be the last letter, or it is the start of some text.
+	alone = 120 * time.Millisecond
+)
+
+// Choice is what a person asks for: one of the types below.
+type Choice interface{ choice() }
+
+// The choices. The owner answers each with Done, except Leave and ShowRounds.
+type (
+	// Decide approves, rejects or waives, on the snapshot that was shown.
+	Decide struct {
+		Action                  state.Action
+		Snapshot, Note, Finding string
+	}
+	// Extend gives more rounds or a new budget.
+	Extend struct{ More state.Extended }
+	// Edit opens a path of the workspace, or the workspace itself if it is empty.
+	Edit struct{ Path string }
+	// Keep puts the work on a branch.
+	Keep struct{}
+	// Abandon ends the run.
+	Abandon struct{}
+	// Leave closes the screen.
+	Leave struct{}
+	// ShowRounds goes to the viewer.
+	ShowRounds struct{}
+)
+
+func (Decide) choice()     {}
+func (Extend) choice()     {}
+func (Edit) choice()       {}
+func (Keep) choice()       {}
+func (Abandon) choice()    {}
+func (Leave) choice()      {}
+func (ShowRounds) choice() {}
+
+// occasion is why the screen is up.
+type occasion int
+
+const (
+	review occasion = iota
+	question
+	stalled
+	outOfRounds
+	outOfBudget
+	over // nothing is left to decide
+)
+
+// Model is one opening of the gate. The next opening is a new Model.
+type Model struct {
+	ctx   context.Context
+	theme *theme.Theme
+	repo  Differ
+	run   *state.Run
+
+	occasion         occasion
+	reason, snapshot string
+	lastLooked       string
+	round            int // an index of run.Rounds, or -1
+
+	armed, approving, busy bool
+	timer                  int // counts the timers set; only the last one is heeded
+	dialog                 *dialog
+	draft                  string // a note that was typed and not sent
+
+	width, height int
+	page          page
+	columns       [2]page // what the two sides of a wide window show
+	pages         [pageCount]laidOut
+	whole, recent diff
+	since         bool
+}
+
+type timerRang struct {
+	model *Model
+	timer int
+}
+
+// New returns the gate of a run that waits at one, or has finished. The run may change under it: see Refresh.
+func New(ctx context.Context, t *theme.Theme, repo Differ, run *state.Run) *Model {
+	m := &Model{
+		ctx: ctx, theme: t, repo: repo, run: run, occasion: over, reason: run.Reason(), snapshot: run.Tip,
+		lastLooked: run.LastLooked, round: -1, columns: [2]page{evidencePage, diffPage},
+	}
+	for i, round := range run.Rounds {
+		if round.Made != nil {
+			m.round = i
+		}
+	}
+	switch {
+	case run.Gate != nil:
+		m.snapshot = run.Gate.Snapshot
+		m.occasion = stalled // a kind that this version does not know cannot be approved
+		if known, ok := map[state.GateKind]occasion{state.Review: review, state.Question: question}[run.Gate.Kind]; ok {
+			m.occasion = known
+		}
+	case run.Status == state.NoPass && run.Ending.Limit == state.OutOfBudget:
+		m.occasion = outOfBudget
+	case run.Status == state.NoPass && run.Ending.Limit != state.Conflict:
+		m.occasion = outOfRounds
+	}
+	if !run.Spec.Autonomy.Edits() {
+		m.columns[1] = reportPage
+		if m.occasion == review && len(m.result().Flags()) == 0 {
+			m.page = reportPage
+		}
+	}
+	return m
+}
+
+// Init loads the diff.
+func (m *Model) Init() tea.Cmd {
+	if !m.run.Spec.Autonomy.Edits() {
+		return nil
+	}
+	return m.load(false)
+}
+
+// Show must be called each time that the gate comes into view. If it comes unasked, or after keys went elsewhere, it
+// takes no key until typing has paused.
+func (m *Model) Show() tea.Cmd {
+	m.armed, m.approving = m.occasion == over, false
+	return m.after(quiet)
+}
+
+func (m *Model) after(d time.Duration) tea.Cmd {
+	m.timer++
+	rang := timerRang{m, m.timer}
+	return tea.Tick(d, func(time.Time) tea.Msg { return rang })
+}
+
+// Refresh lays the pages out again, after the run has changed.
+func (m *Model) Refresh() {
+	for i := range m.pages {
+		m.pages[i].width = 0
+	}
+}
+
+// Done reports how a choice went. After an error, a note stays in its field.
+func (m *Model) Done(err error) {
+	m.busy = false
+	if err == nil && m.Editing() {
+		m.draft = ""
+	}
+	if err == nil || (m.dialog != nil && m.dialog.field == nil) {
+		m.dialog = nil
+		m.Refresh()
+	}
+}
+
+// Draft is the note that was typed and not sent.
+func (m *Model) Draft() string { return m.draft }
+
+// SetDraft fills the field that "r" opens.
+func (m *Model) SetDraft(note string) { m.draft = note }
+
+// Editing reports whether a text field is open.
+func (m *Model) Editing() bool { return m.dialog != nil && m.dialog.field != nil }
+
+// Typing reports whether every key must come here, "?" included.
+func (m *Model) Typing() bool { return m.dialog != nil || !m.armed }
+
+// result is the round that made the snapshot. It is empty if no maker has finished.
+func (m *Model) result() *state.Round {
+	if m.round < 0 {
+		return &state.Round{}
+	}
+	return &m.run.Rounds[m.round]
+}
+
+func (m *Model) waivable() state.Ledger {
+	return m.run.Ledger.In(state.Open)
+}
+
+// Update returns a choice, or nil.
+func (m *Model) Update(msg tea.Msg) (Choice, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		return m.press(msg)
+	case tea.MouseMsg:
+		m.point(msg)
+	case loaded:
+		if msg.model == m {
+			m.take(msg)
+		}
+	case timerRang:
+		if msg != (timerRang{m, m.timer}) {
+			break
+		}
+		m.armed = true
+		if m.approving {
+			m.approving = false
+			return m.choose(Decide{Action: state.Approve, Snapshot: m.snapshot}), nil
+		}
+	}
+	return nil, nil
+}
+
+func (m *Model) choose(c Choice) Choice {
+	m.busy = true
+	return c
+}
+
+func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
+	main, rest := m.offers()
+	offered := func(b keys.Binding) bool {
+		return b.Matches(key) && slices.ContainsFunc(append(main, rest...), func(o keys.Binding) bool { return o.Matches(key) })
+	}
+	switch {
+	case m.busy:
+	case m.dialog != nil:
+		return m.answer(key)
+	case m.approving && key.Type == tea.KeyEnter:
+	case !m.armed || m.approving:
+		return nil, m.Show()
+	case offered(approveKey):
+		m.approving = true
+		return nil, m.after(alone)
+	case offered(rejectKey):
+		m.dialog = m.askNote()
+	case offered(waiveKey):
+		m.dialog = &dialog{kind: waiving}
+		m.turnTo(findingsPage)
+		m.showChosen()
+	case offered(moreKey):
+		m.dialog = m.askMore()
+	case offered(abandonKey):
+		m.dialog = &dialog{kind: abandoning}
+	case offered(keepKey):
+		return m.choose(Keep{}), nil
+	case offered(editKey):
+		return m.choose(Edit{}), nil
+	case editFile.Matches(key) && m.occasion <= stalled && m.fileInView() >= 0:
+		return m.choose(Edit{m.diff().files[m.fileInView()].path}), nil
+	case laterKey.Matches(key):
+		return Leave{}, nil
+	case roundsKey.Matches(key):
+		return ShowRounds{}, nil
+	default:
+		return nil, m.navigate(key)
+	}
+	return nil, nil
+}
+
+func (m *Model) navigate(key tea.KeyMsg) tea.Cmd {
+	switch {
+	case nextPage.Matches(key):
+		m.turnTo(m.pageAfter(1))
+	case prevPage.Matches(key):
+		m.turnTo(m.pageAfter(-1))
+	case pageKey.Matches(key):
+		m.turnTo(page(key.Runes[0] - '1'))
+	case fileKey.Matches(key):
+		m.turnTo(diffPage)
+		m.stepFile(key.String() == "]")
+	case sinceKey.Matches(key) && m.hasSince():
+		m.since = !m.since
+		m.pages[diffPage] = laidOut{}
+		m.turnTo(diffPage)
+		if m.since && !m.recent.ready {
+			return m.load(true)
+		}
+	case m.view(m.page).Key(key):
+	case key.Type == tea.KeyRunes || key.Type == tea.KeySpace:
+		return m.Show() // this is text meant for somewhere else, and there may be more of it
+	}
+	return nil
+}
+
+func (m *Model) point(mouse tea.MouseMsg) {
+	for _, c := range m.arrange() {
+		if mouse.X < c.x || mouse.X >= c.x+c.width {
+			continue
+		}
+		m.view(c.page).Mouse(mouse)
+		if scroll.Clicked(mouse) && m.dialog == nil {
+			m.turnTo(c.page)
+			if mouse.Y == len(m.headline()) {
+				m.turnTo(m.tabAt(c, mouse.X))
+			}
+		}
+	}
+}

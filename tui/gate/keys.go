@@ -1,0 +1,95 @@
+package gate
+
+import "loopgate/tui/keys"
+
+var (
+	approveKey = keys.Binding{Keys: []string{"a"}, Short: "approve", Help: "Approve the snapshot shown, and land it"}
+	rejectKey  = keys.Binding{Keys: []string{"r"}, Short: "reject", Help: "Reject with a note, which becomes a rule; or reply to a question or a stall"}
+	waiveKey   = keys.Binding{Keys: []string{"w"}, Short: "waive", Help: "Choose an open finding and waive it for the rest of the run"}
+	editKey    = keys.Binding{Keys: []string{"e"}, Short: "edit", Help: "Open the workspace in $VISUAL or $EDITOR; an edit is checked again"}
+	editFile   = keys.Binding{Keys: []string{"E"}, Short: "edit file", Help: "The same, for the file at the top of the diff"}
+	moreKey    = keys.Binding{Keys: []string{"+"}, Short: "more rounds", Help: "Give a run with no pass more rounds, or a new budget"}
+	keepKey    = keys.Binding{Keys: []string{"b"}, Short: "keep on a branch", Help: "Keep the work on a branch, without landing it"}
+	abandonKey = keys.Binding{Keys: []string{"x"}, Short: "abandon", Help: "Abandon the run, after asking"}
+	laterKey   = keys.Binding{Keys: []string{"q"}, Short: "later", Help: "Leave it for later; the gate waits on disk"}
+	nextPage   = keys.Binding{Keys: []string{"tab", "right", "l"}, Short: "next", Help: "Show the next page"}
+	prevPage   = keys.Binding{Keys: []string{"shift+tab", "left", "h"}, Short: "previous", Help: "Show the previous page"}
+	pageKey    = keys.Binding{Keys: []string{"1", "2", "3", "4"}, Help: "Show the evidence, the findings, the report or the diff"}
+	fileKey    = keys.Binding{Keys: []string{"[", "]"}, Label: "[ ]", Short: "file", Help: "Go to the previous or next file of the diff"}
+	sinceKey   = keys.Binding{Keys: []string{"d"}, Short: "since last look", Help: "Show the whole diff, or what changed since your last decision"}
+	roundsKey  = keys.Binding{Keys: []string{"v"}, Short: "rounds", Help: "Look back at the rounds"}
+
+	yesKey    = keys.Binding{Keys: []string{"y"}, Short: "yes"}
+	chooseKey = keys.Binding{Keys: keys.Up.Keys, Label: "↑↓", Short: "choose"}
+	unarmed   = keys.Binding{Keys: []string{""}, Label: "…", Short: "keys are ignored until typing pauses"}
+)
+
+// Keys is the gate's part of the help.
+var Keys = keys.Section{Title: "Gate", Bindings: []keys.Binding{
+	approveKey, rejectKey, waiveKey, editKey, editFile, moreKey, keepKey, abandonKey, laterKey,
+	nextPage, prevPage, pageKey, fileKey, sinceKey, roundsKey,
+}}
+
+// offers lists the decisions that can be made here. A key that is not among them does nothing.
+func (m *Model) offers() (main, rest []keys.Binding) {
+	open := len(m.waivable()) > 0
+	keep := m.run.Unlanded()
+	add := func(to *[]keys.Binding, when bool, b keys.Binding) {
+		if when {
+			*to = append(*to, b)
+		}
+	}
+	switch m.occasion {
+	case review:
+		main = append(main, approveKey, rejectKey)
+		add(&main, open, waiveKey)
+		add(&rest, m.run.Spec.Autonomy.Edits(), editKey)
+		add(&rest, keep, keepKey)
+		rest = append(rest, abandonKey)
+	case question, stalled:
+		main = append(main, rejectKey.As("reply"))
+		add(&main, open, waiveKey)
+		add(&main, keep, keepKey)
+		main = append(main, abandonKey)
+		add(&rest, m.run.Spec.Autonomy.Edits(), editKey)
+	case outOfRounds, outOfBudget:
+		add(&main, m.occasion == outOfRounds, moreKey)
+		add(&main, m.occasion == outOfBudget, moreKey.As("new budget"))
+		add(&main, keep, keepKey)
+		add(&main, open, waiveKey)
+	}
+	return main, rest
+}
+
+// Footer lists the keys that work now.
+func (m *Model) Footer() []keys.Binding {
+	switch {
+	case m.busy:
+		return nil
+	case m.dialog != nil:
+		return m.dialog.footer()
+	case !m.armed:
+		return []keys.Binding{unarmed}
+	}
+	footer, rest := m.offers()
+	if m.occasion == over {
+		footer = append(footer, keys.Back)
+	} else {
+		footer = append(footer, laterKey)
+	}
+	footer = append(footer, nextPage.As(pageNames[m.pageAfter(1)]))
+	if m.page == diffPage && len(m.diff().files) > 1 {
+		footer = append(footer, fileKey)
+	}
+	if m.hasSince() && m.inView(diffPage) {
+		if m.since {
+			footer = append(footer, sinceKey.As("whole diff"))
+		} else {
+			footer = append(footer, sinceKey)
+		}
+	}
+	if len(rest) > 0 && rest[0].Keys[0] == editKey.Keys[0] {
+		footer, rest = append(footer, rest[0]), rest[1:]
+	}
+	return append(append(footer, roundsKey), rest...)
+}

@@ -1,0 +1,170 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopgate/internal/text"
+	"loopgate/state"
+	"loopgate/tui/layout"
+	"loopgate/tui/markdown"
+	"loopgate/tui/scroll"
+	"loopgate/tui/theme"
+)
+
+// twoColumns is the width from which the result stands beside the evidence.
+const twoColumns = 116
+
+type page int
+
+const (
+	evidencePage page = iota
+	findingsPage
+	reportPage
+	diffPage // not at L1
+	pageCount
+)
+
+var pageNames = [pageCount]string{"evidence", "findings", "report", "diff"}
+
+func (p page) side() int { return int(p) / 2 }
+
+// laidOut is a page's rows at one width.
+type laidOut struct {
+	view   scroll.View
+	rows   []string
+	width  int
+	starts []int // the first row of each file or finding
+}
+
+// column is a box on screen.
+type column struct {
+	page     page
+	tabs     []page
+	x, width int
+}
+
+// Resize sets the room for View.
+func (m *Model) Resize(width, height int) { m.width, m.height = width, height }
+
+func (m *Model) tabs() []page {
+	if m.run.Spec.Autonomy.Edits() {
+		return []page{evidencePage, findingsPage, reportPage, diffPage}
+	}
+	return []page{evidencePage, findingsPage, reportPage}
+}
+
+// pageAfter goes round the pages in the order that a review needs them: the diff comes straight after the evidence.
+func (m *Model) pageAfter(step int) page {
+	order := []page{evidencePage, diffPage, findingsPage, reportPage}
+	order = slices.DeleteFunc(order, func(p page) bool { return !slices.Contains(m.tabs(), p) })
+	return order[(slices.Index(order, m.page)+step+len(order))%len(order)]
+}
+
+func (m *Model) turnTo(p page) {
+	if slices.Contains(m.tabs(), p) {
+		m.page, m.columns[p.side()] = p, p
+	}
+}
+
+func (m *Model) arrange() []column {
+	if m.width < twoColumns {
+		return []column{{m.page, m.tabs(), 0, m.width}}
+	}
+	left := min(m.width*9/20, 80)
+	return []column{{m.columns[0], m.tabs()[:2], 0, left}, {m.columns[1], m.tabs()[2:], left, m.width - left}}
+}
+
+func (m *Model) inView(p page) bool {
+	return slices.ContainsFunc(m.arrange(), func(c column) bool { return c.page == p })
+}
+
+func (m *Model) boxHeight() int { return max(0, m.height-len(m.headline())-len(m.drawDialog())) }
+
+// view lays a page out if its width or content has changed.
+func (m *Model) view(p page) *scroll.View {
+	columns, laid := m.arrange(), &m.pages[p]
+	if width := max(1, columns[min(p.side(), len(columns)-1)].width-4); laid.width != width {
+		laid.width = width
+		switch p {
+		case evidencePage:
+			laid.rows = m.evidence(width)
+		case findingsPage:
+			laid.rows, laid.starts = m.findings(width)
+		case reportPage:
+			laid.rows = m.report(width)
+		case diffPage:
+			laid.rows, laid.starts = m.diff().layOut(width)
+		}
+	}
+	laid.view.Set(laid.rows, m.boxHeight()-2)
+	return &laid.view
+}
+
+func (m *Model) report(width int) []string {
+	made := m.result().Made
+	if made == nil || strings.TrimSpace(made.Message) == "" {
+		return []string{m.theme.Muted.Render("The maker left no message.")}
+	}
+	return markdown.Render(m.theme, text.Clean(made.Message), width)
+}
+
+func (m *Model) tabLabel(p page) string {
+	label := fmt.Sprintf("%d %s", p+1, pageNames[p])
+	if open := len(m.run.Ledger.In(state.Open)); p == findingsPage && open > 0 {
+		label += fmt.Sprintf(" (%d open)", open)
+	}
+	return " " + label + " "
+}
+
+func (m *Model) tabAt(c column, x int) page {
+	edge := c.x + 3
+	for _, p := range c.tabs {
+		if edge += layout.Width(m.tabLabel(p)); x < edge {
+			return p
+		}
+	}
+	return c.page
+}
+
+func (m *Model) drawTabs(c column) string {
+	var tabs string
+	for _, p := range c.tabs {
+		label := m.tabLabel(p)
+		switch shown := "[" + strings.TrimSpace(label) + "]"; p {
+		case m.page:
+			tabs += m.theme.Title.Render(shown)
+		case c.page:
+			tabs += m.theme.Bold.Render(label)
+		default:
+			tabs += m.theme.Muted.Render(label)
+		}
+	}
+	return tabs
+}
+
+// View returns the rows of the screen.
+func (m *Model) View() []string {
+	var boxes [][]string
+	for _, c := range m.arrange() {
+		view := m.view(c.page)
+		box := layout.Box{Title: m.drawTabs(c), Foot: view.Position(), Width: c.width, Height: m.boxHeight()}
+		rows := view.Visible()
+		if c.page == diffPage {
+			rows, box.Foot = m.paintDiff(rows), join(m.fileLabel(c.width/2), box.Foot)
+			if m.since {
+				box.Note = m.theme.Warning.Render("since your last look")
+			}
+		}
+		if box.Foot != "" {
+			box.Foot = m.theme.Muted.Render(box.Foot)
+		}
+		boxes = append(boxes, box.Draw(m.theme, rows))
+	}
+	return slices.Concat(m.headline(), layout.Beside(boxes...), m.drawDialog())
+}
+
+func join(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), theme.Dot)
+}

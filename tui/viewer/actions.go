@@ -1,0 +1,155 @@
+package viewer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"loopgate/internal/proc"
+	"loopgate/runner"
+	"loopgate/state"
+	"loopgate/tui/gate"
+	"loopgate/tui/route"
+)
+
+// acted is the outcome of something asked of the runner.
+type acted struct {
+	model *Model
+	gate  *gate.Model // that asked for it
+	note  bool        // it was a steering note
+	drive bool
+	say   string
+	err   error
+}
+
+// edited says that the editor has closed.
+type edited struct {
+	model *Model
+	err   error
+}
+
+func (m *Model) act(do func(context.Context) acted) tea.Cmd {
+	m.acting++
+	var from *gate.Model
+	if m.atGate {
+		from = m.gate
+	}
+	return func() tea.Msg {
+		a := do(m.ctx)
+		a.model, a.gate = m, from
+		return a
+	}
+}
+
+func (m *Model) settle(a acted) tea.Cmd {
+	m.acting, m.epoch = m.acting-1, m.epoch+1
+	if a.gate != nil {
+		a.gate.Done(a.err)
+	}
+	if a.note && m.prompt != nil {
+		if m.prompt.sending = false; a.err == nil {
+			m.prompt, m.draft = nil, ""
+		}
+	}
+	if a.err != nil {
+		return tea.Batch(route.Fail(a.err), m.read())
+	}
+	if a.drive {
+		m.pinned, m.chosenFocus = 0, false
+		return tea.Batch(route.Status(a.say), m.drive(), m.read())
+	}
+	return tea.Batch(route.Status(a.say), m.read())
+}
+
+func (m *Model) drive() tea.Cmd {
+	m.driving++
+	return route.Drive(m.id)
+}
+
+// toGate passes a message to the gate, and carries out what it chooses.
+func (m *Model) toGate(msg tea.Msg) tea.Cmd {
+	choice, cmd := m.gate.Update(msg)
+	project, id := m.project, m.id
+	switch c := choice.(type) {
+	case gate.Leave:
+		return route.Back()
+	case gate.ShowRounds:
+		m.atGate = false
+	case gate.Edit:
+		run := m.live.run
+		m.acting++
+		return tea.Exec(&editor{ctx: m.ctx, dir: run.Workspace, path: filepath.Join(run.Workspace, c.Path)},
+			func(err error) tea.Msg { return edited{m, err} })
+	case gate.Decide:
+		return m.act(func(ctx context.Context) acted { return decide(ctx, project, id, c) })
+	case gate.Extend:
+		return m.act(func(ctx context.Context) acted { return acted{drive: true, err: project.Extend(ctx, id, c.More)} })
+	case gate.Abandon:
+		return m.act(func(ctx context.Context) acted { return acted{err: project.Abandon(ctx, id)} })
+	case gate.Keep:
+		return m.act(func(ctx context.Context) acted {
+			branch, err := project.Keep(ctx, id)
+			return acted{say: "The work is on the branch " + branch + ".", err: err}
+		})
+	}
+	return cmd
+}
+
+func decide(ctx context.Context, project *runner.Project, id string, d gate.Decide) acted {
+	err := project.Decide(ctx, id, runner.Decision{Action: d.Action, Snapshot: d.Snapshot, Note: d.Note, Finding: d.Finding})
+	switch {
+	case errors.Is(err, runner.ErrEdited):
+		return acted{drive: true, say: "Not approved: " + err.Error() + "."}
+	case err != nil || d.Action != state.Waive:
+		return acted{drive: true, err: err}
+	}
+	run, err := project.Store.Load(id)
+	return acted{drive: run.Status == state.OnPause, say: d.Finding + " is waived.", err: err}
+}
+
+// afterEditor looks for an edit even if the editor failed, since it may have saved first.
+func (m *Model) afterEditor(editorErr error) tea.Cmd {
+	m.acting--
+	return tea.Batch(tea.EnableMouseCellMotion, m.act(func(ctx context.Context) acted {
+		changed, err := m.project.Recheck(ctx, m.id)
+		if changed && err == nil {
+			return acted{drive: true, say: "Your edit is being checked."}
+		}
+		return acted{say: "The workspace is unchanged.", err: errors.Join(editorErr, err)}
+	}))
+}
+
+// editor runs the user's editor on the terminal. The screen waits for it, so it is ended when the context is.
+type editor struct {
+	ctx       context.Context
+	dir, path string
+	in        io.Reader
+	out       io.Writer
+}
+
+func (e *editor) SetStdin(in io.Reader)   { e.in = in }
+func (e *editor) SetStdout(out io.Writer) { e.out = out }
+func (e *editor) SetStderr(io.Writer)     {}
+
+func (e *editor) Run() error {
+	// As for git, the setting is a shell command, and may hold options.
+	name := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
+	cmd := proc.Foreground(append(proc.Shell("exec "+name+` "$1"`), "sh", e.path), e.dir)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = e.in, e.out, e.out
+	err := cmd.Start()
+	if err == nil {
+		defer context.AfterFunc(e.ctx, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })()
+		err = cmd.Wait()
+	}
+	if err != nil {
+		return fmt.Errorf("the editor %q failed (%w); set $VISUAL or $EDITOR to one that works", name, err)
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package viewer
+
+import (
+	"time"
+
+	"loopgate/state"
+)
+
+// step is one phase of one round. Round 0 is the set-up.
+type step struct {
+	round int
+	phase state.Phase
+}
+
+// story is a run up to some event, with the working time of each step.
+type story struct {
+	run        *state.Run
+	events     int
+	took       map[step]time.Duration
+	checkBegan time.Time
+	stop       int // the event that last opened a gate or ended the run
+}
+
+func newStory() *story { return &story{run: &state.Run{}, took: map[step]time.Duration{}} }
+
+func (s *story) step() step { return step{len(s.run.Rounds), s.run.Phase} }
+
+func (s *story) apply(event state.Event) {
+	during, worked := s.step(), s.run.Worked
+	s.run.Apply(event)
+	s.took[during] += s.run.Worked - worked
+	s.events++
+	switch event.Data.(type) {
+	case state.Gate, state.Ended:
+		s.stop = s.events
+	case state.CheckBegan:
+		s.checkBegan = event.At
+	}
+}
+
+// duration includes the time since the last event, for the step under way.
+func (s *story) duration(of step, now time.Time) time.Duration {
+	if of == s.step() {
+		return s.took[of] + s.run.Elapsed(now) - s.run.Worked
+	}
+	return s.took[of]
+}

@@ -1,0 +1,252 @@
+package viewer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"loopgate/internal/text"
+	"loopgate/state"
+	"loopgate/tui/layout"
+	"loopgate/tui/theme"
+)
+
+const (
+	sideBySide = 100 // the width from which the panes are not stacked
+	noticeable = 2 * time.Second
+)
+
+// box is where a pane lies, counted from under the timeline.
+type box struct{ x, y, width, height int }
+
+func (m *Model) boxes() (boxes [2]box) {
+	height := max(0, m.height-headerRows-timelineRows-len(m.below()))
+	switch {
+	case m.zoomed || height < 8:
+		boxes[m.focus] = box{0, 0, m.width, height}
+	case m.width >= sideBySide:
+		boxes = [2]box{{0, 0, m.width / 2, height}, {m.width / 2, 0, m.width - m.width/2, height}}
+	default:
+		upper := max(3, height/3)
+		if m.focus == left {
+			upper = height - upper
+		}
+		boxes = [2]box{{0, 0, m.width, upper}, {0, upper, m.width, height - upper}}
+	}
+	return boxes
+}
+
+// arrange sizes the parts and moves the focus, after any change.
+func (m *Model) arrange() {
+	if m.gate != nil {
+		m.gate.Resize(m.width, m.height-headerRows)
+	}
+	if !m.chosenFocus && m.panes[m.focus].Following() {
+		round := m.round(m.loaded)
+		if m.focus = left; !m.panes[right].Empty() || round.Verdict != nil || len(state.Red(round.Checks)) > 0 {
+			m.focus = right
+		}
+	}
+	boxes, widths := m.boxes(), [2]int{}
+	for side, box := range boxes {
+		if box.width == 0 {
+			box = boxes[m.focus]
+		}
+		m.panes[side].Resize(box.width-4, box.height-2)
+		widths[side] = box.width - 4
+	}
+	m.summarise(widths)
+	if m.details != nil {
+		m.details.Set(m.detailRows(m.width-4), m.height-headerRows-2)
+	}
+}
+
+// View draws the screen.
+func (m *Model) View() string {
+	switch t := m.theme; {
+	case m.live.events == 0:
+		return " " + t.Muted.Render("Reading "+text.Line(m.id)+"…")
+	case m.atGate:
+		return strings.Join(append(m.header(), m.gate.View()...), "\n")
+	case m.details != nil:
+		frame := layout.Box{Title: t.Bold.Render("Details"), Foot: m.details.Position(), Width: m.width, Height: m.height - headerRows}
+		return strings.Join(append(m.header(), frame.Draw(t, m.details.Visible())...), "\n")
+	}
+	boxes := m.boxes()
+	panes := slices.Concat(m.drawPane(left, boxes[left]), m.drawPane(right, boxes[right]))
+	if boxes[right].x > 0 {
+		panes = layout.Beside(panes[:boxes[left].height], panes[boxes[left].height:])
+	}
+	return strings.Join(slices.Concat(m.header(), []string{m.timeline()}, panes, m.below()), "\n")
+}
+
+func (m *Model) drawPane(side int, at box) []string {
+	if at.width == 0 {
+		return nil
+	}
+	t, run, p := m.theme, m.story().run, m.panes[side]
+	role, agent := state.Maker, run.Spec.Maker
+	if side == right {
+		role, agent = state.Checker, run.Spec.Checker
+	}
+	var foot string
+	for _, call := range run.Calls {
+		if call.Round != m.loaded || call.Role != role {
+			continue
+		}
+		agent, foot = call.Agent, "" // a fallback may have taken over
+		if call.EndedAt.IsZero() && call.Number == len(run.Calls) && run.State() == state.Running {
+			foot = m.silence(call)
+		}
+	}
+	switch {
+	case p.Dropped():
+		foot = join(theme.Dot, foot, "older lines are in the transcript")
+	case !p.Following():
+		foot = join(theme.Dot, foot, "scrolled")
+	}
+	frame := layout.Box{Title: t.Bold.Render(string(role)) + " " + text.Line(agent), Width: at.width, Height: at.height, Focused: side == m.focus}
+	if foot != "" {
+		frame.Foot = t.Muted.Render(foot)
+	}
+	for _, info := range run.Agents {
+		if info.Role == role && info.Billing != "" && strings.HasPrefix(agent, info.Name) {
+			frame.Note = t.Muted.Render(text.Line(info.Billing))
+		}
+	}
+	return frame.Draw(t, p.Draw())
+}
+
+// silence is the time since a running call last wrote anything.
+func (m *Model) silence(call state.Call) string {
+	if m.lastOutput.Before(call.StartedAt) {
+		return "no output yet, " + clock(m.clock().Sub(call.StartedAt))
+	}
+	if quiet := m.clock().Sub(m.lastOutput); quiet >= noticeable {
+		return "last output " + clock(quiet) + " ago"
+	}
+	return "writing"
+}
+
+// below is all that lies under the panes: the checks, what the user should know, and the prompt.
+func (m *Model) below() []string {
+	t, rows := m.theme, m.checkRows()
+	rows = append(rows, m.bannerRows()...)
+	rows = rows[:min(len(rows), max(1, m.height/3))]
+	switch p := m.prompt; {
+	case p == nil:
+	case p.field != nil:
+		rows = append(rows, p.field.Draw(m.width)...)
+	case p.kind == leaving:
+		rows = append(rows, t.Warning.Render(" Leaving stops this run. `loopgate resume` goes on with it. Leave?"))
+	default:
+		rows = append(rows, t.Warning.Render(" Stop now? The work so far is kept, and the run can be resumed."))
+	}
+	return rows
+}
+
+// checkRows lists the checks of the round shown, in at most two rows. If some must go, the failed ones stay.
+func (m *Model) checkRows() []string {
+	t, run, number := m.theme, m.story().run, m.shownRound()
+	results, label := m.round(number).Checks, "checks"
+	if number == 0 {
+		if label = "baseline"; run.Baseline != nil {
+			results = run.Baseline.Results
+		}
+	}
+	var urgent, all []string
+	for _, check := range run.Spec.Checks {
+		name := layout.Cut(text.Line(check.Name), 24)
+		chip, isUrgent := t.Muted.Render(theme.Pending+" "+name), false
+		if i := slices.IndexFunc(results, func(r state.CheckResult) bool { return r.Name == check.Name }); i >= 0 {
+			chip, isUrgent = t.Mark(results[i].Passed)+" "+name+" "+t.Muted.Render(layout.Span(results[i].Duration)), !results[i].Passed
+		} else if run.RunningCheck == check.Name && number == len(run.Rounds) && run.State() == state.Running {
+			chip, isUrgent = t.Accent.Render(theme.Active+" "+name)+" "+t.Muted.Render(clock(m.clock().Sub(m.story().checkBegan))), true
+		}
+		if all = append(all, chip); isUrgent {
+			urgent = append(urgent, chip)
+		}
+	}
+	rows := flow(" "+t.Muted.Render(label), all, m.width)
+	if len(rows) > 2 {
+		rows = flow(" "+t.Muted.Render(fmt.Sprintf("%s %d/%d done", label, len(results), len(all))), urgent, m.width)
+	} else if len(all) == 0 {
+		return nil
+	}
+	return rows[:min(2, len(rows))]
+}
+
+func flow(lead string, chips []string, width int) []string {
+	rows := []string{lead}
+	for i, chip := range chips {
+		if i > 0 && layout.Width(rows[len(rows)-1]+chip)+2 > width {
+			rows = append(rows, strings.Repeat(" ", layout.Width(lead)))
+		}
+		rows[len(rows)-1] += "  " + chip
+	}
+	return rows
+}
+
+// bannerRows are the most pressing first, since a small window drops the last.
+func (m *Model) bannerRows() (rows []string) {
+	t, run, status := m.theme, m.story().run, m.shownStatus()
+	say := func(mark, words string, most int) {
+		lines := layout.Hang(" "+mark+" ", text.Line(text.Head(words, 1000)), m.width-1)
+		if len(lines) > most {
+			lines[most-1] = layout.Cut(lines[most-1], m.width-4) + " …"
+		}
+		rows = append(rows, lines[:min(most, len(lines))]...)
+	}
+	warn := t.Warning.Render(theme.Warn)
+	if r := m.replay; r != nil && r.atEnd(m.events) {
+		say(t.Accent.Render("■"), "end of the replay", 1)
+	} else if r != nil && r.held {
+		say(t.Accent.Render("‖"), fmt.Sprintf("replay ×%d, held", r.speed), 1)
+	} else if r != nil {
+		say(t.Accent.Render("▸"), fmt.Sprintf("replay ×%d", r.speed), 1)
+	}
+	switch {
+	case m.gateIsDue:
+		say(warn, "The gate is open. It shows when you close this field.", 1)
+	case run.Wait != nil && status == state.Running:
+		say(warn, "Next try in "+clock(run.Wait.Until.Sub(m.clock())+time.Second-1)+": "+run.Wait.Why, 2)
+	case status == state.OnPause:
+		if say(warn, "Paused: "+run.Reason(), 2); run.Pause != nil && run.Pause.Fix != "" {
+			say(" ", run.Pause.Fix, 2)
+		}
+	case status.Finished():
+		say(t.Mark(status == state.Accepted), run.Reason(), 2)
+	}
+	if run.PauseAsked && status == state.Running {
+		say(warn, "Pausing when this phase ends.", 1)
+	}
+	if run.Damage != "" {
+		say(t.Mark(false), run.Damage, 2)
+	}
+	if n := len(run.Notes); n > 0 {
+		if note := run.Notes[n-1]; note.Kind == state.Steering && (note.Round == m.shownRound() || !note.ToMaker || !note.ToChecker) {
+			say(t.Accent.Render(theme.Cursor), "note ("+delivery(note)+"): "+note.Text, 1)
+		}
+	}
+	if n := len(run.Notices); n > 2 {
+		say(warn, fmt.Sprintf("%d notices (i shows all): %s", n, run.Notices[n-1]), 1)
+	} else {
+		for _, notice := range run.Notices {
+			say(warn, notice, 1)
+		}
+	}
+	return rows
+}
+
+func delivery(note state.Note) string {
+	switch {
+	case note.ToMaker && note.ToChecker:
+		return "read by both"
+	case note.ToMaker:
+		return "read by the maker"
+	case note.ToChecker:
+		return "read by the checker"
+	}
+	return "not read yet"
+}
