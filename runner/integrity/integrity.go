@@ -2,6 +2,14 @@
 package integrity
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"loopgate/internal/text"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -12,24 +20,186 @@ type Change struct {
 	Status        byte // A, M, D, R or T
 }
 
+// old is the file's path before the change, or "" for a new file.
+func (c Change) old() string {
+	if c.Status == 'A' {
+		return ""
+	}
+	return cmp.Or(c.OldPath, c.Path)
+}
+
+// next is the file's path after the change, or "" for a deleted file.
+func (c Change) next() string {
+	if c.Status == 'D' {
+		return ""
+	}
+	return c.Path
+}
+
+func (c Change) paths() []string {
+	return slices.DeleteFunc(slices.Compact([]string{c.old(), c.next()}), func(p string) bool { return p == "" })
+}
+
+// MaxFile is the size from which a test file is flagged for any edit instead of being compared.
+// Before and After may cut a file off there, but no earlier.
+const MaxFile = 1 << 20
+
 // Input is a change and what it is judged against.
 type Input struct {
 	Changes []Change
-	// Before and After read any file of the two trees. A missing one is fs.ErrNotExist.
+	// Before and After read any file of the two trees, changed or not. A missing one is fs.ErrNotExist.
 	Before, After          func(path string) ([]byte, error)
 	Checks                 []specs.Check
 	Protect, Scope, Hidden []string
 }
 
-// Tests are the tests that a change adds.
-type Tests struct {
-	Files  []string // changed test files, fixtures and test helpers: what to lay over the old code
-	Names  []string // test functions and cases that are new
-	Inline []string // source files whose new tests sit beside the code
+// The kinds of flag.
+const (
+	kindDeleted   = "test-deleted"
+	kindSkipped   = "test-skipped"
+	kindAssertion = "assertion"
+	kindHook      = "test-hook"
+	kindChecks    = "check-config"
+	kindIgnore    = "ignore"
+	kindProtected = "protected"
+	kindScope     = "scope"
+)
+
+// flagsPerKind keeps a sweeping change readable. The rest are counted in one more flag.
+const flagsPerKind = 20
+
+// review is one pass over a change.
+type review struct {
+	Input
+	before, after *tree
+	// What the checks run, in each tree.
+	ranBefore, ranAfter *reach
+	flags               []state.Flag
 }
 
-// Flags returns what a person should see before the change lands.
-func Flags(in Input) ([]state.Flag, error) { return nil, nil }
+func newReview(in Input) *review {
+	changed := map[string]bool{}
+	for _, c := range in.Changes {
+		for _, file := range c.paths() {
+			changed[file] = true
+		}
+	}
+	before := &tree{read: in.Before, files: map[string]content{}}
+	return &review{Input: in, before: before, after: &tree{read: in.After, files: map[string]content{}, base: before, changed: changed}}
+}
 
-// NewTests finds the tests that a change adds.
-func NewTests(in Input) (Tests, error) { return Tests{}, nil }
+// Flags returns what a person should see before the change lands. A file that cannot be read is an error, not a pass.
+func Flags(in Input) ([]state.Flag, error) {
+	if len(in.Changes)+len(in.Hidden) == 0 {
+		return nil, nil
+	}
+	r := newReview(in)
+	r.ranBefore, r.ranAfter = follow(r.before, in.Checks), follow(r.after, in.Checks)
+	r.flagTests(r.readTests())
+	for _, c := range in.Changes {
+		r.flagFixture(c)
+		for _, file := range c.paths() {
+			r.flagConfig(file)
+		}
+		r.flagBounds(c)
+	}
+	for _, file := range in.Hidden {
+		r.flag(kindIgnore, file, "A new ignore rule hides %s from the diff.", file)
+	}
+	if err := cmp.Or(r.before.err, r.after.err); err != nil {
+		return nil, err
+	}
+	return capped(r.flags), nil
+}
+
+func (r *review) flag(kind, file, format string, args ...any) {
+	r.flags = append(r.flags, state.Flag{Kind: kind, File: file, Text: text.Line(fmt.Sprintf(format, args...))})
+}
+
+func (r *review) flagBounds(c Change) {
+	for _, file := range c.paths() {
+		if matchesAny(r.Protect, file) {
+			r.flag(kindProtected, file, "%s is protected and was %s.", file, c.verb(file))
+		}
+		if len(r.Scope) > 0 && !matchesAny(r.Scope, file) {
+			r.flag(kindScope, file, "%s is outside the scope and was %s.", file, c.verb(file))
+		}
+	}
+}
+
+func (c Change) verb(file string) string {
+	switch {
+	case c.old() == c.next():
+		return "changed"
+	case file == c.next():
+		return "added"
+	case c.next() == "":
+		return "deleted"
+	}
+	return "moved"
+}
+
+func capped(flags []state.Flag) []state.Flag {
+	var kept []state.Flag
+	var crowded []string
+	seen, count := map[state.Flag]bool{}, map[string]int{}
+	for _, f := range flags {
+		if seen[f] {
+			continue
+		}
+		seen[f] = true
+		if count[f.Kind]++; count[f.Kind] <= flagsPerKind {
+			kept = append(kept, f)
+		} else if !slices.Contains(crowded, f.Kind) {
+			crowded = append(crowded, f.Kind)
+		}
+	}
+	for _, kind := range crowded {
+		kept = append(kept, state.Flag{Kind: kind, Text: fmt.Sprintf("Flags of kind %s not listed here: %d.", kind, count[kind]-flagsPerKind)})
+	}
+	return kept
+}
+
+// tree reads each file of one side once, and keeps the first failure.
+type tree struct {
+	read  func(path string) ([]byte, error)
+	files map[string]content
+	err   error
+	// A file that is not in changed is read from base, if there is one.
+	base    *tree
+	changed map[string]bool
+}
+
+type content struct {
+	text string
+	size int
+	err  error
+}
+
+func (t *tree) load(file string) content {
+	if t.base != nil && !t.changed[file] {
+		return t.base.load(file)
+	}
+	c, known := t.files[file]
+	if !known {
+		data, err := t.read(file)
+		c = content{strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n"), len(data), err}
+		t.files[file] = c
+	}
+	return c
+}
+
+// text returns a file with \n line ends, and whether it exists.
+func (t *tree) text(file string) (string, bool) {
+	c := t.load(file)
+	if c.err != nil && !errors.Is(c.err, fs.ErrNotExist) && t.err == nil {
+		t.err = fmt.Errorf("reading %s to check test integrity: %w", file, c.err)
+	}
+	return c.text, c.err == nil
+}
+
+// probe is text for a word that may not name a file at all, but a folder, say.
+func (t *tree) probe(file string) (string, bool) {
+	c := t.load(file)
+	return c.text, c.err == nil
+}

@@ -1,0 +1,58 @@
+package integrity
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// wholeValue names files that hold one expected value, so that an added line is an edit.
+	wholeValue  = regexp.MustCompile(`(?i)golden|expect|want|approved|snap|\.(out|stdout|stderr)$`)
+	growingFile = regexp.MustCompile(`\.(csv|tsv|jsonl|ndjson|ya?ml|toml|txtar|feature|rb|exs|dart|c|cc|cpp|h|kt|cs|php|swift|scala)$|(cases|script/[^/]*)\.txt$|/[^./]+$`)
+	skipLine    = regexp.MustCompile(`(?i)^(\[.*\] |- )?(skip\b|stop$|pending\b|x(it|describe|context)\b|exit( 0)?$|return;?$|[@\[](ignore|disabled|skip))|markTestSkipped|GTEST_SKIP|XCTSkip`)
+)
+
+// flagFixture judges golden files, snapshots, test data, and tests in languages that are not parsed.
+func (r *review) flagFixture(c Change) {
+	file := c.old()
+	if file == "" || !isFixture(file) || strings.HasPrefix(path.Base(file), ".") || isManifest(file) {
+		return
+	}
+	if c.next() == "" || !isFixture(c.Path) || path.Ext(c.Path) != path.Ext(file) || parkedFolder.MatchString(c.Path) && !parkedFolder.MatchString(file) {
+		r.flag(kindDeleted, file, "%s holds tests or their data and was %s.", file, c.verb(file))
+		return
+	}
+	// An unreadable entry, such as a submodule, counts as edited.
+	old, next := r.before.load(file), r.after.load(c.Path)
+	if old.err != nil || next.err != nil || old.size >= MaxFile || !onlyGrew(file, old.text, next.text) {
+		r.flag(kindAssertion, c.Path, "Edits existing test data or expected output in %s.", c.Path)
+	}
+}
+
+func onlyGrew(file, old, next string) bool {
+	switch {
+	case old == next:
+		return true
+	case strings.Contains(old, "\nexports[`"): // Jest and Vitest keep many snapshots in one file
+		before, after := parse(javascript, old), parse(javascript, next)
+		d := compare(before, after)
+		return len(d.lost) == 0 && !slices.ContainsFunc(d.added, func(a addition) bool {
+			return slices.ContainsFunc(before, func(s stmt) bool { return len(s) > 1 && len(a.stmt) > 1 && s[:2].key() == a.stmt[:2].key() })
+		})
+	case path.Ext(file) == ".json":
+		before, after := stmt{blockOf(parse(javascript, old)...)}, stmt{blockOf(parse(javascript, next)...)}
+		d := compare(before[0].items, after[0].items)
+		return before.key() == after.key() || !wholeValue.MatchString(file) && len(d.lost) == 0
+	case wholeValue.MatchString(file) || !growingFile.MatchString(file):
+		return false
+	}
+	return linesKept(old, next) && countLines(skipLine, next) <= countLines(skipLine, old)
+}
+
+func countLines(pattern *regexp.Regexp, s string) int { return len(linesMatching(pattern, s)) }
+
+func linesMatching(pattern *regexp.Regexp, s string) []string {
+	return slices.DeleteFunc(contentLines(s), func(line string) bool { return !pattern.MatchString(line) })
+}
