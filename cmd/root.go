@@ -71,11 +71,13 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	group("start", "Start:",
 		a.demoCommand(),
 		a.specCommand(),
+		a.grillCommand(),
 		a.runCommand(),
 	)
 	group("follow", "Follow and steer:", a.statusCommand(), a.watchCommand(), a.noteCommand(), a.pauseCommand(), a.resumeCommand())
 	group("decide", "Decide:", a.diffCommand(), a.approveCommand(), a.rejectCommand(), a.waiveCommand(), a.abandonCommand())
 	group("after", "Afterwards:",
+		a.statsCommand(),
 		a.keepCommand(),
 		a.undoCommand(),
 		a.cleanCommand(),

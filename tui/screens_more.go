@@ -1,16 +1,31 @@
 package tui
 
 import (
+	"time"
+
+	"loopgate/tui/grill"
+	"loopgate/tui/home"
 	"loopgate/tui/keys"
 	"loopgate/tui/route"
+	"loopgate/tui/stats"
 )
 
 // moreScreens makes the home, stats and grill screens. It returns nil for any other route.
 func (e env) moreScreens(to route.Route) route.Screen {
+	switch to := to.(type) {
+	case route.Home:
+		return home.New(e.ctx, e.project, e.theme, time.Now)
+	case route.Stats:
+		return stats.New(e.project.Store, e.theme, time.Now, time.Time{})
+	case stats.Route:
+		return stats.New(e.project.Store, e.theme, time.Now, to.Since)
+	case route.Grill:
+		return grill.New(e.ctx, e.project, e.theme, grill.Route{Grill: to}, home.Run)
+	case grill.Route:
+		return grill.New(e.ctx, e.project, e.theme, to, nil)
+	}
 	return nil
 }
 
 // moreSections are the keys of those screens.
-func moreSections() []keys.Section {
-	return nil
-}
+func moreSections() []keys.Section { return []keys.Section{home.Keys, grill.Keys, stats.Keys} }

@@ -110,3 +110,8 @@ func Ago(at, now time.Time) string {
 		return fmt.Sprintf("%dd ago", age/(24*time.Hour))
 	}
 }
+
+// Verdict reads "accepted", "no pass" or "abandoned".
+func Verdict(row state.Row) string {
+	return map[string]string{state.RowPass: "accepted", state.RowNoPass: "no pass", state.RowAbandoned: "abandoned"}[row.Verdict]
+}

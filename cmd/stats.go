@@ -1,0 +1,110 @@
+package cmd
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/presets"
+	"loopgate/state/stats"
+	"loopgate/tui/layout"
+	dashboard "loopgate/tui/stats"
+)
+
+func (a *app) statsCommand() *cobra.Command {
+	var period string
+	command := &cobra.Command{
+		Use:   "stats",
+		Short: "Show pass rates, cost, checker grades and which specs earn more autonomy",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			since, err := stats.ParseSince(period, time.Now())
+			if err != nil {
+				return usage(fmt.Errorf("--since: %w", err))
+			}
+			project, err := a.project(command.Context())
+			if err != nil {
+				return err
+			}
+			if a.interactive() {
+				return a.browse(command.Context(), project, dashboard.Route{Since: since})
+			}
+			history, err := stats.Load(project.Store, presets.Resolve)
+			if err != nil {
+				return usage(err)
+			}
+			if a.json {
+				return a.printJSON(history.Report(since))
+			}
+			a.printStats(history.Report(since))
+			return nil
+		},
+	}
+	command.Flags().StringVar(&period, "since", "", "only runs that ended in this `period`: 12h, 7d, 2w, 3mo, or from a date such as 2026-12-01")
+	return command
+}
+
+func (a *app) printStats(report stats.Report) {
+	switch {
+	case report.Total.Runs > 0:
+		a.printFigures(report)
+	case report.Since != nil:
+		a.say("No run has finished since %s.", report.Since.Format("2006-01-02 15:04"))
+	default:
+		a.say("No run has finished here yet. `loopgate spec` lists what can run.")
+	}
+	if notes := report.Notes(); len(notes) > 0 {
+		a.say("\n%s", strings.Join(notes, "\n"))
+	}
+}
+
+func (a *app) printFigures(report stats.Report) {
+	heading := func(name string, more ...string) [][]string {
+		return [][]string{append([]string{name, "RUNS", "PASS", "ROUNDS", "TIME", "COST", "$/ACCEPT", "LAST RUN"}, more...)}
+	}
+	row := func(name string, f stats.Figures, more ...string) []string {
+		cells, last := f.Cells(), stats.Unknown
+		if f.LastRun != nil {
+			last = f.LastRun.Local().Format(time.DateOnly)
+		}
+		return append([]string{name, cells.Runs, cells.PassRate, cells.Rounds, cells.Time, cells.Cost, cells.CostPerAccepted, last}, more...)
+	}
+	specs, pairings, checkers := heading("SPEC", "LEVEL", "TRUST"), heading("PAIRING"), [][]string{{"CHECKER", "RUNS", "PASSES OVERTURNED", "BLOCKERS WAIVED"}}
+	for _, spec := range report.Specs {
+		specs = append(specs, row(spec.Slug, spec.Figures, string(spec.Trust.Level), spec.Trust.String()))
+		for _, pairing := range spec.Pairings {
+			if len(spec.Pairings) > 1 {
+				specs = append(specs, row("  "+pairing.Name(), pairing.Figures))
+			}
+		}
+	}
+	for _, pairing := range report.Pairings {
+		pairings = append(pairings, row(pairing.Name(), pairing.Figures))
+	}
+	for _, checker := range report.Checkers {
+		cells := checker.Cells()
+		checkers = append(checkers, []string{checker.Checker, cells.Runs, cells.Overturned, cells.Waived})
+	}
+	a.say("%s\n%s\n%s", columns(append(specs, row("all runs", report.Total))), columns(pairings), strings.TrimSuffix(columns(checkers), "\n"))
+}
+
+// columns lines cells up by their width on screen, which a tabwriter does not know. The first row is the longest.
+func columns(rows [][]string) string {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], layout.Width(cell))
+		}
+	}
+	var table strings.Builder
+	for _, row := range rows {
+		var line string
+		for i, cell := range row {
+			line += layout.Fit(cell, widths[i]+2)
+		}
+		table.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	return table.String()
+}

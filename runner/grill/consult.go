@@ -1,0 +1,190 @@
+package grill
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loopgate/agents"
+	"loopgate/internal/text"
+	"loopgate/presets"
+	"loopgate/runner"
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+// role is the agent's LOOPGATE_ROLE, and the name of its prompt.
+const role = "grill"
+
+//go:embed advice.schema.json
+var adviceSchema []byte
+
+// Consultant makes one read-only agent call. A runner.Project is one.
+type Consultant interface {
+	Consult(ctx context.Context, agent, role, prompt string, schema []byte, emit func(state.Output)) (string, error)
+}
+
+// Advice is what an agent made of the answers. Its text is cleaned and bounded, and still only a proposal.
+type Advice struct {
+	Questions []FollowUp `json:"questions"`
+	Rules     []Proposal `json:"rules"`
+}
+
+// FollowUp is an agent's question, and the user's answer.
+type FollowUp struct {
+	Question string `json:"question"`
+	Why      string `json:"why,omitempty"`
+	Answer   string `json:"answer,omitempty"`
+}
+
+// Proposal is a rule that an agent suggests.
+type Proposal struct {
+	Rule     string `json:"rule"`
+	Why      string `json:"why,omitempty"`
+	Replaces string `json:"replaces,omitempty"` // the user's rule that it sharpens
+	Accepted string `json:"accepted,omitempty"` // the wording that the user accepted, if they did
+	Dropped  bool   `json:"dropped,omitempty"`
+}
+
+// Griller picks the agent that asks the follow-ups: the one wanted, else the first installed CLI, else "".
+func (f *Form) Griller(wanted string) (string, error) {
+	if wanted != "" {
+		agent, err := agents.Resolve(wanted, f.config.Agents)
+		return agent.String(), err
+	}
+	if len(f.installed) == 0 {
+		return "", nil
+	}
+	return f.installed[0], nil
+}
+
+// Consult has an agent read the repository and respond to the answers. Once the user has answered its follow-ups,
+// pass them in: it then asks nothing more.
+func (f *Form) Consult(ctx context.Context, via Consultant, agent string, a Answers, followUps []FollowUp, emit func(state.Output)) (Advice, error) {
+	const largestContext = 256 << 10
+	overrides, err := presets.PromptOverrides(f.store.Root)
+	if err != nil {
+		return Advice{}, err
+	}
+	about, err := specs.ReadText(filepath.Join(f.store.Root, ".loops", "CONTEXT.md"), largestContext)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Advice{}, err
+	}
+	a = f.Filled(a)
+	prompt, err := presets.Prompt(role, overrides, struct {
+		Goal, Done, Context   string
+		Rules, Inputs, Checks []string
+		FollowUps             []FollowUp
+	}{a.One(Goal), a.One(Done), strings.TrimSpace(about), a.List(Rule), a.List(Input), a.List(Check), followUps})
+	if err != nil {
+		return Advice{}, err
+	}
+	reply, err := via.Consult(ctx, agent, role, prompt, adviceSchema, emit)
+	if err != nil {
+		return Advice{}, err
+	}
+	advice, err := readAdvice(reply)
+	if len(followUps) > 0 {
+		advice.Questions = nil
+	}
+	return advice.bounded(a.List(Rule)), err
+}
+
+// Why words a failed call or trial to go inside a sentence.
+func Why(err error) string {
+	if errors.As(err, new(*runner.Untrusted)) {
+		return "this branch changed the commands in .loops/, and `loopgate run SLUG --trust` has not yet allowed them"
+	}
+	return strings.TrimRight(text.Head(text.Line(err.Error()), 300), ".")
+}
+
+// readAdvice takes the last object in a reply that has the shape of advice: a custom agent may wrap it in prose.
+func readAdvice(reply string) (Advice, error) {
+	const largestReply, mostTries = 256 << 10, 500
+	rest := reply[max(0, len(reply)-largestReply):]
+	advice, err := Advice{}, errors.New("its reply held no questions or rules")
+	for range mostTries {
+		start := strings.IndexByte(rest, '{')
+		if start < 0 {
+			break
+		}
+		var read Advice
+		decoder := json.NewDecoder(strings.NewReader(rest[start:]))
+		if decoder.Decode(&read) != nil || (read.Questions == nil && read.Rules == nil) {
+			rest = rest[start+1:]
+			continue
+		}
+		advice, err, rest = read, nil, rest[start+int(decoder.InputOffset()):]
+	}
+	return advice, err
+}
+
+// UnmarshalJSON also takes a bare string, which agents without a schema tend to write.
+func (q *FollowUp) UnmarshalJSON(data []byte) error {
+	type object FollowUp
+	return stringOrObject(data, &q.Question, (*object)(q))
+}
+
+// UnmarshalJSON also takes a bare string.
+func (p *Proposal) UnmarshalJSON(data []byte) error {
+	type object Proposal
+	return stringOrObject(data, &p.Rule, (*object)(p))
+}
+
+func stringOrObject(data []byte, short *string, object any) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, short)
+	}
+	return json.Unmarshal(data, object)
+}
+
+// bounded returns the advice safe to show and short enough to read, less any rule that the user already has. It
+// clears the fields that are the user's to fill.
+func (advice Advice) bounded(have []string) Advice {
+	const mostQuestions, mostRules, longest = 4, 8, 400
+	line := func(s string) string { return text.Head(text.Line(s), longest) }
+	bounded := Advice{Questions: []FollowUp{}, Rules: []Proposal{}}
+	for _, q := range advice.Questions {
+		if q = (FollowUp{Question: line(q.Question), Why: line(q.Why)}); q.Question != "" && len(bounded.Questions) < mostQuestions {
+			bounded.Questions = append(bounded.Questions, q)
+		}
+	}
+	seen := slices.Clone(have)
+	for _, p := range advice.Rules {
+		if !slices.Contains(have, p.Replaces) {
+			p.Replaces = ""
+		}
+		if p = (Proposal{Rule: line(p.Rule), Why: line(p.Why), Replaces: p.Replaces}); p.Rule != "" && !slices.Contains(seen, p.Rule) && len(bounded.Rules) < mostRules {
+			bounded.Rules, seen = append(bounded.Rules, p), append(seen, p.Rule)
+		}
+	}
+	return bounded
+}
+
+// With returns the answers with what the user took from the advice: accepted proposals as rules, and answered
+// follow-ups as notes among the inputs, so that the maker and the checker learn them too.
+func (f *Form) With(a Answers, advice Advice) Answers {
+	a = f.Filled(a)
+	rules, inputs := a.List(Rule), a.List(Input)
+	for _, p := range advice.Rules {
+		switch at := slices.Index(rules, p.Replaces); {
+		case p.Accepted == "" || slices.Contains(rules, p.Accepted):
+		case at >= 0:
+			rules[at] = p.Accepted
+		default:
+			rules = append(rules, p.Accepted)
+		}
+	}
+	for _, q := range advice.Questions {
+		if q.Answer != "" {
+			inputs = append(inputs, "Q. "+q.Question+" A. "+text.Line(q.Answer))
+		}
+	}
+	a[Rule], a[Input] = rules, inputs
+	return a
+}

@@ -1,0 +1,212 @@
+package grill
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"loopgate/internal/text"
+	"loopgate/presets"
+	"loopgate/specs"
+)
+
+// Probe is a challenge to an answer that is valid but weak.
+type Probe struct {
+	Field Field  `json:"field"`
+	Text  string `json:"text"`
+}
+
+// Probes lists the challenges to a whole set of answers, in the order of the form.
+func (f *Form) Probes(a Answers) []Probe {
+	probes, filled := []Probe{}, f.Filled(a)
+	for _, field := range Fields {
+		answers := []string{filled.One(field)}
+		if field.IsList() {
+			answers = filled.List(field)
+		}
+		for _, answer := range answers {
+			if challenge := f.Challenge(field, answer, a); challenge != "" {
+				probes = append(probes, Probe{field, challenge})
+			}
+		}
+	}
+	return probes
+}
+
+// Challenge says what is weak about one answer, given the others. It is empty when nothing is.
+func (f *Form) Challenge(field Field, answer string, a Answers) string {
+	switch field {
+	case Goal:
+		return challengeGoal(answer)
+	case Done:
+		if answer == "" && len(f.Filled(a).List(Rule)) == 0 {
+			return "With no finish line, the checker can only guess when to pass. What would you look at to know that it worked?"
+		}
+		return challengeWish(answer)
+	case Rule:
+		return challengeWish(answer)
+	case Input:
+		return f.challengeInput(answer)
+	case Check:
+		return challengeCheck(answer)
+	}
+	a = f.Filled(a)
+	a[field] = []string{answer}
+	s, _ := f.Spec(a)
+	return f.challengeSetting(field, s, len(a.List(Check)) > 0)
+}
+
+const manyRounds = 10
+
+func (f *Form) challengeSetting(field Field, s specs.Spec, checked bool) string {
+	_, isPreset := presets.Source(s.Slug)
+	capped := s.Budget != specs.Budget{}
+	maker := cmp.Or(s.Maker, DefaultAgent)
+	others := slices.DeleteFunc(slices.Clone(f.installed), func(name string) bool { return strings.HasPrefix(maker, name) })
+	switch {
+	case field == Autonomy && s.Autonomy.Edits() && !checked:
+		return "This loop edits files and has no check, so nothing but an agent's opinion stands behind a pass. Add a command that fails when the work is wrong."
+	case field == Autonomy && !s.Autonomy.Edits() && f.Edit == "" && asksForChange(s.Goal):
+		return "The goal asks for a change, but at L1 the maker only describes one. L2 makes the edit and still waits for you."
+	case field == Gate && !s.HumanGate && s.Autonomy != specs.L3:
+		return fmt.Sprintf("Only L3 can skip the gate; at %s the run still waits for you.", s.Autonomy)
+	case field == Budget && !capped && s.Autonomy == specs.L3 && !s.HumanGate:
+		return "Nobody watches this loop and nothing caps its bill. What is the most that one run may cost?"
+	case field == Budget && !capped && s.MaxRounds > manyRounds:
+		return fmt.Sprintf("%d rounds with no budget can get expensive. What is the most that one run may cost?", s.MaxRounds)
+	case field == Checker && maker == cmp.Or(s.Checker, DefaultAgent) && slices.Contains(f.installed, maker) && len(others) > 0:
+		return fmt.Sprintf("%s would judge its own work and share its blind spots. %s is installed too.", maker, others[0])
+	case field == Slug && isPreset && f.Edit == "":
+		return fmt.Sprintf("%s is the name of a preset, which this spec would replace in this repository.", s.Slug)
+	}
+	return ""
+}
+
+// vague pairs words that cannot be checked with the question that makes them checkable.
+var vague = []struct {
+	words    *regexp.Regexp
+	question string
+}{
+	{wordPattern(`fast(er)?|quick(er)?|speed up|speedy|performant|performance|optimi[sz]ed?|efficient|snappy|scalable`),
+		"From what figure to what figure, measured how?"},
+	{wordPattern(`clean(er|ly)?(?: ?up)?|tidy(?: up)?|refactor|simpl(?:er|ify)|readable|maintainable|elegant|idiomatic|moderni[sz]e|best practices?`),
+		"Which code, and what must be true of it afterwards?"},
+	{wordPattern(`robust|reliable|stable|secure|solid|production[- ]ready|bug[- ]free|(?:fix|no) (?:all |the |any |some )*(?:bugs|issues|problems|errors)`),
+		"Which failure should stop happening, and how do you trigger it?"},
+	{wordPattern(`better|improved?|enhanced?|good|great|nicer?|polish(?:ed)?|awesome|user[- ]friendly|intuitive|high[- ]quality`),
+		"What would a stranger see that they cannot see now?"},
+	{wordPattern(`(?:it|everything|all) works|work(?:s|ing)? (?:well|fine|again)|properly|correctly|appropriate(?:ly)?|as needed|as expected|stuff|things|somehow|etc`),
+		"Which input should give which result?"},
+}
+
+func wordPattern(alternatives string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:` + alternatives + `)\b`)
+}
+
+// anchor is what ties a sentence to something that can be looked at: a figure, quoted code or a stated condition.
+var anchor = regexp.MustCompile("(?i)(?:^|[\\s<>=$(])\\d|`[^`]+`|\"[^\"]+\"|\\b(?:so that|such that|instead of|when|until|by \\w+ing)\\b")
+
+const detailedSentence = 25 // words; one loose word no longer makes it vague
+
+func challengeWish(sentence string) string {
+	if anchor.MatchString(sentence) || len(words(sentence)) >= detailedSentence {
+		return ""
+	}
+	for _, kind := range vague {
+		if word := kind.words.FindString(sentence); word != "" {
+			return fmt.Sprintf("A checker cannot verify %q. %s", word, kind.question)
+		}
+	}
+	return ""
+}
+
+func challengeGoal(goal string) string {
+	if challenge := challengeWish(goal); challenge != "" || goal == "" {
+		return challenge
+	}
+	// Scripts without spaces say in a few characters what English says in a few words.
+	unspaced := strings.ContainsFunc(goal, func(r rune) bool {
+		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	})
+	if (unspaced && utf8.RuneCountInString(goal) < 6) || (!unspaced && len(words(goal)) < 3) {
+		return "That is little for an agent to go on. What should change, and where?"
+	}
+	return ""
+}
+
+func words(s string) []string {
+	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) })
+}
+
+func asksForChange(goal string) bool {
+	verbs := "add fix implement make refactor remove delete rename migrate upgrade update port replace convert rewrite"
+	said := words(goal)
+	return len(said) > 0 && slices.Contains(strings.Fields(verbs), said[0])
+}
+
+var (
+	pathLike    = regexp.MustCompile(`^[^\s:]*(?:[/*]|\.\w+$)[^\s:]*$`)
+	commandLike = regexp.MustCompile(`^(?:\$\(|(?:git (?:log|show|status|blame)|cat|ls|grep|curl|npm|npx|cargo|go (?:test|list|vet))(?:\s|$))`)
+)
+
+func (f *Form) challengeInput(input string) string {
+	if commandLike.MatchString(input) {
+		return fmt.Sprintf("%s is passed on as a note: git diff is the only command that an input expands.", quoted(input))
+	}
+	if !pathLike.MatchString(input) || f.matches(input) {
+		return ""
+	}
+	if !filepath.IsLocal(input) || strings.HasPrefix(input, "~") {
+		return fmt.Sprintf("%s is outside the repository, so the agents' workspace will not have it.", quoted(input))
+	}
+	if _, err := os.Lstat(filepath.Join(f.store.Root, input)); err == nil {
+		if slices.Contains(f.config.Copy, input) {
+			return ""
+		}
+		return fmt.Sprintf("git does not list %s, so the agents will see it only if config.yaml has it under copy.", quoted(input))
+	}
+	if near := f.nearestPath(input); near != "" {
+		return fmt.Sprintf("Nothing in the repository matches %s. Did you mean %s?", quoted(input), text.Line(near))
+	}
+	return fmt.Sprintf("Nothing in the repository matches %s.", quoted(input))
+}
+
+func challengeCheck(command string) string {
+	script, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	switch {
+	case err != nil:
+		return fmt.Sprintf("The shell cannot read %s: %s.", quoted(command), text.Line(err.Error()))
+	case len(script.Stmts) == 0 || strings.Contains(command, "set -") || !hidesFailure(script.Stmts[len(script.Stmts)-1]):
+		return ""
+	}
+	return fmt.Sprintf("%s exits 0 whatever happens, and a check is judged by its exit code. End it with the command that can fail.", quoted(command))
+}
+
+// hidesFailure reports whether a statement's exit code is that of a command that has no reason to fail.
+func hidesFailure(statement *syntax.Stmt) bool {
+	if statement.Background {
+		return true
+	}
+	switch command := statement.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		return hidesFailure(command.Y) && (command.Op != syntax.AndStmt || hidesFailure(command.X))
+	case *syntax.CallExpr:
+		var argv []string
+		for _, word := range command.Args {
+			argv = append(argv, word.Lit())
+		}
+		harmless := []string{"true", ":", "echo", "printf", "tee", "tail", "head"}
+		return !statement.Negated && len(argv) > 0 && (slices.Contains(harmless, argv[0]) || slices.Equal(argv, []string{"exit", "0"}))
+	}
+	return false
+}
+
+func quoted(s string) string { return "`" + text.Head(text.Line(s), 60) + "`" }

@@ -1,0 +1,130 @@
+package home
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"loopgate/internal/text"
+	"loopgate/runner/grill"
+	"loopgate/specs"
+	"loopgate/state"
+	"loopgate/tui/interview"
+	"loopgate/tui/layout"
+	"loopgate/tui/theme"
+)
+
+// side is the pane beside or under the list: the selected row in full, or the question that a run is waiting on.
+func (s *Screen) side(width, height int) []string {
+	if s.launch.task != nil {
+		return s.launch.task.View(width, height, nil)
+	}
+	t, row := s.theme, s.selected()
+	box := layout.Box{Title: t.Bold.Render(text.Line(row.slug)), Note: t.Muted.Render(text.Line(s.local(row.path))), Width: width, Height: height}
+	page := page{theme: t, width: max(width-4, 16), roomy: height > 14}
+	switch {
+	case row.section == firstStep:
+		box.Title = t.Bold.Render("Welcome")
+		page.text("loopgate runs agents in rounds: a maker works, your checks run, a checker judges, and you decide at the gate.")
+		page.text("A spec says what a loop is for. Press enter and answer a few questions to write one, or pick a preset, which runs as it is.")
+	case row.section == unfinishedRuns:
+		box.Note = t.Muted.Render(text.Line(row.run.id))
+		page.run(row.run)
+	case row.err != nil:
+		page.lines = interview.Paragraph(t.Bad, theme.Fail+" ", s.local(row.err.Error()), page.width)
+	default:
+		if row.section == builtIn {
+			box.Note = t.Muted.Render("preset")
+		}
+		page.spec(row, cmp.Or(s.agent, grill.DefaultAgent))
+	}
+	if hidden := len(page.lines) - (height - 2); hidden > 0 {
+		box.Foot = t.Muted.Render("…")
+	}
+	return box.Draw(t, page.lines)
+}
+
+// brief is a spec's fault without the name of its file.
+func brief(err error) string {
+	bad, ok := errors.AsType[*specs.Error](err)
+	switch {
+	case !ok:
+		return text.Line(err.Error())
+	case bad.Line > 0:
+		return text.Line(fmt.Sprintf("line %d: %s", bad.Line, bad.Message))
+	}
+	return text.Line(bad.Message)
+}
+
+// page gathers the lines of the side pane.
+type page struct {
+	theme *theme.Theme
+	width int
+	roomy bool
+	lines []string
+}
+
+// text adds a paragraph, short enough to leave room for what follows.
+func (p *page) text(s string) {
+	most := 2
+	if p.roomy {
+		most = 8
+	}
+	lines := layout.Wrap(text.Line(text.Head(s, 4000)), p.width)
+	if len(lines) > most {
+		lines = append(lines[:most-1], layout.Cut(strings.Join(lines[most-1:], " "), p.width))
+	}
+	p.lines = append(p.lines, lines...)
+	p.gap()
+}
+
+func (p *page) gap() {
+	if p.roomy {
+		p.lines = append(p.lines, "")
+	}
+}
+
+func (p *page) field(name string, values ...string) {
+	for _, value := range values {
+		if value = text.Line(text.Head(value, 1000)); value != "" {
+			p.lines, name = append(p.lines, layout.Hang(p.theme.Muted.Render(layout.Fit(name, 8)), value, p.width)...), ""
+		}
+	}
+}
+
+func (p *page) run(run runSummary) {
+	p.text(run.task)
+	p.field("Now", cmp.Or(run.reason, string(run.phase)))
+	p.field("Spent", run.spend)
+	if run.scripted {
+		p.field("Agents", "scripted")
+	}
+}
+
+func (p *page) spec(row row, agent string) {
+	spec := row.spec
+	p.text(spec.Goal)
+	does := map[specs.Level]string{specs.L1: "proposes", specs.L2: "edits, you approve", specs.L3: "edits, you approve"}[spec.Autonomy]
+	if spec.Autonomy == specs.L3 && !spec.HumanGate {
+		does = "edits and lands"
+	}
+	p.field("Loop", strings.Join([]string{
+		cmp.Or(spec.Maker, agent) + " -> " + cmp.Or(spec.Checker, agent), string(spec.Autonomy) + " " + does, state.Plural(spec.MaxRounds, "round"),
+	}, theme.Dot))
+	var commands, rules []string
+	for _, check := range spec.Checks {
+		commands = append(commands, check.Run)
+	}
+	p.field("Checks", strings.Join(commands, theme.Dot))
+	if row.last != nil {
+		p.field("Trust", row.trust.Explain())
+	}
+	for i, rule := range spec.Rules {
+		rules = append(rules, fmt.Sprintf("%d. %s", i+1, rule))
+	}
+	if len(rules) > 0 {
+		p.gap()
+	}
+	p.field("Rules", rules...)
+}
