@@ -12,13 +12,13 @@ import (
 type judge struct {
 	*review
 	*testChange
-	skippers []string        // helpers that skip the test that calls them
-	declared map[string]bool // names declared before the change
-	moved    map[uint64]bool // loose statements that are new in some file
+	skippers []string            // helpers that skip the test that calls them
+	declared map[string]bool     // names declared before the change
+	moved    map[uint64][]string // the files in which a loose statement is new
 }
 
 func (r *review) flagTests(t *testChange) {
-	j := judge{review: r, testChange: t, declared: map[string]bool{}, moved: map[uint64]bool{}}
+	j := judge{review: r, testChange: t, declared: map[string]bool{}, moved: map[uint64][]string{}}
 	for _, e := range t.edits {
 		for _, u := range e.before.units {
 			j.declared[u.name] = true
@@ -29,7 +29,7 @@ func (r *review) flagTests(t *testChange) {
 			}
 		}
 		for _, a := range compare(e.before.loose, e.after.loose).added {
-			j.moved[a.key()] = standing(e.Path) > 0
+			j.moved[a.key()] = append(j.moved[a.key()], e.Path)
 		}
 	}
 	for _, e := range t.edits {
@@ -224,7 +224,8 @@ func (j *judge) script(e edit) {
 	d := compare(e.before.loose, e.after.loose)
 	plain := len(e.before.tests()) == 0
 	lost := slices.DeleteFunc(slices.Clone(d.lost), func(s stmt) bool {
-		return j.moved[s.key()] || !lang.matters(s) || !j.isScript(e.before) && !holdsAssertion(s)
+		moved := slices.ContainsFunc(j.moved[s.key()], func(to string) bool { return j.stillRuns(file, to) })
+		return moved || !lang.matters(s) || !j.isScript(e.before) && !holdsAssertion(s)
 	})
 	bypass := j.bypass(lang, d, e.before.loose, true)
 	switch {
