@@ -72,13 +72,13 @@ func (s *session) record(payloads ...state.Payload) error {
 		if err != nil {
 			return err
 		}
+		if s.observer.Event != nil {
+			s.observer.Event(s.run, event)
+		}
 		switch payload.(type) {
 		case state.Used, state.Ticked, state.Called, state.CheckBegan, state.CheckEnded, state.Entered:
 		default:
 			s.summarise()
-		}
-		if s.observer.Event != nil {
-			s.observer.Event(s.run, event)
 		}
 	}
 	return nil

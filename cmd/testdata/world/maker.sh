@@ -1,0 +1,2 @@
+echo new >a.txt
+echo "I changed a.txt."

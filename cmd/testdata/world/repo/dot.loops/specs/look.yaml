@@ -1,0 +1,4 @@
+goal: Describe a.txt
+maxRounds: 2
+maker: maker
+checker: checker
