@@ -73,7 +73,12 @@ func (f *Field) rows(width int) []string {
 	line := before + text.Clean(string(letters[f.input.Position():])) + " "
 	var rows []string
 	cursorRow := 0
-	for start, end := range layout.Breaks(line, width, false) {
+	var starts []int
+	for start := range layout.Breaks(line, width-1, true) {
+		starts = append(starts, start)
+	}
+	for i, end := range append(starts[1:], len(line)) { // a row keeps the spaces at its end, where the cursor may be
+		start := starts[i]
 		row := line[start:end]
 		if at := len(before); start <= at && at < end {
 			under := string([]rune(line[at:end])[0])

@@ -138,9 +138,12 @@ func (m *Model) evidence(width int) []string {
 			s.add(t.Muted, t.Warning.Render(theme.Warn)+" ", notice)
 		}
 	}
-	if len(m.run.Agents) > 0 {
+	if len(m.run.Agents) > 0 && !m.run.Scripted {
 		s.heading("Agents", "")
 		for _, agent := range m.run.Agents {
+			if agent.Billing != "" {
+				agent.Billing = "billed: " + agent.Billing
+			}
 			s.add(t.Muted, layout.Fit(text.Line(string(agent.Role)), 9), join(agent.Name, agent.Billing))
 		}
 	}

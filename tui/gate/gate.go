@@ -268,7 +268,7 @@ func (m *Model) navigate(key tea.KeyMsg) tea.Cmd {
 	case prevPage.Matches(key):
 		m.turnTo(m.pageAfter(-1))
 	case pageKey.Matches(key):
-		m.turnTo(page(key.Runes[0] - '1'))
+		m.turnTo(m.tabs()[min(int(key.Runes[0]-'1'), len(m.tabs())-1)])
 	case fileKey.Matches(key):
 		m.turnTo(diffPage)
 		m.stepFile(key.String() == "]")

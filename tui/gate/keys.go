@@ -14,7 +14,7 @@ var (
 	laterKey   = keys.Binding{Keys: []string{"q"}, Short: "later", Help: "Leave it for later; the gate waits on disk"}
 	nextPage   = keys.Binding{Keys: []string{"tab", "right", "l"}, Short: "next", Help: "Show the next page"}
 	prevPage   = keys.Binding{Keys: []string{"shift+tab", "left", "h"}, Short: "previous", Help: "Show the previous page"}
-	pageKey    = keys.Binding{Keys: []string{"1", "2", "3", "4"}, Help: "Show the evidence, the findings, the report or the diff"}
+	pageKey    = keys.Binding{Keys: []string{"1", "2", "3", "4"}, Help: "Show the page with that number"}
 	fileKey    = keys.Binding{Keys: []string{"[", "]"}, Label: "[ ]", Short: "file", Help: "Go to the previous or next file of the diff"}
 	sinceKey   = keys.Binding{Keys: []string{"d"}, Short: "since last look", Help: "Show the whole diff, or what changed since your last decision"}
 	roundsKey  = keys.Binding{Keys: []string{"v"}, Short: "rounds", Help: "Look back at the rounds"}

@@ -20,15 +20,16 @@ type page int
 
 const (
 	evidencePage page = iota
+	diffPage          // not at L1
 	findingsPage
 	reportPage
-	diffPage // not at L1
 	pageCount
 )
 
-var pageNames = [pageCount]string{"evidence", "findings", "report", "diff"}
+var pageNames = [pageCount]string{"evidence", "diff", "findings", "report"}
 
-func (p page) side() int { return int(p) / 2 }
+// side is 0 for the pages on the left of a wide window, and 1 for those on the right.
+func (p page) side() int { return int(p) % 2 }
 
 // laidOut is a page's rows at one width.
 type laidOut struct {
@@ -50,15 +51,13 @@ func (m *Model) Resize(width, height int) { m.width, m.height = width, height }
 
 func (m *Model) tabs() []page {
 	if m.run.Spec.Autonomy.Edits() {
-		return []page{evidencePage, findingsPage, reportPage, diffPage}
+		return []page{evidencePage, diffPage, findingsPage, reportPage}
 	}
-	return []page{evidencePage, findingsPage, reportPage}
+	return []page{evidencePage, reportPage, findingsPage}
 }
 
-// pageAfter goes round the pages in the order that a review needs them: the diff comes straight after the evidence.
 func (m *Model) pageAfter(step int) page {
-	order := []page{evidencePage, diffPage, findingsPage, reportPage}
-	order = slices.DeleteFunc(order, func(p page) bool { return !slices.Contains(m.tabs(), p) })
+	order := m.tabs()
 	return order[(slices.Index(order, m.page)+step+len(order))%len(order)]
 }
 
@@ -73,7 +72,11 @@ func (m *Model) arrange() []column {
 		return []column{{m.page, m.tabs(), 0, m.width}}
 	}
 	left := min(m.width*9/20, 80)
-	return []column{{m.columns[0], m.tabs()[:2], 0, left}, {m.columns[1], m.tabs()[2:], left, m.width - left}}
+	columns := []column{{m.columns[0], nil, 0, left}, {m.columns[1], nil, left, m.width - left}}
+	for _, p := range m.tabs() {
+		columns[p.side()].tabs = append(columns[p.side()].tabs, p)
+	}
+	return columns
 }
 
 func (m *Model) inView(p page) bool {
@@ -111,7 +114,7 @@ func (m *Model) report(width int) []string {
 }
 
 func (m *Model) tabLabel(p page) string {
-	label := fmt.Sprintf("%d %s", p+1, pageNames[p])
+	label := fmt.Sprintf("%d %s", slices.Index(m.tabs(), p)+1, pageNames[p])
 	if open := len(m.run.Ledger.In(state.Open)); p == findingsPage && open > 0 {
 		label += fmt.Sprintf(" (%d open)", open)
 	}

@@ -109,13 +109,15 @@ func spaced(label string) string {
 	return " " + label + " "
 }
 
-// Span shortens a duration: 0.4s, 12s, 3m05s, 2h10m.
+// Span shortens a duration: 30ms, 0.4s, 12s, 3m05s, 2h10m.
 func Span(d time.Duration) string {
 	switch d = max(d, 0); {
 	case d >= time.Hour:
 		return fmt.Sprintf("%dh%02dm", int(d.Hours()), int(d.Minutes())%60)
 	case d >= time.Minute:
 		return fmt.Sprintf("%dm%02ds", int(d.Minutes()), int(d.Seconds())%60)
+	case d > 0 && d < 100*time.Millisecond:
+		return fmt.Sprintf("%dms", max(1, d.Milliseconds()))
 	case d < 10*time.Second && d%time.Second != 0:
 		return fmt.Sprintf("%.1fs", d.Seconds())
 	}

@@ -22,7 +22,7 @@ var (
 	allKey     = keys.Binding{Keys: []string{"t"}, Short: "expand all", Help: "Expand or fold every tool call in this pane"}
 	searchKey  = keys.Binding{Keys: []string{"/"}, Short: "search", Help: "Search this round's output"}
 	matchKey   = keys.Binding{Keys: []string{"n", "N"}, Label: "n N", Short: "match", Help: "Go to the next or previous match"}
-	detailsKey = keys.Binding{Keys: []string{"i"}, Short: "details", Help: "Show the goal, agents, billing, budget, notices and notes in full"}
+	detailsKey = keys.Binding{Keys: []string{"i"}, Short: "details", Help: "Show the goal, agents, billing, budget, notices, notes and failed checks in full"}
 	replayKey  = keys.Binding{Keys: []string{"R"}, Short: "replay", Help: "Replay a finished run"}
 
 	playKey  = keys.Binding{Keys: []string{" "}, Short: "hold", Help: "Hold the replay, or play on"}

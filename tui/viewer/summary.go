@@ -19,6 +19,7 @@ type summaryKey struct {
 	story  *story
 	events int
 	widths [2]int
+	empty  [2]bool
 }
 
 // sheet collects rows. All text is cleaned on its way in.
@@ -41,7 +42,7 @@ func (s *sheet) gap() {
 
 // summarise writes what the journal says of the round under the output of its agents.
 func (m *Model) summarise(widths [2]int) {
-	key := summaryKey{m.story(), m.story().events, widths}
+	key := summaryKey{m.story(), m.story().events, widths, [2]bool{m.panes[left].Empty(), m.panes[right].Empty()}}
 	if key == m.summarised {
 		return
 	}
@@ -77,7 +78,7 @@ func (m *Model) summariseMaker(s *sheet, round *state.Round) {
 	}
 }
 
-func (m *Model) summariseJudges(s *sheet, round *state.Round) {
+func (m *Model) listFailures(s *sheet, round *state.Round) {
 	t := m.theme
 	for _, check := range round.Checks {
 		if check.Passed {
@@ -88,6 +89,13 @@ func (m *Model) summariseJudges(s *sheet, round *state.Round) {
 		for _, row := range rows[max(0, len(rows)-outputRows):] {
 			s.rows = append(s.rows, t.Border.Render("│ ")+row)
 		}
+	}
+}
+
+func (m *Model) summariseJudges(s *sheet, round *state.Round) {
+	t := m.theme
+	if m.panes[right].Empty() { // else it would push the checker's words out of view; the details have it
+		m.listFailures(s, round)
 	}
 	if proof := round.RedFirst; proof != nil {
 		s.add(t.Text, t.Mark(proof.Held)+" ", "red first: "+proof.Text)
@@ -143,5 +151,7 @@ func (m *Model) detailRows(width int) []string {
 			item("", m.project.Store.CallPath(m.id, call.Number, state.TranscriptFile))
 		}
 	}
+	s.gap()
+	m.listFailures(s, m.round(m.shownRound()))
 	return s.rows
 }

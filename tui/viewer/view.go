@@ -29,7 +29,9 @@ func (m *Model) boxes() (boxes [2]box) {
 		boxes = [2]box{{0, 0, m.width / 2, height}, {m.width / 2, 0, m.width - m.width/2, height}}
 	default:
 		upper := max(3, height/3)
-		if m.focus == left {
+		if m.focus == left && m.panes[right].Empty() {
+			upper = height - 3
+		} else if m.focus == left {
 			upper = height - upper
 		}
 		boxes = [2]box{{0, 0, m.width, upper}, {0, upper, m.width, height - upper}}
@@ -64,21 +66,27 @@ func (m *Model) arrange() {
 
 // View draws the screen.
 func (m *Model) View() string {
+	rows := m.rows()
+	// In a window too low for everything, a field at the bottom matters more than the header.
+	return strings.Join(layout.Block(rows[max(0, len(rows)-m.height):], m.width, m.height), "\n")
+}
+
+func (m *Model) rows() []string {
 	switch t := m.theme; {
 	case m.live.events == 0:
-		return " " + t.Muted.Render("Reading "+text.Line(m.id)+"…")
+		return []string{" " + t.Muted.Render("Reading "+text.Line(m.id)+"…")}
 	case m.atGate:
-		return strings.Join(append(m.header(), m.gate.View()...), "\n")
+		return append(m.header(), m.gate.View()...)
 	case m.details != nil:
 		frame := layout.Box{Title: t.Bold.Render("Details"), Foot: m.details.Position(), Width: m.width, Height: m.height - headerRows}
-		return strings.Join(append(m.header(), frame.Draw(t, m.details.Visible())...), "\n")
+		return append(m.header(), frame.Draw(t, m.details.Visible())...)
 	}
 	boxes := m.boxes()
 	panes := slices.Concat(m.drawPane(left, boxes[left]), m.drawPane(right, boxes[right]))
 	if boxes[right].x > 0 {
 		panes = layout.Beside(panes[:boxes[left].height], panes[boxes[left].height:])
 	}
-	return strings.Join(slices.Concat(m.header(), []string{m.timeline()}, panes, m.below()), "\n")
+	return slices.Concat(m.header(), []string{m.timeline()}, panes, m.below())
 }
 
 func (m *Model) drawPane(side int, at box) []string {
@@ -111,11 +119,27 @@ func (m *Model) drawPane(side int, at box) []string {
 		frame.Foot = t.Muted.Render(foot)
 	}
 	for _, info := range run.Agents {
-		if info.Role == role && info.Billing != "" && strings.HasPrefix(agent, info.Name) {
-			frame.Note = t.Muted.Render(text.Line(info.Billing))
+		if info.Role == role && info.Billing != "" && !run.Scripted && strings.HasPrefix(agent, info.Name) {
+			frame.Note = t.Muted.Render("billed: " + text.Line(info.Billing))
 		}
 	}
-	return frame.Draw(t, p.Draw())
+	rows := p.Draw()
+	if len(rows) == 0 && foot == "" {
+		rows = []string{t.Muted.Render(m.whyEmpty(role))}
+	}
+	return frame.Draw(t, rows)
+}
+
+func (m *Model) whyEmpty(role state.Role) string {
+	switch run := m.story().run; {
+	case m.round(m.loaded).Closed || run.Status != state.Running:
+		return "Nothing in this round."
+	case role == state.Checker:
+		return "Its turn comes after the maker's."
+	case m.loaded == 0:
+		return "Getting the workspace ready…"
+	}
+	return ""
 }
 
 // silence is the time since a running call last wrote anything.

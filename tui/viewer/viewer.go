@@ -67,7 +67,8 @@ type Model struct {
 	details      *scroll.View
 
 	gate      *gate.Model
-	gateStop  int
+	gateStop  int // the story's stop that gate was made for
+	knownStop int // the one that a watcher came to see, which needs no bell
 	atGate    bool
 	gateIsDue bool // it opens when the prompt closes
 
@@ -188,6 +189,9 @@ func (m *Model) take(r reading) tea.Cmd {
 	for _, event := range r.events {
 		m.live.apply(event)
 	}
+	if m.events == nil && !m.owns {
+		m.knownStop = m.live.stop
+	}
 	m.events = append(m.events, r.events...)
 	m.live.run.Live, m.live.run.Damage = r.live, r.damage
 	if m.gate != nil && len(r.events) > 0 {
@@ -302,7 +306,7 @@ func (m *Model) syncGate() tea.Cmd {
 			m.gate = gate.New(m.ctx, m.theme, m.project.Repo, run)
 			cmds = append(cmds, m.gate.Init())
 		}
-		if m.gateIsDue {
+		if m.gateIsDue && stop != m.knownStop {
 			cmds = append(cmds, route.Alert(run.Spec.Slug+" is waiting for you"))
 		}
 	}

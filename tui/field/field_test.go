@@ -1,0 +1,32 @@
+package field
+
+import (
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"loopgate/tui/theme"
+)
+
+func TestWordsThatNameKeysAreText(t *testing.T) {
+	f := New(theme.Plain(), "Note", "", "go ")
+	for _, word := range []string{"home", " ", "left"} {
+		f.Press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(word)})
+	}
+	f.Press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(",\nthen\x1b stop"), Paste: true})
+	if got := f.Value(); got != "go home left, then stop" {
+		t.Errorf("value %q", got)
+	}
+}
+
+func TestTheCursorStaysInView(t *testing.T) {
+	f := New(theme.Plain(), "Note", "", "first "+strings.Repeat("word ", 100)+"last")
+	if box := strings.Join(f.Draw(30), "\n"); !strings.Contains(box, "last") || len(f.Draw(30)) != tallest+2 {
+		t.Errorf("at the end:\n%s", box)
+	}
+	f.Press(tea.KeyMsg{Type: tea.KeyHome})
+	if box := strings.Join(f.Draw(30), "\n"); !strings.Contains(box, "first") {
+		t.Errorf("at the start:\n%s", box)
+	}
+}
