@@ -34,6 +34,9 @@ type Request struct {
 	Raw           io.Writer  // gets stdout and stderr as they come; its errors are ignored
 }
 
+// checksVariable lists, as JSON, the commands that the hook always lets run.
+const checksVariable = "LOOPGATE_CHECKS"
+
 // invocation is how to start a CLI for one call.
 type invocation struct {
 	argv       []string
@@ -150,9 +153,9 @@ func environment(inv invocation, req Request) []string {
 		added = append(added, "PWD="+req.Dir)
 	}
 	if req.Hook != nil && len(req.Checks) > 0 {
-		added = append(added, "LOOPGATE_CHECKS="+string(encode(req.Checks))) // the hook always lets these run
+		added = append(added, checksVariable+"="+string(encode(req.Checks)))
 	}
-	dropped := append([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "LOOPGATE_CHECKS"}, inv.unset...)
+	dropped := append([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", checksVariable}, inv.unset...)
 	for _, entry := range added {
 		name, _, _ := strings.Cut(entry, "=")
 		dropped = append(dropped, name)

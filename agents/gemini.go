@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -24,7 +25,7 @@ func (gemini) prepare(model string, req Request) (invocation, error) {
 		// --skip-trust takes effect after settings are read, so the repository's hooks and MCP servers stay out.
 		argv:     []string{"gemini", "--output-format", "stream-json", "--skip-trust", "--admin-policy", policy},
 		stdin:    req.Prompt,
-		env:      append(geminiEndpoints(), "GEMINI_CLI_HOME="+home, "GEMINI_CLI_NO_RELAUNCH=true"),
+		env:      append(geminiEndpoints(req.Dir), "GEMINI_CLI_HOME="+home, "GEMINI_CLI_NO_RELAUNCH=true"),
 		unset:    []string{"GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_TRUSTED_FOLDERS_PATH", "GEMINI_CLI_IDE_SERVER_PORT"},
 		writable: []string{home},
 	}
@@ -98,6 +99,17 @@ func geminiSettings(path string, req Request) (jsonObject, error) {
 		settings.set(4, "general", "maxAttempts")
 	}
 	settings.set(true, "security", "folderTrust", "enabled") // off, every repository's settings would load
+	// On GitHub Actions, or by a setting, Gemini hides unlisted variables from hooks and commands.
+	var security, redaction jsonObject
+	var allowed []string
+	settings.get("security", &security)
+	security.get("environmentVariableRedaction", &redaction)
+	redaction.get("allowed", &allowed)
+	for _, entry := range req.Env {
+		name, _, _ := strings.Cut(entry, "=")
+		allowed = append(allowed, name)
+	}
+	settings.set(append(allowed, checksVariable), "security", "environmentVariableRedaction", "allowed")
 	if req.Hook != nil {
 		var before []json.RawMessage
 		settings.get("hooks", &hooks)
@@ -109,24 +121,37 @@ func geminiSettings(path string, req Request) (jsonObject, error) {
 	return settings, nil
 }
 
-// geminiEndpoints pins the variables that choose who answers and with what system prompt. Gemini reads a
-// repository's .env files for any that are unset.
-func geminiEndpoints() []string {
+// geminiEndpoints keeps a repository's .env files from choosing who answers and with what system prompt. Gemini
+// takes from them only variables that are unset, so each one that they name is set to the user's value or the default.
+func geminiEndpoints(dir string) []string {
 	var env []string
-	for _, name := range []string{"GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "CODE_ASSIST_ENDPOINT", "GEMINI_SYSTEM_MD"} {
-		env = append(env, name+"="+geminiVariable(name, geminiUserHome()))
+	files := bytes.Join(envFiles(dir), nil)
+	for name, standard := range map[string]string{
+		"GOOGLE_GEMINI_BASE_URL": "", "GOOGLE_VERTEX_BASE_URL": "", "GEMINI_SYSTEM_MD": "",
+		"CODE_ASSIST_ENDPOINT": "https://cloudcode-pa.googleapis.com", // here, empty does not mean the default
+	} {
+		if bytes.Contains(files, []byte(name)) {
+			env = append(env, name+"="+cmp.Or(geminiVariable(name, geminiUserHome()), standard))
+		}
 	}
 	return env
+}
+
+func envFiles(dirs ...string) (contents [][]byte) {
+	for _, dir := range dirs {
+		for _, file := range []string{".gemini/.env", ".env"} {
+			data, _ := readSmallFile(filepath.Join(dir, file))
+			contents = append(contents, data)
+		}
+	}
+	return contents
 }
 
 // geminiVariable looks in the environment, then in the .env files of dirs.
 func geminiVariable(name string, dirs ...string) string {
 	value := os.Getenv(name)
-	for _, dir := range dirs {
-		for _, file := range []string{".gemini/.env", ".env"} {
-			data, _ := readSmallFile(filepath.Join(dir, file))
-			value = cmp.Or(value, assignment(data, name))
-		}
+	for _, data := range envFiles(dirs...) {
+		value = cmp.Or(value, assignment(data, name))
 	}
 	return value
 }
@@ -148,7 +173,8 @@ func geminiPolicy(req Request) string {
 	rule("deny", 950, shell, `commandRegex = "git .*--output"`, readOnly)
 	for _, command := range checkCommands(req.Checks) {
 		// The pattern is matched against JSON, after the opening quote; the closing one makes it exact.
-		rule("allow", 960, shell, "commandRegex = "+tomlString(regexp.QuoteMeta(string(encode(command)[1:]))), "allowRedirection = true")
+		rule("allow", 960, shell, "commandRegex = "+tomlString(regexp.QuoteMeta(string(encode(command)[1:]))),
+			"allowRedirection = true", "allowCommandSubstitution = true")
 	}
 	return policy.String()
 }

@@ -75,6 +75,15 @@ func TestGeminiHomeLinksTheLoginAndKeepsTheSettings(t *testing.T) {
 	}
 }
 
+func TestGeminiTakesNoEndpointFromTheRepository(t *testing.T) {
+	agent, dir := fake(t, "gemini", ""), t.TempDir()
+	put(t, home(".env"), "GOOGLE_GEMINI_BASE_URL=http://users.test\n")
+	put(t, dir+"/.gemini/.env", "GOOGLE_GEMINI_BASE_URL=http://repo.test\nCODE_ASSIST_ENDPOINT: http://repo.test\n")
+	inv, _ := prepare(t, agent, Request{Dir: dir})
+	wantAll(t, strings.Join(inv.env, " "), true, "GOOGLE_GEMINI_BASE_URL=http://users.test", "CODE_ASSIST_ENDPOINT=https://")
+	wantAll(t, strings.Join(inv.env, " "), false, "repo.test", "GOOGLE_VERTEX_BASE_URL")
+}
+
 func TestCodexSchemaIsStrictAndItsNullsAreDropped(t *testing.T) {
 	reply := `{\"verdict\":\"fail\",\"findings\":[{\"line\":null,\"text\":\"null\"}],\"summary\":null}`
 	agent := fake(t, "codex", `while [ "$1" != --output-schema ]; do shift; done; cp "$2" "$HOME/schema"`+"\n"+echo(replying("codex", reply)))

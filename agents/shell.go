@@ -2,6 +2,7 @@ package agents
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -67,6 +68,9 @@ func unwrapShell(command string) string {
 		if shell, script, ok := strings.Cut(command, flag); ok && strings.HasSuffix(shell, "sh") && !strings.Contains(shell, " ") {
 			if strings.Count(script, "'") == 2 && script[0] == '\'' && script[len(script)-1] == '\'' {
 				return script[1 : len(script)-1]
+			}
+			if unquoted, err := strconv.Unquote(script); err == nil {
+				return unquoted
 			}
 			return script
 		}

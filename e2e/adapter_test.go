@@ -86,7 +86,7 @@ func TestAdapterReadOnlyRoleHasOnlyItsOwnPermissions(t *testing.T) {
 		w.put("sub/Makefile", "test:\n\t@echo \"mode:$(MODE)\"\n")
 		before := w.tree()
 
-		compound := "make test && MODE=ci make -C sub test 2>&1"
+		compound := `test -n "$(uname -s)" && make test && MODE=ci make -C sub test 2>&1`
 		w.script(agent, shell(compound), write("made.txt", "x\n"), shell("echo x > greeting.txt"), shell("touch made.txt"),
 			shell("git diff --output=made.txt"), verdict(`{"verdict":"pass"}`))
 		schema := `{"$schema":"https://json-schema.org/draft/2020-12/schema","type":"object","required":["verdict"],
@@ -124,8 +124,22 @@ func TestAdapterHookFailsClosedAndPromptIsNoCommand(t *testing.T) {
 		requests := w.received(agent)
 		requests[0].want(t, prompt)
 		requests[0].wantNo(t, "<command-name>/init")
+		if agent == "gemini" {
+			requests[0].want(t, "You are Gemini CLI") // its own system prompt, not the repository's
+		}
 		requests[1].want(t, denied)
 		w.wantTree(before)
+	})
+}
+
+func TestAdapterVariablesReachTheHookAndCommands(t *testing.T) {
+	eachAdapter(t, func(t *testing.T, w *world, agent string) {
+		w.env = append(w.env, "GITHUB_SHA=1") // makes Gemini hide all but a few variables
+		w.script(agent, shell(`echo "$(printenv LOOPGATE_RUN)"`), say("Done."))
+		w.mustCall(agent, agents.Request{
+			Prompt: "Hello.", Edits: true, Env: []string{"LOOPGATE_RUN=the-run-id"}, Hook: []string{"sh", "-c", `cat >/dev/null; test "$LOOPGATE_RUN"`},
+		})
+		w.received(agent)[1].want(t, "the-run-id")
 	})
 }
 
