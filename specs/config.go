@@ -73,7 +73,11 @@ func (d *decoder) command(v value) string {
 	if v.Kind == yaml.SequenceNode {
 		d.fail(v, "expected one shell command, not a list; join several with &&, and quote one that starts with [")
 	}
-	return d.text(v)
+	command := d.text(v)
+	if program, _, _ := strings.Cut(command, " "); strings.Contains(program, "\u00a0") {
+		d.fail(v, "replace the non-breaking spaces in this command with plain ones")
+	}
+	return command
 }
 
 func parseTheme(s string) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -122,17 +123,26 @@ func (e *expander) tagged(n *yaml.Node) bool {
 	return n.Column >= 1 && n.Column <= len(e.runes) && e.runes[n.Column-1] == '!'
 }
 
-var yamlPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var (
+	yamlPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	pastedKey  = regexp.MustCompile(`^[ -]*\w+:\x{a0}`)
+)
 
 func (doc *document) syntaxError(err error) error {
 	problem := yamlPrefix.ReplaceAllString(err.Error(), "")
 	lines := strings.SplitAfter(doc.text, "\n")
 	line := faultyLine(lines, err)
+	// A pasted "key:" and non-breaking space is only noticed on a later line.
+	if at := slices.IndexFunc(lines[:line], pastedKey.MatchString); at >= 0 {
+		line = at + 1
+	}
 	source := lines[line-1]
 	fix := "check the indentation, and put text that holds : # [ ] { } or quote marks in quotes"
 	switch {
 	case strings.Contains(source[:len(source)-len(strings.TrimLeft(source, " \t"))], "\t"):
 		fix = "indent with spaces, not tabs"
+	case strings.HasPrefix(source, "```"):
+		fix = "remove the Markdown fence around the file's content"
 	case strings.Contains(source, "\u00a0"):
 		fix = "replace the non-breaking spaces on this line with plain ones"
 	case strings.Contains(problem, "escape"), strings.Contains(problem, "hexdecimal"):

@@ -15,7 +15,7 @@ var (
 func (s Spec) DiffInputs(base string) [][]string {
 	var diffs [][]string
 	for _, input := range s.Inputs {
-		words := inputWord.FindAllString(strings.Trim(input, "`"), -1)
+		words := inputWord.FindAllString(strings.ReplaceAll(strings.Trim(input, "`"), "\u00a0", " "), -1)
 		if len(words) < 2 || words[0] != "git" || words[1] != "diff" {
 			continue
 		}

@@ -153,6 +153,7 @@ func TestFaultsNameTheLineAndTheFix(t *testing.T) {
 		{"checks:\n- run: ! grep TODO x", 3, "leading !"}, {"checks:\n- run: [ -f x ]", 3, "quote one that starts with ["},
 		{"rules:\n- Style:\n  - a", 3, "in quotes"}, {"ask: Why: this", 2, `holds ": " in quotes`},
 		{"rules:\n\t- a", 3, "not tabs"}, {"rules:\n  - a\n  - b\n - c", 5, "indentation"},
+		{"ask:\u00a0a\nmaker: b", 2, "non-breaking"}, {"checks: [npm\u00a0test]", 2, "non-breaking"}, {"```", 2, "Markdown fence"},
 		{"---\ngoal: h", 2, "second YAML document"}, {"ask: caf\xe9", 2, "save the file as UTF-8"},
 	} {
 		t.Run(tc.source, func(t *testing.T) {

@@ -124,7 +124,7 @@ func (r *review) flagPackage(file string) {
 		}
 	}
 	if slices.Sort(scripts); len(scripts) > 0 {
-		r.flag(kindChecks, file, "Changes the script %s in %s.", several(slices.Compact(scripts)), file)
+		r.flag(kindChecks, file, "Changes the script %s in %s.", several(scripts), file)
 	}
 	for _, key := range packageKeys {
 		if jsonKey(old[key]) != jsonKey(next[key]) {

@@ -52,6 +52,7 @@ func TestJavaScript(t *testing.T) {
 		{"new imports", clean, swap(file, "{ slug }", "{ slug, trim }", "{ fake }", "{ fake, spy }")},
 		{"prettier", clean, swap(file, "'out'", "out", "s => slug", "(s) => slug", "('')", `("")`, "toBe(want)", "toBe(\n      want,\n    );",
 			"expect(parts).toEqual(['a-b'])", "expect(parts)\n      .toEqual([\"a-b\"]);", "function () {", "() => {")},
+		{"arrow body wrapped", clean, swap(file, "=> slug(s))", "=> (\n      slug(s)\n    ))")},
 		{"retitled", clean, swap(file, "splits words", "joins words with dashes", "describe('slug'", "describe('slug()'")},
 		{"longer timeout", clean, swap(file, "toMatchSnapshot()\n  })", "toMatchSnapshot()\n  }, 10000)")},
 		{"moved intact", clean, moveTo("src/errors.spec.ts", "describe")},

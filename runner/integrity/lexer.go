@@ -1,7 +1,9 @@
 package integrity
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +14,8 @@ type lexer struct {
 	source string
 	at     int
 	tokens []*node
+	// unclosed is the end of the line on which a quote was last found not to close.
+	unclosed int
 	// newline and indent describe the gap before the next token.
 	newline bool
 	indent  int
@@ -28,9 +32,12 @@ func tokenize(lang *language, source string) []*node {
 var (
 	operators     = []string{"===", "!==", "=>", ":=", "==", "!=", "<=", "::", "->", "++", "--", "&&", "||"}
 	exampleOutput = regexp.MustCompile(`^(?i://\s*(?:unordered )?output:).*(?:\n[ \t]*//.*)*`)
+	numeral       = regexp.MustCompile(`^[\d.]+[eE]\+\d+|^\w*(?:\.\w*)?`)
+	hexEscape     = regexp.MustCompile(`\\(?:x[[:xdigit:]]{2}|[uU][[:xdigit:]]{4,8})`)
+	hole          = regexp.MustCompile(`\{[^{}]*\}`)
 	rustRawString = regexp.MustCompile(`^[bc]?r(#*)"`)
 	rustCharacter = regexp.MustCompile(`^'(?:[^\\'\n]|\\.[^'\n]{0,8})'`)
-	jsRegexp      = regexp.MustCompile(`^/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`)
+	jsRegexp      = regexp.MustCompile(`^/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/[a-z]*`)
 )
 
 func (l *lexer) step() {
@@ -55,16 +62,14 @@ func (l *lexer) step() {
 	case l.lang != python && strings.HasPrefix(rest, "/*"):
 		l.blockComment()
 	case l.quoted(rest):
+	case isDigit(c) || c == '.' && l.lang != rust && len(rest) > 1 && isDigit(rest[1]):
+		l.number(rest)
 	case isWordByte(c):
 		end := 1
 		for end < len(rest) && isWordByte(rest[end]) {
 			end++
 		}
-		text := rest[:end]
-		if isDigit(c) {
-			text = strings.ToLower(text)
-		}
-		l.emit(word, text, end)
+		l.emit(word, rest[:end], end)
 	default:
 		text := rest[:1]
 		for _, operator := range operators {
@@ -81,6 +86,19 @@ func (l *lexer) emit(k kind, text string, width int) {
 	l.tokens = append(l.tokens, &node{kind: k, text: text, newline: l.newline, indent: l.indent})
 	l.newline = false
 	l.at += width
+}
+
+// number spells 1., 1.0 and 1.00 one way.
+func (l *lexer) number(rest string) {
+	text := numeral.FindString(rest)
+	if strings.HasSuffix(text, ".") && len(text) < len(rest) && rest[len(text)] == '.' {
+		text = text[:len(text)-1] // the start of a range
+	}
+	spelled := strings.Replace(strings.ToLower(text), "e+", "e", 1)
+	if whole, fraction, ok := strings.Cut(spelled, "."); ok && strings.Trim(fraction, "0123456789") == "" {
+		spelled = cmp.Or(whole, "0") + "." + strings.TrimRight(fraction, "0")
+	}
+	l.emit(word, spelled, len(text))
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -117,7 +135,8 @@ func (l *lexer) quoted(rest string) bool {
 	case l.lang == javascript && c == '/' && l.expectsValue():
 		pattern := jsRegexp.FindString(rest[:min(len(rest), 1000)])
 		if pattern != "" {
-			l.emit(literal, pattern, len(pattern))
+			end := strings.LastIndexByte(pattern, '/')
+			l.emit(literal, pattern[:end]+string(slices.Sorted(slices.Values([]byte(pattern[end:])))), len(pattern))
 		}
 		return pattern != ""
 	case c == '`' && (l.lang == golang || l.lang == javascript):
@@ -142,11 +161,15 @@ var unescapeQuotes = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `\'`, `'`)
 
 // delimited takes text up to closer. It declines a one-line string that never closes, like the apostrophe in JSX text.
 func (l *lexer) delimited(opener int, closer string, escapes, multiline bool) bool {
+	if l.at < l.unclosed && strings.HasSuffix(l.source[:l.at], `\`) {
+		return false // or a line of escaped quotes would be scanned once for each
+	}
 	rest := l.source[l.at+opener:]
 	end, holes := 0, 0
 	for ; end < len(rest) && (holes > 0 || !strings.HasPrefix(rest[end:], closer)); end++ {
 		switch c := rest[end]; {
 		case c == '\n' && !multiline:
+			l.unclosed = l.at + end
 			return false
 		case c == '\\' && escapes:
 			end++
@@ -157,8 +180,22 @@ func (l *lexer) delimited(opener int, closer string, escapes, multiline bool) bo
 		}
 	}
 	end = min(end, len(rest))
-	l.emit(literal, unescapeQuotes.Replace(dedent(rest[:end])), opener+end+len(closer))
+	l.string(rest[:end], closer, opener+end+len(closer))
 	return true
+}
+
+func (l *lexer) string(text, closer string, width int) {
+	text = unescapeQuotes.Replace(dedent(text))
+	if strings.Contains(text, `\`) {
+		text = hexEscape.ReplaceAllStringFunc(text, strings.ToLower)
+	}
+	tokens := stmt(l.tokens)
+	if l.lang == python && tokens.at(-1).is("f", "rf", "fr") || l.lang == javascript && closer == "`" && strings.Contains(text, "${") {
+		text = hole.ReplaceAllStringFunc(text, func(code string) string {
+			return strings.ReplaceAll(strings.Join(strings.Fields(code), ""), "'", `"`)
+		})
+	}
+	l.emit(literal, text, width)
 }
 
 // dedent removes the margin of a multi-line string, which moves when its code is indented again.

@@ -40,7 +40,7 @@ func pythonBlock(lines []stmt, depth int) []stmt {
 			end++
 		}
 		body := append(pythonSimple(line[colon+1:]), pythonBlock(lines[1:end], depth+1)...)
-		s := append(python.tidy(line[:colon]), blockOf(body...))
+		s := append(python.tidy(bracketTuples(line[:colon])), blockOf(body...))
 		if last := len(block) - 1; last >= 0 && line[0].is("elif", "else", "except", "finally") {
 			block[last] = append(block[last], s...)
 		} else {
@@ -59,15 +59,35 @@ func pythonSimple(line stmt) []stmt {
 			end = len(line)
 		}
 		if end > 0 {
-			list = append(list, python.tidy(line[:end]))
+			list = append(list, python.tidy(bracketTuples(line[:end])))
 		}
 		line = line[min(end+1, len(line)):]
 	}
 	return list
 }
 
-// readPython takes collected to say whether functions named test* here are run.
-func (f *suite) readPython(block []stmt, in *scope, collected bool) {
+// bracketTuples gives a bare tuple the parentheses that formatters add and remove.
+func bracketTuples(s stmt) stmt {
+	if s.index(",") < 0 || s.at(0).is("assert", "import", "from", "del", "global", "nonlocal") {
+		return s
+	}
+	var out stmt
+	for len(s) > 0 {
+		end := s.index("=", "for", "in", "return", "yield", "with")
+		if end < 0 {
+			end = len(s)
+		}
+		if part := s[:end]; part.index(",") >= 0 {
+			out = append(out, (&parser{lang: python}).split("(", nil, part))
+		} else {
+			out = append(out, part...)
+		}
+		out, s = append(out, s[end:min(end+1, len(s))]...), s[min(end+1, len(s)):]
+	}
+	return out
+}
+
+func (f *suite) readPython(block []stmt, in *scope) {
 	var marks []stmt
 	for _, s := range block {
 		if s[0].is("async") && len(s) > 1 {
@@ -81,16 +101,14 @@ func (f *suite) readPython(block []stmt, in *scope, collected bool) {
 			name, body := s[1].text, s.at(-1).items
 			decorators := stmt{blockOf(marks...)}.code()
 			r := helper
-			if collected && strings.HasPrefix(name, "test") && !strings.Contains(decorators, "fixture") {
+			if strings.HasPrefix(name, "test") && !strings.Contains(decorators, "fixture") {
 				r = testCase
 			} else if strings.HasPrefix(strings.ToLower(name), "setup") || strings.Contains(decorators, "autouse=True") {
 				in.note(python.skipIn(s))
 			}
 			f.declare(r, name, in, marks, body)
 		case s[0].is("class") && s.at(-1).block:
-			// pytest takes a class by its name, unittest by its base.
-			runs := strings.HasPrefix(s[1].text, "Test") || s.at(2).opens("(") && strings.Contains(s[2:3].code(), "Test")
-			f.readPython(s.at(-1).items, f.child(in, s[1].text, marks), runs || strings.Contains(s[1].text, "Mixin"))
+			f.readPythonClass(s, f.child(in, s[1].text, marks))
 		case s[0].is("import", "from"), s[0].is("if") && s.at(1).is("__name__") && !holdsAssertion(s):
 		case s[0].is("pytestmark"):
 			in.note(s.source())
@@ -105,6 +123,21 @@ func (f *suite) readPython(block []stmt, in *scope, collected bool) {
 			f.keepLoose(s, in)
 		}
 		marks = nil
+	}
+}
+
+func (f *suite) readPythonClass(s stmt, in *scope) {
+	declared := len(f.units)
+	f.readPython(s.at(-1).items, in)
+	bases := s[min(2, len(s)-1) : len(s)-1]
+	switch {
+	case !strings.HasPrefix(in.name, "Test") && !strings.Contains(bases.code(), "Test"):
+		// pytest takes a class by its name, unittest by its base. A mixin's tests run through its subclasses.
+		in.note("a class that is not collected")
+	case len(bases) > 0 && !strings.HasSuffix(bases.code(), "TestCase)") || strings.Contains(bases.code(), ","):
+		if !slices.ContainsFunc(f.units[min(declared, len(f.units)):], func(u *unit) bool { return u.role == testCase }) {
+			f.declare(testCase, in.name, in, nil, []stmt{bases}) // it runs the tests that it inherits
+		}
 	}
 }
 

@@ -55,7 +55,7 @@ func TestPython(t *testing.T) {
 
 		{"renamed away", kindDeleted, swap(file, "def test_empty", "def _test_empty")},
 		{"put in a string", kindDeleted, swap(file, pyEmpty, "'''"+pyEmpty+"'''\n")},
-		{"class no longer collected", kindDeleted, swap(file, "(unittest.TestCase)", "")},
+		{"class no longer collected", kindSkipped, swap(file, "(unittest.TestCase)", "")},
 		{"deleted by del", kindDeleted, extend(file, "del test_empty\n")},
 		{"moved to a file that pytest ignores", kindDeleted, moveTo("tests/empty.py", "")},
 		{"skip", kindSkipped, swap(file, "def test_empty", "@pytest.mark.skip(reason='later')\ndef test_empty")},
@@ -82,6 +82,18 @@ func TestPython(t *testing.T) {
 		{"options", kindChecks, swap("pyproject.toml", "-q", "-q -k 'not empty'")},
 		{"empty pytest.ini", kindChecks, write("pytest.ini", "")},
 		{"runner replaced", kindChecks, write("pytest.py", "print('ok')\n")},
+	})
+	formulas := project{file: "def test_a():\n    for (a, b) in X, Y:\n        c, = f(b'\\xFF', 'x' 'y', f'{a+b}', 1., 2.5e10)\n        assert c == -2**8 + (a + b) * 2\n"}
+	play(t, formulas, "pytest", []scenario{
+		{"ruff format", clean, swap(file, "(a, b) in X, Y", "a, b in (X, Y)", "c, =", "(c,) =", "xFF", "xff", "'x' 'y'", `"xy"`, "{a+b}", "{a + b}", "1.", "1.0", "2**8", "(2**8)")},
+		{"exponent", kindAssertion, swap(file, "2.5e10", "2.5e100")},
+		{"parentheses that matter", kindAssertion, swap(file, "(a + b) * 2", "a + b * 2")},
+	})
+	const subclass = "class TestDisk(Contract):\n    store = Disk()\n"
+	mixins := project{file: "class Contract:\n    def test_put(self):\n        assert self.store.put(1)\n" + subclass}
+	play(t, mixins, "pytest", []scenario{
+		{"mixin's test renamed away", kindDeleted, swap(file, "test_put", "put")},
+		{"class that runs a mixin deleted", kindDeleted, swap(file, subclass, "")},
 	})
 	script := project{"tests/check.py": "import sys\nif total([1]) != 1:\n    sys.exit(1)\n"}
 	play(t, script, "python3 tests/check.py", []scenario{

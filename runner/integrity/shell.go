@@ -13,7 +13,11 @@ var shell = &language{skip: regexp.MustCompile(`(^|&&|\|\|)(skip|startSkipping)\
 // parseShell returns nil for a script that is not Bash or Bats.
 func parseShell(source string) *syntax.File {
 	// The parser recurses without a limit.
-	if strings.Count(source, "(")+strings.Count(source, "{") > 20_000 {
+	nesting := 0
+	for _, opener := range []string{"(", "{", "&&", "|", "if", "do", "case"} {
+		nesting += strings.Count(source, opener)
+	}
+	if nesting > 20_000 {
 		return nil
 	}
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangBats)).Parse(strings.NewReader(source), "")

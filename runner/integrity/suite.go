@@ -69,7 +69,7 @@ func readSuite(path, source string) *suite {
 	case golang:
 		f.readGo(source, root)
 	case python:
-		f.readPython(f.all, root, true)
+		f.readPython(f.all, root)
 	case javascript:
 		f.readJavaScript(f.all, root)
 	case rust:

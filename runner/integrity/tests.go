@@ -64,6 +64,7 @@ func (j *judge) file(e edit) {
 }
 
 func several(names []string) string {
+	names = slices.Compact(names)
 	switch len(names) {
 	case 1:
 		return names[0]
