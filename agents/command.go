@@ -56,6 +56,12 @@ type plainText struct {
 }
 
 func (d *plainText) Write(p []byte) (int, error) {
+	if d.t.shown > maxShown { // nothing more is shown, so nothing need be held back
+		d.take(d.held)
+		d.take(p)
+		d.held = nil
+		return len(p), nil
+	}
 	d.held = append(d.held, p...)
 	n := settled(d.held)
 	d.take(d.held[:n])
@@ -74,7 +80,7 @@ func (d *plainText) take(p []byte) {
 // inside a character or an escape sequence.
 func settled(p []byte) int {
 	const longestSequence = 256
-	if i := bytes.LastIndexAny(p, "\x1b\n"); i >= 0 && p[i] != '\n' && len(p)-i < longestSequence {
+	if i := bytes.LastIndexByte(p, '\x1b'); i >= 0 && len(p)-i < longestSequence && !bytes.Contains(p[i:], []byte("\n")) {
 		if rest := p[i:]; text.Clean(string(rest)) == "" || bytes.HasPrefix(rest, []byte("\x1b]")) && !bytes.Contains(rest, []byte("\a")) {
 			return i
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"loopgate/internal/proc"
 	"loopgate/internal/text"
@@ -64,26 +65,50 @@ func decodeLines[E any](handle func(E)) *jsonLines {
 }
 
 func (l *jsonLines) Write(p []byte) (int, error) {
-	for _, c := range p {
-		switch {
-		case c == '\n':
+	for piece := range bytes.Lines(p) {
+		piece, complete := bytes.CutSuffix(piece, []byte("\n"))
+		for len(piece) > 0 && !l.dropped {
+			piece = piece[l.take(piece):]
+			l.dropped = len(l.line) > l.limits.line || l.values > l.limits.values
+		}
+		if complete {
 			l.endLine()
-		case l.dropped:
-		case len(l.line) >= l.limits.line, l.values > l.limits.values:
-			l.dropped = true
-		case l.inString:
-			l.stringByte(c)
-		default:
-			l.line = append(l.line, c)
-			switch c {
-			case '"':
-				l.inString, l.start, l.tailStart, l.cut = true, len(l.line), 0, 0
-			case ',':
-				l.values++
-			}
 		}
 	}
 	return len(p), nil
+}
+
+// take adds some of p to the line, and says how much.
+func (l *jsonLines) take(p []byte) int {
+	if !l.inString {
+		before, _, opens := bytes.Cut(p, []byte(`"`))
+		l.line = append(l.line, before...)
+		l.values += bytes.Count(before, []byte(","))
+		if !opens {
+			return len(p)
+		}
+		l.line = append(l.line, '"')
+		l.inString, l.start, l.tailStart, l.cut = true, len(l.line), 0, 0
+		return len(before) + 1
+	}
+	const lookAhead = 1024 // or a string of many escapes would be searched to its end for each
+	plain := p[:min(len(p), max(l.room(), 0), lookAhead)]
+	plain, _, _ = bytes.Cut(plain, []byte(`\`))
+	plain, _, _ = bytes.Cut(plain, []byte(`"`))
+	if l.escape != 0 || len(plain) == 0 {
+		l.stringByte(p[0])
+		return 1
+	}
+	l.line = append(l.line, plain...)
+	return len(plain)
+}
+
+// room is how much more the current string's head, or its newest chunk, can hold.
+func (l *jsonLines) room() int {
+	if l.tailStart == 0 {
+		return l.start + l.limits.head - len(l.line)
+	}
+	return l.chunk + l.limits.chunk - len(l.line)
 }
 
 func (l *jsonLines) stringByte(c byte) {
@@ -110,11 +135,7 @@ func (l *jsonLines) stringByte(c byte) {
 
 // shorten runs outside escapes, before c is added, and cuts only between characters so that the JSON stays valid.
 func (l *jsonLines) shorten(c byte) {
-	full := len(l.line) - l.chunk - l.limits.chunk
-	if l.tailStart == 0 {
-		full = len(l.line) - l.start - l.limits.head
-	}
-	if continues := c&0xc0 == 0x80; full < 0 || continues && full < 3 {
+	if room := l.room(); room > 0 || !utf8.RuneStart(c) && room > -utf8.UTFMax {
 		return
 	}
 	if l.tailStart == 0 {
