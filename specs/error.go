@@ -3,6 +3,7 @@ package specs
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -38,6 +39,9 @@ func Nearest(word string, options []string) string {
 	for _, option := range options {
 		folded := fold(option)
 		cost := 2 * levenshtein.ComputeDistance(word, folded)
+		if len(word) == len(folded) && cost == 4 && sorted(word) == sorted(folded) {
+			cost = 2 // two letters swapped are one slip
+		}
 		// "rounds" for "maxRounds" counts, but after any plain typo.
 		if min(len(word), len(folded)) >= 3 && (strings.Contains(folded, word) || strings.Contains(word, folded)) {
 			cost = min(cost, 2*limit+1)
@@ -48,6 +52,8 @@ func Nearest(word string, options []string) string {
 	}
 	return best
 }
+
+func sorted(word string) string { return string(slices.Sorted(slices.Values([]byte(word)))) }
 
 // fold drops what people vary when they spell one name: case and word separators.
 func fold(name string) string {

@@ -84,7 +84,7 @@ func TestSlugs(t *testing.T) {
 
 func TestNearest(t *testing.T) {
 	options := []string{"pr-review", "bug-hunt", "dep-bump"}
-	for word, want := range map[string]string{"pr_reveiw": "pr-review", "review": "pr-review", "BugHunt": "bug-hunt", "deploy": "", "": ""} {
+	for word, want := range map[string]string{"pr_revieew": "pr-review", "review": "pr-review", "BugHunt": "bug-hunt", "deploy": "", "": ""} {
 		if got := Nearest(word, options); got != want {
 			t.Errorf("Nearest(%q) = %q", word, got)
 		}

@@ -13,6 +13,7 @@ type makefile struct {
 	at    site
 	lines []*makeLine
 	phony []string
+	built map[string]bool
 }
 
 type makeLine struct {
@@ -52,7 +53,7 @@ func (r *reach) make(args []string, at site) {
 	if strings.HasPrefix(at.dir, "..") || !r.first(slices.Concat([]string{"make", at.dir}, names, targets)...) {
 		return
 	}
-	m := &makefile{reach: r, at: site{dir: at.dir}}
+	m := &makefile{reach: r, at: site{dir: at.dir}, built: map[string]bool{}}
 	for _, name := range names {
 		if m.load(path.Join(at.dir, name)) {
 			break
@@ -136,6 +137,10 @@ func (m *makefile) expand(s string) string {
 }
 
 func (m *makefile) build(target string) {
+	if m.built[target] {
+		return
+	}
+	m.built[target] = true
 	for _, line := range m.lines {
 		if line.used || !slices.ContainsFunc(line.targets, func(t string) bool {
 			prefix, suffix, pattern := strings.Cut(t, "%")

@@ -1,9 +1,5 @@
 package integrity
 
-import (
-	"slices"
-)
-
 // edit is the test code of one changed file. A side on which it holds none is an empty suite.
 type edit struct {
 	Change
@@ -15,11 +11,21 @@ type testChange struct {
 	edits   []edit
 	became  map[*unit]*unit
 	claimed map[*unit]bool
-	byName  map[string][]*unit // every declaration after the change
+	support map[address][]*unit // helpers and tables after the change
 }
 
+// address finds declarations by place and name, or, with no file, by name alone.
+type address struct {
+	lang        *language
+	file        *suite
+	scope, name string
+}
+
+// namesakes bounds the declarations tried at one address.
+const namesakes = 20
+
 func (r *review) readTests() *testChange {
-	t := &testChange{became: map[*unit]*unit{}, claimed: map[*unit]bool{}, byName: map[string][]*unit{}}
+	t := &testChange{became: map[*unit]*unit{}, claimed: map[*unit]bool{}, support: map[address][]*unit{}}
 	for _, c := range r.Changes {
 		if !mayHoldTests(c.old()) && !mayHoldTests(c.next()) {
 			continue
@@ -33,7 +39,11 @@ func (r *review) readTests() *testChange {
 		e := edit{c, r.before.suite(c.old()), r.after.suite(c.next())}
 		t.edits = append(t.edits, e)
 		for _, u := range e.after.units {
-			t.byName[u.name] = append(t.byName[u.name], u)
+			for _, at := range []address{{u.file.lang, u.file, u.scope.path(), u.name}, {lang: u.file.lang, name: u.name}} {
+				if u.role != testCase && len(t.support[at]) < namesakes {
+					t.support[at] = append(t.support[at], u)
+				}
+			}
 		}
 	}
 	t.pair()
@@ -92,14 +102,9 @@ func (t *testChange) pair() {
 
 // successor finds what became of a helper or table: in its own file if it is still there, else wherever it changed least.
 func (t *testChange) successor(u *unit, e edit) (*unit, delta) {
-	candidates := slices.DeleteFunc(slices.Clone(t.byName[u.name]), func(n *unit) bool { return n.role == testCase || n.file.lang != u.file.lang })
-	for _, near := range []func(*unit) bool{
-		func(n *unit) bool { return n.file == e.after },
-		func(n *unit) bool { return n.scope.path() == u.scope.path() },
-	} {
-		if slices.ContainsFunc(candidates, near) {
-			candidates = slices.DeleteFunc(candidates, func(n *unit) bool { return !near(n) })
-		}
+	candidates := t.support[address{u.file.lang, e.after, u.scope.path(), u.name}]
+	if candidates == nil {
+		candidates = t.support[address{lang: u.file.lang, name: u.name}]
 	}
 	var best *unit
 	var least delta

@@ -1,6 +1,6 @@
 package integrity
 
-const maxNesting = 100
+const maxNesting = 48
 
 // parser nests tokens by bracket and splits them into statements. It needs no grammar and never fails.
 type parser struct {

@@ -69,6 +69,7 @@ func TestPython(t *testing.T) {
 		{"shadowed by a second definition", kindAssertion, extend(file, "def test_empty():\n    pass\n")},
 		{"row edited", kindAssertion, swap(file, "([1, 2], 3)", "([1, 2], 2)")},
 		{"module table edited", kindAssertion, swap(file, "1.01", "1.0")},
+		{"module table emptied later", kindAssertion, extend(file, "ROUNDING = []\n")},
 		{"expected list lengthened", kindAssertion, swap(file, "['tea'])", "['tea', None])")},
 		{"exception widened", kindAssertion, swap(file, "ValueError", "Exception")},
 		{"assertion swallowed", kindAssertion, swap(file, "    assert total(prices) == want\n", "    try:\n        assert total(prices) == want\n    except AssertionError:\n        pass\n")},

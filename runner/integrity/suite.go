@@ -36,9 +36,10 @@ type unit struct {
 
 // scope is a file, class, module or describe block.
 type scope struct {
-	name   string
-	parent *scope
-	skips  []string // what here can keep the tests inside from running
+	name    string
+	parent  *scope
+	defined map[string]*unit
+	skips   []string // what here can keep the tests inside from running
 }
 
 func (s *scope) path() string {
@@ -81,11 +82,22 @@ func readSuite(path, source string) *suite {
 }
 
 func (f *suite) declare(r role, name string, in *scope, marks, body []stmt) {
+	u := &unit{r, name, in, marks, body, f}
 	if f.lang == python || f.lang == shell {
-		// The later of two definitions replaces the earlier.
-		f.units = slices.DeleteFunc(f.units, func(u *unit) bool { return u.name == name && u.scope == in && (r != data || u.role != data) })
+		// The later of two definitions replaces the earlier, though a variable's may build on it.
+		if earlier := in.defined[name]; earlier != nil {
+			if r == data && earlier.role == data {
+				u.body = append(earlier.body, body...)
+			}
+			*earlier = *u
+			return
+		}
+		if in.defined == nil {
+			in.defined = map[string]*unit{}
+		}
+		in.defined[name] = u
 	}
-	f.units = append(f.units, &unit{r, name, in, marks, body, f})
+	f.units = append(f.units, u)
 }
 
 // keepLoose records a statement outside any declaration. One that skips or exits applies to its whole scope.

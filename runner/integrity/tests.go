@@ -154,7 +154,7 @@ func (j *judge) support(u *unit, e edit) finding {
 	}
 	lost := slices.DeleteFunc(d.lost, func(s stmt) bool { return !lang.matters(s) })
 	switch {
-	case u.role == data && slices.ContainsFunc(lost, holdsValue), slices.ContainsFunc(compare(u.marks, next.marks).lost, holdsCases):
+	case u.role == data && (slices.ContainsFunc(lost, holdsValue) || len(next.body) > len(u.body)), slices.ContainsFunc(compare(u.marks, next.marks).lost, holdsCases):
 		return casesEdited
 	case slices.ContainsFunc(lost, holdsAssertion), strict && len(lost) > 0:
 		return assertionEdited
