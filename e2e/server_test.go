@@ -22,6 +22,7 @@ type step struct {
 	verdict       string // JSON, given as structured output where the request offers that
 	status        int    // an HTTP error with this body, repeated for every later request
 	body          string
+	until         <-chan struct{} // if set, the reply waits for it to close
 }
 
 func say(text string) step            { return step{text: text} }
@@ -30,6 +31,13 @@ func write(path, content string) step { return step{path: path, content: content
 func verdict(object string) step      { return step{verdict: object} }
 func refuse(status int, body string) step {
 	return step{status: status, body: body}
+}
+
+// held delays a step until release is called, so that a test can look at the screen meanwhile.
+func held(s step) (_ step, release func()) {
+	until := make(chan struct{})
+	s.until = until
+	return s, func() { close(until) }
 }
 
 // request is what a CLI sent for one turn.
@@ -119,6 +127,13 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	next, id := s.next(agent, request{body})
+	if next.until != nil {
+		select {
+		case <-next.until:
+		case <-s.t.Context().Done():
+			return
+		}
+	}
 	if next.status != 0 {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(next.status)

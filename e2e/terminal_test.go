@@ -15,14 +15,18 @@ func TestPRReviewIsApprovedByAKey(t *testing.T) {
 	w.put("greeting.txt", "hello there\n")
 	w.commit()
 	before := w.tree()
-	w.script("claude", shell("git diff main...HEAD"), say("The new greeting reads well."))
-	w.script("gemini", shell("git log --oneline"), verdict(pass))
+	review, releaseMaker := held(say("The new greeting reads well."))
+	judgement, releaseChecker := held(verdict(pass))
+	w.script("claude", shell("git show --stat"), review)
+	w.script("gemini", shell("git log --oneline"), judgement)
 
 	term := tuitest.Start(t, tuitest.Options{
 		Argv: strings.Fields("loopgate run pr-review --maker claude --checker gemini"), Dir: w.repo, Env: w.env, Width: 120, Height: 40,
 	})
-	term.WaitFor("git diff main...HEAD") // each agent's work, in its pane
+	term.WaitFor("git show --stat") // each agent's work is in its pane while the agent still runs
+	releaseMaker()
 	term.WaitFor("git log --oneline")
+	releaseChecker()
 	term.WaitFor("a approve", "The new greeting reads well.")
 	w.wantStatus("pr-review", "gate", 1)
 	term.Press("a")
