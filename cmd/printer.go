@@ -124,6 +124,10 @@ func (p *printer) event(run *state.Run, event state.Event) {
 		p.line("round %d failed: %s", len(run.Rounds), e.Why)
 	case state.Waiting:
 		p.line("waiting %s, until %s; no round is spent", e.Until.Sub(event.At).Round(time.Second), e.Until.Local().Format("Mon 15:04:05"))
+	case state.Marked:
+		if e.Text != "" {
+			p.line("%s", e.Text)
+		}
 	case state.Noted:
 		p.line("your note: %s", e.Text)
 	case state.Decided:

@@ -79,7 +79,7 @@ func nextSteps(run *state.Run) []string {
 		return []string{"watch RUN"}
 	case run.State() == state.OnPause:
 		return []string{"resume RUN"}
-	case run.Gate != nil && run.Gate.Kind == state.Review:
+	case run.Gate != nil && run.Gate.Kind.Approvable():
 		return append(steps, "approve RUN", `reject RUN -m "what to change"`)
 	case run.Gate != nil && len(run.Ledger.Blockers()) > 0:
 		return append(steps, `reject RUN -m "your reply"`, "waive RUN "+run.Ledger.Blockers()[0].ID, "abandon RUN")

@@ -44,6 +44,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.Var(roundsFlag{&options.Rounds}, "rounds", "the most rounds, instead of the spec's maxRounds")
 	flags.Var(budgetFlag{&options.Budget}, "budget", budgetHelp)
 	flags.BoolVar(&options.InPlace, "in-place", false, "work in the checkout itself, where nothing is reverted")
+	flags.BoolVar(&options.ReportOnly, "report-only", false, "run at L1, whatever the spec says")
 	flags.BoolVar(&options.Restart, "restart", false, "abandon this spec's unfinished run first")
 	flags.BoolVar(&options.Trust, "trust", false, "run the commands that this branch put in .loops/")
 	flags.BoolVar(&detached, "detach", false, "keep going without this terminal")

@@ -19,7 +19,7 @@ const (
 
 // attend runs slow work, and meanwhile takes requests and watches the budget. The work must not touch the run: it
 // passes inTurn whatever needs the journal or the observer.
-func (e *engine) attend(ctx context.Context, work func(ctx context.Context, inTurn func(func() error)) error) error {
+func (e *Engine) attend(ctx context.Context, work func(ctx context.Context, inTurn func(func() error)) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	turns, done := make(chan func() error), make(chan error, 1)
@@ -51,11 +51,11 @@ func (e *engine) attend(ctx context.Context, work func(ctx context.Context, inTu
 	}
 }
 
-func (e *engine) calling() bool {
+func (e *Engine) calling() bool {
 	return len(e.run.Calls) > 0 && e.run.Calls[len(e.run.Calls)-1].EndedAt.IsZero()
 }
 
-func (e *engine) tick() error {
+func (e *Engine) tick() error {
 	if e.run.Wait != nil || time.Since(e.run.UpdatedAt) < tickEvery {
 		return nil
 	}
@@ -63,7 +63,7 @@ func (e *engine) tick() error {
 }
 
 // takeRequests records what other processes have asked. Taking a request out of the inbox is the sender's receipt.
-func (e *engine) takeRequests() error {
+func (e *Engine) takeRequests() error {
 	if e.run.Approved {
 		return nil
 	}
@@ -89,7 +89,7 @@ func (e *engine) takeRequests() error {
 }
 
 // countDown polls the wall clock, which unlike a timer goes on while a laptop sleeps.
-func (e *engine) countDown(ctx context.Context) error {
+func (e *Engine) countDown(ctx context.Context) error {
 	until := e.run.Wait.Until.Round(0)
 	err := e.attend(ctx, func(ctx context.Context, _ func(func() error)) error {
 		for time.Now().Before(until) {

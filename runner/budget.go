@@ -12,7 +12,7 @@ func outOfBudget(format string, args ...any) error {
 }
 
 // afford stops the run before a phase that its budget does not cover. Only agents cost money and quota.
-func (e *engine) afford(callsAgent bool) error {
+func (e *Engine) afford(callsAgent bool) error {
 	if err := e.outOfTime(); err != nil || !callsAgent {
 		return err
 	}
@@ -27,14 +27,14 @@ func (e *engine) afford(callsAgent bool) error {
 	return e.overspent()
 }
 
-func (e *engine) outOfTime() error {
+func (e *Engine) outOfTime() error {
 	if limit := e.run.Budget.Time; limit > 0 && e.run.Elapsed(time.Now()) >= limit {
 		return outOfBudget("the time budget of %s ran out", limit)
 	}
 	return nil
 }
 
-func (e *engine) overspent() error {
+func (e *Engine) overspent() error {
 	budget, spend := e.run.Budget, e.run.Spend()
 	switch {
 	case budget.USD > 0 && spend.USD >= budget.USD-roundingSlack:
@@ -49,6 +49,6 @@ func (e *engine) overspent() error {
 const roundingSlack = 1e-9
 
 // dollarsLeft is zero when there is no cap.
-func (e *engine) dollarsLeft() float64 {
+func (e *Engine) dollarsLeft() float64 {
 	return max(0, e.run.Budget.USD-e.run.Spend().USD)
 }

@@ -13,8 +13,11 @@ import (
 )
 
 // call runs one agent once. A failure comes back as an *agents.Failure, with its spend on record.
-func (e *engine) call(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
-	called := state.Called{Number: len(e.run.Calls) + 1, Role: role, Agent: agentName(e.run, role), Notes: len(e.run.Notes)}
+func (e *Engine) call(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
+	called := e.nextCall(role)
+	if called.Agent == ChatAgent {
+		return e.takeAnswer()
+	}
 	agent, err := agents.Resolve(called.Agent, e.run.Config.Agents)
 	if err != nil {
 		return agents.Reply{}, err
@@ -55,7 +58,11 @@ func (e *engine) call(ctx context.Context, role state.Role, prompt string, schem
 	return reply, e.returned(reply, callErr)
 }
 
-func (e *engine) hear(called state.Called, log *callLog, event agents.Event) error {
+func (e *Engine) nextCall(role state.Role) state.Called {
+	return state.Called{Number: len(e.run.Calls) + 1, Role: role, Agent: agentName(e.run, role), Notes: len(e.run.Notes)}
+}
+
+func (e *Engine) hear(called state.Called, log *callLog, event agents.Event) error {
 	if event.Kind != agents.UsageSoFar {
 		e.show(called, log.add(event))
 		return nil
@@ -69,7 +76,7 @@ func (e *engine) hear(called state.Called, log *callLog, event agents.Event) err
 	return nil
 }
 
-func (e *engine) show(called state.Called, outputs []state.Output) {
+func (e *Engine) show(called state.Called, outputs []state.Output) {
 	for _, output := range outputs {
 		if e.observer.Output != nil {
 			e.observer.Output(called, output)
@@ -77,7 +84,7 @@ func (e *engine) show(called state.Called, outputs []state.Output) {
 	}
 }
 
-func (e *engine) returned(reply agents.Reply, callErr error) error {
+func (e *Engine) returned(reply agents.Reply, callErr error) error {
 	if reply.Quota != nil {
 		e.quota = reply.Quota
 	}

@@ -6,8 +6,8 @@ import (
 	"loopgate/state"
 )
 
-func (e *engine) judge(ctx context.Context) error {
-	prompt, err := e.prompt(ctx, state.Checker)
+func (e *Engine) judge(ctx context.Context) error {
+	prompt, err := e.policy.Prompt(ctx, e, state.Checker)
 	if err != nil {
 		return err
 	}

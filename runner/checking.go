@@ -12,7 +12,7 @@ import (
 	"loopgate/state"
 )
 
-func (e *engine) baseline(ctx context.Context) error {
+func (e *Engine) baseline(ctx context.Context) error {
 	checked, err := e.checkTip(ctx)
 	if err != nil {
 		return err
@@ -25,7 +25,7 @@ func (e *engine) baseline(ctx context.Context) error {
 	return e.record(checked)
 }
 
-func (e *engine) check(ctx context.Context) error {
+func (e *Engine) check(ctx context.Context) error {
 	if !e.run.Spec.Autonomy.Edits() {
 		return e.record(state.Checked{Results: e.run.Baseline.Results}) // the tree is still the baseline's
 	}
@@ -37,7 +37,7 @@ func (e *engine) check(ctx context.Context) error {
 }
 
 // checkTip runs the checks on the run's newest snapshot, and sweeps up after them.
-func (e *engine) checkTip(ctx context.Context) (state.Checked, error) {
+func (e *Engine) checkTip(ctx context.Context) (state.Checked, error) {
 	var checked state.Checked
 	before, err := e.readyBench(ctx)
 	if err != nil {
@@ -53,6 +53,7 @@ func (e *engine) checkTip(ctx context.Context) (state.Checked, error) {
 	if err != nil {
 		return checked, err
 	}
+	checked.Skipped = after.Hidden
 	for _, skipped := range after.Skipped {
 		checked.Skipped = append(checked.Skipped, skipped.Path)
 	}
@@ -81,12 +82,12 @@ func (e *engine) checkTip(ctx context.Context) (state.Checked, error) {
 	return checked, e.bench.restore(ctx, before)
 }
 
-func (e *engine) rewrittenAtBaseline(path string) bool {
+func (e *Engine) rewrittenAtBaseline(path string) bool {
 	return e.run.Baseline != nil && slices.Contains(e.run.Baseline.Litter, path)
 }
 
 // setUp runs the setup command if it is due. When a maker's change has broken it, that is a red check.
-func (e *engine) setUp(ctx context.Context) (failure []state.CheckResult, err error) {
+func (e *Engine) setUp(ctx context.Context) (failure []state.CheckResult, err error) {
 	setup, done, err := e.bench.dueSetup(ctx, e.run.Tip)
 	if err != nil || setup == nil {
 		return nil, err
@@ -114,7 +115,7 @@ func (e *engine) setUp(ctx context.Context) (failure []state.CheckResult, err er
 	return nil, done()
 }
 
-func (e *engine) runChecks(ctx context.Context, list []specs.Check) ([]state.CheckResult, error) {
+func (e *Engine) runChecks(ctx context.Context, list []specs.Check) ([]state.CheckResult, error) {
 	place := e.bench.place(e.run.ID, e.run.Spec.Timeouts.Check)
 	results := make([]state.CheckResult, len(list))
 	for i, check := range list {

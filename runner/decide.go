@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 	if err != nil {
 		return err
 	}
-	defer s.lock.Release()
+	defer s.close()
 	gate := s.run.Gate
 	switch {
 	case d.Action == state.Waive && (gate != nil || s.run.Status == state.NoPass):
@@ -44,6 +45,8 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 		return s.reject(ctx, d.Note)
 	case d.Action != state.Approve:
 		return refuse("%q is not a decision", d.Action)
+	case gate.Kind == state.Checkpoint:
+		return s.record(state.Decided{Action: state.Approve})
 	case gate.Kind != state.Review:
 		return refuse("there is no pass to approve. %s\nReply with `loopgate reject %[2]s -m TEXT`, or end it with `loopgate abandon %[2]s`",
 			gate.Text, s.run.Spec.Slug)
@@ -103,7 +106,7 @@ func (p *Project) Recheck(ctx context.Context, id string) (changed bool, err err
 	if err != nil {
 		return false, err
 	}
-	defer s.lock.Release()
+	defer s.close()
 	if s.run.Status != state.AtGate && s.run.Status != state.NoPass {
 		return false, refuse("run %s is not at a gate: its state is %s", id, s.run.State())
 	}
@@ -183,7 +186,7 @@ func (p *Project) Extend(ctx context.Context, id string, more state.Extended) er
 	if err != nil {
 		return err
 	}
-	defer s.lock.Release()
+	defer s.close()
 	if s.run.Status.Finished() && (s.run.Status != state.NoPass || s.run.Ending.Limit == state.Conflict) {
 		return refuse("run %s is over: %s", id, s.run.Reason())
 	}
@@ -208,7 +211,7 @@ func (p *Project) Abandon(ctx context.Context, id string) error {
 		return err
 	}
 	err = s.abandon(ctx, "abandoned")
-	s.lock.Release()
+	s.close()
 	if err == nil {
 		s.notify(ctx)
 	}
@@ -224,6 +227,9 @@ func (s *session) abandon(ctx context.Context, why string) error {
 	}
 	if err := s.rescue(ctx); err != nil {
 		return fmt.Errorf("keep the work of %s: %w", s.run.ID, err)
+	}
+	if awaitsChat(s.run) {
+		_ = os.Remove(state.PhaseLockPath(s.Repo.Root))
 	}
 	return s.record(state.Ended{Status: state.Abandoned, Text: why})
 }

@@ -9,15 +9,16 @@ import (
 	"loopgate/state"
 )
 
-// engine drives one run for as long as it can go on by itself.
-type engine struct {
+// Engine drives one run for as long as it can go on by itself.
+type Engine struct {
 	*session
 	policy Policy
 	bench  *bench
 	ready  map[string]agents.Readiness // by agent, once its preflight has passed
 	quota  *agents.Quota
 
-	failures int // failed calls in a row
+	failures int    // failed calls in a row
+	answer   string // the chat's reply, until its phase takes it
 }
 
 // halt is the error of a phase that cannot go on, and carries the event to record for it.
@@ -31,6 +32,10 @@ func pause(cause state.Cause, text, fix string) error {
 
 // Drive takes a run on until its gate, a pause or its end. Cancelling ctx interrupts it, and it can be driven again.
 func (p *Project) Drive(ctx context.Context, id string, observer *Observer) (*state.Run, error) {
+	return p.drive(ctx, id, observer, "")
+}
+
+func (p *Project) drive(ctx context.Context, id string, observer *Observer, answer string) (*state.Run, error) {
 	s, err := p.open(ctx, id)
 	if err != nil {
 		return nil, err
@@ -39,25 +44,27 @@ func (p *Project) Drive(ctx context.Context, id string, observer *Observer) (*st
 		s.observer = *observer
 	}
 	if s.run.Status.Finished() || s.run.Status == state.AtGate {
-		defer s.lock.Release()
+		defer s.close()
 		s.summarise()
 		return s.run, nil
 	}
-	e := &engine{session: s, policy: review{}, ready: map[string]agents.Readiness{}}
-	err = e.loop(ctx)
+	e := &Engine{session: s, ready: map[string]agents.Readiness{}, answer: answer}
+	if e.policy, err = p.policyFor(s.run); err == nil {
+		err = e.loop(ctx)
+	}
 	if e.bench != nil {
 		e.bench.close()
 	}
 	s.run.Live = false
-	s.lock.Release()
-	if err == nil && ctx.Err() == nil {
+	s.close()
+	if err == nil && ctx.Err() == nil && !awaitsChat(s.run) {
 		s.notify(ctx)
 	}
 	return s.run, err
 }
 
 // loop is the one round loop. It returns an error only when the journal cannot be written.
-func (e *engine) loop(ctx context.Context) error {
+func (e *Engine) loop(ctx context.Context) error {
 	if err := e.lock.Claim(e.run.ID); err != nil {
 		return err
 	}
@@ -81,7 +88,7 @@ func (e *engine) loop(ctx context.Context) error {
 	return nil
 }
 
-func (e *engine) step(ctx context.Context) error {
+func (e *Engine) step(ctx context.Context) error {
 	if err := errors.Join(ctx.Err(), e.takeRequests()); err != nil {
 		return err
 	}
@@ -92,7 +99,7 @@ func (e *engine) step(ctx context.Context) error {
 		return e.record(step.Event)
 	case e.run.PauseAsked:
 		return pause(state.ByRequest, "paused on request", "")
-	case step.Phase == state.PhaseLand:
+	case step.Phase == state.PhaseLand && step.Do == nil:
 		return e.land(context.WithoutCancel(ctx))
 	}
 	if err := e.prepare(ctx); err != nil {
@@ -104,15 +111,19 @@ func (e *engine) step(ctx context.Context) error {
 	if begins {
 		return e.record(step.Event)
 	}
-	return e.perform(ctx, step.Phase)
+	return e.perform(ctx, step)
 }
 
-func (e *engine) perform(ctx context.Context, phase state.Phase) error {
+func (e *Engine) perform(ctx context.Context, step Step) error {
+	phase := step.Phase
 	if e.run.Wait != nil {
 		return e.countDown(ctx)
 	}
 	if err := e.record(state.Entered{Phase: phase}); err != nil {
 		return err
+	}
+	if step.Do != nil {
+		return step.Do(ctx, e)
 	}
 	switch phase {
 	case state.PhaseBaseline:

@@ -25,7 +25,7 @@ const (
 )
 
 // failed decides what follows a call that gave no reply. After a nil error the policy asks for the same phase again.
-func (e *engine) failed(ctx context.Context, role state.Role, err error) error {
+func (e *Engine) failed(ctx context.Context, role state.Role, err error) error {
 	var failure *agents.Failure
 	if !errors.As(err, &failure) {
 		return err
@@ -62,7 +62,7 @@ func (e *engine) failed(ctx context.Context, role state.Role, err error) error {
 	return stop
 }
 
-func (e *engine) awaitReset(failure *agents.Failure, backoff time.Duration, stop error) error {
+func (e *Engine) awaitReset(failure *agents.Failure, backoff time.Duration, stop error) error {
 	wait := max(time.Until(failure.ResetAt)+pastResetSlack, backoff)
 	if failure.ResetAt.IsZero() {
 		wait = unknownLimit << (2 * (e.failures - 1))
@@ -76,12 +76,12 @@ func (e *engine) awaitReset(failure *agents.Failure, backoff time.Duration, stop
 	return e.wait(wait, failure)
 }
 
-func (e *engine) wait(pause time.Duration, failure *agents.Failure) error {
+func (e *Engine) wait(pause time.Duration, failure *agents.Failure) error {
 	return e.record(state.Waiting{Until: time.Now().Add(pause).UTC(), Why: failure.Message})
 }
 
 // fallBack hands a role to the spec's fallback agent for the rest of the run, if there is one that can take it.
-func (e *engine) fallBack(ctx context.Context, role state.Role, failure *agents.Failure) (bool, error) {
+func (e *Engine) fallBack(ctx context.Context, role state.Role, failure *agents.Failure) (bool, error) {
 	fallback, name := e.run.Spec.Fallback, agentName(e.run, role)
 	if slices.Contains([]string{"", name}, fallback) {
 		return false, nil

@@ -16,7 +16,7 @@ import (
 const mostPlans = 5
 
 // land carries out an accepted result. The plan is on record before anything is touched, so a crash can finish it.
-func (e *engine) land(ctx context.Context) error {
+func (e *Engine) land(ctx context.Context) error {
 	if err := e.record(state.Entered{Phase: state.PhaseLand}); err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (e *engine) land(ctx context.Context) error {
 	return accept(fmt.Sprintf("landed in your working tree (%s)", made.Size()))
 }
 
-func (e *engine) applyPlan(ctx context.Context, result string) error {
+func (e *Engine) applyPlan(ctx context.Context, result string) error {
 	turn, err := e.takeLandingTurn(ctx)
 	if err != nil {
 		return err
@@ -102,7 +102,7 @@ func (p *Project) Keep(ctx context.Context, id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer s.lock.Release()
+	defer s.close()
 	if s.run.KeptOn != "" {
 		return s.run.KeptOn, nil
 	}
@@ -151,7 +151,7 @@ func (p *Project) Undo(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	defer s.lock.Release()
+	defer s.close()
 	if !s.run.Landed || s.run.Undone {
 		return refuse("run %s has no landing to undo", id)
 	}

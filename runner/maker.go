@@ -13,8 +13,8 @@ import (
 
 const longestMessage = 200 << 10
 
-func (e *engine) make(ctx context.Context) error {
-	prompt, err := e.prompt(ctx, state.Maker)
+func (e *Engine) make(ctx context.Context) error {
+	prompt, err := e.policy.Prompt(ctx, e, state.Maker)
 	if err != nil {
 		return err
 	}
@@ -44,9 +44,14 @@ func (e *engine) make(ctx context.Context) error {
 }
 
 // callEditing keeps what a maker had done when its call failed or was stopped.
-func (e *engine) callEditing(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
+func (e *Engine) callEditing(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
 	if _, err := e.readyBench(ctx); err != nil {
 		return agents.Reply{}, err
+	}
+	if agentName(e.run, role) == ChatAgent {
+		if _, err := e.handOver(role, prompt, ""); err != nil {
+			return agents.Reply{}, err
+		}
 	}
 	e.bench.Fresh = false
 	reply, err := e.call(ctx, role, prompt, schema)
@@ -59,10 +64,15 @@ func (e *engine) callEditing(ctx context.Context, role state.Role, prompt string
 }
 
 // callReadOnly voids the round if the tree is not as it was, however the agent managed to write.
-func (e *engine) callReadOnly(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
+func (e *Engine) callReadOnly(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
 	before, err := e.readyBench(ctx)
 	if err != nil {
 		return agents.Reply{}, err
+	}
+	if agentName(e.run, role) == ChatAgent {
+		if before, err = e.handOver(role, prompt, before); err != nil {
+			return agents.Reply{}, err
+		}
 	}
 	reply, callErr := e.call(ctx, role, prompt, schema)
 	if callErr = errors.Join(callErr, e.guardJournal(role)); callErr != nil && ctx.Err() != nil {
@@ -87,7 +97,7 @@ func (e *engine) callReadOnly(ctx context.Context, role state.Role, prompt strin
 }
 
 // guardJournal puts back a journal that was written to during a call, and voids the round.
-func (e *engine) guardJournal(role state.Role) error {
+func (e *Engine) guardJournal(role state.Role) error {
 	if err := e.journal.Repair(); err != nil || !e.journal.Tampered() {
 		return err
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,14 +15,27 @@ import (
 type Policy interface {
 	// Next says what follows from the run as it stands.
 	Next(run *state.Run) Step
-	// Template names the prompt for a role.
-	Template(role state.Role) string
+	// Prompt is what a role is told in the maker and checker phases.
+	Prompt(ctx context.Context, e *Engine, role state.Role) (string, error)
 }
 
 // Step is a phase to carry out or, if Event is set, an event to record.
 type Step struct {
 	Phase state.Phase
 	Event state.Payload
+	// Do, if set, is the policy's own work for Phase. It must record an event that makes Next move on, or have a
+	// failed call to wait out. After a crash it may be called again.
+	Do func(ctx context.Context, e *Engine) error
+}
+
+func (p *Project) policyFor(run *state.Run) (Policy, error) {
+	if run.Policy == "" {
+		return Review{}, nil
+	}
+	if build, known := p.Policies[run.Policy]; known {
+		return build(p, run)
+	}
+	return nil, refuse("run %s is of the kind %q, which this loopgate does not know; upgrade to continue it", run.ID, run.Policy)
 }
 
 const (
@@ -30,12 +44,16 @@ const (
 	unchangedLimit  = 2
 )
 
-// review is the policy of an ordinary spec: rounds until checks and checker agree, and then a person decides.
-type review struct{}
+// Review is the policy of an ordinary spec: rounds until checks and checker agree, and then a person decides.
+type Review struct{}
 
-func (review) Template(role state.Role) string { return string(role) }
+// Prompt renders the maker or checker template.
+func (Review) Prompt(ctx context.Context, e *Engine, role state.Role) (string, error) {
+	return e.prompt(ctx, role)
+}
 
-func (review) Next(run *state.Run) Step {
+// Next follows the round: maker, checks, checker, gate, landing.
+func (Review) Next(run *state.Run) Step {
 	round := run.Current()
 	switch {
 	case run.Approved:

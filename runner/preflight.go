@@ -20,7 +20,7 @@ func agentName(run *state.Run, role state.Role) string {
 }
 
 // prepare makes sure of the agents and the workspace. It does its work once for each process that drives the run.
-func (e *engine) prepare(ctx context.Context) error {
+func (e *Engine) prepare(ctx context.Context) error {
 	var infos []state.AgentInfo
 	for _, role := range roles {
 		name := agentName(e.run, role)
@@ -48,8 +48,12 @@ func (e *engine) prepare(ctx context.Context) error {
 	return e.salvage(ctx, bench)
 }
 
-func (e *engine) preflight(ctx context.Context, name string) error {
+func (e *Engine) preflight(ctx context.Context, name string) error {
 	if _, done := e.ready[name]; done {
+		return nil
+	}
+	if name == ChatAgent {
+		e.ready[name] = agents.Readiness{Billing: "the chat that started the run"}
 		return nil
 	}
 	agent, err := agents.Resolve(name, e.run.Config.Agents)
@@ -79,7 +83,7 @@ func (e *engine) preflight(ctx context.Context, name string) error {
 }
 
 // disclose says which layers of protection this run lacks.
-func (e *engine) disclose() error {
+func (e *Engine) disclose() error {
 	switch {
 	case e.run.InPlace:
 		return e.notice("in place: agents work in your checkout, and nothing they do there is reverted")

@@ -18,6 +18,9 @@ type Project struct {
 	Repo  *git.Repo
 	Store *state.Store
 	Cache string // holds the workspaces, a folder for each spec
+
+	// Policies builds the policy of each kind of run that is not an ordinary spec, by Options.Policy.
+	Policies map[string]func(*Project, *state.Run) (Policy, error)
 }
 
 // Open finds the project that dir lies in.
@@ -31,7 +34,7 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 		return nil, fmt.Errorf("no folder for workspaces: %w; set HOME or XDG_CACHE_HOME", err)
 	}
 	name := filepath.Base(repo.Root) + "-" + digest(repo.Root)[:10]
-	return &Project{repo, state.NewStore(repo.Root, repo.CommonDir), filepath.Join(cache, "loopgate", "workspaces", name)}, nil
+	return &Project{Repo: repo, Store: state.NewStore(repo.Root, repo.CommonDir), Cache: filepath.Join(cache, "loopgate", "workspaces", name)}, nil
 }
 
 // workspaceDir has the checkout's own name, since some tools name things after their folder.

@@ -44,7 +44,7 @@ type checkBrief struct {
 	Baseline string
 }
 
-func (e *engine) prompt(ctx context.Context, role state.Role) (string, error) {
+func (e *Engine) prompt(ctx context.Context, role state.Role) (string, error) {
 	data := briefFor(e.run, role)
 	if role == state.Checker && data.Edits {
 		var err error
@@ -58,7 +58,7 @@ func (e *engine) prompt(ctx context.Context, role state.Role) (string, error) {
 			data.Diff.Cut = capNames(cut)
 		}
 	}
-	prompt, err := presets.Prompt(e.policy.Template(role), e.run.Prompts, data)
+	prompt, err := presets.Prompt(string(role), e.run.Prompts, data)
 	return strings.ToValidUTF8(strings.ReplaceAll(prompt, "\x00", ""), "\uFFFD"), err
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // proveRed runs the new tests against the old code. Where it cannot tell, it flags the change for a person.
-func (e *engine) proveRed(ctx context.Context) error {
+func (e *Engine) proveRed(ctx context.Context) error {
 	changes, err := e.Repo.Changes(ctx, e.run.Base, e.run.Tip)
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func (e *engine) proveRed(ctx context.Context) error {
 	return e.record(proved)
 }
 
-func (e *engine) runOnOldCode(ctx context.Context, testFiles []string, required []specs.Check) ([]state.CheckResult, error) {
+func (e *Engine) runOnOldCode(ctx context.Context, testFiles []string, required []specs.Check) ([]state.CheckResult, error) {
 	old, err := e.Repo.Overlay(ctx, e.run.Base, e.run.Tip, testFiles)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (e *engine) runOnOldCode(ctx context.Context, testFiles []string, required 
 
 // runAside uses the private workspace, since a run in place may not rewind the checkout. Checks that are red there
 // for want of the checkout's surroundings prove nothing, so they are first tried on the new code.
-func (e *engine) runAside(ctx context.Context, old string, required []specs.Check) ([]state.CheckResult, error) {
+func (e *Engine) runAside(ctx context.Context, old string, required []specs.Check) ([]state.CheckResult, error) {
 	private := e.run.Started
 	private.InPlace, private.Workspace = false, e.workspaceDir(private.Spec.Slug)
 	aside, err := e.newBench(ctx, private, e.lock)

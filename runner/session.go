@@ -49,6 +49,11 @@ func (p *Project) openLocked(lock *state.Lock, id string) (*session, error) {
 	return &session{Project: p, lock: lock, journal: journal, run: journal.Run, secrets: p.Secrets(journal.Run.Config)}, nil
 }
 
+func (s *session) close() {
+	s.journal.Close()
+	s.lock.Release()
+}
+
 // refuseAgents keeps the agents and checks of a run here from deciding anything.
 func (p *Project) refuseAgents() error {
 	if id := os.Getenv("LOOPGATE_RUN"); id != "" {

@@ -18,7 +18,6 @@ import (
 
 const (
 	largestTestFile = 2 << 20
-	mostFlags       = 100
 	mostLitter      = 500
 )
 
@@ -55,7 +54,7 @@ func (s *session) look(ctx context.Context, b *bench) (git.Snapshot, error) {
 }
 
 // readyBench brings the workspace to the run's tip, and returns a snapshot of what is there.
-func (e *engine) readyBench(ctx context.Context) (string, error) {
+func (e *Engine) readyBench(ctx context.Context) (string, error) {
 	if !e.bench.inPlace {
 		return e.run.Tip, e.bench.restore(ctx, e.run.Tip)
 	}
@@ -132,21 +131,26 @@ func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Ma
 	}
 	made.Unchanged = len(since) == 0
 	input := s.integrityInput(ctx, changes, snapshot.Commit)
-	input.Hidden = snapshot.Hidden
+	input.Hidden = slices.DeleteFunc(slices.Clone(snapshot.Hidden), func(path string) bool { return slices.Contains(s.run.Baseline.Skipped, path) })
 	if made.Flags, err = integrity.Flags(input); err != nil {
 		return made, err
 	}
 	for _, skipped := range snapshot.Skipped {
 		if !slices.Contains(s.run.Baseline.Skipped, skipped.Path) {
 			made.Flags = append(made.Flags, state.Flag{Kind: "skipped", File: skipped.Path,
-				Text: fmt.Sprintf("%s is in the workspace but will not land: %s", skipped.Path, skipped.Why)})
+				Text: fmt.Sprintf("%s was written in the workspace but will not land: %s", skipped.Path, skipped.Why)})
+		}
+	}
+	// What a snapshot left out may be swept away by the next round, and is no less missing from the result.
+	if result := s.run.Result(); result != nil {
+		for _, flag := range result.Made.Flags {
+			if flag.Kind == "skipped" && !slices.ContainsFunc(made.Flags, func(f state.Flag) bool { return f.File == flag.File }) {
+				made.Flags = append(made.Flags, flag)
+			}
 		}
 	}
 	for i, flag := range made.Flags {
 		made.Flags[i].File, made.Flags[i].Text = text.Line(flag.File), text.Head(s.secrets.Mask(text.Line(flag.Text)), longestRemark)
-	}
-	if extra := len(made.Flags) - mostFlags; extra > 0 {
-		made.Flags = append(made.Flags[:mostFlags], state.Flag{Kind: "more", Text: fmt.Sprintf("and %d more flags", extra)})
 	}
 	return made, nil
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -30,9 +31,15 @@ type Options struct {
 	InPlace               bool
 	Restart               bool // abandon the spec's unfinished run
 	Trust                 bool // run the commands that this branch put in .loops
+	ReportOnly            bool // L1, whatever the spec says
+	Chat                  bool // the calling agent chat is the maker, in place, and the checker too unless one is named
 	Scripted              bool
 	Rounds                int
 	Budget                *specs.Budget
+
+	Spec   *specs.Spec     // used instead of the one that Slug names
+	Policy string          // a key of Project.Policies
+	Params json.RawMessage // frozen for that policy
 }
 
 // NeedsTask means that the spec cannot run until its question is answered in Options.Task.
@@ -72,6 +79,7 @@ func (p *Project) Start(ctx context.Context, o Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	defer journal.Close()
 	s := &session{Project: p, lock: lock, journal: journal, run: journal.Run, secrets: p.Secrets(started.Config)}
 	for _, notice := range notices {
 		if err := s.notice("%s", notice); err != nil {
@@ -90,11 +98,12 @@ func (p *Project) makeWay(ctx context.Context, lock *state.Lock, slug string, re
 		return err
 	}
 	s, err := p.openLocked(lock, id)
-	if errors.As(err, new(*Refusal)) && !errors.Is(err, state.ErrNewer) {
+	if errors.Is(err, state.ErrNoStart) || errors.Is(err, state.ErrForeign) {
 		return nil // it cannot be continued, so it is in nobody's way
 	} else if err != nil {
 		return err
 	}
+	defer s.journal.Close()
 	switch {
 	case s.run.Status.Finished():
 		s.summarise()
@@ -109,8 +118,13 @@ func (p *Project) makeWay(ctx context.Context, lock *state.Lock, slug string, re
 // freeze reads and checks all that a run depends on. It changes nothing.
 func (p *Project) freeze(ctx context.Context, o Options) (started state.Started, notices []string, err error) {
 	root := p.Repo.Root
-	started = state.Started{Task: strings.TrimSpace(text.Clean(o.Task)), InPlace: o.InPlace, Land: cmp.Or(o.Land, git.LandApply), Scripted: o.Scripted}
-	if started.Spec, err = presets.Resolve(root, o.Slug); err != nil {
+	started = state.Started{
+		Task: strings.TrimSpace(text.Clean(o.Task)), InPlace: o.InPlace || o.Chat, Land: cmp.Or(o.Land, git.LandApply),
+		Scripted: o.Scripted, Policy: o.Policy, Params: o.Params,
+	}
+	if o.Spec != nil {
+		started.Spec = *o.Spec
+	} else if started.Spec, err = presets.Resolve(root, o.Slug); err != nil {
 		return started, nil, err
 	}
 	if started.Config, err = specs.LoadConfig(root); err != nil {
@@ -129,7 +143,7 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.Head, err = p.Repo.Head(ctx); err != nil {
 		return started, nil, err
 	}
-	if started.Workspace = p.workspaceDir(started.Spec.Slug); o.InPlace {
+	if started.Workspace = p.workspaceDir(started.Spec.Slug); started.InPlace {
 		started.Workspace = root
 	}
 	notices = chooseChecks(&started, root)
@@ -154,8 +168,18 @@ func applyOptions(started *state.Started, o Options) error {
 	if o.Budget != nil {
 		spec.Budget = Overlay(spec.Budget, *o.Budget)
 	}
+	if o.ReportOnly {
+		spec.Autonomy, spec.HumanGate, spec.RedFirst = specs.L1, true, false
+	}
+	if o.Chat {
+		spec.Maker, spec.Checker = ChatAgent, cmp.Or(o.Checker, ChatAgent)
+		spec.HumanGate = true // the chat could have written its own verdict
+	}
 	for _, name := range []string{spec.Maker, spec.Checker, spec.Fallback} {
-		if _, err := agents.Resolve(name, started.Config.Agents); name != "" && err != nil {
+		if name == ChatAgent && !o.Chat {
+			return fmt.Errorf("the agent name %q is kept for loops run from inside a chat; use another", name)
+		}
+		if _, err := agents.Resolve(name, started.Config.Agents); name != "" && name != ChatAgent && err != nil {
 			return err
 		}
 	}
@@ -173,7 +197,7 @@ func Overlay(budget, change specs.Budget) specs.Budget {
 // tryPrompts finds a broken override before any money is spent.
 func tryPrompts(started state.Started) error {
 	for _, role := range roles {
-		if _, err := presets.Prompt(review{}.Template(role), started.Prompts, briefFor(&state.Run{Started: started}, role)); err != nil {
+		if _, err := presets.Prompt(string(role), started.Prompts, briefFor(&state.Run{Started: started}, role)); err != nil {
 			return err
 		}
 	}

@@ -42,7 +42,7 @@ func (p *Project) Note(ctx context.Context, id, note string) error {
 	if err != nil {
 		return err
 	}
-	defer s.lock.Release()
+	defer s.close()
 	switch {
 	case s.run.Status == state.AtGate:
 		return refuse("the run has reached its gate, so the note was not sent; reject with it instead")

@@ -2,7 +2,10 @@ package state
 
 import (
 	"slices"
+	"strings"
 	"time"
+
+	"loopgate/internal/text"
 )
 
 // Apply adds one event to the run. Applying the first events of a journal to an empty Run replays it.
@@ -63,6 +66,9 @@ func (e Noticed) apply(r *Run, _ time.Time) { r.Notices = append(r.Notices, e.Te
 
 func (e RoundBegan) apply(r *Run, at time.Time) {
 	r.round().Closed = true
+	if old := len(r.Rounds) - detailedRounds; old >= 0 {
+		r.Rounds[old].shrink()
+	}
 	r.Rounds = append(r.Rounds, Round{Number: e.Round, StartedAt: at, ByUser: e.Rechecks != nil, Made: e.Rechecks})
 	if e.Rechecks != nil {
 		r.MaxRounds++ // a person's own edit uses up none of the maker's rounds
@@ -166,7 +172,7 @@ func (e Decided) apply(r *Run, _ time.Time) {
 			entry.State = Waived
 		}
 	case Approve:
-		r.Approved = true
+		r.Approved = r.Gate == nil || r.Gate.Kind != Checkpoint
 		if e.Land != "" {
 			r.Land = e.Land
 		}
@@ -227,6 +233,28 @@ func (e Ended) apply(r *Run, _ time.Time) {
 	r.Landed = e.Status == Accepted && r.Landing != nil
 	if e.Limit == Conflict && r.Landing != nil {
 		r.KeptOn = r.Landing.Branch
+	}
+}
+
+func (e Marked) apply(r *Run, _ time.Time) {
+	r.Marks, r.round().Marks = append(r.Marks, e), append(r.round().Marks, e)
+}
+
+// detailedRounds is how many rounds keep their long texts in memory and in STATE.md. The journal has the rest.
+const detailedRounds = 50
+
+func (r *Round) shrink() {
+	short := func(s string) string { return strings.Clone(text.Head(s, 200)) }
+	if r.Made != nil {
+		made := *r.Made
+		made.Message, r.Made = short(made.Message), &made
+	}
+	if r.Verdict != nil {
+		r.Verdict = &Verdict{Verdict: r.Verdict.Verdict, Summary: short(r.Verdict.Summary)}
+	}
+	r.Checks = slices.Clone(r.Checks)
+	for i := range r.Checks {
+		r.Checks[i].Output = short(r.Checks[i].Output)
 	}
 }
 

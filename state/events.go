@@ -1,6 +1,7 @@
 package state
 
 import (
+	"encoding/json"
 	"time"
 
 	"loopgate/internal/git"
@@ -31,7 +32,9 @@ type Started struct {
 	Workspace string            `json:"workspace"`
 	InPlace   bool              `json:"inPlace,omitempty"`
 	Land      git.LandMode      `json:"land"`
-	Scripted  bool              `json:"scripted,omitempty"` // the agents are the demo's scripts
+	Scripted  bool              `json:"scripted,omitempty"` // the agents are scripts, not models
+	Policy    string            `json:"policy,omitempty"`   // empty for an ordinary spec
+	Params    json.RawMessage   `json:"params,omitempty"`   // the policy's own settings
 }
 
 // InputDiff is a spec's "git diff" input, expanded.
@@ -76,7 +79,8 @@ type Called struct {
 	Number int    `json:"call"` // from 1; names the prompt, transcript and raw output
 	Role   Role   `json:"role"`
 	Agent  string `json:"agent"`
-	Notes  int    `json:"notes,omitempty"` // how many of the run's notes its prompt holds
+	Notes  int    `json:"notes,omitempty"`  // how many of the run's notes its prompt holds
+	Before string `json:"before,omitempty"` // the tree when the turn was handed to a chat
 }
 
 // Used is the running total of the call under way.
@@ -125,7 +129,7 @@ type CheckEnded struct {
 type Checked struct {
 	Results []CheckResult `json:"results"`
 	Litter  []string      `json:"litter,omitempty"`  // paths that the checks wrote
-	Skipped []string      `json:"skipped,omitempty"` // paths in the workspace that are too heavy for a snapshot
+	Skipped []string      `json:"skipped,omitempty"` // paths in the workspace that a snapshot leaves out
 	Flags   []Flag        `json:"flags,omitempty"`
 }
 
@@ -162,12 +166,17 @@ type Waiting struct {
 // GateKind is why a run waits for a person.
 type GateKind string
 
-// The kinds of gate. Only a Review can be approved.
+// The kinds of gate. Only a Review or a Checkpoint can be approved.
 const (
 	Review   GateKind = "review"
 	Question GateKind = "question"
 	Stalled  GateKind = "stalled"
+	// Checkpoint asks whether to go on. Approving it lands nothing.
+	Checkpoint GateKind = "checkpoint"
 )
+
+// Approvable reports whether a person may approve at such a gate.
+func (k GateKind) Approvable() bool { return k == Review || k == Checkpoint }
 
 // Gate waits for a person's decision on one snapshot.
 type Gate struct {
@@ -213,6 +222,7 @@ const (
 	BySignal  Cause = "interrupted"
 	ByAgent   Cause = "agent" // missing, logged out, out of quota or failing
 	BySetup   Cause = "setup"
+	ByChat    Cause = "chat"  // it is the turn of the agent chat that started the run
 	ByFault   Cause = "fault" // the disk, git or the journal
 )
 
@@ -249,9 +259,10 @@ type Limit string
 
 // The limits.
 const (
-	OutOfRounds Limit = "rounds"
-	OutOfBudget Limit = "budget"
-	Conflict    Limit = "conflict"
+	OutOfRounds   Limit = "rounds"
+	OutOfBudget   Limit = "budget"
+	Conflict      Limit = "conflict"
+	OutOfProgress Limit = "progress"
 )
 
 // Ended closes the run.
@@ -264,6 +275,13 @@ type Ended struct {
 // Undone says that the landing was taken back.
 type Undone struct{}
 
+// Marked is an event of a policy's own. Keep it small: a run holds all its marks in memory.
+type Marked struct {
+	Kind string          `json:"kind"`
+	Text string          `json:"text,omitempty"` // a line for people, if it deserves one
+	Data json.RawMessage `json:"data,omitempty"`
+}
+
 // payloads names each type in the journal. A released name never changes.
 var payloads = map[string]Payload{
 	"started": Started{}, "readied": Readied{}, "noticed": Noticed{}, "round": RoundBegan{}, "phase": Entered{},
@@ -272,4 +290,5 @@ var payloads = map[string]Payload{
 	"judged": Judged{}, "misread": Misread{}, "round_failed": RoundFailed{}, "waiting": Waiting{}, "gate": Gate{},
 	"decided": Decided{}, "noted": Noted{}, "pause_asked": PauseAsked{}, "paused": Paused{}, "resumed": Resumed{},
 	"extended": Extended{}, "planned": Planned{}, "branched": Branched{}, "ended": Ended{}, "undone": Undone{},
+	"marked": Marked{},
 }

@@ -8,6 +8,12 @@ import (
 	"os"
 )
 
+// The ways in which a journal cannot be continued.
+var (
+	ErrNoStart = errors.New("has no readable start; `loopgate clean` removes such runs")
+	ErrForeign = errors.New("was changed, or signed in another repository: it can be read but not continued; start a new run")
+)
+
 // Follower reads a journal as it grows.
 type Follower struct {
 	Run *Run
@@ -28,37 +34,41 @@ func (s *Store) Follow(id string) *Follower {
 
 // Poll applies the events written since the last call to Run, and returns them. It stops short of a line that is
 // torn or that loopgate did not sign.
-func (f *Follower) Poll() ([]Event, error) {
+func (f *Follower) Poll() (events []Event, err error) {
+	err = f.read(func(event Event) { events = append(events, event) })
+	return events, err
+}
+
+func (f *Follower) read(each func(Event)) error {
 	// The lock is looked at first: a run that ends in between then reads as ended, and never as crashed.
 	f.Run.Live = f.store.Holder(SlugOf(f.id)).Run == f.id
 	file, err := os.Open(f.store.journalPath(f.id))
 	if err != nil {
-		return nil, fmt.Errorf("read the journal of %s: %w", f.id, err)
+		return fmt.Errorf("read the journal of %s: %w", f.id, err)
 	}
 	defer file.Close()
 	if _, err := file.Seek(f.offset, io.SeekStart); err != nil {
-		return nil, err
+		return err
 	}
-	var events []Event
 	f.Run.Damage = ""
 	for lines := bufio.NewReader(file); ; {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return events, err
+			return err
 		}
 		event, err := f.take(line)
 		if errors.Is(err, ErrNewer) {
-			return events, fmt.Errorf("the journal of %s was %w", f.id, err)
+			return fmt.Errorf("the journal of %s was %w", f.id, err)
 		} else if err != nil {
 			f.Run.Damage = fmt.Sprintf("journal line %d and all after it are ignored: %v", f.seq+1, err)
 			break
 		}
-		events = append(events, event)
+		each(event)
 	}
 	if f.Run.ID == "" {
-		return nil, fmt.Errorf("the journal of %s has no readable start; `loopgate clean` removes such runs", f.id)
+		return fmt.Errorf("the journal of %s %w", f.id, ErrNoStart)
 	}
 	if f.foreign && f.Run.Damage == "" {
 		f.Run.Damage = "the journal was not signed in this repository, so it can be read but not acted on"
@@ -66,7 +76,7 @@ func (f *Follower) Poll() ([]Event, error) {
 	if !f.Run.Live && f.Run.Status == Running {
 		f.Run.Live = f.store.Holder(SlugOf(f.id)).Run == f.id // it may have been resumed in between
 	}
-	return events, nil
+	return nil
 }
 
 func (f *Follower) take(line []byte) (Event, error) {

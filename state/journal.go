@@ -1,10 +1,12 @@
 package state
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"loopgate/internal/atomicfile"
@@ -14,12 +16,14 @@ import (
 type Journal struct {
 	Run *Run
 
-	path    string
-	key     []byte
-	written []byte // all of it, to put back what anyone else changes
-	seq     int
-	mac     string
-
+	path string
+	key  []byte
+	seq  int
+	mac  string
+	size int64
+	// mirror is a nameless copy, from which the file is put back if anyone else changes it.
+	mirror   *os.File
+	left     fs.FileInfo // the file as this journal last left it
 	tampered bool
 }
 
@@ -29,80 +33,116 @@ func (s *Store) Create(started Started) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	event := Event{1, time.Now().UTC(), started}
-	line, mac, err := encodeLine(event, key, started.ID)
+	line, _, err := encodeLine(Event{1, time.Now().UTC(), started}, key, started.ID)
+	if err == nil {
+		err = atomicfile.Create(s.journalPath(started.ID), line, 0o600)
+	}
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{Run: &Run{Live: true}, path: s.journalPath(started.ID), key: key, written: line, seq: 1, mac: mac}
-	j.Run.Apply(event)
-	return j, atomicfile.Create(j.path, line, 0o600)
+	return s.Reopen(started.ID)
 }
 
 // Reopen continues a journal. A torn or forged end is moved to a file beside it.
 func (s *Store) Reopen(id string) (*Journal, error) {
 	follower := s.Follow(id)
-	if _, err := follower.Poll(); err != nil {
+	if err := follower.read(func(Event) {}); err != nil {
 		return nil, err
 	}
 	if follower.foreign {
-		return nil, fmt.Errorf("the journal of %s was changed, or signed in another repository: it can be read but not continued; start a new run", id)
+		return nil, fmt.Errorf("the journal of %s %w", id, ErrForeign)
 	}
-	j := &Journal{Run: follower.Run, path: s.journalPath(id), key: follower.key, seq: follower.seq, mac: follower.mac}
-	content, err := os.ReadFile(j.path)
+	j := &Journal{Run: follower.Run, path: s.journalPath(id), key: follower.key, seq: follower.seq, mac: follower.mac, size: follower.offset}
+	file, err := os.OpenFile(j.path, os.O_RDWR, 0)
 	if err != nil {
 		return nil, err
 	}
-	j.written = content[:min(int64(len(content)), follower.offset)]
-	err = j.Repair()
-	j.tampered = false
-	return j, err
+	defer file.Close()
+	if j.mirror, err = os.CreateTemp(filepath.Dir(j.path), ".mirror-"); err != nil {
+		return nil, err
+	}
+	_, err = io.CopyN(j.mirror, file, j.size)
+	if err = errors.Join(err, os.Remove(j.mirror.Name())); err == nil {
+		j.setAside(file)
+		err = file.Truncate(j.size)
+	}
+	if err == nil {
+		j.left, err = file.Stat()
+	}
+	if err != nil {
+		j.Close()
+		return nil, fmt.Errorf("open the journal: %w", err)
+	}
+	return j, nil
+}
+
+// Close ends this journal's use.
+func (j *Journal) Close() { _ = j.mirror.Close() }
+
+// setAside is best effort: on a full disk, going on matters more than the copy.
+func (j *Journal) setAside(damage io.Reader) {
+	const most = 16 << 20
+	if content, _ := io.ReadAll(io.LimitReader(damage, most)); len(content) > 0 {
+		_ = atomicfile.Write(fmt.Sprintf("%s.damaged-%d", j.path, j.seq), content, 0o600)
+	}
 }
 
 // Append makes an event durable, then applies it to Run. After an error the journal is as it was.
 func (j *Journal) Append(data Payload) (Event, error) {
 	event := Event{j.seq + 1, time.Now().UTC(), data}
 	line, mac, err := encodeLine(event, j.key, j.mac)
-	if err != nil {
-		return Event{}, err
+	if err == nil {
+		err = j.Repair()
 	}
-	size := int64(len(j.written))
-	if info, err := os.Stat(j.path); err != nil || info.Size() != size {
-		if err := j.Repair(); err != nil {
-			return Event{}, err
-		}
+	if err == nil {
+		err = j.write(line)
+	}
+	if err != nil {
+		return Event{}, fmt.Errorf("write the journal: %w", err)
+	}
+	j.size, j.seq, j.mac = j.size+int64(len(line)), event.Seq, mac
+	j.Run.Apply(event)
+	return event, nil
+}
+
+func (j *Journal) write(line []byte) error {
+	if _, err := j.mirror.WriteAt(line, j.size); err != nil {
+		return err
 	}
 	file, err := os.OpenFile(j.path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
-		return Event{}, fmt.Errorf("write the journal: %w", err)
+		return err
 	}
 	defer file.Close()
 	if _, err = file.Write(line); err == nil {
 		err = file.Sync()
 	}
 	if err != nil {
-		return Event{}, fmt.Errorf("write the journal: %w", errors.Join(err, file.Truncate(size)))
+		err = errors.Join(err, file.Truncate(j.size))
 	}
-	j.written, j.seq, j.mac = append(j.written, line...), event.Seq, mac
-	j.Run.Apply(event)
-	return event, nil
+	if left, statErr := file.Stat(); statErr == nil {
+		j.left = left
+	}
+	return err
 }
 
-// Repair puts the file back as this journal wrote it.
+// Repair puts the file back if it is not as this journal left it. A change that hides from this still breaks the
+// signatures, so it can stop the run but not steer it.
 func (j *Journal) Repair() error {
-	found, _ := os.ReadFile(j.path) // an unreadable file is rewritten like any other
-	if bytes.Equal(found, j.written) {
+	now, err := os.Lstat(j.path)
+	if err == nil && os.SameFile(now, j.left) && now.Size() == j.size && now.ModTime().Equal(j.left.ModTime()) {
 		return nil
 	}
 	j.tampered = true
-	if len(found) > 0 {
-		// Best effort: on a full disk, going on matters more than the copy.
-		_ = atomicfile.Write(fmt.Sprintf("%s.damaged-%d", j.path, j.seq), found, 0o600)
+	content := make([]byte, j.size)
+	if _, err := j.mirror.ReadAt(content, 0); err != nil {
+		return err
 	}
-	if bytes.HasPrefix(found, j.written) {
-		return os.Truncate(j.path, int64(len(j.written)))
+	if err := atomicfile.Write(j.path, content, 0o600); err != nil {
+		return err
 	}
-	return atomicfile.Write(j.path, j.written, 0o600)
+	j.left, err = os.Lstat(j.path)
+	return err
 }
 
 // Tampered reports whether the file has needed repair since this was last asked.

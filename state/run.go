@@ -69,6 +69,7 @@ type Run struct {
 	Calls    []Call
 	Ledger   Ledger
 	Notes    []Note
+	Marks    []Marked
 	Tip      string   // the newest snapshot, unfinished work included
 	Salvaged int      // the last call whose unfinished work is in Tip
 	Litter   []string // paths that the checks write
@@ -102,6 +103,7 @@ type Round struct {
 	Failure   string   // why the round did not reach the gate
 	Voided    bool
 	Decisions []Decided
+	Marks     []Marked
 	Closed    bool // the next step is another round
 }
 

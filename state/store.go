@@ -119,7 +119,7 @@ func (s *Store) Resolve(name string) (string, error) {
 // Load reads a run as it stands now.
 func (s *Store) Load(id string) (*Run, error) {
 	follower := s.Follow(id)
-	_, err := follower.Poll()
+	err := follower.read(func(Event) {})
 	return follower.Run, err
 }
 

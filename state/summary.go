@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"loopgate/internal/atomicfile"
@@ -78,7 +79,11 @@ func (r *Run) Summary() string {
 		s.line("- %s", notice)
 	}
 	s.heading("## Round Log")
-	for i := range r.Rounds {
+	first := max(0, len(r.Rounds)-detailedRounds)
+	if first > 0 {
+		s.line("Rounds 1 to %d are in the journal.", first)
+	}
+	for i := first; i < len(r.Rounds); i++ {
 		s.round(r, &r.Rounds[i])
 	}
 	s.heading("## Verdict")
@@ -95,10 +100,9 @@ func (r *Run) Summary() string {
 
 func (s *summary) round(run *Run, round *Round) {
 	agent := map[Role]string{Maker: run.Spec.Maker, Checker: run.Spec.Checker}
-	for _, call := range run.Calls {
-		if call.Round == round.Number {
-			agent[call.Role] = call.Agent
-		}
+	from, _ := slices.BinarySearchFunc(run.Calls, round.Number, func(c Call, number int) int { return c.Round - number })
+	for i := from; i < len(run.Calls) && run.Calls[i].Round == round.Number; i++ {
+		agent[run.Calls[i].Role] = run.Calls[i].Agent
 	}
 	if round.ByUser {
 		s.heading("### Round %d - HUMAN", round.Number)
@@ -127,6 +131,11 @@ func (s *summary) round(run *Run, round *Round) {
 	if round.Verdict != nil || len(round.Unread) > 0 {
 		s.heading("### Round %d - CHECKER (%s)", round.Number, agent[Checker])
 		s.verdict(round)
+	}
+	for _, mark := range round.Marks {
+		if mark.Text != "" {
+			s.line("- %s", mark.Text)
+		}
 	}
 	if round.Failure != "" {
 		s.line("- Round failed: %s", round.Failure)

@@ -1,0 +1,51 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+
+	"loopgate/agents"
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+// This file is what a policy's own steps and prompts may do. An error from any of it must be returned as it is, since
+// it may carry a pause or an ending.
+
+// Run is the run as it stands. Only events change it.
+func (e *Engine) Run() *state.Run { return e.run }
+
+// Record writes events to the journal.
+func (e *Engine) Record(events ...state.Payload) error { return e.record(events...) }
+
+// Mark records an event of the policy's own, with a line for people unless that is empty.
+func (e *Engine) Mark(kind, line string, data any) error {
+	encoded, err := json.Marshal(data)
+	if err != nil {
+		return err
+	}
+	return e.record(state.Marked{Kind: kind, Text: e.secrets.Mask(line), Data: encoded})
+}
+
+// Ask calls an agent that may only read the run's tip. Any role but the maker is played by the checker's agent. If ok
+// is false, the failure has been dealt with, and the step should return err.
+func (e *Engine) Ask(ctx context.Context, role state.Role, prompt string, schema []byte) (reply agents.Reply, ok bool, err error) {
+	if err := e.afford(true); err != nil {
+		return reply, false, err
+	}
+	if reply, err = e.callReadOnly(ctx, role, prompt, schema); err != nil {
+		return reply, false, e.failed(ctx, role, err)
+	}
+	return reply, true, nil
+}
+
+// Check makes the workspace a snapshot, and runs commands there as checks. If setup fails, that is the only result.
+func (e *Engine) Check(ctx context.Context, snapshot string, list []specs.Check) ([]state.CheckResult, error) {
+	if err := e.bench.restore(ctx, snapshot); err != nil {
+		return nil, err
+	}
+	if failure, err := e.setUp(ctx); err != nil || failure != nil {
+		return failure, err
+	}
+	return e.runChecks(ctx, list)
+}
