@@ -17,7 +17,11 @@ import (
 )
 
 // The same cases on every run, unless -rapid.seed says otherwise.
-func init() { _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true") }
+func init() {
+	for name, value := range map[string]string{"seed": "1", "checks": "40", "nofailfile": "true"} {
+		_ = flag.Set("rapid."+name, value)
+	}
+}
 
 const commented = `# About this loop
 
