@@ -51,7 +51,7 @@ func (a *app) printStats(report stats.Report) {
 	case report.Total.Runs > 0:
 		a.printFigures(report)
 	case report.Since != nil:
-		a.say("No run has finished since %s.", report.Since.Format("2006-01-02 15:04"))
+		a.say("No run has finished since %s.", report.Since.Local().Format("2006-01-02 15:04"))
 	default:
 		a.say("No run has finished here yet. `loopgate spec` lists what can run.")
 	}

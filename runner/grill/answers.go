@@ -24,7 +24,7 @@ func (e *AnswerError) Unwrap() error { return e.Err }
 
 // Validate reports why a field cannot take an answer.
 func (f *Form) Validate(field Field, answer string) error {
-	var scratch specs.Spec
+	scratch := specs.Spec{Budget: f.base.Budget}
 	return f.set(&scratch, field, strings.TrimSpace(answer))
 }
 
@@ -66,7 +66,9 @@ func (f *Form) set(s *specs.Spec, field Field, answer string) error {
 			return read.MaxRounds, err
 		})
 	case Budget:
-		if answer == "" || strings.EqualFold(answer, "none") {
+		if answer == budgetText(s.Budget) {
+			return nil
+		} else if answer == "" || strings.EqualFold(answer, "none") {
 			s.Budget = specs.Budget{}
 			return nil
 		}

@@ -51,13 +51,16 @@ type Proposal struct {
 	Dropped  bool   `json:"dropped,omitempty"`
 }
 
-// Griller picks the agent that asks the follow-ups: the one wanted, else the first installed CLI, else "".
+// Griller picks the agent that asks the follow-ups: the one wanted, else DefaultAgent or another installed CLI,
+// else "".
 func (f *Form) Griller(wanted string) (string, error) {
 	if wanted != "" {
 		agent, err := agents.Resolve(wanted, f.config.Agents)
 		return agent.String(), err
 	}
-	if len(f.installed) == 0 {
+	if slices.Contains(f.Agents(), DefaultAgent) {
+		return DefaultAgent, nil
+	} else if len(f.installed) == 0 {
 		return "", nil
 	}
 	return f.installed[0], nil

@@ -61,7 +61,7 @@ func (f *Form) locate(name string) string {
 func (f *Form) mentioned(sentence string) []string {
 	var paths []string
 	for word := range strings.FieldsSeq(sentence) {
-		word = strings.TrimRight(strings.Trim(word, "`'\"(),;:!?"), ".")
+		word = strings.TrimRight(strings.TrimLeft(word, "`'\"("), "`'\"),;:!?.")
 		if found := f.locate(word); found != "" && !slices.Contains(paths, found) {
 			paths = append(paths, found)
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"loopgate/internal/text"
@@ -19,6 +20,9 @@ type History struct {
 	Levels  map[string]specs.Level // lacks a spec that is gone or broken
 }
 
+// implausible bounds one run's dollars and seconds, so that a hand-edited row cannot overflow a sum.
+const implausible = 1e9
+
 // Load reads a project's history. resolve finds a spec, or the preset that stands in for it.
 func Load(store *state.Store, resolve func(root, slug string) (specs.Spec, error)) (History, error) {
 	rows, damaged, err := store.History()
@@ -29,7 +33,15 @@ func Load(store *state.Store, resolve func(root, slug string) (specs.Spec, error
 	for i := range rows {
 		row := &rows[i]
 		row.Slug, row.Autonomy = name(row.Slug), text.Line(row.Autonomy)
-		row.Maker, row.Checker = name(row.Maker), name(row.Checker)
+		// "Claude" and "claude" start the same agent.
+		row.Maker, row.Checker = strings.ToLower(name(row.Maker)), strings.ToLower(name(row.Checker))
+		row.Date = row.Date.UTC()
+		if row.CostUSD != nil && (*row.CostUSD < 0 || *row.CostUSD > implausible) {
+			row.CostUSD = nil
+		}
+		if row.Seconds > implausible {
+			row.Seconds = 0
+		}
 	}
 	// A merge of two branches' histories leaves the rows out of order.
 	slices.SortStableFunc(rows, func(a, b state.Row) int { return a.Date.Compare(b.Date) })
@@ -87,7 +99,7 @@ func (h History) Report(since time.Time) Report {
 	report := Report{Version: state.Version, DamagedRows: h.Damaged, Specs: []Spec{}, Checkers: []Checker{}}
 	rows := h.Rows
 	if !since.IsZero() {
-		report.Since = &since
+		report.Since = new(since.UTC())
 		rows = slices.DeleteFunc(slices.Clone(rows), func(row state.Row) bool { return row.Date.Before(since) })
 	}
 	report.Total, report.Pairings, report.Trend = sum(rows), pairings(rows), TrendOf(rows, trendBuckets, time.UTC)

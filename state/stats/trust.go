@@ -77,5 +77,5 @@ func (t Trust) Explain() string {
 	case t.Clean == t.Sample:
 		return fmt.Sprintf("%s; %d more to earn trust.", record, RunsForTrust-t.Sample)
 	}
-	return record + "; trust needs all."
+	return record + "."
 }

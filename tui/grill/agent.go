@@ -51,7 +51,7 @@ func (e *exchange) taken(trying *interview.Question) grill.Advice {
 func (s *Screen) waitSteps() (read, think *interview.Question) {
 	wait := func(id, prompt string, skip func() bool) *interview.Question {
 		return &interview.Question{
-			ID: id, Kind: interview.Wait, Topic: "Rules", Verb: "skip", Prompt: s.agent.name + prompt, Skip: skip,
+			ID: id, Kind: interview.Wait, Topic: "Rules", Prompt: s.agent.name + prompt, Skip: skip,
 			Help: "It works read-only, on a private copy.",
 		}
 	}

@@ -28,11 +28,11 @@ func wording() map[grill.Field]*interview.Question {
 	return map[grill.Field]*interview.Question{
 		grill.Goal: {
 			Topic: "Goal", Prompt: "What should this loop achieve?",
-			Help: "Say what should change and where. Both agents read it.", Placeholder: "Accept trailing commas in parser/",
+			Help: "Say what should change and where. Both agents read it.", Placeholder: "e.g. Accept trailing commas in lists",
 		},
 		grill.Done: {
 			Topic: "Done", Prompt: "What does done look like?",
-			Help: "Something that a stranger could confirm. It becomes the first rule.", Placeholder: "[1, 2,] parses, and a test shows it",
+			Help: "Something that a stranger could confirm. It becomes the first rule.", Placeholder: "e.g. A test shows that [1, 2,] parses",
 		},
 		grill.Rule: {
 			Kind: interview.List, Topic: "Rules", Prompt: "What else must hold?",

@@ -46,7 +46,7 @@ func (s *Screen) header() string {
 	if s.agent.name != "" {
 		who = "grilled by " + text.Line(s.agent.name)
 	} else if !s.to.Offline {
-		who = "no agent installed: built-in probes"
+		who = "built-in probes (no agent CLI found)"
 	}
 	return layout.Spread(" "+t.Title.Render("loopgate")+t.Muted.Render(theme.Dot)+t.Bold.Render(title), t.Muted.Render(who)+" ", s.width)
 }
@@ -142,11 +142,14 @@ func (s *Screen) preview(width, height int) []string {
 	if len(lines) == 0 {
 		lines = interview.Paragraph(t.Muted, "", "The spec grows here as you answer.", file.width)
 	}
-	name := "spec"
-	if spec.Goal != "" {
-		name = cmp.Or(spec.Slug, name)
+	name := "Preview"
+	if spec.Goal != "" && s.to.Edit == "" {
+		name = cmp.Or(spec.Slug, "spec") + ".yaml"
 	}
-	box := layout.Box{Title: t.Muted.Render(name + ".yaml"), Width: width, Height: height}
+	box := layout.Box{Title: t.Muted.Render(name), Width: width, Height: height}
+	if focus == 0 && current != "" && current != keyOf[grill.Rule] { // the key has no value yet, and will come near the end
+		focus = len(lines)
+	}
 	top := max(0, min(focus+2, len(lines))-max(height-2, 1))
 	if below := len(lines) - top - (height - 2); below > 0 {
 		box.Foot = t.Muted.Render(fmt.Sprintf("↓ %d more", below))

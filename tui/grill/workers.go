@@ -40,15 +40,17 @@ func (w *workers) start(ctx context.Context, work func(ctx context.Context, job 
 
 // tick keeps the screen redrawing while its job runs.
 func (w *workers) tick(msg tick) tea.Cmd {
-	if msg.job != w.job {
+	if !w.wants(msg.job) {
 		return nil
 	}
 	return tea.Tick(tickEvery, func(time.Time) tea.Msg { return msg })
 }
 
+func (w *workers) wants(job int) bool { return w.cancel != nil && job == w.job }
+
 // finish reports whether a job's result is still wanted.
 func (w *workers) finish(job int) bool {
-	if job != w.job {
+	if !w.wants(job) {
 		return false
 	}
 	w.stop()

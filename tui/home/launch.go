@@ -20,6 +20,7 @@ import (
 type launch struct {
 	options   runner.Options
 	starting  bool
+	id        string // of the run that it became; the cursor goes there on the way back
 	task      *interview.Model
 	untrusted *runner.Untrusted
 	commands  scroll.View
@@ -67,6 +68,7 @@ func (s *Screen) takeStart(msg started) tea.Cmd {
 	if msg.err != nil {
 		return route.Fail(msg.err)
 	}
+	s.launch.id = msg.id
 	return tea.Sequence(route.Status(""), route.Drive(msg.id), s.open(route.Watch{ID: msg.id}))
 }
 

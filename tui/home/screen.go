@@ -110,6 +110,9 @@ func (s *Screen) take(fresh overview) {
 	if added := slices.IndexFunc(fresh.rows, func(r row) bool { return !known(r) }); added >= 0 && s.grilled {
 		at = added
 	}
+	if launched := slices.IndexFunc(fresh.rows, func(r row) bool { return r.run.id == s.launch.id }); s.launch.id != "" && !s.covered {
+		at, s.launch.id = launched, ""
+	}
 	if first {
 		at = 0
 	}

@@ -76,12 +76,15 @@ func (s *Screen) local(message string) string {
 }
 
 func (s *Screen) listBox() layout.Box {
-	const leastDetails = 8
+	details := 8
+	if s.launch.task != nil {
+		details = 12
+	}
 	box := layout.Box{Width: s.width, Height: s.height - 1 - len(s.problem())}
 	if s.width >= narrowestSplit {
 		box.Width = min(s.width*11/20, widestList)
-	} else if box.Height >= 2*leastDetails {
-		box.Height = min(box.Height-leastDetails, s.listLength()+2)
+	} else if box.Height >= 16 {
+		box.Height = min(box.Height-details, s.listLength()+2)
 	}
 	return box
 }
@@ -138,6 +141,8 @@ func (s *Screen) standing(row row) string {
 		return layout.Fit(s.runState(row.run), 24) + t.Muted.Render(progress(row.run)+theme.Dot+stats.Ago(row.run.updated, s.now()))
 	case row.err != nil:
 		return t.Bad.Render(theme.Fail + " " + brief(row.err))
+	case row.run.unfinished():
+		return level + s.runState(row.run)
 	case row.last == nil:
 		return level + t.Muted.Render(text.Line(row.spec.Goal))
 	}

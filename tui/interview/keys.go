@@ -12,7 +12,7 @@ var (
 	complete = keys.Binding{Keys: []string{"tab"}, Short: "complete", Help: "Complete the answer; again for the next match"}
 	above    = keys.Binding{Keys: []string{"up", "ctrl+p"}, Label: "↑↓", Short: "choose", Help: "Move to the option or line above"}
 	below    = keys.Binding{Keys: []string{"down", "ctrl+n"}, Short: "down", Help: "Move to the option or line below"}
-	drop     = keys.Binding{Keys: []string{"ctrl+x"}, Short: "drop", Help: "Drop the line or the proposal"}
+	drop     = keys.Binding{Keys: []string{"ctrl+x"}, Short: "drop", Help: "Drop the line or the proposal, or stop waiting for the agent"}
 	newLine  = keys.Binding{Keys: []string{"alt+enter"}, Short: "new line", Help: "Break the line inside an answer"}
 )
 
@@ -35,6 +35,9 @@ func (m *Model) Footer(own ...keys.Binding) []keys.Binding {
 		back = previous.As("leave")
 	}
 	footer := []keys.Binding{enter}
+	if q.Kind == Wait {
+		footer = []keys.Binding{drop.As("skip")}
+	}
 	if onItem || q.Droppable {
 		footer = append(footer, drop)
 	}

@@ -147,9 +147,9 @@ func (m *Model) Update(key tea.KeyMsg) Event {
 		}
 		m.arrive(m.before())
 		return WentBack
-	case accept.Matches(key):
+	case q.Kind != Wait && accept.Matches(key): // one Enter too many must not cancel the work
 		return m.accept()
-	case q.Droppable && drop.Matches(key):
+	case (q.Droppable || q.Kind == Wait) && drop.Matches(key):
 		q.Set()
 		q.Passed = true
 		return Answered
@@ -237,8 +237,12 @@ func (m *Model) edited() {
 	m.settle()
 }
 
-// moveTo puts the cursor on a line of the list, and closes up the line that it leaves blank.
+// moveTo puts the cursor on a line of the list. The line that it leaves closes up if it is blank or a repeat.
 func (m *Model) moveTo(row int) {
+	if item := m.items[m.row]; item != "" && slices.Index(m.items, item) < m.row {
+		m.field.set("")
+		m.edited()
+	}
 	if m.items[m.row] == "" && row > m.row {
 		row--
 	}

@@ -54,18 +54,21 @@ type Screen struct {
 	now           func() time.Time
 	width, height int
 
-	loaded   bool
-	history  stats.History
-	journals map[string]bool // the runs that can still be opened
-	spans    []span
-	span     int
-	tab      int
-	notes    []string
-	groups   []group // the first is all runs together
-	table    table
-	runs     *table // the selected group's runs, newest first, after a drill-down
-	changing bool
-	raised   *change
+	loaded     bool
+	history    stats.History
+	journals   map[string]bool // the runs that can still be opened
+	spans      []span
+	span       int
+	tab        int
+	notes      []string
+	groups     []group // the first is all runs together
+	mostGroups int     // on any tab, so that the layout holds still between them
+	table      table
+	runs       *table   // the selected group's runs, newest first, after a drill-down
+	drawn      []string // the charts
+	drawnFor   [3]int
+	changing   bool
+	raised     *change
 }
 
 type (
@@ -202,7 +205,8 @@ func (s *Screen) regroup() {
 		was = s.selected().name
 	}
 	report := s.history.Report(s.spans[s.span].since)
-	s.notes, s.groups = report.Notes(), nil
+	s.notes, s.groups, s.drawn = report.Notes(), nil, nil
+	s.mostGroups = max(s.mostGroups, 1+len(report.Specs), 1+len(report.Pairings))
 	if report.Total.Runs == 0 {
 		s.table, s.runs = table{}, nil
 		return

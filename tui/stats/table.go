@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	tableEdges   = 3  // the box's two edges and the column names
-	roomForNames = 16 // cells that a flexible column keeps while others can still go
+	tableEdges  = 3 // the box's two edges and the column names
+	longestName = 40
+	shortName   = 14 // cells that a flexible column keeps while others can still go
+	extra       = 5  // a column this spare is shown only where there is ample room
 )
 
 // column is a table's heading, and how readily it goes when the window is narrow.
@@ -42,36 +44,37 @@ func newTable(columns []column, rows [][]string) table {
 
 func (t *table) move(by int) { t.cursor = max(0, min(t.cursor+by, len(t.rows)-1)) }
 
-// fit returns each column's width, zero for one that is left out, and the gap between them.
+// fit returns each column's width, zero for one that is left out, and the gap between them. Extra columns go first,
+// then the gaps close and names are cut, and only then do other columns go.
 func (t *table) fit(room int) (widths []int, gap int) {
-	for _, c := range t.columns {
-		widths = append(widths, c.width)
-	}
-	over := func() (excess int) {
-		for _, width := range widths {
-			if width > 0 {
-				excess += width + gap
-			}
-		}
-		return excess - gap - room
-	}
-	squeeze := func(floor int) {
+	widths = make([]int, len(t.columns))
+	excess := func(spare, gap, longest int) int {
+		total := -gap
 		for i, c := range t.columns {
-			if c.flex && widths[i] > floor {
-				widths[i] = max(floor, widths[i]-max(0, over()))
+			if widths[i] = c.width; c.flex {
+				widths[i] = min(c.width, longest)
+			}
+			if c.spare > spare || c.width == 0 {
+				widths[i] = 0
+			} else {
+				total += widths[i] + gap
 			}
 		}
+		return total - room
 	}
-	for gap = 3; gap > 1 && over() > 0; {
+	spare, longest := len(t.columns), longestName
+	for spare >= extra && excess(spare, 2, longest) > 0 {
+		spare--
+	}
+	for spare > 0 && excess(spare, 1, shortName) > 0 {
+		spare--
+	}
+	for gap = 3; gap > 1 && excess(spare, gap, longest) > 0; {
 		gap--
 	}
-	squeeze(roomForNames)
-	for spare := len(t.columns); spare > 0 && over() > 0; spare-- {
-		if i := slices.IndexFunc(t.columns, func(c column) bool { return c.spare == spare }); i >= 0 {
-			widths[i] = 0
-		}
+	for excess(spare, gap, longest) > 0 && longest > 4 {
+		longest--
 	}
-	squeeze(4)
 	return widths, gap
 }
 

@@ -30,7 +30,7 @@ func (s *Screen) View() string {
 	case len(s.groups) == 0:
 		lines = append(lines, box.Draw(t, s.nothing())...)
 	case s.runs != nil:
-		box.Title = t.Title.Render(s.selected().name) + t.Muted.Render(theme.Dot+state.Plural(len(s.runs.rows), "run"))
+		box.Title, box.Note = t.Title.Render(s.selected().name), t.Muted.Render(state.Plural(len(s.runs.rows), "run"))
 		lines = append(lines, s.runs.draw(t, box)...)
 	default:
 		lines = slices.Concat(lines, s.table.draw(t, box), s.summary(), s.charts())
@@ -46,7 +46,7 @@ func (s *Screen) room() int { return s.height - 1 - min(len(s.notes), 1) }
 
 func (s *Screen) chartHeight() int {
 	room := s.room() - summaryHeight
-	height := min(max(room-len(s.groups)-tableEdges, room*2/5), mostChart)
+	height := min(max(room-s.mostGroups-tableEdges, room*2/5), mostChart)
 	if height < leastChart || s.width < 40 {
 		return 0
 	}
@@ -119,7 +119,10 @@ func (s *Screen) runTable() *table {
 	for _, row := range slices.Backward(s.selected().Rows) {
 		when, cost := stats.Unknown, stats.Unknown
 		if !row.Date.IsZero() {
-			when = row.Date.In(s.now().Location()).Format("2006-01-02 15:04")
+			when = row.Date.In(s.now().Location()).Format("Jan 02 15:04")
+			if row.Date.Year() != s.now().Year() {
+				when = row.Date.In(s.now().Location()).Format("Jan 02  2006")
+			}
 		}
 		if row.CostUSD != nil {
 			cost = stats.Cost(*row.CostUSD, row.CostPartial)
@@ -136,10 +139,10 @@ func (s *Screen) runTable() *table {
 		{name: "level", spare: 6}, {name: "rounds", spare: 2}, {name: "time", spare: 5}, {name: "cost", spare: 3},
 		{name: "", left: true, flex: true},
 	}
-	if s.tab == bySpec && s.table.cursor > 0 { // the title names the spec
-		columns[2].spare, columns[3].spare = 7, 1
-	}
 	runs := newTable(columns, rows)
+	if s.table.cursor > 0 && s.tab != byChecker { // the title names it
+		runs.columns[map[int]int{bySpec: 2, byPairing: 3}[s.tab]].width = 0
+	}
 	return &runs
 }
 
@@ -208,6 +211,11 @@ func (s *Screen) charts() []string {
 	if height == 0 {
 		return nil
 	}
-	figures := s.selected().Figures
-	return layout.Beside(trendChart(s.theme, figures, s.now().Location(), s.width-right, height), roundsChart(s.theme, figures, right, height))
+	// The trend goes through every run, so it is drawn once for each row and size.
+	if key := [3]int{s.table.cursor, s.width, height}; s.drawn == nil || key != s.drawnFor {
+		figures := s.selected().Figures
+		s.drawnFor = key
+		s.drawn = layout.Beside(trendChart(s.theme, figures, s.now().Location(), s.width-right, height), roundsChart(s.theme, figures, right, height))
+	}
+	return s.drawn
 }

@@ -1,0 +1,105 @@
+package home
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"strings"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"pgregory.net/rapid"
+
+	"loopgate/runner"
+	"loopgate/specs"
+	"loopgate/state"
+	"loopgate/state/stats"
+	"loopgate/tui/theme"
+	"loopgate/tui/tuitest"
+)
+
+var update = flag.Bool("update", false, "write the golden frames")
+
+func init() { _ = flag.Set("rapid.seed", "1") }
+
+var noon = time.Date(2030, 3, 15, 12, 0, 0, 0, time.UTC)
+
+// sample has one row of each kind. Words ends up in every place that a file or an agent can write to.
+func sample(words string) []row {
+	spec := specs.Default()
+	spec.Goal, spec.Rules, spec.Checks = "Accept trailing commas"+words, []string{"No API change" + words}, []specs.Check{{Run: "make test" + words}}
+	waiting := runSummary{
+		id: "20300315-115000-commas", task: spec.Goal, reason: "the checker passed it" + words, spend: "12.4k tokens, $0.42",
+		state: state.AtGate, gate: state.Review, round: 2, rounds: 4, updated: noon.Add(-5 * time.Minute),
+	}
+	live := runSummary{id: "20300315-115900-pr-review", state: state.Running, phase: state.PhaseChecker, round: 1, rounds: 2, updated: noon}
+	return []row{
+		{section: unfinishedRuns, slug: "commas", run: waiting},
+		{section: unfinishedRuns, slug: "pr-review", run: live},
+		{section: ownSpecs, slug: "commas", spec: spec, run: waiting},
+		{section: ownSpecs, slug: "文書" + words, path: "/shop/.loops/specs/文書.yaml", spec: spec,
+			last: &state.Row{Verdict: state.RowPass, Date: noon.Add(-3 * time.Hour)}, trust: stats.Trust{Level: specs.L1, Sample: 4, Clean: 4, Earned: true, Next: specs.L2}},
+		{section: ownSpecs, slug: "oops", err: &specs.Error{File: "/shop/.loops/specs/oops.yaml", Line: 2, Message: `unknown key "autonomi"` + words}},
+		{section: builtIn, slug: "bug-hunt", spec: spec},
+	}
+}
+
+func showing(t *theme.Theme, rows []row) *Screen {
+	s := New(context.Background(), &runner.Project{Store: state.NewStore("/shop", "/shop/.git")}, t, func() time.Time { return noon })
+	s.Update(polled{overview{rows: rows}})
+	return s
+}
+
+func TestGoldenFrames(t *testing.T) {
+	s := showing(theme.Plain(), sample(""))
+	s.Resize(80, 23)
+	tuitest.Golden(t, "testdata/narrow.txt", s.View(), *update)
+	s.Resize(130, 18)
+	s.Update(tea.MouseMsg{X: 5, Y: 8, Button: tea.MouseButtonLeft, Action: tea.MouseActionPress})
+	tuitest.Golden(t, "testdata/wide.txt", s.View(), *update)
+}
+
+func TestTheCursorStaysOnItsRowAsRunsComeAndGo(t *testing.T) {
+	s := showing(theme.Plain(), sample("")[2:])
+	s.move(2)
+	if s.Update(polled{overview{rows: sample("")}}); s.selected().slug != "oops" {
+		t.Errorf("the cursor slid to %s", s.selected().slug)
+	}
+}
+
+func TestTrustWaitsUntilEveryCommandHasBeenShown(t *testing.T) {
+	s := showing(theme.Plain(), sample(""))
+	s.Resize(80, 23)
+	s.Update(started{err: &runner.Untrusted{Commands: append(strings.Fields(strings.Repeat("true ", 40)), "the-last-one")}})
+	yes := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("y")}
+	if s.Update(yes) != nil || strings.Contains(s.View(), "the-last-one") || s.Update(yes) != nil {
+		t.Fatal("it was trusted unseen")
+	}
+	s.Update(tea.KeyMsg{Type: tea.KeyEnd})
+	if !strings.Contains(s.View(), "the-last-one") || s.Update(yes) == nil || !s.launch.options.Trust {
+		t.Fatal("it could not be trusted once seen")
+	}
+}
+
+func TestNoFrameExceedsItsWindow(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pieces := []string{" word", "語", "👩‍👩‍👧", "\x1b[2J", "\t", "\n", strings.Repeat("long", 40)}
+		words := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "words"), "")
+		s := showing(theme.New(false, theme.Colors256), sample(words))
+		messages := []tea.Msg{
+			tea.KeyMsg{Type: tea.KeyDown}, tea.KeyMsg{Type: tea.KeyEnd}, tea.KeyMsg{Type: tea.KeyEsc},
+			started{err: &runner.NeedsTask{Question: words}}, started{err: &runner.Untrusted{Commands: []string{words}}},
+			polled{overview{rows: append([]row{{section: firstStep}}, sample(words)[5]), err: errors.New(words)}},
+		}
+		for _, msg := range rapid.SliceOfN(rapid.SampledFrom(messages), 1, 10).Draw(t, "messages") {
+			width, height := rapid.IntRange(0, 200).Draw(t, "width"), rapid.IntRange(0, 60).Draw(t, "height")
+			s.Resize(width, height)
+			s.Update(msg)
+			frame := s.View()
+			if tuitest.CheckFits(t, frame, width, height); strings.Contains(frame, "\x1b[2J") {
+				t.Fatalf("an escape code got through: %q", frame)
+			}
+		}
+	})
+}
