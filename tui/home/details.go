@@ -21,7 +21,7 @@ func (s *Screen) side(width, height int) []string {
 		return s.launch.task.View(width, height, nil)
 	}
 	t, row := s.theme, s.selected()
-	box := layout.Box{Title: t.Bold.Render(text.Line(row.slug)), Note: t.Muted.Render(text.Line(s.local(row.path))), Width: width, Height: height}
+	box := layout.Box{Title: t.Bold.Render(text.Line(row.slug)), Note: s.label(text.Line(s.local(row.path))), Width: width, Height: height}
 	page := page{theme: t, width: max(width-4, 16), roomy: height > 14}
 	switch {
 	case row.section == firstStep:

@@ -104,7 +104,7 @@ func (s *Screen) trustBox(width, height int) []string {
 	lines = append(append(lines, ""), interview.Paragraph(t.Text, "", "Go on only if you trust whoever wrote it. You are asked again when it changes.", inner)...)
 	s.launch.commands.Set(lines, height-2)
 	box := layout.Box{
-		Title: t.Title.Render("Trust this branch?"), Foot: t.Muted.Render(s.launch.commands.Position()),
+		Title: t.Title.Render("Trust this branch?"), Foot: s.label(s.launch.commands.Position()),
 		Width: width, Height: height, Focused: true,
 	}
 	return box.Draw(t, s.launch.commands.Visible())

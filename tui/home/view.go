@@ -128,8 +128,16 @@ func (s *Screen) drawList(box layout.Box) []string {
 	visible, at := box.Height-2, s.lineOf[s.cursor]
 	s.list.Set(lines, visible)
 	s.list.Go(max(at-visible+1, min(s.list.Top(), at-1))) // one line above, for the heading
-	box.Foot = t.Muted.Render(s.list.Position())
+	box.Foot = s.label(s.list.Position())
 	return box.Draw(t, s.list.Visible())
+}
+
+// label styles a box's label. An empty one stays empty, or it would leave a gap in the edge.
+func (s *Screen) label(words string) string {
+	if words == "" {
+		return ""
+	}
+	return s.theme.Muted.Render(words)
 }
 
 // standing is the rest of a row after its name.
