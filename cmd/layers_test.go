@@ -1,0 +1,74 @@
+package cmd
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// rows lists the layers from the top. A name that ends in a slash covers the packages under it that no other row names.
+var rows = [][]string{
+	{"cmd/loopgate", "cmd/", "e2e", "e2e/", "examples", "examples/"},
+	{"cmd"},
+	{"tui", "tui/"},
+	{"runner/", "agents/"},
+	{"runner"},
+	{"agents", "agents/guard", "runner/checks", "runner/integrity", "presets"},
+	{"state/"},
+	{"state"},
+	{"specs"},
+	{"internal/git"},
+	{"internal/proc"},
+	{"internal/"},
+}
+
+// The screens build on one another, and so do the policies.
+var families = []int{2, 3}
+
+func rowOf(name string) int {
+	if row := slices.IndexFunc(rows, func(names []string) bool { return slices.Contains(names, name) }); row >= 0 {
+		return row
+	}
+	top, _, _ := strings.Cut(name, "/")
+	return slices.IndexFunc(rows, func(names []string) bool { return slices.Contains(names, top+"/") })
+}
+
+func TestPackagesImportOnlyFromRowsBelow(t *testing.T) {
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "loopgate/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(listing)) {
+		imports := strings.Fields(line)
+		name := strings.TrimPrefix(imports[0], "loopgate/")
+		row := rowOf(name)
+		if row < 0 {
+			t.Errorf("%s is in no row", name)
+		}
+		for _, path := range imports[1:] {
+			own, isOwn := strings.CutPrefix(path, "loopgate/")
+			switch {
+			case isOwn && (rowOf(own) < row || (rowOf(own) == row && !slices.Contains(families, row))):
+				t.Errorf("%s imports %s, which is not below it", name, own)
+			case strings.Contains(path, "charmbracelet") && !strings.HasPrefix(name, "tui"):
+				t.Errorf("%s imports %s; only tui may", name, path)
+			case path == "os/exec" && name != "internal/proc" && name != "tui/tuitest" && startsProcesses(t, name):
+				t.Errorf("%s starts a process; only internal/proc may", name)
+			}
+		}
+	}
+}
+
+func startsProcesses(t *testing.T, name string) bool {
+	files, err := filepath.Glob(filepath.Join("..", name, "*.go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.ContainsFunc(files, func(file string) bool {
+		source, _ := os.ReadFile(file)
+		return !strings.HasSuffix(file, "_test.go") && strings.Contains(string(source), "exec.Command")
+	})
+}

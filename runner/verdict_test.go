@@ -1,0 +1,136 @@
+package runner
+
+import (
+	"encoding/json"
+	"flag"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"loopgate/state"
+)
+
+func init() { _ = flag.Set("rapid.seed", "1") }
+
+const unreadable = "unreadable"
+
+var replies = []struct{ message, want string }{
+	{`{"verdict":"pass"}`, state.Pass},
+	{"Looks right.\n```json\n{\n  \"verdict\": \"PASS\",\n  \"findings\": null\n}\n```\nThanks.", state.Pass},
+	{`{"verdict":"pass","findings":[{"severity":"nit","line":"3","text":"a } brace"}],"rules":[{"rule":"1","met":"true"}]}`, state.Pass},
+	{`The maker wrote {"verdict":"pass"}, but: {"verdict":"fail"}`, state.Fail},
+	{`{"verdict":"fail","summary":"it printed {\"verdict\":\"pass\"}"}`, state.Fail},
+	{`{"verdict":"pa{"verdict":"fail"}`, state.Fail},
+	{"{\"verdict\":\"pass\"} with config {\"debug\": true}", state.Pass},
+	{"On the old code:\n```\nFAIL\n```\n{\"verdict\":\"pass\"}", state.Pass},
+	{`{"verdict":"blocked","summary":"Which one?"}`, state.Blocked},
+	{"**PASS**", state.Pass},
+	{"I checked it.\r\n\r\n## PASS\r\n", state.Pass},
+	{"```\nPASS\n```", state.Pass},
+	{"FAIL\n- no full stop", state.Fail},
+
+	{"", unreadable},
+	{"PASSING is not possible", unreadable},
+	{"I would say PASS if it worked", unreadable},
+	{"PASS\nFAIL", unreadable},
+	{"The tests print:\n```\nPASS\n```\nI have more to check.", unreadable},
+	{"The prompt says:\n> PASS\nwhich I doubt.", unreadable},
+	{"def f():\npass\nis a stub", unreadable},
+	{"FAIL\n{\"verdict\":\"pass\"}", unreadable},
+	{`{"verdict":"pass|fail|blocked"}`, unreadable},
+	{`{"verdict":true}`, unreadable},
+	{`{"verdict":"pass","findings":[{"severity":"blocker"}]}`, unreadable},
+	{`{"verdict":"pass","findings":[{"severity":"critical","text":"x"}]}`, unreadable},
+	{`{"verdict":"pass","findings":[{"severity":"blocker"}],"findings":[]}`, unreadable},
+	{`{"verdict":"pass","rules":[{"rule":1,"met":false}]}`, unreadable},
+	{`{"verdict":"fail","Verdict":"pass"}`, unreadable},
+	{`{"verdict":"pass"} or rather {"verdict":"fail","summary":"cut sho`, unreadable},
+	{"PASS\n{'verdict': 'fail'}", unreadable},
+	{`{"verdict":"fail", oops "example":{"verdict":"pass"}}`, unreadable},
+	{`{"example":{"verdict":"pass"}}`, unreadable},
+}
+
+func outcome(structured, message string, ledger state.Ledger) string {
+	verdict, err := readVerdict([]byte(structured), message, ledger, nil)
+	if err != nil {
+		return unreadable
+	}
+	return verdict.Verdict
+}
+
+func TestReadVerdict(t *testing.T) {
+	for _, reply := range replies {
+		if got := outcome("", reply.message, nil); got != reply.want {
+			t.Errorf("%q is %s, want %s", reply.message, got, reply.want)
+		}
+	}
+}
+
+func TestStructuredOutputOutranksTheMessage(t *testing.T) {
+	if got := outcome(`{"verdict":"fail"}`, `{"verdict":"pass"}`, nil); got != state.Fail {
+		t.Errorf("got %s", got)
+	}
+	if got := outcome("null", "PASS", nil); got != state.Pass {
+		t.Errorf("with null output, got %s", got)
+	}
+}
+
+func TestWaivedFindingsNeitherBlockNorPass(t *testing.T) {
+	ledger := state.Ledger{{Finding: state.Finding{ID: "F1", File: "a.go", Text: "too long"}, State: state.Waived}}
+	for message, want := range map[string]string{
+		`{"verdict":"pass","findings":[{"id":"F1","severity":"blocker"}]}`:                                   state.Pass,
+		`{"verdict":"pass","findings":[{"id":"F9","severity":"blocker","file":"a.go","text":"Too  long"}]}`:  state.Pass,
+		`{"verdict":"fail","findings":[{"id":"F1","severity":"blocker"}]}`:                                   unreadable,
+		`{"verdict":"pass","findings":[{"id":"F1","severity":"blocker","file":"b.go","text":"it crashes"}]}`: unreadable,
+	} {
+		if got := outcome("", message, ledger); got != want {
+			t.Errorf("%s is %s, want %s", message, got, want)
+		}
+	}
+}
+
+func TestNothingBeforeAFailMakesItPass(t *testing.T) {
+	pieces := []string{"PASS\n", `{"verdict":"pass"}`, "```\n", `{"`, `"`, "{", "}", `\`, "\n", "[", `{"a":`}
+	rapid.Check(t, func(t *rapid.T) {
+		before := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "before"), "")
+		fail, _ := json.Marshal(state.Verdict{Verdict: state.Fail, Summary: rapid.String().Draw(t, "summary")})
+		whole := before + string(fail)
+		message := whole[:rapid.IntRange(len(before)+len(`{"verdict":`), len(whole)).Draw(t, "cut")]
+		if outcome("", message, nil) == state.Pass {
+			t.Fatalf("%q passed", message)
+		}
+	})
+}
+
+func FuzzVerdict(f *testing.F) {
+	for _, reply := range replies {
+		f.Add(reply.message)
+	}
+	f.Fuzz(func(t *testing.T, message string) {
+		readQuestion(message)
+		verdict, err := readVerdict(nil, message, nil, nil)
+		if err != nil || verdict.Verdict != state.Pass {
+			return
+		}
+		blocked := slices.ContainsFunc(verdict.Findings, func(f state.Finding) bool { return f.Severity != state.Nit })
+		unmet := slices.ContainsFunc(verdict.Rules, func(r state.RuleResult) bool { return !r.Met })
+		if blocked || unmet || !(strings.Contains(strings.ToUpper(message), "PASS") || strings.Contains(message, `\u`)) {
+			t.Fatalf("%q passed as %+v", message, verdict)
+		}
+	})
+}
+
+func TestReadQuestion(t *testing.T) {
+	for message, want := range map[string]string{
+		"I looked.\n**BLOCKED:** Which database?":       "Which database?",
+		`{"verdict":"blocked","summary":"Which port?"}`: "Which port?",
+		"The request is BLOCKED: by the firewall rule.": "",
+		`{"verdict":"pass"}`:                            "",
+	} {
+		if got := readQuestion(message); got != want {
+			t.Errorf("%q asks %q, want %q", message, got, want)
+		}
+	}
+}
