@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -130,8 +131,8 @@ func (codex) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
 // codexSandboxNotes warns of a sandbox that cannot start. Codex then fails every command, in silence, and exits 0.
 func codexSandboxNotes(ctx context.Context) []string {
 	_, stderr := probe(ctx, "codex", "sandbox", "--", "true")
-	_, cause, broken := strings.Cut(stderr, "bwrap: ")
-	if !broken {
+	cause := regexp.MustCompile(`(bwrap|error building bubblewrap command): .*`).FindString(stderr)
+	if cause == "" {
 		return nil
 	}
 	return []string{"Codex's sandbox cannot start here, so it can run no command (" + oneLine(cause) +

@@ -37,10 +37,18 @@ path=$work/bin:$cache/node_modules/.bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/
 set -- env -i PATH="$path" HOME="$work/home" LANG=C.UTF-8 LOOPGATE_E2E="$work" \
 	"$work/e2e.test" -test.v -test.timeout 25m -test.parallel 2 "$@"
 
-namespace=-n
-[ "$(id -u)" = 0 ] || namespace=-rn
-if PATH=$path unshare $namespace ip link set lo up 2>/dev/null; then
-	PATH=$path unshare $namespace sh -c 'ip link set lo up && exec "$@"' sh "$@"
+isolated() {
+	if [ "$(id -u)" = 0 ]; then
+		unshare -n sh -c 'ip link set lo up && exec "$@"' sh "$@"
+	else
+		# Root only to bring loopback up. Codex keeps a folder for each user id, and the real root's is not ours.
+		unshare -rn sh -c 'ip link set lo up && exec "$@"' sh unshare --map-user="$(id -u)" --map-group="$(id -g)" "$@"
+	fi
+}
+
+PATH=$PATH:/usr/sbin:/sbin # for ip
+if isolated true 2>/dev/null; then
+	isolated "$@"
 else
 	echo "e2e: no network namespace here; the CLIs still get only dummy keys and a server on loopback" >&2
 	"$@"
