@@ -68,6 +68,7 @@ func (p *Project) newBench(ctx context.Context, run state.Started, lock *state.L
 	b.confine = proc.Confinement{ReadOnly: []string{p.Repo.Root, p.Repo.CommonDir}, Writable: []string{b.area}}
 	if b.Fresh {
 		_ = os.Remove(b.path("setup"))
+		_ = os.Remove(b.path("ignored"))
 	}
 	return b, nil
 }

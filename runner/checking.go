@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,6 +51,9 @@ func (e *Engine) checkTip(ctx context.Context) (state.Checked, error) {
 		return checked, err
 	}
 	after, err := e.look(ctx, e.bench)
+	if err == nil {
+		err = e.bench.learnIgnored(after)
+	}
 	if err != nil {
 		return checked, err
 	}
@@ -102,17 +106,24 @@ func (e *Engine) setUp(ctx context.Context) (failure []state.CheckResult, err er
 		return nil, pause(state.BySetup, fmt.Sprintf("setup (%s) %s:\n%s", setup.Run, results[0].Outcome(), text.Ends(results[0].Output, longestRemark)),
 			fmt.Sprintf("fix the cause; if that means changing the config, start afresh with `loopgate run %s`", e.run.Spec.Slug))
 	}
-	changes, err := e.written(ctx, e.bench, e.run.Tip)
-	if err == nil && len(changes) > 0 {
-		err = e.notice("setup wrote %s, which git does not ignore, so it is undone before each phase; add it to .gitignore", changes[0].Path)
-	}
-	if err == nil && len(changes) > 0 {
-		err = e.bench.restore(ctx, e.run.Tip)
-	}
-	if err != nil {
+	if err := e.tidyAfterSetup(ctx); err != nil {
 		return nil, err
 	}
 	return nil, done()
+}
+
+func (e *Engine) tidyAfterSetup(ctx context.Context) error {
+	after, err := e.look(ctx, e.bench)
+	if err != nil {
+		return err
+	}
+	changes, err := e.Repo.Changes(ctx, e.run.Tip, after.Commit)
+	if err = errors.Join(err, e.bench.learnIgnored(after)); err != nil || len(changes) == 0 {
+		return err
+	}
+	return errors.Join(
+		e.notice("setup wrote %s, which git does not ignore, so it is undone before each phase; add it to .gitignore", changes[0].Path),
+		e.bench.restore(ctx, e.run.Tip))
 }
 
 func (e *Engine) runChecks(ctx context.Context, list []specs.Check) ([]state.CheckResult, error) {

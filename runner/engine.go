@@ -24,7 +24,12 @@ type Engine struct {
 // halt is the error of a phase that cannot go on, and carries the event to record for it.
 type halt struct{ event state.Payload }
 
-func (h *halt) Error() string { return fmt.Sprintf("%+v", h.event) }
+func (h *halt) Error() string {
+	if paused, is := h.event.(state.Paused); is {
+		return paused.Text
+	}
+	return fmt.Sprintf("%+v", h.event)
+}
 
 func pause(cause state.Cause, text, fix string) error {
 	return &halt{state.Paused{Cause: cause, Text: text, Fix: fix}}

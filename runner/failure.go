@@ -30,10 +30,9 @@ func (e *Engine) failed(ctx context.Context, role state.Role, err error) error {
 	if !errors.As(err, &failure) {
 		return err
 	}
-	name := agentName(e.run, role)
 	e.failures++
 	backoff := firstBackoff << e.failures
-	stop := pause(state.ByAgent, fmt.Sprintf("%s failed %d times in a row: %s", name, e.failures, failure.Message), failure.Fix)
+	stop := pause(state.ByAgent, fmt.Sprintf("the %s failed %d times in a row: %s", role, e.failures, failure.Message), failure.Fix)
 	switch failure.Kind {
 	case agents.Timeout:
 		e.failures = 0
@@ -54,7 +53,7 @@ func (e *Engine) failed(ctx context.Context, role state.Role, err error) error {
 		}
 		return e.awaitReset(failure, backoff, stop)
 	default:
-		stop = pause(state.ByAgent, name+": "+failure.Message, failure.Fix)
+		stop = pause(state.ByAgent, failure.Message, failure.Fix)
 	}
 	if switched, err := e.fallBack(ctx, role, failure); switched || err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"loopgate/agents"
+	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/state"
 )
@@ -37,10 +38,22 @@ func (e *Engine) make(ctx context.Context) error {
 		if made, err = e.describe(ctx, snapshot); err != nil {
 			return err
 		}
+		if made.Swept, err = e.sweep(snapshot); err != nil {
+			return err
+		}
 	}
 	made.Message = text.Ends(e.secrets.Mask(strings.TrimSpace(text.Clean(reply.Text))), longestMessage)
 	made.Question, made.Answers = readQuestion(made.Message), readAnswers(made.Message, e.run.Ledger)
 	return e.record(made)
+}
+
+func (e *Engine) sweep(snapshot git.Snapshot) (string, error) {
+	swept, err := e.bench.sweepIgnored(snapshot)
+	if err != nil || len(swept) == 0 {
+		return "", err
+	}
+	told := fmt.Sprintf("git ignores %s, so what the maker wrote there cannot land, and was moved away before the checks", listed(swept))
+	return told, e.notice("%s, to %s", told, e.bench.path("swept"))
 }
 
 // callEditing keeps what a maker had done when its call failed or was stopped.

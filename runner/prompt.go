@@ -126,6 +126,9 @@ func digestOf(run *state.Run, round state.Round) string {
 	if round.Made != nil && run.Spec.Autonomy.Edits() {
 		lines = append(lines, "change: "+round.Made.Size(), "maker: "+text.Ends(round.Made.Message, longestRemark/2))
 	}
+	if round.Made != nil && round.Made.Swept != "" {
+		lines = append(lines, "warning: "+round.Made.Swept)
+	}
 	if round.Failure != "" {
 		lines = append(lines, "outcome: "+round.Failure)
 	}

@@ -67,6 +67,8 @@ type RoundBegan struct {
 	Round int `json:"round"`
 	// Rechecks is set when no maker runs, and a person's edit or waiver is checked instead.
 	Rechecks *Made `json:"rechecks,omitempty"`
+	// Why is set beside Rechecks when it is the policy that asks for them, and says what is checked.
+	Why string `json:"why,omitempty"`
 }
 
 // Entered starts a phase, or starts it again.
@@ -113,6 +115,7 @@ type Made struct {
 	Added     int               `json:"added"`
 	Deleted   int               `json:"deleted"`
 	Flags     []Flag            `json:"flags,omitempty"`
+	Swept     string            `json:"swept,omitempty"` // tells of ignored files that the maker wrote
 }
 
 // CheckBegan starts one check.
@@ -290,5 +293,5 @@ var payloads = map[string]Payload{
 	"judged": Judged{}, "misread": Misread{}, "round_failed": RoundFailed{}, "waiting": Waiting{}, "gate": Gate{},
 	"decided": Decided{}, "noted": Noted{}, "pause_asked": PauseAsked{}, "paused": Paused{}, "resumed": Resumed{},
 	"extended": Extended{}, "planned": Planned{}, "branched": Branched{}, "ended": Ended{}, "undone": Undone{},
-	"marked": Marked{},
+	"marked": Marked{}, "rebased": Rebased{},
 }

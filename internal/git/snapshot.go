@@ -13,6 +13,7 @@ type Snapshot struct {
 	Tree    string   `json:"tree"`
 	Skipped []Heavy  `json:"skipped,omitempty"` // left out: heavy paths, and edits inside submodules
 	Hidden  []string `json:"hidden,omitempty"`  // left out by an ignore rule that the parent does not have
+	Ignored []string `json:"ignored,omitempty"` // all that is ignored, but for dependency folders and caches; a folder ends in a slash
 }
 
 // Snapshot stores the checkout as it is now, uncommitted and untracked files included, on top of HEAD. It is kept
@@ -83,6 +84,10 @@ func (w *Workspace) capture(ctx context.Context, index call, parent, ref string)
 		return Snapshot{}, err
 	}
 	snapshot := Snapshot{Skipped: append(found.skipped, inSubmodules...)}
+	scale := newScale(w.Dir, found.tracked)
+	snapshot.Ignored = slices.DeleteFunc(slices.Clone(found.ignored), func(name string) bool {
+		return scale.inCache(name) || scale.dependencyFolder(name) != ""
+	})
 	if snapshot.Hidden, err = w.hidden(ctx, parent, found); err != nil {
 		return Snapshot{}, err
 	}

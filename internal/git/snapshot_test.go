@@ -56,7 +56,7 @@ func TestTheFolderWithTooManyFilesIsTheOneNamed(t *testing.T) {
 func TestRestoreKeepsIgnoredFilesAndDropsCaches(t *testing.T) {
 	f := begun(t, "echo secret >.env")
 	result := f.agent("echo secret >.env; mkdir src/__pycache__; echo x >src/__pycache__/c.pyc; echo x >src/run.log")
-	equal(t, "snapshot", result, Snapshot{Commit: result.Commit, Tree: f.base.Tree})
+	equal(t, "snapshot", result, Snapshot{Commit: result.Commit, Tree: f.base.Tree, Ignored: []string{".env", "src/run.log"}})
 	f.inside("echo '!run.log' >src/.gitignore")
 	f.restore(f.base)
 	equal(t, "files", f.inside("cat .env; ls -A src"), "secret\nc.txt\nrun.log")
