@@ -44,6 +44,7 @@ var otherWords = map[string][]string{
 	"optional": {"required"}, "level": {"autonomy"}, "maxiterations": {"maxRounds"}, "iterations": {"maxRounds"},
 	"task": {"goal"}, "prompt": {"goal"}, "description": {"goal"}, "agent": {"maker"}, "model": {"maker"},
 	"reviewer": {"checker"}, "tests": {"checks"}, "test": {"checks"}, "files": {"inputs"},
+	"threshold": {"target", "min"}, "successthreshold": {"target"}, "reader": {"score"}, "regex": {"pattern"},
 	"cost": {"usd"}, "money": {"usd"}, "dollars": {"usd"}, "duration": {"time"}, "install": {"setup"},
 }
 

@@ -36,6 +36,11 @@ func Load(root, slug string) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
+	if len(files[slug]) == 0 && slug == ObsidianSlug {
+		if e, found := loadObsidian(root); found {
+			return e.Spec, e.Err
+		}
+	}
 	if len(files[slug]) == 0 {
 		return Spec{}, fmt.Errorf("%w: %s", ErrNotFound, slug)
 	}
@@ -57,6 +62,10 @@ func List(root string) ([]Entry, error) {
 			e.Spec, e.Err = load(files[slug])
 		}
 		entries = append(entries, e)
+	}
+	if e, found := loadObsidian(root); found && len(files[e.Slug]) == 0 {
+		entries = append(entries, e)
+		slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Slug, b.Slug) })
 	}
 	return entries, nil
 }

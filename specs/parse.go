@@ -32,6 +32,7 @@ func Parse(file string, data []byte) (Spec, error) {
 func (doc *document) spec() (Spec, error) {
 	s := Default()
 	s.Slug, s.Path = stem(doc.file), doc.file
+	s.Scoring = DefaultScoring(0)
 	d := &decoder{doc: doc}
 	if doc.root != nil {
 		d.mapping(value{Node: doc.root}, `"goal: Fix the parser"`,
@@ -45,6 +46,9 @@ func (doc *document) spec() (Spec, error) {
 			field{"checker", set(&s.Checker, d.text)},
 			field{"fallback", set(&s.Fallback, d.text)},
 			field{"checks", set(&s.Checks, d.checks)},
+			field{"target", scalar(d, &s.Scoring.Target, parseShare)},
+			field{"breaker", set(&s.Scoring.Breaker, d.breaker)},
+			field{"recall", set(&s.Scoring.Recall, d.recall)},
 			field{"protect", set(&s.Protect, d.globs)},
 			field{"scope", set(&s.Scope, d.globs)},
 			field{"redFirst", scalar(d, &s.RedFirst, parseBool)},
@@ -57,7 +61,7 @@ func (doc *document) spec() (Spec, error) {
 					field{"check", scalar(d, &s.Timeouts.Check, ParseDuration)})
 			}})
 	}
-	if d.err != nil {
+	if d.settleScoring(&s); d.err != nil {
 		return Spec{}, d.err
 	}
 	if s.Goal == "" {
@@ -108,11 +112,14 @@ func (d *decoder) check(v value) Check {
 	var c Check
 	required := true
 	if v.Kind == yaml.MappingNode {
-		d.mapping(v, "",
-			field{"name", set(&c.Name, d.text)},
-			field{"run", set(&c.Run, d.command)},
-			field{"timeout", scalar(d, &c.Timeout, ParseDuration)},
-			field{"required", scalar(d, &required, parseBool)})
+		d.mapping(v, "", append([]field{
+			{"name", set(&c.Name, d.text)},
+			{"run", set(&c.Run, d.command)},
+			{"timeout", scalar(d, &c.Timeout, ParseDuration)},
+			{"required", scalar(d, &required, parseBool)},
+			{"parallel", scalar(d, &c.Parallel, parseBool)},
+		}, d.scoreFields(&c.Score)...)...)
+		d.settleScore(v, &c)
 	} else {
 		c.Run = d.command(v)
 	}

@@ -18,10 +18,6 @@ type setting struct {
 }
 
 func settings(s Spec) []setting {
-	var redFirst *yaml.Node
-	if s.RedFirst {
-		redFirst = literalNode("true")
-	}
 	return []setting{
 		{"goal", "What the loop should achieve.", textNode(s.Goal)},
 		{"ask", "Asked before the run starts. --task gives the answer.", textNode(s.Ask)},
@@ -34,7 +30,10 @@ func settings(s Spec) []setting {
 		{"checker", "Judges the work: agent or agent:model.", textNode(s.Checker)},
 		{"fallback", "Takes over from an agent that is out of quota or unavailable.", textNode(s.Fallback)},
 		{"checks", "Run by loopgate each round, in place of those in config.yaml.", checksNode(s.Checks)},
-		{"redFirst", "The new tests must fail on the old code.", redFirst},
+		{"target", "The reward, from 0 to 1, that the checks' scores must reach.", numberNode(s.Scoring.Target, 0)},
+		{"breaker", "When a scored loop gives up.", breakerNode(s.Scoring)},
+		{"recall", "How much of past attempts the maker is shown.", recallNode(s.Scoring)},
+		{"redFirst", "The new tests must fail on the old code.", flagNode(s.RedFirst)},
 		{"protect", "A change to these paths is flagged.", listNode(s.Protect)},
 		{"scope", "A change outside these paths is flagged.", listNode(s.Scope)},
 		{"budget", "Caps on the whole run: usd, tokens, time, quota.", budgetNode(s.Budget)},
@@ -125,8 +124,8 @@ func checksNode(checks []Check) *yaml.Node {
 		if c.Optional {
 			required = literalNode("false")
 		}
-		item := mappingNode(0, pair{"name", textNode(c.Name)}, pair{"run", textNode(c.Run)},
-			pair{"timeout", durationNode(c.Timeout, 0)}, pair{"required", required})
+		item := mappingNode(0, append([]pair{{"name", textNode(c.Name)}, {"run", textNode(c.Run)},
+			{"timeout", durationNode(c.Timeout, 0)}, {"required", required}, {"parallel", flagNode(c.Parallel)}}, scorePairs(c.Score)...)...)
 		if item != nil {
 			n.Content = append(n.Content, item)
 		}
@@ -161,4 +160,22 @@ func durationNode(d, usual time.Duration) *yaml.Node {
 		return nil
 	}
 	return textNode(strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String()))
+}
+
+// RenderConfig writes a project's first config.yaml. What is empty appears as a commented example.
+func RenderConfig(checks []Check, setup string) []byte {
+	block := func(comment, example string, p pair) string {
+		if p.value == nil {
+			return comment + example
+		}
+		return comment + yamlText(mappingNode(0, p))
+	}
+	return []byte(strings.Join([]string{
+		block("# Run on each round's snapshot, for every spec that has no checks of its own. That includes L1\n"+
+			"# reviews, so these run the code of the branch under review.\n",
+			"# checks:\n#   - {name: tests, run: make test, timeout: 10m}\n", pair{"checks", checksNode(checks)}),
+		block("# Run in a new workspace, and again when a lock file changes.\n", "# setup: npm ci\n", pair{"setup", textNode(setup)}),
+		"# Files that git ignores and the checks need. Agents can read them.\n# copy: [.env]\n",
+		"# Run at a gate, a pause and the end, with the event as JSON on stdin.\n# notify: ./ping.sh\n",
+	}, "\n"))
 }

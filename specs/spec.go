@@ -40,6 +40,9 @@ type Spec struct {
 	Ask       string   `json:"ask,omitempty"`      // the question that --task answers
 	Budget    Budget   `json:"budget,omitzero"`
 	Timeouts  Timeouts `json:"timeouts"`
+	Scoring   Scoring  `json:"scoring,omitzero"`
+
+	Warnings []string `json:"-"` // about the file that it was read from
 }
 
 // Check is a shell command that loopgate runs on each snapshot.
@@ -48,6 +51,8 @@ type Check struct {
 	Run      string        `json:"run"`
 	Timeout  time.Duration `json:"timeout,omitempty"`  // zero means Timeouts.Check
 	Optional bool          `json:"optional,omitempty"` // written as "required: false"
+	Parallel bool          `json:"parallel,omitempty"` // may run beside its neighbours that say so too
+	Score    Score         `json:"score,omitzero"`
 }
 
 // Budget caps a whole run. A zero field is no cap.

@@ -31,12 +31,23 @@ func Update(path string, s Spec) error {
 		return err
 	}
 	original, current := doc, settings(have)
-	for i, change := range settings(want) {
-		if sameValue(current[i].value, change.value) {
-			continue
+	// Some keys are valid only beside another, such as breaker beside target, so one that fails waits for the rest.
+	for changes, stuck := settings(want), ""; ; stuck = "" {
+		before := doc
+		for i, change := range changes {
+			if sameValue(current[i].value, change.value) {
+				continue
+			}
+			if next := doc.with(change, i); next != nil {
+				doc, current[i] = next, change
+			} else {
+				stuck = change.key
+			}
 		}
-		if doc = doc.with(change, i); doc == nil {
-			return &Error{File: path, Message: change.key + " cannot be rewritten safely; edit it by hand"}
+		if stuck == "" {
+			break
+		} else if doc == before {
+			return &Error{File: path, Message: stuck + " cannot be rewritten safely; edit it by hand"}
 		}
 	}
 	if doc == original {

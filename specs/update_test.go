@@ -61,7 +61,10 @@ func anySpec(t *rapid.T) Spec {
 		s.Maker, s.Ask, s.Timeouts.Idle, s.Checks = text.Draw(t, "maker"), text.Draw(t, "ask"), duration(), []Check{}
 	}
 	for i, run := range list(text) {
-		s.Checks = append(s.Checks, Check{fmt.Sprint(i), strings.ReplaceAll(run, "\u00a0", " "), duration(), maybe()})
+		s.Checks = append(s.Checks, Check{fmt.Sprint(i), strings.ReplaceAll(run, "\u00a0", " "), duration(), maybe(), maybe(), anyScore(t)})
+	}
+	if s.Autonomy.Edits() && maybe() {
+		s.Scoring = anyScoring(t)
 	}
 	if maybe() {
 		s.Budget = Budget{rapid.Float64Range(0.01, 1e6).Draw(t, "usd"), rapid.Int64Range(1, 1e12).Draw(t, "tokens"), duration(), rapid.Float64Range(0.001, 1).Draw(t, "quota")}

@@ -51,7 +51,7 @@ func (r *Run) become(status Status) {
 func (r *Run) deliver(role Role) {
 	for i := range r.Notes[:min(len(r.Notes), max(0, r.call().Notes))] {
 		r.Notes[i].ToMaker = r.Notes[i].ToMaker || role == Maker
-		r.Notes[i].ToChecker = r.Notes[i].ToChecker || role == Checker
+		r.Notes[i].ToChecker = r.Notes[i].ToChecker || role == Checker || r.Spec.Unjudged()
 	}
 }
 
@@ -69,7 +69,7 @@ func (e RoundBegan) apply(r *Run, at time.Time) {
 	if old := len(r.Rounds) - detailedRounds; old >= 0 {
 		r.Rounds[old].shrink()
 	}
-	r.Rounds = append(r.Rounds, Round{Number: e.Round, StartedAt: at, ByUser: e.Rechecks != nil, Made: e.Rechecks})
+	r.Rounds = append(r.Rounds, Round{Number: e.Round, StartedAt: at, ByUser: e.Rechecks != nil, Why: e.Why, From: r.Tip, Made: e.Rechecks})
 	if e.Rechecks != nil {
 		r.MaxRounds++ // a person's own edit uses up none of the maker's rounds
 		r.Tip = e.Rechecks.Snapshot
@@ -123,6 +123,9 @@ func (e Checked) apply(r *Run, _ time.Time) {
 	r.Litter = append(r.Litter, e.Litter...)
 	slices.Sort(r.Litter)
 	r.Litter = slices.Compact(r.Litter)
+	if r.Standard == nil {
+		r.Standard = e.Results
+	}
 	if round := r.Current(); round != nil {
 		round.Checks, round.Checked, round.Suspect = e.Results, true, e.Flags
 	} else {

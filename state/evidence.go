@@ -23,11 +23,16 @@ type CheckResult struct {
 	TimedOut bool          `json:"timedOut,omitempty"`
 	Duration time.Duration `json:"duration"`
 	Output   string        `json:"output,omitempty"` // its two ends
+	Score    *Score        `json:"score,omitempty"`
 }
 
 // Outcome says in a word or two how the check ended.
 func (c CheckResult) Outcome() string {
 	switch {
+	case c.Score != nil && c.Passed:
+		return fmt.Sprintf("passed, scoring %s (%s)", Points(c.Score.Value), c.Score.Summary)
+	case c.Score != nil:
+		return fmt.Sprintf("failed, scoring %s (%s)", Points(c.Score.Value), c.Score.Summary)
 	case c.Passed:
 		return "passed"
 	case c.TimedOut:

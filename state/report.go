@@ -45,6 +45,7 @@ type CheckReport struct {
 	Passed   bool    `json:"passed"`
 	Baseline *bool   `json:"baselinePassed"`
 	Optional bool    `json:"optional,omitempty"`
+	Score    *Score  `json:"score,omitempty"`
 	Seconds  float64 `json:"seconds"`
 }
 
@@ -77,7 +78,7 @@ func (s *Store) Report(r *Run) Report {
 		report.Change = result.Made.Size()
 	}
 	for _, check := range result.Checks {
-		entry := CheckReport{Name: check.Name, Passed: check.Passed, Optional: check.Optional, Seconds: check.Duration.Round(time.Millisecond).Seconds()}
+		entry := CheckReport{Name: check.Name, Passed: check.Passed, Optional: check.Optional, Score: check.Score, Seconds: check.Duration.Round(time.Millisecond).Seconds()}
 		if baseline, ran := r.BaselineOf(check.Name); ran {
 			entry.Baseline = &baseline.Passed
 		}

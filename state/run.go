@@ -65,6 +65,7 @@ type Run struct {
 	RunningCheck string
 
 	Baseline *Checked
+	Standard []CheckResult // what scores are held against: the baseline's results, unless Rebased
 	Rounds   []Round
 	Calls    []Call
 	Ledger   Ledger
@@ -92,7 +93,10 @@ type Run struct {
 type Round struct {
 	Number    int
 	StartedAt time.Time
-	ByUser    bool // no maker ran: a person's edit or waiver is being checked
+	ByUser    bool   // no maker ran: a person's edit or waiver is being checked, unless Why is set
+	Why       string // what the policy had checked again
+	From      string // the tip when it began
+	Rebased   bool   // the standard was reset after it
 	Made      *Made
 	Checks    []CheckResult // fills as they finish
 	Checked   bool
@@ -166,8 +170,14 @@ func (r *Run) Current() *Round {
 	return &r.Rounds[len(r.Rounds)-1]
 }
 
-// Result is the newest round in which the maker finished, or nil.
+// Result is the newest round in which the maker finished, or nil. If a scored run went back to an earlier attempt, it
+// is that one.
 func (r *Run) Result() *Round {
+	for i := len(r.Rounds) - 1; i >= 0 && r.Spec.Scored(); i-- {
+		if made := r.Rounds[i].Made; made != nil && made.Snapshot == r.Tip {
+			return &r.Rounds[i]
+		}
+	}
 	for i, round := range slices.Backward(r.Rounds) {
 		if round.Made != nil {
 			return &r.Rounds[i]
@@ -190,9 +200,7 @@ func (r *Run) Rules() []string {
 // BaselineOf finds how a check did before round 1.
 func (r *Run) BaselineOf(name string) (CheckResult, bool) {
 	if r.Baseline != nil {
-		if i := slices.IndexFunc(r.Baseline.Results, func(c CheckResult) bool { return c.Name == name }); i >= 0 {
-			return r.Baseline.Results[i], true
-		}
+		return Named(r.Baseline.Results, name)
 	}
 	return CheckResult{}, false
 }

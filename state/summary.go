@@ -104,7 +104,10 @@ func (s *summary) round(run *Run, round *Round) {
 	for i := from; i < len(run.Calls) && run.Calls[i].Round == round.Number; i++ {
 		agent[run.Calls[i].Role] = run.Calls[i].Agent
 	}
-	if round.ByUser {
+	if round.Why != "" {
+		s.heading("### Round %d - CHECKS", round.Number)
+		s.line("%s", round.Why)
+	} else if round.ByUser {
 		s.heading("### Round %d - HUMAN", round.Number)
 		s.line("Asked for the work to be checked again.")
 	} else {

@@ -1,0 +1,36 @@
+package state
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+)
+
+// Score is what a reader made of one run of a check.
+type Score struct {
+	Value   float64  `json:"value"`             // 0 to 1
+	Summary string   `json:"summary"`           // such as "5 of 6 tests pass"
+	Broken  bool     `json:"broken,omitempty"`  // nothing was measured, and Summary says why
+	Raw     float64  `json:"raw"`               // failed tests, lint issues, percent covered, or the number itself
+	Size    int      `json:"size,omitempty"`    // tests that ran, or statements measured
+	Skipped int      `json:"skipped,omitempty"` // tests
+	Items   []string `json:"items,omitempty"`   // the first few failures, issues or least covered files
+	Digest  string   `json:"digest,omitempty"`  // the same for the same set of failures
+}
+
+// Points prints a score or a reward. It rounds down, so that what misses a target never reads as the target.
+func Points(value float64) string { return fmt.Sprintf("%.3f", math.Floor(value*1000+1e-6)/1000) }
+
+// Rebased makes the next results of the checks the standard for those after them.
+type Rebased struct{}
+
+func (Rebased) apply(r *Run, _ time.Time) { r.Standard, r.round().Rebased = nil, true }
+
+// Named finds one check's result.
+func Named(results []CheckResult, name string) (CheckResult, bool) {
+	if i := slices.IndexFunc(results, func(c CheckResult) bool { return c.Name == name }); i >= 0 {
+		return results[i], true
+	}
+	return CheckResult{}, false
+}
