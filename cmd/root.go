@@ -70,6 +70,8 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	}
 	group("start", "Start:",
 		a.demoCommand(),
+		a.initCommand(),
+		a.listCommand(),
 		a.specCommand(),
 		a.grillCommand(),
 		a.runCommand(),

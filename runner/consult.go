@@ -80,15 +80,22 @@ func (p *Project) Consult(ctx context.Context, name, role, prompt string, schema
 }
 
 // TryCheck runs a check as a run would: in a private copy of the user's tree, after setup.
-func (p *Project) TryCheck(ctx context.Context, check specs.Check) (result state.CheckResult, err error) {
-	err = p.aside(ctx, specs.Spec{}, func(b *bench, snapshot string) error {
-		place := b.place("try", asideTimeout)
+func (p *Project) TryCheck(ctx context.Context, check specs.Check) (state.CheckResult, error) {
+	return p.TryCheckOf(ctx, specs.Spec{Checks: []specs.Check{check}}, check)
+}
+
+// TryCheckOf is TryCheck for one of a spec's checks. Like a run of that spec, it refuses commands from the branch.
+func (p *Project) TryCheckOf(ctx context.Context, spec specs.Spec, check specs.Check) (result state.CheckResult, err error) {
+	err = p.aside(ctx, spec, func(b *bench, snapshot string) error {
+		b.config.Setup = cmp.Or(b.config.Setup, b.config.GuessSetup(p.Repo.Root, spec.Checks))
+		place := b.place("try", cmp.Or(spec.Timeouts.Check, asideTimeout))
 		setup, done, err := b.dueSetup(ctx, snapshot)
 		if err == nil && setup != nil {
 			if result, err = checks.Run(ctx, place, *setup); err == nil && !result.Passed {
 				return fmt.Errorf("setup (%s) %s: %s", setup.Run, result.Outcome(), result.Output)
 			} else if err == nil {
-				err = done()
+				// As in a run, what setup wrote and git does not ignore is undone.
+				err = cmp.Or(b.restore(ctx, snapshot), done())
 			}
 		}
 		if err == nil {

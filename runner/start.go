@@ -204,16 +204,22 @@ func tryPrompts(started state.Started) error {
 	return nil
 }
 
-// chooseChecks guesses the tests only for a maker that edits. A review must not run a stranger's code unasked.
+// chooseChecks guesses the tests and setup only for a maker that edits. A review must not run a stranger's code unasked.
 func chooseChecks(started *state.Started, root string) (notices []string) {
 	spec := &started.Spec
 	if spec.Checks == nil {
 		spec.Checks = started.Config.Checks
 	}
 	if spec.Checks == nil && spec.Autonomy.Edits() {
-		spec.Checks = specs.Detect(root)
+		spec.Checks = specs.SurveyOf(root).Checks()
 		for _, check := range spec.Checks {
 			notices = append(notices, fmt.Sprintf("no checks are configured, so `%s` is used; set checks in .loops/config.yaml to change that", check.Run))
+		}
+	}
+	if spec.Autonomy.Edits() && !started.InPlace {
+		if setup := started.Config.GuessSetup(root, spec.Checks); setup != "" {
+			started.Config.Setup = setup
+			notices = append(notices, fmt.Sprintf("no setup is configured, so `%s` prepares the workspace; set setup in .loops/config.yaml to change that", setup))
 		}
 	}
 	if len(spec.Checks) == 0 && spec.Autonomy.Edits() {

@@ -2,90 +2,201 @@ package specs
 
 import (
 	"cmp"
-	"encoding/json"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
-// Detect guesses a project's test commands from the files at its root. A make target is taken
-// to cover the whole project; otherwise there is one check for each ecosystem found.
-func Detect(root string) []Check {
-	p := project(root)
-	makefile := cmp.Or(p.read("GNUmakefile"), p.read("makefile"), p.read("Makefile"))
-	for _, target := range []string{"test", "tests", "check"} {
-		if regexp.MustCompile(`(?m)^(?:[\w./-]+ +)*` + target + `(?: +[\w./-]+)* *::?(?:[^=:]|$)`).MatchString(makefile) {
-			return []Check{{Name: "tests", Run: "make " + target}}
+const (
+	deepestPart = 2 // as in packages/web
+	mostParts   = 12
+	mostFolders = 2000
+)
+
+// Part is one ecosystem in one folder of a project. Its commands run from the project's root, and any may be empty.
+type Part struct {
+	Dir   string `json:"dir"`
+	Stack string `json:"stack"`
+	Test  string `json:"test,omitempty"`
+	Lint  string `json:"lint,omitempty"`
+	Setup string `json:"setup,omitempty"`
+
+	name   string
+	tools  string // the programs that need Setup
+	covers bool   // its commands reach the parts of its kind in the folders below
+}
+
+// Survey is what a project's files say about how it is tested. Making one runs nothing.
+type Survey struct {
+	Parts []Part `json:"parts"`
+	More  int    `json:"more,omitempty"` // parts left out, in a very large monorepo
+}
+
+// Detect guesses a project's test commands.
+func Detect(root string) []Check { return SurveyOf(root).tests() }
+
+// SurveyOf looks at a project's root, and two levels below it for the parts of a monorepo.
+func SurveyOf(root string) Survey {
+	s := Survey{Parts: []Part{}}
+	for queue, seen := []string{"."}, 0; len(queue) > 0 && seen < mostFolders; queue, seen = queue[1:], seen+1 {
+		dir := queue[0]
+		p := project(filepath.Join(root, dir))
+		for _, part := range p.parts(dir == ".") {
+			switch part.Dir = dir; {
+			case part.Stack == "" || (dir != "." && part.Test == "") || s.covered(part):
+			case len(s.Parts) == mostParts:
+				s.More++
+			default:
+				s.Parts = append(s.Parts, part.fromRoot())
+			}
+		}
+		if dir == "." || strings.Count(dir, "/")+1 < deepestPart {
+			for _, name := range p.folders() {
+				queue = append(queue, path.Join(dir, name))
+			}
 		}
 	}
-	checks := slices.DeleteFunc([]Check{
-		{Name: "go", Run: p.when("go test ./...", "go.mod")},
-		{Name: "node", Run: p.node()},
-		{Name: "cargo", Run: p.when("cargo test", "Cargo.toml")},
-		{Name: "pytest", Run: p.pytest()},
-		{Name: "maven", Run: p.when(cmp.Or(p.when("./mvnw", "mvnw"), "mvn")+" -B test", "pom.xml")},
-		{Name: "gradle", Run: p.when(cmp.Or(p.when("./gradlew", "gradlew"), "gradle")+" test",
-			"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")},
-	}, func(c Check) bool { return c.Run == "" })
-	switch len(checks) {
-	case 0:
+	return s
+}
+
+func (s Survey) covered(part Part) bool {
+	return slices.ContainsFunc(s.Parts, func(above Part) bool {
+		below := above.Dir == "." || strings.HasPrefix(part.Dir, above.Dir+"/")
+		return above.covers && above.name == part.name && below
+	})
+}
+
+func (p Part) fromRoot() Part {
+	for _, command := range []*string{&p.Test, &p.Lint, &p.Setup} {
+		if *command != "" && p.Dir != "." {
+			*command = "cd " + p.Dir + " && " + *command
+		}
+	}
+	return p
+}
+
+// Checks are the tests, then the linters. A linter does not block, as it may be red for reasons of its own.
+func (s Survey) Checks() []Check {
+	checks := s.tests()
+	if checks == nil {
 		return nil
-	case 1:
-		checks[0].Name = "tests"
+	}
+	for _, lint := range s.gather("lint", "-lint", func(p Part) string { return p.Lint }) {
+		lint.Optional = true
+		checks = append(checks, lint)
 	}
 	return checks
 }
 
-// project is the root folder of a checkout.
+func (s Survey) tests() []Check { return s.gather("tests", "", func(p Part) string { return p.Test }) }
+
+// gather makes a check of each part's command. A make target is taken to cover the whole project.
+func (s Survey) gather(only, suffix string, command func(Part) string) []Check {
+	var checks []Check
+	for _, part := range s.Parts {
+		if command(part) == "" {
+			continue
+		}
+		checks = append(checks, Check{Name: path.Join(part.Dir, part.name) + suffix, Run: command(part)})
+		if part.name == "make" {
+			break
+		}
+	}
+	if len(checks) == 1 {
+		checks[0].Name = only
+	}
+	return checks
+}
+
+// Setup is the command that installs what these checks need, or "". A check that calls make may need any of it.
+func (s Survey) Setup(checks []Check) string {
+	var words, steps []string
+	for _, check := range checks {
+		words = append(words, strings.FieldsFunc(check.Run, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) })...)
+	}
+	for _, part := range s.Parts {
+		used := slices.ContainsFunc(strings.Fields(part.tools+" make"), func(tool string) bool { return slices.Contains(words, tool) })
+		switch {
+		case part.Setup == "" || !used:
+		case part.Dir == ".":
+			steps = append(steps, part.Setup)
+		default:
+			steps = append(steps, "("+part.Setup+")")
+		}
+	}
+	return strings.Join(steps, " && ")
+}
+
+// GuessSetup is the set-up command for these checks in a project whose config does not say how to prepare for any.
+func (c Config) GuessSetup(root string, checks []Check) string {
+	copiesDependencies := slices.ContainsFunc(c.Copy, func(pattern string) bool {
+		return strings.Contains(pattern, "node_modules") || strings.Contains(pattern, "venv") || strings.Contains(pattern, "vendor")
+	})
+	if c.Setup != "" || c.Checks != nil || copiesDependencies || len(checks) == 0 {
+		return ""
+	}
+	return SurveyOf(root).Setup(checks)
+}
+
+// project is a folder of a checkout.
 type project string
 
 // read returns "" for a file that cannot be read: a guess can do without it.
-func (p project) read(name string) string {
-	content, _ := ReadText(filepath.Join(string(p), name), maxFileSize)
-	return content
+func (p project) read(names ...string) string {
+	var all strings.Builder
+	for _, name := range names {
+		content, _ := ReadText(filepath.Join(string(p), name), maxFileSize)
+		all.WriteString(content)
+	}
+	return all.String()
+}
+
+func (p project) has(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Stat(filepath.Join(string(p), name))
+		return err == nil
+	})
 }
 
 // when returns result if any of the files exists.
-func (p project) when(result string, names ...string) string {
-	for _, name := range names {
-		if _, err := os.Stat(filepath.Join(string(p), name)); err == nil {
-			return result
-		}
+func (p project) when(result string, names ...string) string { return provided(p.has(names...), result) }
+
+func provided(condition bool, result string) string {
+	if condition {
+		return result
 	}
 	return ""
 }
 
-func (p project) node() string {
-	var manifest struct {
-		PackageManager string
-		Scripts        struct{ Test string }
+// notParts hold other people's code, output or samples.
+const notParts = "node_modules vendor third_party third-party external deps target build dist out venv env site-packages " +
+	"testdata fixtures test tests spec example examples sample samples template templates doc docs"
+
+// folders lists only names that are safe in a shell command as they are.
+func (p project) folders() []string {
+	entries, _ := os.ReadDir(string(p))
+	var names []string
+	for _, entry := range entries {
+		if name := entry.Name(); entry.IsDir() && plainName.MatchString(name) && !slices.Contains(strings.Fields(notParts), name) {
+			names = append(names, name)
+		}
 	}
-	if json.Unmarshal([]byte(p.read("package.json")), &manifest) != nil ||
-		manifest.Scripts.Test == "" || strings.Contains(manifest.Scripts.Test, "no test specified") {
-		return ""
-	}
-	manager, _, _ := strings.Cut(manifest.PackageManager, "@")
-	if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, manager) {
-		manager = cmp.Or(p.when("pnpm", "pnpm-lock.yaml"), p.when("yarn", "yarn.lock"), p.when("bun", "bun.lock", "bun.lockb"), "npm")
-	}
-	if manager == "bun" {
-		return "bun run test" // "bun test" is Bun's own runner, not the script
-	}
-	return manager + " test"
+	return names
 }
 
-var pythonTest = regexp.MustCompile(`^(test_.*|.*_test|conftest)\.py$`)
-
-func (p project) pytest() string {
-	found := p.when("yes", "pytest.ini") != "" || strings.Contains(p.read("pyproject.toml")+p.read("setup.cfg")+p.read("tox.ini"), "pytest")
-	for _, folder := range []string{".", "test", "tests"} {
-		entries, _ := os.ReadDir(filepath.Join(string(p), folder))
-		found = found || slices.ContainsFunc(entries, func(e os.DirEntry) bool { return pythonTest.MatchString(e.Name()) })
-	}
-	if !found {
+func (p project) make() Part {
+	makefile := cmp.Or(p.read("GNUmakefile"), p.read("makefile"), p.read("Makefile"))
+	first := func(targets ...string) string {
+		for _, target := range targets {
+			if regexp.MustCompile(`(?m)^(?:[\w./-]+ +)*` + target + `(?: +[\w./-]+)* *::?(?:[^=:]|$)`).MatchString(makefile) {
+				return "make " + target
+			}
+		}
 		return ""
 	}
-	return cmp.Or(p.when("uv run pytest", "uv.lock"), p.when("poetry run pytest", "poetry.lock"), "python3 -m pytest")
+	return Part{name: "make", Stack: provided(makefile != "", "make"), Test: first("test", "tests", "check"), Lint: first("lint")}
 }

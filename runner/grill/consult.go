@@ -108,23 +108,11 @@ func Why(err error) string {
 
 // readAdvice takes the last object in a reply that has the shape of advice: a custom agent may wrap it in prose.
 func readAdvice(reply string) (Advice, error) {
-	const largestReply, mostTries = 256 << 10, 500
-	rest := reply[max(0, len(reply)-largestReply):]
-	advice, err := Advice{}, errors.New("its reply held no questions or rules")
-	for range mostTries {
-		start := strings.IndexByte(rest, '{')
-		if start < 0 {
-			break
-		}
-		var read Advice
-		decoder := json.NewDecoder(strings.NewReader(rest[start:]))
-		if decoder.Decode(&read) != nil || (read.Questions == nil && read.Rules == nil) {
-			rest = rest[start+1:]
-			continue
-		}
-		advice, err, rest = read, nil, rest[start+int(decoder.InputOffset()):]
+	advice, found := text.LastObject(reply, func(a Advice) bool { return a.Questions != nil || a.Rules != nil })
+	if !found {
+		return advice, errors.New("its reply held no questions or rules")
 	}
-	return advice, err
+	return advice, nil
 }
 
 // UnmarshalJSON also takes a bare string, which agents without a schema tend to write.

@@ -1,0 +1,76 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"loopgate/internal/git"
+	"loopgate/internal/text"
+	"loopgate/presets"
+	"loopgate/runner"
+	"loopgate/state"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the specs and presets, with each one's last verdict",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return a.list(command.Context()) },
+	}
+}
+
+// storeHere is for the commands that also work outside git, where the current folder stands for the project.
+func storeHere(ctx context.Context) (store *state.Store, inGit bool, err error) {
+	project, err := runner.Open(ctx, ".")
+	if err == nil {
+		return project.Store, true, nil
+	} else if !errors.Is(err, git.ErrNotRepo) {
+		return nil, false, usage(err)
+	}
+	root, err := filepath.Abs(".")
+	return state.NewStore(root, filepath.Join(root, ".git")), false, err
+}
+
+func (a *app) list(ctx context.Context) error {
+	store, _, err := storeHere(ctx)
+	if err != nil {
+		return err
+	}
+	listings, err := presets.Catalog(store)
+	if err != nil {
+		return usage(err)
+	} else if a.json {
+		return a.printJSON(listings)
+	}
+	var columns strings.Builder
+	table := tabwriter.NewWriter(&columns, 0, 0, 2, ' ', 0)
+	for _, listing := range listings {
+		source := "yours"
+		if listing.Path == "" {
+			source = "preset"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t\n", text.Line(listing.Slug), source, listing.Autonomy, listing.Last)
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	width, _, _ := term.GetSize(int(a.out.Fd())) // zero for a pipe
+	for i, lead := range strings.Split(columns.String(), "\n")[:len(listings)] {
+		about, _, _ := strings.Cut(listings[i].Goal, "\n")
+		if about = text.Line(about); listings[i].Error != "" {
+			about = "broken: " + text.Line(listings[i].Error)
+		} else if width > 0 {
+			about = text.Head(about, max(20, width-len(lead)-1))
+		}
+		a.say("%s%s", lead, about)
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+// Package onboard writes a project's first .loops folder.
+package onboard
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+
+	"loopgate/internal/atomicfile"
+	"loopgate/specs"
+)
+
+//go:embed CONTEXT.md.tmpl
+var contextTemplate string
+
+// Report is what Init found and did. Its JSON form is the output of `loopgate init --json`.
+type Report struct {
+	Root string `json:"root"`
+	specs.Survey
+	Commands []Command `json:"commands"`
+	Files    []File    `json:"files"`
+	Notes    []string  `json:"notes"`
+	Next     []string  `json:"next"`
+}
+
+// Command is one detected command.
+type Command struct {
+	Purpose string `json:"purpose"` // Set up, Test or Lint
+	Run     string `json:"run"`
+}
+
+// File is one of the files that Init sees to.
+type File struct {
+	Path    string `json:"path"`
+	Created bool   `json:"created"` // else it was there, and is untouched
+}
+
+// Init writes CONTEXT.md and config.yaml where they are missing. It runs none of the project's code.
+func Init(root string, inGit bool) (Report, error) {
+	r := Report{Root: root, Survey: specs.SurveyOf(root), Commands: []Command{}, Notes: []string{}}
+	checks := r.Checks()
+	setup := r.Setup(checks)
+	if setup != "" {
+		r.Commands = append(r.Commands, Command{"Set up", setup})
+	}
+	for _, check := range checks {
+		r.Commands = append(r.Commands, Command{map[bool]string{false: "Test", true: "Lint"}[check.Optional], check.Run})
+	}
+	var about bytes.Buffer
+	err := template.Must(template.New("").Parse(contextTemplate)).Execute(&about, struct {
+		Report
+		Guides []string
+	}{r, present(root, "AGENTS.md", "CLAUDE.md", "GEMINI.md", "CONTRIBUTING.md", ".editorconfig")})
+	if err == nil {
+		err = r.create(about.Bytes(), ".loops/CONTEXT.md")
+	}
+	if err == nil {
+		err = r.create(specs.RenderConfig(checks, setup), ".loops/config.yaml", ".loops/config.yml", ".loops/config.json")
+	}
+	r.advise(inGit)
+	return r, err
+}
+
+func present(root string, names ...string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, err := os.Lstat(filepath.Join(root, name))
+		return err != nil
+	})
+}
+
+// create writes the first of names, unless the file is there under any of them.
+func (r *Report) create(content []byte, names ...string) error {
+	if found := present(r.Root, names...); len(found) > 0 {
+		r.Files = append(r.Files, File{Path: found[0]})
+		return nil
+	}
+	err := atomicfile.Create(filepath.Join(r.Root, names[0]), content, 0o644)
+	r.Files = append(r.Files, File{names[0], err == nil})
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
+
+func (r *Report) advise(inGit bool) {
+	config, err := specs.LoadConfig(r.Root)
+	found := r.Checks()
+	switch {
+	case err != nil:
+		r.Notes = append(r.Notes, "The config is broken: "+err.Error())
+	case config.Checks == nil && found == nil:
+		r.Notes = append(r.Notes, "No test command was found. Until the config has checks, each L2 or L3 run looks again.")
+	case found != nil && config.Checks != nil && !slices.ContainsFunc(config.Checks, func(c specs.Check) bool { return c.Run == found[0].Run }):
+		r.Notes = append(r.Notes, "The config has checks of its own, and runs use those.")
+	}
+	if r.More > 0 {
+		r.Notes = append(r.Notes, "This project has more parts than are listed. Add checks for the rest, or one command for all.")
+	}
+	if secrets := present(r.Root, ".env", ".env.local", ".env.test"); len(secrets) > 0 && len(config.Copy) == 0 {
+		r.Notes = append(r.Notes, "Files that git ignores stay out of workspaces. If the tests need "+strings.Join(secrets, " or ")+", list it under copy in the config.")
+	}
+	if !inGit {
+		r.Next = append(r.Next, "git init           loops need a git repository")
+	}
+	r.Next = append(r.Next, "loopgate doctor    try the checks in a workspace, and find the agents", "loopgate compass   pick a first loop")
+}

@@ -1,0 +1,229 @@
+package specs
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// parts has an entry for each ecosystem, with an empty Stack where the folder does not use it.
+func (p project) parts(isRoot bool) []Part {
+	parts := []Part{p.golang(), p.node(), p.rust(), p.python(isRoot), p.maven(), p.gradle(), p.ruby(), p.php()}
+	if isRoot {
+		return append([]Part{p.make()}, parts...)
+	}
+	return parts
+}
+
+func (p project) golang() Part {
+	return Part{
+		name: "go", Stack: p.when("Go", "go.mod"), Test: "go test ./...",
+		Lint: cmp.Or(p.when("golangci-lint run", ".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"), "go vet ./..."),
+	}
+}
+
+func (p project) rust() Part {
+	all := provided(strings.Contains(p.read("Cargo.toml"), "[workspace"), " --workspace")
+	return Part{name: "cargo", Stack: p.when("Rust", "Cargo.toml"), Test: "cargo test" + all, Lint: "cargo clippy" + all, covers: all != ""}
+}
+
+func (p project) maven() Part {
+	mvn, pom := cmp.Or(p.when("./mvnw", "mvnw"), "mvn")+" -B ", p.read("pom.xml")
+	return Part{
+		name: "maven", Stack: p.when("Java (Maven)", "pom.xml"), Test: mvn + "test", covers: true,
+		Lint: cmp.Or(provided(strings.Contains(pom, "spotless"), mvn+"spotless:check"), provided(strings.Contains(pom, "checkstyle"), mvn+"checkstyle:check")),
+	}
+}
+
+func (p project) gradle() Part {
+	files := []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
+	gradle, build := cmp.Or(p.when("./gradlew", "gradlew"), "gradle"), p.read(files...)
+	return Part{
+		name: "gradle", Stack: p.when("Java (Gradle)", files...), Test: gradle + " test", covers: true,
+		Lint: cmp.Or(provided(strings.Contains(build, "spotless"), gradle+" spotlessCheck"), provided(strings.Contains(build, "checkstyle"), gradle+" checkstyleMain")),
+	}
+}
+
+func (p project) ruby() Part {
+	return Part{
+		name: "ruby", Stack: p.when("Ruby", "Gemfile"), Setup: "bundle install", tools: "bundle rails rake rspec ruby",
+		Test: cmp.Or(p.when("bundle exec rspec", ".rspec", "spec/spec_helper.rb"), p.when("bin/rails test", "bin/rails"),
+			provided(p.has("Rakefile") && p.has("test"), "bundle exec rake test")),
+		Lint: cmp.Or(p.when("bundle exec rubocop", ".rubocop.yml"), p.when("bundle exec standardrb", ".standard.yml")),
+	}
+}
+
+func (p project) php() Part {
+	var manifest struct {
+		Scripts struct{ Test, Lint json.RawMessage }
+	}
+	_ = json.Unmarshal([]byte(p.read("composer.json")), &manifest) // the files beside it may still tell
+	return Part{
+		name: "php", Stack: p.when("PHP", "composer.json"), Setup: "composer install --no-interaction", tools: "composer php vendor",
+		Test: cmp.Or(provided(manifest.Scripts.Test != nil, "composer test"), p.when("vendor/bin/pest", "tests/Pest.php"),
+			p.when("vendor/bin/phpunit", "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")),
+		Lint: cmp.Or(provided(manifest.Scripts.Lint != nil, "composer lint"), p.when("vendor/bin/phpstan analyse", "phpstan.neon", "phpstan.neon.dist")),
+	}
+}
+
+type nodeManifest struct {
+	PackageManager                string
+	Scripts                       struct{ Test, Lint string }
+	Workspaces                    json.RawMessage
+	Dependencies, DevDependencies map[string]json.RawMessage
+}
+
+func (p project) nodeManifest() (m nodeManifest) {
+	_ = json.Unmarshal([]byte(p.read("package.json")), &m) // a broken one gives no commands
+	if strings.Contains(m.Scripts.Test, "no test specified") {
+		m.Scripts.Test = ""
+	}
+	if strings.Contains(m.Scripts.Lint, "--fix") || strings.Contains(m.Scripts.Lint, "--write") {
+		m.Scripts.Lint = "" // a check must leave the files as they are
+	}
+	return m
+}
+
+func (p project) node() Part {
+	if !p.has("package.json") {
+		return Part{}
+	}
+	m := p.nodeManifest()
+	manager, version, _ := strings.Cut(m.PackageManager, "@")
+	if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, manager) {
+		manager = cmp.Or(p.when("pnpm", "pnpm-lock.yaml", "pnpm-workspace.yaml"), p.when("yarn", "yarn.lock"), p.when("bun", "bun.lock", "bun.lockb"), "npm")
+	}
+	part := Part{
+		name: "node", Stack: "Node (" + manager + ")", tools: "npm npx pnpm yarn bun bunx node",
+		Lint: provided(m.Scripts.Lint != "", manager+" run lint"), covers: m.Workspaces != nil || p.has("pnpm-workspace.yaml"),
+	}
+	// npm also runs the scripts of Yarn 1's workspaces, and unlike Yarn 1 it can skip those that have none.
+	test, testAll := manager+" test", "npm test --workspaces --if-present"
+	switch berry := p.has(".yarnrc.yml") || (version != "" && !strings.HasPrefix(version, "1.")); {
+	case manager == "npm":
+		part.Setup = cmp.Or(p.when("npm ci", "package-lock.json", "npm-shrinkwrap.json"), "npm install --no-package-lock")
+	case manager == "pnpm":
+		part.Setup, testAll = "pnpm install"+p.when(" --frozen-lockfile", "pnpm-lock.yaml"), "pnpm -r --if-present run test"
+	case manager == "bun": // "bun test" is Bun's own runner, not the script
+		part.Setup, test, testAll = "bun install"+p.when(" --frozen-lockfile", "bun.lock", "bun.lockb"), "bun run test", "bun run --filter '*' test"
+	case berry:
+		part.Setup, testAll = "yarn install"+p.when(" --immutable", "yarn.lock"), "yarn workspaces foreach --all run test"
+	default:
+		part.Setup = "yarn install" + p.when(" --frozen-lockfile", "yarn.lock")
+	}
+	if len(m.Dependencies)+len(m.DevDependencies) == 0 && !part.covers {
+		part.Setup = ""
+	}
+	switch {
+	case strings.Contains(m.Scripts.Test, "react-scripts test"):
+		part.Test = "CI=true " + test // or it watches for ever
+	case m.Scripts.Test != "":
+		part.Test = test
+	case part.covers && p.hasTestedPackage(deepestPart):
+		part.Test = testAll
+	}
+	return part
+}
+
+// hasTestedPackage keeps a command that would run no test, and so always pass, from becoming the check.
+func (p project) hasTestedPackage(depth int) bool {
+	return depth > 0 && slices.ContainsFunc(p.folders(), func(name string) bool {
+		below := project(filepath.Join(string(p), name))
+		return below.nodeManifest().Scripts.Test != "" || below.hasTestedPackage(depth-1)
+	})
+}
+
+// python takes loose test files for a project only at the root: further down they belong to the one above.
+func (p project) python(isRoot bool) Part {
+	requirements := slices.DeleteFunc([]string{"requirements.txt", "requirements-dev.txt", "requirements-test.txt", "dev-requirements.txt", "test-requirements.txt"},
+		func(name string) bool { return !p.has(name) })
+	manifests := append([]string{"pyproject.toml", "setup.py", "Pipfile", "pytest.ini"}, requirements...)
+	if !p.has(manifests...) && !isRoot {
+		return Part{}
+	}
+	settings := p.read(append(manifests, "setup.cfg", "tox.ini")...)
+	test := p.pythonTests(settings)
+	if !p.has(manifests...) && test == "" {
+		return Part{}
+	}
+	part, run := Part{name: "python", Stack: "Python", tools: "python python3 pytest uv poetry pdm pipenv venv"}, ""
+	switch {
+	case p.has("uv.lock"):
+		part.Stack, part.Setup, run = "Python (uv)", "uv sync --locked"+provided(p.testExtras() != "", " --all-extras"), "uv run "
+	case p.has("poetry.lock") || strings.Contains(settings, "[tool.poetry"):
+		part.Stack, part.Setup, run = "Python (Poetry)", "poetry install --no-interaction", "poetry run "
+	case p.has("pdm.lock"):
+		part.Stack, part.Setup, run = "Python (PDM)", "pdm sync", "pdm run "
+	case p.has("Pipfile"):
+		part.Stack, part.Setup, run = "Python (Pipenv)", "pipenv install --dev", "pipenv run "
+	default:
+		part.Setup = p.pipSetup(requirements, test == "pytest")
+		run = provided(part.Setup != "", "PATH=.venv/bin:$PATH ") // in place, where no setup runs, there may be no .venv
+		test = strings.Replace(test, "pytest", "python3 -m pytest", 1)
+	}
+	part.Test = provided(test != "", run+test)
+	if p.has("ruff.toml", ".ruff.toml") || strings.Contains(settings, "[tool.ruff") {
+		part.Lint = run + "ruff check ."
+	} else if p.has(".flake8") || strings.Contains(settings, "[flake8]") {
+		part.Lint = run + "flake8 --extend-exclude .venv"
+	}
+	return part
+}
+
+func (p project) pythonTests(settings string) string {
+	if p.has("pytest.ini", "conftest.py", "tests/conftest.py") || strings.Contains(settings, "pytest") {
+		return "pytest"
+	}
+	if p.has("manage.py") {
+		return "python3 manage.py test"
+	}
+	for _, folder := range []string{"tests", "test", "."} {
+		entries, _ := os.ReadDir(filepath.Join(string(p), folder))
+		var files []string
+		for _, entry := range entries {
+			if name := entry.Name(); strings.HasSuffix(name, "_test.py") || (strings.HasPrefix(name, "test_") && strings.HasSuffix(name, ".py")) {
+				files = append(files, filepath.Join(folder, name))
+			}
+		}
+		// unittest would pass over a test written for pytest without a word.
+		needsPytest := func(file string) bool {
+			source := p.read(file)
+			return !strings.HasPrefix(filepath.Base(file), "test_") || !strings.Contains(source, "TestCase") ||
+				strings.Contains(source, "pytest") || strings.Contains(source, "\ndef test")
+		}
+		switch {
+		case slices.ContainsFunc(files, needsPytest):
+			return "pytest"
+		case len(files) > 0:
+			return "python3 -m unittest discover" + provided(!p.has(folder+"/__init__.py") && folder != ".", " -s "+folder)
+		}
+	}
+	return ""
+}
+
+// pipSetup gives the workspace an environment of its own. In the user's, an editable install would have the tests
+// import the checkout instead of the maker's work.
+func (p project) pipSetup(requirements []string, pytest bool) string {
+	var wanted []string
+	for _, file := range requirements {
+		wanted = append(wanted, "-r "+file)
+	}
+	if pyproject := p.read("pyproject.toml"); p.has("setup.py") || strings.Contains(pyproject, "[project]") || strings.Contains(pyproject, "[build-system]") {
+		wanted = append(wanted, "-e "+cmp.Or(provided(p.testExtras() != "", "'.["+p.testExtras()+"]'"), "."))
+	}
+	return provided(wanted != nil, "python3 -m venv .venv && .venv/bin/pip install -q "+strings.Join(wanted, " ")+provided(pytest, " pytest"))
+}
+
+func (p project) testExtras() string {
+	_, table, _ := strings.Cut(p.read("pyproject.toml"), "[project.optional-dependencies]")
+	table, _, _ = strings.Cut(table, "\n[")
+	var extras []string
+	for _, match := range regexp.MustCompile(`(?m)^(dev|tests?|testing) *=`).FindAllStringSubmatch(table, -1) {
+		extras = append(extras, match[1])
+	}
+	return strings.Join(extras, ",")
+}
