@@ -20,7 +20,8 @@ import (
 const (
 	diffLimit = 512 << 10
 	noChange  = "no change"
-	gutter    = 6 // cells for a line number and a space
+	gutter    = 6        // cells for a line number and a space
+	continued = "    ~ " // in the gutter of a wrapped line
 )
 
 // Differ compares snapshots.
@@ -211,7 +212,7 @@ func (d *diff) layOut(width int) (rows []string, starts []int) {
 			number := fmt.Sprintf("%*d ", gutter-1, line.number%100000)
 			for start, end := range layout.Breaks(line.text, width-gutter-2, false) {
 				rows = append(rows, string(line.kind)+number+line.text[start:end])
-				number = strings.Repeat(" ", gutter)
+				number = continued
 			}
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
-
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/state"
@@ -19,24 +17,9 @@ const (
 	listedFiles = 20 // the diff has the rest
 )
 
-// sheet collects the rows of a page. All text is cleaned on its way in.
-type sheet struct {
-	theme *theme.Theme
-	width int
-	rows  []string
-}
-
-func (s *sheet) heading(title, note string) {
-	if len(s.rows) > 0 {
-		s.rows = append(s.rows, "")
-	}
-	s.rows = append(s.rows, s.theme.Bold.Render(title)+"  "+note)
-}
-
-func (s *sheet) add(style lipgloss.Style, lead, words string) {
-	if words = strings.TrimSpace(text.Clean(words)); words != "" {
-		s.rows = append(s.rows, layout.HangIn(style, lead, words, s.width)...)
-	}
+func (m *Model) heading(s *layout.Sheet, title, note string) {
+	s.Gap()
+	s.Rows = append(s.Rows, m.theme.Bold.Render(title)+"  "+note)
 }
 
 // headline sums the evidence up in one line, which stays in view on every page.
@@ -45,6 +28,9 @@ func (m *Model) headline() []string {
 	var parts []string
 	if flags := len(round.Flags()); flags > 0 {
 		parts = append(parts, t.Warning.Bold(true).Render(theme.Warn+" "+state.Plural(flags, "flag")))
+	}
+	if len(m.whole.cut) > 0 {
+		parts = append(parts, t.Warning.Render(theme.Warn+" diff cut"))
 	}
 	if round.Verdict != nil {
 		parts = append(parts, t.Mark(round.Verdict.Verdict == state.Pass)+" checker")
@@ -72,10 +58,10 @@ func (m *Model) headline() []string {
 	} else {
 		parts = append(parts, size)
 	}
-	if len(m.whole.cut) > 0 {
-		parts = append(parts, t.Warning.Render(theme.Warn+" diff cut"))
-	}
 	line := " " + strings.Join(parts, "   ")
+	if layout.Width(line) > m.width {
+		line = " " + strings.Join(parts, "  ")
+	}
 	snapshot := t.Muted.Render("snapshot " + text.Line(m.snapshot[:min(7, len(m.snapshot))]) + " ")
 	if layout.Width(line+snapshot) >= m.width {
 		snapshot = ""
@@ -105,17 +91,17 @@ func (m *Model) size() string {
 }
 
 func (m *Model) evidence(width int) []string {
-	t, s, round := m.theme, &sheet{theme: m.theme, width: width}, m.result()
+	t, s, round := m.theme, &layout.Sheet{Width: width}, m.result()
 	if flags := round.Flags(); len(flags) > 0 {
-		s.heading(t.Warning.Bold(true).Render("Flags"), t.Muted.Render("look at these before you trust the checks"))
+		m.heading(s, t.Warning.Bold(true).Render("Flags"), t.Muted.Render("look at these before you trust the checks"))
 		for _, flag := range flags {
-			s.add(t.Warning, t.Warning.Render(theme.Warn)+" ", flag.String())
+			s.Add(t.Warning, t.Warning.Render(theme.Warn)+" ", flag.String())
 		}
 	}
 	m.explain(s)
 	if verdict := round.Verdict; verdict != nil {
-		s.heading("Checker", t.Mark(verdict.Verdict == state.Pass)+" "+text.Line(verdict.Verdict))
-		s.add(t.Text, "", verdict.Summary)
+		m.heading(s, "Checker", t.Mark(verdict.Verdict == state.Pass)+" "+text.Line(verdict.Verdict))
+		s.Add(t.Text, "", verdict.Summary)
 	}
 	m.listChecks(s)
 	m.listRules(s)
@@ -126,57 +112,57 @@ func (m *Model) evidence(width int) []string {
 				tally = append(tally, fmt.Sprintf("%d %s", n, status))
 			}
 		}
-		s.heading("Findings", t.Muted.Render(join(tally...)))
+		m.heading(s, "Findings", t.Muted.Render(join(tally...)))
 		for _, entry := range m.run.Ledger.In(state.Open) {
-			s.add(t.Text, m.findingMark(entry)+" ", entry.String())
+			s.Add(t.Text, m.findingMark(entry)+" ", entry.String())
 		}
 	}
 	m.listChanges(s)
 	if len(m.run.Notices) > 0 {
-		s.heading("Notices", "")
+		m.heading(s, "Notices", "")
 		for _, notice := range m.run.Notices {
-			s.add(t.Muted, t.Warning.Render(theme.Warn)+" ", notice)
+			s.Add(t.Muted, t.Warning.Render(theme.Warn)+" ", notice)
 		}
 	}
 	if len(m.run.Agents) > 0 && !m.run.Scripted {
-		s.heading("Agents", "")
+		m.heading(s, "Agents", "")
 		for _, agent := range m.run.Agents {
 			if agent.Billing != "" {
 				agent.Billing = "billed: " + agent.Billing
 			}
-			s.add(t.Muted, layout.Fit(text.Line(string(agent.Role)), 9), join(agent.Name, agent.Billing))
+			s.Add(t.Muted, layout.Fit(text.Line(string(agent.Role)), 9), join(agent.Name, agent.Billing))
 		}
 	}
-	return s.rows
+	return s.Rows
 }
 
 // explain says why the run stopped here, when that is not a plain pass.
-func (m *Model) explain(s *sheet) {
+func (m *Model) explain(s *layout.Sheet) {
 	t, round := m.theme, m.result()
 	if m.occasion != review {
 		titles := [...]string{question: "A question for you", stalled: "The run is stuck", outOfRounds: "No pass",
 			outOfBudget: "No pass", over: "Outcome"}
-		s.heading(titles[m.occasion], "")
-		s.add(t.Text, "", m.reason)
+		m.heading(s, titles[m.occasion], "")
+		s.Add(t.Text, "", m.reason)
 		if round.Failure != "" && !strings.Contains(m.reason, round.Failure) {
-			s.add(t.Muted, "", fmt.Sprintf("Round %d: %s", round.Number, round.Failure))
+			s.Add(t.Muted, "", fmt.Sprintf("Round %d: %s", round.Number, round.Failure))
 		}
 	}
 	if m.run.KeptOn != "" && !strings.Contains(m.reason, m.run.KeptOn) {
-		s.heading("Kept on the branch", text.Line(m.run.KeptOn))
+		m.heading(s, "Kept on the branch", text.Line(m.run.KeptOn))
 	}
 	if round.Made != nil && round.Made.Snapshot != m.snapshot {
-		s.add(t.Warning, t.Warning.Render(theme.Warn)+" ", fmt.Sprintf(
+		s.Add(t.Warning, t.Warning.Render(theme.Warn)+" ", fmt.Sprintf(
 			"The diff holds unfinished work. The evidence below is from round %d, before that work.", round.Number))
 	}
 }
 
-func (m *Model) listChecks(s *sheet) {
+func (m *Model) listChecks(s *layout.Sheet) {
 	t, round := m.theme, m.result()
 	if len(round.Checks) == 0 && round.RedFirst == nil {
 		return
 	}
-	s.heading("Checks", "")
+	m.heading(s, "Checks", "")
 	for _, check := range round.Checks {
 		words := check.Name + " " + check.Outcome() + " in " + layout.Span(check.Duration)
 		if check.Optional {
@@ -192,25 +178,25 @@ func (m *Model) listChecks(s *sheet) {
 		default:
 			words += "; it failed before the run"
 		}
-		s.add(t.Text, t.Mark(check.Passed)+" ", words)
+		s.Add(t.Text, t.Mark(check.Passed)+" ", words)
 		if output := strings.TrimSpace(text.Clean(check.Output)); !check.Passed && output != "" {
-			rows := layout.Wrap(output, s.width-4)
+			rows := layout.Wrap(output, s.Width-4)
 			for _, row := range rows[max(0, len(rows)-outputRows):] {
-				s.rows = append(s.rows, t.Border.Render("  │ ")+t.Muted.Render(row))
+				s.Rows = append(s.Rows, t.Border.Render("  │ ")+t.Muted.Render(row))
 			}
 		}
 	}
 	if proof := round.RedFirst; proof != nil {
-		s.add(t.Text, t.Mark(proof.Held)+" ", "red first: "+proof.Text)
+		s.Add(t.Text, t.Mark(proof.Held)+" ", "red first: "+proof.Text)
 	}
 }
 
-func (m *Model) listRules(s *sheet) {
+func (m *Model) listRules(s *layout.Sheet) {
 	t, rules := m.theme, m.run.Rules()
 	if len(rules) == 0 {
 		return
 	}
-	s.heading("Rules", "")
+	m.heading(s, "Rules", "")
 	for i, rule := range rules {
 		if i >= len(m.run.Spec.Rules) {
 			rule += " (your note)"
@@ -223,33 +209,33 @@ func (m *Model) listRules(s *sheet) {
 		if strings.TrimSpace(result.Evidence) == "" {
 			result.Evidence = "the checker gave no evidence"
 		}
-		s.add(t.Text, mark+" ", rule)
-		s.add(t.Muted, "  ", result.Evidence)
+		s.Add(t.Text, mark+" ", rule)
+		s.Add(t.Muted, "  ", result.Evidence)
 	}
 }
 
-func (m *Model) listChanges(s *sheet) {
+func (m *Model) listChanges(s *layout.Sheet) {
 	t, changes := m.theme, m.whole.changes
 	if !m.run.Spec.Autonomy.Edits() {
 		return
 	}
-	s.heading("Change", t.Muted.Render(m.size()))
+	m.heading(s, "Change", t.Muted.Render(m.size()))
 	if m.whole.err != nil {
-		s.add(t.Bad, t.Mark(false)+" ", "The diff could not be read: "+m.whole.err.Error())
+		s.Add(t.Bad, t.Mark(false)+" ", "The diff could not be read: "+m.whole.err.Error())
 	}
 	for _, change := range changes[:min(len(changes), listedFiles)] {
 		size := t.Good.Render(fmt.Sprintf("+%d", change.Added)) + " " + t.Bad.Render(fmt.Sprintf("-%d", change.Deleted))
 		if change.Binary {
 			size = t.Muted.Render("binary")
 		}
-		name := layout.Cut(visible(change.Path), s.width-layout.Width(size)-4)
-		s.rows = append(s.rows, t.Accent.Render(visible(string(rune(change.Status))))+" "+name+"  "+size)
+		name := layout.Cut(visible(change.Path), s.Width-layout.Width(size)-4)
+		s.Rows = append(s.Rows, t.Accent.Render(visible(string(rune(change.Status))))+" "+name+"  "+size)
 	}
 	if more := len(changes) - listedFiles; more > 0 {
-		s.add(t.Muted, "", fmt.Sprintf("and %d more", more))
+		s.Add(t.Muted, "", fmt.Sprintf("and %d more", more))
 	}
 	if m.occasion == review && len(changes) > 0 {
-		s.add(t.Muted, "", m.landing())
+		s.Add(t.Muted, "", m.landing())
 	}
 }
 
@@ -279,7 +265,7 @@ func (m *Model) findingMark(entry state.Entry) string {
 
 // findings lists the ledger with the open entries first, so that their starts are in the order of waivable.
 func (m *Model) findings(width int) (rows []string, starts []int) {
-	t, s, ledger := m.theme, &sheet{theme: m.theme, width: width}, m.run.Ledger
+	t, s, ledger := m.theme, &layout.Sheet{Width: width}, m.run.Ledger
 	if len(ledger) == 0 {
 		return []string{t.Muted.Render("The checker has raised no finding.")}, nil
 	}
@@ -290,17 +276,15 @@ func (m *Model) findings(width int) (rows []string, starts []int) {
 		} else {
 			id = t.Bold.Render(id)
 		}
-		if len(s.rows) > 0 {
-			s.rows = append(s.rows, "")
-		}
-		starts = append(starts, len(s.rows))
-		s.rows = append(s.rows, m.findingMark(entry)+" "+id+"  "+text.Line(join(entry.State, entry.Severity, entry.Place())))
+		s.Gap()
+		starts = append(starts, len(s.Rows))
+		s.Rows = append(s.Rows, m.findingMark(entry)+" "+id+"  "+text.Line(join(entry.State, entry.Severity, entry.Place())))
 		for _, argument := range entry.Arguments {
-			s.add(t.Muted, "  ", fmt.Sprintf("%s, round %d", argument.Role, argument.Round))
-			s.add(t.Text, "    ", argument.Text)
+			s.Add(t.Muted, "  ", fmt.Sprintf("%s, round %d", argument.Role, argument.Round))
+			s.Add(t.Text, "    ", argument.Text)
 		}
 	}
-	return s.rows, starts
+	return s.Rows, starts
 }
 
 func (m *Model) showChosen() {

@@ -48,8 +48,8 @@ func (m *Terminal) unread() (unread bool) {
 	_ = control(m.slave, func(fd int) error { // closed once the program has exited
 		fds := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
 		_, err := unix.Poll(fds, 0)
-		unread = err != nil || fds[0].Revents == unix.POLLIN
-		return nil
+		unread = err != nil || fds[0].Revents == unix.POLLIN // a signal may interrupt the poll
+		return err
 	})
 	return unread
 }
@@ -58,7 +58,9 @@ func (m *Terminal) unread() (unread bool) {
 func (m *Terminal) Paste(text string) { m.Type("\x1b[200~" + text + "\x1b[201~") }
 
 // Click presses and releases the left button on a cell, counted from 0.
-func (m *Terminal) Click(x, y int) { m.Type(fmt.Sprintf("\x1b[<0;%d;%dM\x1b[<0;%[1]d;%[2]dm", x+1, y+1)) }
+func (m *Terminal) Click(x, y int) {
+	m.Type(fmt.Sprintf("\x1b[<0;%d;%dM\x1b[<0;%[1]d;%[2]dm", x+1, y+1))
+}
 
 // Wheel turns the wheel over a cell: down for positive steps, up for negative.
 func (m *Terminal) Wheel(x, y, steps int) {

@@ -62,8 +62,7 @@ func (m *Model) settle(a acted) tea.Cmd {
 		return tea.Batch(route.Fail(a.err), m.read())
 	}
 	if a.drive {
-		m.pinned, m.chosenFocus = 0, false
-		return tea.Batch(route.Status(a.say), m.drive(), m.read())
+		return tea.Batch(route.Status(a.say), m.drive(), m.turnTo(0))
 	}
 	return tea.Batch(route.Status(a.say), m.read())
 }
@@ -117,7 +116,8 @@ func decide(ctx context.Context, project *runner.Project, id string, d gate.Deci
 // afterEditor looks for an edit even if the editor failed, since it may have saved first.
 func (m *Model) afterEditor(editorErr error) tea.Cmd {
 	m.acting--
-	return tea.Batch(tea.EnableMouseCellMotion, m.act(func(ctx context.Context) acted {
+	// Keys meant for the editor may still be on their way, so the gate waits for a pause again.
+	return tea.Batch(tea.EnableMouseCellMotion, m.handle(route.Shown{}), m.act(func(ctx context.Context) acted {
 		changed, err := m.project.Recheck(ctx, m.id)
 		if changed && err == nil {
 			return acted{drive: true, say: "Your edit is being checked."}

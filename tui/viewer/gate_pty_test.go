@@ -151,7 +151,7 @@ func TestAnErrorStaysOnScreen(t *testing.T) {
 	term := p.startWith(tuitest.Options{Env: []string{"EDITOR=false"}}, "run", "greet")
 	term.WaitFor("a approve")
 	term.Press("e")
-	term.WaitFor(`the editor "false" failed`)
+	term.WaitFor(`the editor "false" failed`, "a approve")
 	term.Press("tab")
 	term.WaitFor("[2 diff]", `the editor "false" failed`)
 	term.Press("esc")

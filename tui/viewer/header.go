@@ -115,8 +115,8 @@ func (m *Model) stateLabel() string {
 
 // shownRound is the round of the timeline. The panes follow it at the next reading.
 func (m *Model) shownRound() int {
-	if m.pinned != 0 {
-		return m.pinned
+	if held := m.heldRound(); held != 0 {
+		return held
 	}
 	return len(m.story().run.Rounds)
 }

@@ -61,11 +61,10 @@ func (m *Model) press(key tea.KeyMsg) tea.Cmd {
 	case replayKey.Matches(key) && m.status().Finished():
 		return m.replayFrom(0)
 	case roundKey.Matches(key):
-		newest := len(m.live.run.Rounds)
-		if m.pinned = max(1, m.shownRound()+direction(key)); m.pinned >= newest {
-			m.pinned = 0
+		if round := max(1, m.shownRound()+direction(key)); round < len(m.live.run.Rounds) {
+			return m.turnTo(round)
 		}
-		return m.read()
+		return m.turnTo(0)
 	default:
 		return m.browse(key)
 	}
@@ -90,10 +89,7 @@ func (m *Model) browse(key tea.KeyMsg) tea.Cmd {
 	case zoomKey.Matches(key):
 		m.zoomed = !m.zoomed
 	case followKey.Matches(key):
-		m.pinned, m.chosenFocus = 0, false
-		m.panes[left].Follow()
-		m.panes[right].Follow()
-		return m.read()
+		return m.turnTo(0)
 	case toolKey.Matches(key):
 		found = focused.ChooseTool(direction(key))
 	case expandKey.Matches(key):

@@ -90,7 +90,7 @@ func (m *Model) Footer() []keys.Binding {
 	add(status == state.Running && !m.live.run.PauseAsked, pauseKey)
 	add(status == state.Running, stopKey)
 	add(status.Finished(), replayKey)
-	add(m.pinned != 0 || !m.panes[m.focus].Following(), followKey)
+	add(m.heldRound() != 0, followKey)
 	add(len(m.live.run.Rounds) > 1, roundKey)
 	add(m.zoomed, zoomKey.As("unzoom"))
 	add(true, keys.Back.As("leave"), paneKey, searchKey, expandKey)

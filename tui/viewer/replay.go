@@ -92,7 +92,7 @@ func (m *Model) pressInReplay(key tea.KeyMsg) (cmd tea.Cmd, taken bool) {
 	case speedKey.Matches(key):
 		r.speed = max(r.speed/2, 1)
 	case roundKey.Matches(key):
-		cmd = m.replayFrom(max(0, min(len(r.run.Rounds)+direction(key), len(m.live.run.Rounds))))
+		cmd = m.replayFrom(max(1, min(len(r.run.Rounds)+direction(key), len(m.live.run.Rounds))))
 	case replayKey.Matches(key):
 		cmd = m.replayFrom(0)
 	case endKey.Matches(key):

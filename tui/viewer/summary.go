@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
-
 	"loopgate/internal/text"
 	"loopgate/state"
 	"loopgate/tui/layout"
@@ -22,24 +20,6 @@ type summaryKey struct {
 	empty  [2]bool
 }
 
-// sheet collects rows. All text is cleaned on its way in.
-type sheet struct {
-	width int
-	rows  []string
-}
-
-func (s *sheet) add(style lipgloss.Style, lead, words string) {
-	if words = strings.TrimSpace(text.Clean(words)); words != "" {
-		s.rows = append(s.rows, layout.HangIn(style, lead, words, s.width)...)
-	}
-}
-
-func (s *sheet) gap() {
-	if len(s.rows) > 0 && s.rows[len(s.rows)-1] != "" {
-		s.rows = append(s.rows, "")
-	}
-}
-
 // summarise writes what the journal says of the round under the output of its agents.
 func (m *Model) summarise(widths [2]int) {
 	key := summaryKey{m.story(), m.story().events, widths, [2]bool{m.panes[left].Empty(), m.panes[right].Empty()}}
@@ -48,79 +28,79 @@ func (m *Model) summarise(widths [2]int) {
 	}
 	m.summarised = key
 	round := m.round(m.loaded)
-	for side, write := range []func(*sheet, *state.Round){m.summariseMaker, m.summariseJudges} {
-		s := &sheet{width: widths[side]}
-		if write(s, round); len(s.rows) > 0 && !m.panes[side].Empty() {
-			s.rows = append([]string{""}, s.rows...)
+	for side, write := range []func(*layout.Sheet, *state.Round){m.summariseMaker, m.summariseJudges} {
+		s := &layout.Sheet{Width: widths[side]}
+		if write(s, round); len(s.Rows) > 0 && !m.panes[side].Empty() {
+			s.Rows = append([]string{""}, s.Rows...)
 		}
-		m.panes[side].Summarise(s.rows)
+		m.panes[side].Summarise(s.Rows)
 	}
 }
 
-func (m *Model) summariseMaker(s *sheet, round *state.Round) {
+func (m *Model) summariseMaker(s *layout.Sheet, round *state.Round) {
 	t, made := m.theme, round.Made
 	if made == nil {
 		return
 	}
 	if round.ByUser {
-		s.add(t.Muted, "", "No maker ran: this round checks your edit or waiver.")
+		s.Add(t.Muted, "", "No maker ran: this round checks your edit or waiver.")
 	}
-	s.add(t.Warning, t.Warning.Render("? "), made.Question)
+	s.Add(t.Warning, t.Warning.Render("? "), made.Question)
 	if m.story().run.Spec.Autonomy.Edits() {
 		size := made.Size()
 		if made.Unchanged && made.Files > 0 {
 			size += ", the same as the round before"
 		}
-		s.add(t.Bold, t.Accent.Render("± "), size)
+		s.Add(t.Bold, t.Accent.Render("± "), size)
 	}
 	for _, flag := range round.Flags() {
-		s.add(t.Warning, t.Warning.Render(theme.Warn+" "), flag.String())
+		s.Add(t.Warning, t.Warning.Render(theme.Warn+" "), flag.String())
 	}
 }
 
-func (m *Model) listFailures(s *sheet, round *state.Round) {
+func (m *Model) listFailures(s *layout.Sheet, round *state.Round) {
 	t := m.theme
 	for _, check := range round.Checks {
 		if check.Passed {
 			continue
 		}
-		s.add(t.Bold, t.Mark(false)+" ", "check "+check.Name+" "+check.Outcome())
-		rows := layout.Wrap(strings.TrimSpace(text.Clean(check.Output)), s.width-2)
+		s.Add(t.Bold, t.Mark(false)+" ", "check "+check.Name+" "+check.Outcome())
+		rows := layout.Wrap(strings.TrimSpace(text.Clean(check.Output)), s.Width-2)
 		for _, row := range rows[max(0, len(rows)-outputRows):] {
-			s.rows = append(s.rows, t.Border.Render("│ ")+row)
+			s.Rows = append(s.Rows, t.Border.Render("│ ")+row)
 		}
 	}
 }
 
-func (m *Model) summariseJudges(s *sheet, round *state.Round) {
+func (m *Model) summariseJudges(s *layout.Sheet, round *state.Round) {
 	t := m.theme
 	if m.panes[right].Empty() { // else it would push the checker's words out of view; the details have it
 		m.listFailures(s, round)
 	}
 	if proof := round.RedFirst; proof != nil {
-		s.add(t.Text, t.Mark(proof.Held)+" ", "red first: "+proof.Text)
+		s.Add(t.Text, t.Mark(proof.Held)+" ", "red first: "+proof.Text)
 	}
 	for _, why := range round.Unread {
-		s.add(t.Warning, t.Warning.Render(theme.Warn+" "), "no readable verdict: "+why)
+		s.Add(t.Warning, t.Warning.Render(theme.Warn+" "), "no readable verdict: "+why)
 	}
 	if verdict := round.Verdict; verdict != nil {
-		s.add(t.Bold, t.Mark(verdict.Verdict == state.Pass)+" ", join(": ", verdict.Verdict, verdict.Summary))
+		s.Add(t.Bold, t.Mark(verdict.Verdict == state.Pass)+" ", join(": ", verdict.Verdict, verdict.Summary))
 		for _, finding := range verdict.Findings {
-			s.add(t.Text, "  ", finding.String())
+			s.Add(t.Text, "  ", finding.String())
 		}
 	}
 	if round.Verdict == nil || round.Verdict.Verdict != state.Fail || round.Voided {
-		s.add(t.Muted, t.Muted.Render("↩ "), round.Failure)
+		s.Add(t.Muted, t.Muted.Render("↩ "), round.Failure)
 	}
 	for _, decision := range round.Decisions {
-		s.add(t.Text, t.Accent.Render(theme.Cursor+" "), decision.String())
+		s.Add(t.Text, t.Accent.Render(theme.Cursor+" "), decision.String())
 	}
 }
 
 // detailRows hold in full what the rest of the screen shortens.
 func (m *Model) detailRows(width int) []string {
-	t, run, s := m.theme, m.story().run, &sheet{width: width}
-	item := func(name, words string) { s.add(t.Text, t.Muted.Render(layout.Fit(text.Line(name), 11)), words) }
+	t, run, s := m.theme, m.story().run, &layout.Sheet{Width: width}
+	item := func(name, words string) { s.Add(t.Text, t.Muted.Render(layout.Fit(text.Line(name), 11)), words) }
 	item("run", run.ID)
 	item("goal", text.Head(run.Spec.Goal, 4000))
 	item("task", text.Head(run.Task, 4000))
@@ -133,25 +113,25 @@ func (m *Model) detailRows(width int) []string {
 	if run.Pause != nil {
 		item("fix", run.Pause.Fix)
 	}
-	s.gap()
+	s.Gap()
 	for _, agent := range run.Agents {
 		item(string(agent.Role), join(theme.Dot, agent.Name, agent.Version, agent.Billing))
 	}
-	s.gap()
+	s.Gap()
 	for _, notice := range run.Notices {
 		item("notice", notice)
 	}
 	for _, note := range run.Notes {
 		item(string(note.Kind), fmt.Sprintf("%s (round %d, %s)", note.Text, note.Round, delivery(note)))
 	}
-	s.gap()
+	s.Gap()
 	for _, call := range run.Calls {
 		if call.Round == m.shownRound() {
 			item(fmt.Sprintf("call %d", call.Number), join(theme.Dot, string(call.Role), call.Agent, state.Spend{Usage: call.Usage}.String()))
 			item("", m.project.Store.CallPath(m.id, call.Number, state.TranscriptFile))
 		}
 	}
-	s.gap()
+	s.Gap()
 	m.listFailures(s, m.round(m.shownRound()))
-	return s.rows
+	return s.Rows
 }

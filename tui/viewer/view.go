@@ -218,7 +218,7 @@ func (m *Model) bannerRows() (rows []string) {
 	say := func(mark, words string, most int) {
 		lines := layout.Hang(" "+mark+" ", text.Line(text.Head(words, 1000)), m.width-1)
 		if len(lines) > most {
-			lines[most-1] = layout.Cut(lines[most-1], m.width-4) + " …"
+			lines[most-1] = layout.Cut(lines[most-1]+" …", m.width-1)
 		}
 		rows = append(rows, lines[:min(most, len(lines))]...)
 	}

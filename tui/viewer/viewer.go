@@ -168,7 +168,23 @@ func (m *Model) request() request {
 	if m.replay != nil {
 		return request{max(1, len(m.replay.run.Rounds)), m.pass}
 	}
-	return request{m.pinned, m.pass}
+	return request{m.heldRound(), m.pass}
+}
+
+// heldRound is the round that a person chose or has scrolled in, which a new round must not take away; else zero.
+func (m *Model) heldRound() int {
+	if m.pinned == 0 && m.replay == nil && (!m.panes[left].Following() || !m.panes[right].Following()) {
+		return m.loaded
+	}
+	return m.pinned
+}
+
+// turnTo shows a round from its end, or follows the run for round 0.
+func (m *Model) turnTo(round int) tea.Cmd {
+	m.pinned, m.chosenFocus = round, false
+	m.panes[left].Follow()
+	m.panes[right].Follow()
+	return m.read()
 }
 
 func (m *Model) read() tea.Cmd {

@@ -46,6 +46,18 @@ func TestBrowsingALiveRun(t *testing.T) {
 	}
 }
 
+func TestANewRoundDoesNotTakeAwayWhatIsBeingRead(t *testing.T) {
+	p := newProject(t, editSpec, edits+`seq -f "row $LOOPGATE_ROUND-%g." 50; await "go$LOOPGATE_ROUND"`, objects)
+	term := p.start("run", "greet")
+	term.WaitFor("row 1-50.")
+	term.Press("g")
+	term.WaitFor("scrolled")
+	p.release("go1")
+	term.WaitFor("round 2/4", "[1 ✗]", "row 1-1.")
+	term.Press("f")
+	term.WaitFor("[2 ●]", "row 2-50.")
+}
+
 func TestANoteReachesBothRoles(t *testing.T) {
 	p := newProject(t, editSpec, edits+"await go", passes)
 	term := p.start("run", "greet")
