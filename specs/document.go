@@ -42,7 +42,7 @@ func readDocument(file string, data []byte) (*document, error) {
 			return nil, &Error{file, i + 1, "this is not UTF-8 or UTF-16 text; save the file as UTF-8"}
 		}
 	}
-	if source := plainJSON(doc.text); strings.HasPrefix(strings.TrimSpace(source), "{") {
+	if source := PlainJSON(doc.text); strings.HasPrefix(strings.TrimSpace(source), "{") {
 		err := doc.readJSON(source)
 		if err == nil || strings.EqualFold(filepath.Ext(file), ".json") {
 			return doc, err

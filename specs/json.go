@@ -12,8 +12,8 @@ import (
 
 type span struct{ start, end int }
 
-// plainJSON blanks the comments and trailing commas that editors allow. Offsets do not move.
-func plainJSON(source string) string {
+// PlainJSON blanks the comments and trailing commas that editors allow. Offsets do not move.
+func PlainJSON(source string) string {
 	out := []byte(source)
 	comma := -1
 	for i := 0; i < len(out); i++ {
@@ -42,7 +42,7 @@ func plainJSON(source string) string {
 			i--
 		case c == ',':
 			comma = i
-		case c != ' ' && c != '\t' && c != '\n':
+		case c != ' ' && c != '\t' && c != '\n' && c != '\r':
 			if comma >= 0 && (c == '}' || c == ']') {
 				out[comma] = ' '
 			}
@@ -136,7 +136,7 @@ func (doc *document) spliceJSON(change setting) string {
 	}
 	// The key goes with the comma before it, or after it when it is the first. A goal always remains.
 	key, end := doc.spans[pairs[at]].start, doc.spans[pairs[at+1]].end
-	plain := plainJSON(source)
+	plain := PlainJSON(source)
 	if at == 0 {
 		comma := end + strings.IndexByte(plain[end:], ',')
 		return source[:key] + strings.TrimLeft(source[end:comma]+source[comma+1:], " \t\n")

@@ -1,0 +1,223 @@
+package install
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopgate/specs"
+)
+
+// hookKind is the flag of `loopgate hook` that an installed hook passes.
+type hookKind string
+
+const (
+	chatHook  hookKind = "--chat"
+	guardHook hookKind = "--guard"
+)
+
+// command names no path, so that a team can commit it, and lets the call through where loopgate is missing.
+func (k hookKind) command() string {
+	return "if command -v loopgate >/dev/null 2>&1; then loopgate hook " + string(k) + "; fi"
+}
+
+// levels are what may be left empty when a hook is taken out, outermost first. They are then removed too, unless a
+// comment at the end of the hook's command says that the user had that one, empty, before.
+var levels = []string{"file", "hooks", "list"}
+
+const keepMark = " # keep "
+
+func (h hookFile) entry(kind hookKind, keep string) string {
+	command := kind.command()
+	if keep != "" {
+		command += keepMark + keep
+	}
+	return fmt.Sprintf(`{"hooks": [{"type": "command", "command": %s, "timeout": %d}]}`, quoted(command), h.timeout)
+}
+
+// settings is a hook file as read. chain holds the levels that it has.
+type settings struct {
+	*document
+	chain []*node
+}
+
+func (h hookFile) parse(source string) (settings, error) {
+	d, err := parseDocument(source)
+	if err != nil {
+		return settings{}, fmt.Errorf("%s: %w; correct the file and try again", h.path, err)
+	}
+	s, hooks := settings{document: d}, d.root.member("hooks")
+	for i, n := range []*node{d.root, hooks, hooks.member(h.event)} {
+		if n == nil {
+			break
+		}
+		if n.kind != "{{["[i] {
+			what := []string{"the file must hold an object", `"hooks" must be an object`, quoted(h.event) + " must be a list"}[i]
+			return s, fmt.Errorf("%s: line %d: %s; correct the file and try again", h.path, 1+strings.Count(source[:n.open], "\n"), what)
+		}
+		s.chain = append(s.chain, n)
+	}
+	return s, nil
+}
+
+// find returns our handler of a kind and the group that holds it, or nils.
+func (s settings) find(kind hookKind) (group, handler *node) {
+	if len(s.chain) < len(levels) {
+		return nil, nil
+	}
+	for _, group := range s.chain[2].items {
+		if handlers := group.member("hooks"); handlers != nil {
+			for _, handler := range handlers.items {
+				if strings.Contains(s.raw(handler.member("command")), "loopgate hook "+string(kind)) {
+					return group, handler
+				}
+			}
+		}
+	}
+	return nil, nil
+}
+
+// keep returns the level that one of our hooks says to keep.
+func (s settings) keep() string {
+	for _, kind := range []hookKind{chatHook, guardHook} {
+		_, handler := s.find(kind)
+		if _, level, marked := strings.Cut(s.raw(handler.member("command")), keepMark); marked {
+			return strings.TrimSuffix(level, `"`)
+		}
+	}
+	return ""
+}
+
+func holdsNoValue(source string) bool {
+	return strings.Trim(specs.PlainJSON(source), space+bom) == "" && !strings.Contains(source, "\x00")
+}
+
+// with returns source with the hook in it. existed tells an empty file from none.
+func (h hookFile) with(source string, existed bool, kind hookKind) (string, error) {
+	if holdsNoValue(source) {
+		if strings.Trim(source, space+bom) != "" {
+			source += "\n" // it ends in a comment
+		}
+		source += "{}\n"
+	}
+	s, err := h.parse(source)
+	if group, _ := s.find(kind); err != nil || group != nil {
+		return source, err
+	}
+	depth, keep := len(s.chain)-1, s.keep()
+	if existed && len(s.chain[depth].items) == 0 {
+		keep = levels[depth]
+	}
+	key, value := "", h.entry(kind, keep)
+	switch depth {
+	case 0:
+		key, value = "hooks", "{"+quoted(h.event)+": ["+value+"]}"
+	case 1:
+		key, value = h.event, "["+value+"]"
+	}
+	return s.add(s.chain[depth], key, value), nil
+}
+
+// without returns source less the hook, and "" if the file was made for it.
+func (h hookFile) without(source string, kind hookKind) (string, error) {
+	s, err := h.parse(source)
+	group, handler := s.find(kind)
+	if err != nil || group == nil {
+		return source, err
+	}
+	kept := slices.Index(levels, s.keep())
+	if handlers := group.member("hooks"); len(handlers.items) > 1 {
+		source = s.without(handlers, handler)
+	} else {
+		source = s.without(s.chain[2], group)
+	}
+	for depth := len(levels) - 1; depth > kept; depth-- {
+		if s, err = h.parse(source); err != nil || len(s.chain) <= depth || !s.blank(s.chain[depth]) {
+			break
+		}
+		if depth > 0 {
+			source = s.without(s.chain[depth-1], s.chain[depth])
+		} else if strings.Trim(source, space) == "{}" {
+			return "", nil
+		}
+	}
+	if err != nil {
+		return source, err
+	}
+	return h.without(source, kind) // a merge may have left two
+}
+
+// hindrance says why the chat would not run the hooks in this file, if it would not.
+func (h hookFile) hindrance(source string) string {
+	s, err := h.parse(source)
+	switch {
+	case err != nil:
+		return ""
+	case s.raw(s.root.member("disableAllHooks")) == "true":
+		return h.path + " sets disableAllHooks, so no hook runs"
+	case s.raw(s.root.member("hooksConfig").member("enabled")) == "false":
+		return h.path + " sets hooksConfig.enabled to false, so no hook runs"
+	}
+	return ""
+}
+
+func (j *job) hasHook(tool Tool, kind hookKind) (bool, error) {
+	if tool.hooks.path == "" {
+		return false, nil
+	}
+	source, err := j.read(tool.hooks.path)
+	if err != nil || holdsNoValue(source) {
+		return false, err
+	}
+	s, err := tool.hooks.parse(source)
+	group, _ := s.find(kind)
+	return group != nil, err
+}
+
+func (j *job) putHook(tool Tool, kind hookKind) error {
+	h := tool.hooks
+	if h.path == "" {
+		return nil
+	}
+	source, err := j.read(h.path)
+	if err != nil {
+		return err
+	}
+	edited, err := h.with(source, j.exists(h.path), kind)
+	if err != nil {
+		return err
+	}
+	if hindrance := h.hindrance(edited); hindrance != "" {
+		j.note("%s", hindrance)
+	}
+	if edited == source {
+		j.record(h.path, Unchanged, "")
+		return nil
+	}
+	if h.trust != "" {
+		j.note("%s", h.trust)
+	}
+	return j.write(h.path, edited, 0o644, "added the "+kind.name())
+}
+
+func (j *job) dropHook(tool Tool, kind hookKind) error {
+	h := tool.hooks
+	if h.path == "" {
+		return nil
+	}
+	source, err := j.read(h.path)
+	if err != nil || !strings.Contains(source, "loopgate hook "+string(kind)) {
+		return err
+	}
+	switch edited, err := h.without(source, kind); {
+	case err != nil || edited == source:
+		return err
+	case edited != "":
+		return j.write(h.path, edited, 0o644, "took out the "+kind.name())
+	case j.isLink(h.path):
+		return j.write(h.path, "{}\n", 0o644, "took out the "+kind.name())
+	}
+	return j.remove(h.path, "")
+}
+
+func (k hookKind) name() string { return strings.TrimPrefix(string(k), "--") + " hook" }

@@ -1,0 +1,163 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loopgate/internal/git"
+)
+
+const (
+	// asideSuffix has no dot, since some interpreters choose by a file's extension.
+	asideSuffix = "-before-loopgate"
+	newScript   = "#!/bin/sh\n# Made by `loopgate guard`.\n"
+	handOver    = `if [ -x "$0` + asideSuffix + `" ]; then exec "$0` + asideSuffix + `" "$@"; fi` + "\n"
+	blockEnd    = "# <<< loopgate guard\n"
+	blockStart  = "# >>> loopgate guard"
+)
+
+// blockFormat reads the refs, and gives them back as stdin to the rest of the script.
+const blockFormat = `if %scommand -v loopgate >/dev/null 2>&1; then
+	loopgate_refs=$(cat)
+	if [ -n "$loopgate_refs" ]; then
+		printf '%%s\n' "$loopgate_refs" | loopgate hook --pre-push -- "$@" || exit 1
+		exec <<LOOPGATE_REFS
+$loopgate_refs
+LOOPGATE_REFS
+	fi
+fi
+`
+
+// prePush is where a repository's pre-push hook is, and what to put in it.
+type prePush struct {
+	path          string
+	opening, body string
+	sourced       bool // husky runs it with sh, whatever its mode and first line
+}
+
+func (j *job) findPrePush(ctx context.Context, repo *git.Repo) (prePush, error) {
+	dir, err := repo.HooksDir(ctx)
+	if err != nil {
+		return prePush{}, err
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return prePush{}, fmt.Errorf("core.hooksPath is %s, which turns git's hooks off; unset it, or make it a folder", dir)
+	}
+	p := prePush{opening: blockStart + "\n"}
+	// Husky writes its _ folder afresh at each install, and runs the scripts beside it.
+	if filepath.Base(dir) == "_" && (filepath.Base(filepath.Dir(dir)) == ".husky" || j.exists(dir+"/husky.sh")) {
+		dir, p.sourced = filepath.Dir(dir), true
+	}
+	p.path = filepath.Join(dir, "pre-push")
+	var conditions string
+	if j.isLink(p.path) { // other hooks may be links to the same script
+		conditions = `[ "${0##*/}" = pre-push ] && `
+	}
+	common := realPath(repo.CommonDir)
+	if real := realPath(p.path); !strings.HasPrefix(real, realPath(repo.Root)+"/") && !strings.HasPrefix(real, common+"/") {
+		// Other repositories use this script too.
+		p.opening = blockStart + " for " + common + "\n"
+		conditions += `[ "$(git rev-parse --git-common-dir)" -ef '` + strings.ReplaceAll(common, "'", `'\''`) + `' ] && `
+	}
+	p.body = fmt.Sprintf(blockFormat, conditions)
+	return p, nil
+}
+
+// realPath resolves the links in as much of path as exists.
+func realPath(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
+		return real
+	}
+	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+}
+
+func (p prePush) block() string { return p.opening + p.body + blockEnd }
+
+// around returns what comes before and after our block.
+func (p prePush) around(script string) (before, after string, found bool) {
+	before, rest, _ := strings.Cut(script, p.opening)
+	_, after, found = strings.Cut(rest, blockEnd)
+	return before, after, found
+}
+
+func (p prePush) runs() bool {
+	info, err := os.Stat(p.path)
+	return err == nil && (p.sourced || info.Mode()&0o100 != 0)
+}
+
+// isShell reports whether sh or a relative reads the script. git gives one with no #! line to sh.
+func isShell(script string) bool {
+	first, _, _ := strings.Cut(script, "\n")
+	interpreter, named := strings.CutPrefix(first, "#!")
+	if !named {
+		return !strings.Contains(script, "\x00")
+	}
+	return slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool {
+		return slices.Contains([]string{"sh", "bash", "dash", "zsh", "ksh", "ash"}, filepath.Base(word))
+	})
+}
+
+// preamble is the length of what must stay first: the #! line, and the line with which husky 5 to 8 starts the
+// script over, which would judge the push twice.
+func preamble(script string) (length int) {
+	offset := 0
+	for line := range strings.Lines(script) {
+		restarts := strings.HasPrefix(line, ". ") && strings.Contains(line, "_/husky.sh")
+		if offset += len(line); strings.HasSuffix(line, "\n") && (restarts || offset == len(line) && strings.HasPrefix(line, "#!")) {
+			length = offset
+		}
+	}
+	return length
+}
+
+func (j *job) putPrePush(p prePush) error {
+	script, err := j.read(p.path)
+	if err != nil && !p.runs() { // one that runs and is too large to read is a program
+		return err
+	}
+	const added = "added the guard"
+	before, after, found := p.around(script)
+	switch {
+	case found && !p.runs():
+		return fmt.Errorf("%s holds the guard, but git ignores it; make it executable with chmod +x", p.path)
+	case found && before+p.block()+after == script:
+		j.record(p.path, Unchanged, "")
+		return nil
+	case found:
+		return j.write(p.path, before+p.block()+after, 0o755, "")
+	case strings.Contains(script, p.opening):
+		return fmt.Errorf("%s has the start of the guard's block but not its end; delete what is left of the block", p.path)
+	case !j.exists(p.path):
+		return j.write(p.path, newScript+p.block(), 0o755, "")
+	case err == nil && p.runs() && (p.sourced || isShell(script)):
+		at := preamble(script)
+		return j.write(p.path, script[:at]+p.block()+script[at:], 0o755, added)
+	case j.exists(p.path + asideSuffix):
+		return fmt.Errorf("%s is in the way; it is the hook that the guard once moved aside, so merge it into %s or delete it", p.path+asideSuffix, p.path)
+	}
+	j.record(p.path+asideSuffix, Created, "your hook, which now runs after the guard")
+	if err := j.rename(p.path, p.path+asideSuffix); err != nil {
+		return err
+	}
+	return j.write(p.path, newScript+p.block()+handOver, 0o755, added)
+}
+
+func (j *job) dropPrePush(p prePush) error {
+	script, _ := j.read(p.path) // what cannot be read holds no block of ours
+	before, after, found := p.around(script)
+	switch rest := before + after; {
+	case !found:
+		return nil
+	case rest == newScript+handOver && j.exists(p.path+asideSuffix):
+		j.record(p.path, Updated, "your hook is back in its place")
+		return j.rename(p.path+asideSuffix, p.path)
+	case (rest == newScript || rest == newScript+handOver) && !j.isLink(p.path):
+		return j.remove(p.path, "")
+	default:
+		return j.write(p.path, rest, 0o755, "took out the guard")
+	}
+}
