@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -10,15 +11,33 @@ import (
 
 func (a *app) hookCommand() *cobra.Command {
 	var agent string
+	var chat, guarded, push bool
 	command := &cobra.Command{
 		Use:   "hook",
-		Short: "Vet one tool call for an agent CLI; runs inject it by themselves",
-		Long:  "Read a tool call as JSON on stdin. Exit 0 allows it; exit 2 denies it, with the reason on stderr.",
-		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		Short: "Vet one tool call or push; runs, install and guard set it up by themselves",
+		Long: `Read a tool call as JSON on stdin. Exit 0 allows it; exit 2 denies it, with the reason on stderr.
+With --pre-push, read what git gives that hook instead; exit 1 refuses the push.`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 && !push {
+				return errors.New("only --pre-push takes arguments")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			switch {
+			case push:
+				remote := append(args, "the remote")[0]
+				return exitCode(guard.ServePush(command.Context(), remote, a.in, a.errOut, os.Getenv))
+			case chat || guarded:
+				return exitCode(guard.ServeChat(guarded, a.in, a.errOut, os.Getenv))
+			}
 			return exitCode(guard.Serve(agent, a.in, a.out, a.errOut, os.Getenv))
 		},
 	}
-	command.Flags().StringVar(&agent, "agent", "", "the CLI that is calling: claude, gemini or codex")
+	flags := command.Flags()
+	flags.StringVar(&agent, "agent", "", "the CLI that is calling: claude, gemini or codex")
+	flags.BoolVar(&chat, "chat", false, "for a user's own chat: hold it to its role, and keep the gate for a person")
+	flags.BoolVar(&guarded, "guard", false, "as --chat, and deny destructive git at any time")
+	flags.BoolVar(&push, "pre-push", false, "refuse a push that deletes a ref or is not a fast-forward")
 	return command
 }

@@ -71,6 +71,8 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	group("start", "Start:",
 		a.demoCommand(),
 		a.initCommand(),
+		a.doctorCommand(),
+		a.compassCommand(),
 		a.listCommand(),
 		a.specCommand(),
 		a.grillCommand(),
@@ -84,6 +86,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 		a.undoCommand(),
 		a.cleanCommand(),
 	)
+	group("chats", "In your agent chats:", a.installCommand(), a.upgradeCommand(), a.uninstallCommand(), a.guardCommand(), a.chatCommand())
 	root.AddCommand(a.hookCommand())
 	return root
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"loopgate/agents"
+	"loopgate/agents/guard"
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/state"
@@ -34,7 +35,9 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 	}
 	defer s.close()
 	gate := s.run.Gate
-	switch {
+	switch variable := guard.InChat(os.Getenv); {
+	case variable != "" && s.run.Spec.Maker == ChatAgent:
+		return refuse("only a person may decide on a chat's work, and this command comes from an agent (%s is set); run it in a terminal of your own", variable)
 	case d.Action == state.Waive && (gate != nil || s.run.Status == state.NoPass):
 		return s.waive(ctx, d.Finding)
 	case gate == nil:

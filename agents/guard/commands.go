@@ -28,9 +28,6 @@ var wrappers = map[string]wrapper{
 	"timeout": {valued: "-k --kill-after -s --signal", skip: 1},
 }
 
-// decisions are the loopgate commands that are a person's to give.
-var decisions = []string{"approve", "reject", "abandon", "resume", "undo", "clean"}
-
 // run judges one command, and those that it would run in turn.
 func (sh *shell) run(argv []string, stdin string) {
 	if len(argv) == 0 || sh.denied != nil || !sh.spend(len(argv)) {
@@ -193,12 +190,5 @@ func (sh *shell) find(args []string) {
 			sh.runForEach(args[1:end], "{}", found)
 			args = args[end-1:]
 		}
-	}
-}
-
-func (sh *shell) loopgate(args []string) {
-	o := parse(args, "-m --message -C --agent --maker --checker --land")
-	if command := o.first(); slices.Contains(decisions, command) && !o.has("-h", "--help") {
-		sh.deny(denial("loopgate " + command + " is the user's decision, never an agent's. Finish your reply and leave it to them."))
 	}
 }

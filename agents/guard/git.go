@@ -31,9 +31,12 @@ func (sh *shell) git(args []string) {
 	if len(args) > 0 && (args[0] == "-h" || args[0] == "--help") {
 		return
 	}
-	if harm := sh.gitHarm(command, o); harm != "" {
+	switch harm := sh.gitHarm(command, o); {
+	case harm != "" && sh.inPhase():
 		sh.deny(denial(fmt.Sprintf("git %s %s, which is not allowed during a loopgate phase. "+
 			"Edit or restore single files instead, or ask the user in your reply.", command, harm)))
+	case sh.hazards != nil:
+		sh.weighGit(command, harm, global, o)
 	}
 	if gitChanges(command, o) {
 		sh.change("git " + command)

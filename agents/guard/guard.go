@@ -36,13 +36,16 @@ func (d denial) Error() string { return string(d) }
 // and allowed otherwise. LOOPGATE_LOCK names the phase lock, and
 // LOOPGATE_CHECKS, a JSON list, the commands that are always allowed verbatim.
 func Serve(agent string, stdin io.Reader, stdout, stderr io.Writer, getenv func(string) string) (exitCode int) {
-	err := judge(stdin, getenv)
+	return answer(stderr, judge(stdin, getenv, judgeInRun), getenv("LOOPGATE_RUN") != "")
+}
+
+func answer(stderr io.Writer, err error, failClosed bool) (exitCode int) {
 	if err == nil {
 		return 0
 	}
 	reason := text.Head(text.Line(err.Error()), 1000)
 	if _, denied := errors.AsType[denial](err); !denied {
-		if getenv("LOOPGATE_RUN") == "" {
+		if !failClosed {
 			return 0
 		}
 		reason = "a call that cannot be checked is not allowed during a run: " + reason
@@ -51,7 +54,7 @@ func Serve(agent string, stdin io.Reader, stdout, stderr io.Writer, getenv func(
 	return exitDeny
 }
 
-func judge(stdin io.Reader, getenv func(string) string) (err error) {
+func judge(stdin io.Reader, getenv func(string) string, decide func(call, func(string) string) error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the hook crashed: %v", cause)
@@ -61,11 +64,15 @@ func judge(stdin io.Reader, getenv func(string) string) (err error) {
 	if err != nil || c.kind == otherTool {
 		return err
 	}
+	return decide(c, getenv)
+}
+
+func judgeInRun(c call, getenv func(string) string) error {
 	lock, active, err := findLock(getenv, c.cwd)
 	if err != nil || !active {
 		return err
 	}
-	p := newPolicy(lock, c.cwd, getenv)
+	p := newPolicy(&lock, c.cwd, getenv)
 	if checks := getenv("LOOPGATE_CHECKS"); checks != "" {
 		if err := json.Unmarshal([]byte(checks), &p.checks); err != nil {
 			return fmt.Errorf("LOOPGATE_CHECKS is not a JSON list of commands: %w", err)

@@ -14,10 +14,13 @@ import (
 // maxPath is the longest path that the kernel takes.
 const maxPath = 4096
 
-// policy is what an active lock forbids.
+// policy is what an active lock forbids, and what an installed hook forbids with or without one.
 type policy struct {
-	role     string
+	role     string // empty outside a phase
 	readOnly bool
+	headless bool     // loopgate started this agent
+	hazards  *hazards // set where the user's guard is on
+	override string   // the folder of the one-time override
 	checks   []string
 	cwd      string // all three with links resolved
 	lockFile string
@@ -25,21 +28,29 @@ type policy struct {
 	env      map[string]string // what a command is taken to inherit
 }
 
-func newPolicy(lock state.PhaseLock, cwd string, getenv func(string) string) policy {
+// newPolicy takes a nil lock outside a phase.
+func newPolicy(lock *state.PhaseLock, cwd string, getenv func(string) string) policy {
 	temp := cmp.Or(getenv("TMPDIR"), "/tmp")
 	p := policy{
-		role: role(lock), readOnly: lock.ReadOnly(), cwd: realPath(cwd),
+		cwd: realPath(cwd), headless: getenv("LOOPGATE_RUN") != "", override: realPath(string(overrideIn(getenv))),
 		temps: []string{realPath(temp), realPath("/tmp"), realPath("/var/tmp")},
 		env:   map[string]string{"TMPDIR": temp},
 	}
-	if home := getenv("HOME"); home != "" {
-		p.env["HOME"] = home
+	if lock != nil {
+		p.role, p.readOnly = role(*lock), lock.ReadOnly()
+	}
+	for _, name := range []string{"HOME", "XDG_STATE_HOME"} {
+		if value := getenv(name); value != "" {
+			p.env[name] = value
+		}
 	}
 	if path := getenv("LOOPGATE_LOCK"); path != "" {
 		p.env["LOOPGATE_LOCK"], p.lockFile = path, realPath(path)
 	}
 	return p
 }
+
+func (p policy) inPhase() bool { return p.role != "" }
 
 func (p policy) judge(c call) error {
 	if c.kind != shellTool && p.readOnly {
@@ -78,6 +89,11 @@ func (p policy) judgeWrite(command, path string) error {
 	switch {
 	case resolved == p.lockFile:
 		return denial(what + ", the phase lock, which only loopgate changes.")
+	case within(resolved, p.override):
+		return denial(what + ", where the guard keeps the user's override. Only they give one.")
+	case !p.inPhase():
+		p.hazards.weighWrite(what, resolved)
+		return nil
 	case p.isScratch(resolved):
 		return nil
 	case inLoops(filepath.Clean(path)) || inLoops(resolved):

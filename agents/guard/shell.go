@@ -70,6 +70,12 @@ func (sh *shell) script(source string) {
 		var zshErr error
 		if file, zshErr = syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(source), ""); zshErr != nil {
 			sh.unreadable = fmt.Errorf("the command is not valid shell (%w); correct it", err)
+			// A shell runs the lines before the broken one.
+			for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(source)) {
+				if err == nil {
+					sh.statement(stmt, "")
+				}
+			}
 			return
 		}
 	}

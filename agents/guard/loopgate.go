@@ -1,0 +1,64 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	// gateDecisions are a person's at any time: no lock is held while a run waits at its gate.
+	gateDecisions = []string{"approve", "reject", "waive", "uninstall"}
+	// runDecisions are a person's while a role is at work.
+	runDecisions = []string{"abandon", "resume", "undo", "clean", "keep", "note", "pause"}
+)
+
+// loopgate judges an agent's use of loopgate itself.
+func (sh *shell) loopgate(args []string) {
+	if len(args) == 2 && (args[1] == "-h" || args[1] == "--help") {
+		return
+	}
+	o := parse(args, "-m --message -C --agent --maker --checker --land --task")
+	flag := func(name string) bool { // in full: loopgate takes no abbreviations
+		return slices.ContainsFunc(o.flags, func(f option) bool { return f.name == name })
+	}
+	command := o.first()
+	switch computed := strings.Contains(strings.Join(args, ""), unknown); {
+	case slices.Contains(gateDecisions, command), sh.inPhase() && slices.Contains(runDecisions, command):
+	case strings.Contains(command, unknown), command == "guard" && computed:
+		sh.deny(denial("this loopgate command is only known once it runs, and may be a decision of the user's. Write it out."))
+		return
+	case command == "guard" && flag("--allow-once"):
+		command += " --allow-once"
+	case command == "guard" && flag("--remove"):
+		command += " --remove"
+	case flag("--trust"):
+		command += " --trust"
+	case flag("--restart") && sh.inPhase():
+		command += " --restart"
+	case command == "chat" && sh.headless:
+		sh.deny(denial("loopgate chat is for loops inside a user's chat. Your final message is handed in for you."))
+		return
+	default:
+		return
+	}
+	sh.deny(denial("loopgate " + command + " is the user's decision, never an agent's. " +
+		"Finish your reply and leave it to them, in a terminal of their own."))
+}
+
+// mentionsDecision is the last resort for a command that cannot be read.
+func mentionsDecision(command string) bool {
+	return strings.Contains(command, "loopgate") && slices.ContainsFunc(append([]string{"--allow-once"}, gateDecisions...),
+		func(word string) bool { return strings.Contains(command, word) })
+}
+
+// InChat names the variable that shows this process to be an agent chat's command, or returns "". It backs the hook up
+// where none runs, and against a script that the hook cannot see into.
+func InChat(getenv func(string) string) string {
+	// Not CLAUDECODE, which editor extensions may set in a person's terminal too.
+	for _, name := range []string{"CLAUDE_CODE_SESSION_ID", "GEMINI_CLI", "CODEX_THREAD_ID", "CODEX_SANDBOX", "CURSOR_AGENT", "LOOPGATE_RUN"} {
+		if getenv(name) != "" {
+			return name
+		}
+	}
+	return ""
+}
