@@ -77,6 +77,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 		a.specCommand(),
 		a.grillCommand(),
 		a.runCommand(),
+		a.cronCommand(),
 	)
 	group("follow", "Follow and steer:", a.statusCommand(), a.watchCommand(), a.noteCommand(), a.pauseCommand(), a.resumeCommand())
 	group("decide", "Decide:", a.diffCommand(), a.approveCommand(), a.rejectCommand(), a.waiveCommand(), a.abandonCommand())
@@ -87,7 +88,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 		a.cleanCommand(),
 	)
 	group("chats", "In your agent chats:", a.installCommand(), a.upgradeCommand(), a.uninstallCommand(), a.guardCommand(), a.chatCommand())
-	root.AddCommand(a.hookCommand())
+	root.AddCommand(a.hookCommand(), a.cronPublishCommand())
 	return root
 }
 

@@ -1,0 +1,142 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/runner/cron"
+	"loopgate/specs"
+)
+
+type cronOptions struct {
+	cron.Options
+	run          cron.RunFlags
+	force, print bool
+}
+
+func (a *app) cronCommand() *cobra.Command {
+	var o cronOptions
+	command := &cobra.Command{
+		Use:   "cron SLUG...",
+		Short: "Write a GitHub Actions workflow that runs specs on a schedule, report only",
+		Example: `  loopgate cron dep-bump --agent gemini --schedule '17 6 * * 1'
+  loopgate cron dep-bump readme-sync --maker claude --checker codex --budget '$2'`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name the specs to schedule; `loopgate spec` lists them")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, slugs []string) error {
+			project, err := a.project(command.Context())
+			if err != nil {
+				return err
+			}
+			if o.run.Budget != "" {
+				if err := (budgetFlag{new(*specs.Budget)}).Set(o.run.Budget); err != nil {
+					return usage(fmt.Errorf("--budget: %w", err))
+				}
+			}
+			workflow, err := cron.Reports(project.Repo.Root, slugs, o.run, o.Options)
+			if err != nil {
+				return usage(err)
+			}
+			return a.writeWorkflow(command.Context(), project.Repo.Root, workflow, o)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&o.Schedule, "schedule", cron.DefaultSchedule, "when to run, as five cron fields in UTC")
+	flags.StringVar(&o.run.Agent, "agent", "", "the agent for each role that a spec leaves open (default claude)")
+	flags.StringVar(&o.run.Maker, "maker", "", "the maker, as agent or agent:model")
+	flags.StringVar(&o.run.Checker, "checker", "", "the checker, as agent or agent:model")
+	flags.StringVar(&o.run.Task, "task", "", "the answer for a spec that asks what to work on")
+	flags.StringVar(&o.run.Base, "base", "", "the branch or tag to review against, such as origin/release")
+	flags.StringVar(&o.run.Budget, "budget", "", budgetHelp)
+	flags.DurationVar(&o.Timeout, "timeout", cron.DefaultTimeout, "how long each spec may run")
+	flags.StringVar(&o.Source, "source", "", "the git repository to build loopgate from, as URL or URL#REF (default: the repository variable LOOPGATE_SOURCE)")
+	flags.StringSliceVar(&o.Secrets, "secret", nil, "the name of one more repository secret to pass to the agents")
+	flags.StringVar(&o.Name, "name", "", "the workflow's name (default: its specs)")
+	flags.BoolVar(&o.print, "print", false, "print the workflow instead of writing it")
+	flags.BoolVar(&o.force, "force", false, "replace a workflow that was edited")
+	return command
+}
+
+func (a *app) writeWorkflow(ctx context.Context, root string, workflow cron.Workflow, o cronOptions) error {
+	switch {
+	case o.print && a.json:
+		return usage(errors.New("--print gives YAML, so leave out --json"))
+	case o.print:
+		_, err := fmt.Fprint(a.out, workflow.Text)
+		return err
+	}
+	change, err := workflow.Write(root, o.force)
+	if errors.Is(err, cron.ErrEdited) && a.interactive() {
+		if agreed, _ := a.confirm(ctx, err.Error()+". Replace it?"); agreed {
+			change, err = workflow.Write(root, true)
+		}
+	}
+	switch {
+	case errors.Is(err, cron.ErrEdited):
+		return usage(fmt.Errorf("%w, so it is left as it is\nSee the new one with --print, write it beside the old with --name, or replace the old with --force", err))
+	case err != nil:
+		return err
+	case a.json:
+		return a.printJSON(struct {
+			cron.Workflow
+			Change cron.Change `json:"change"`
+		}{workflow, change})
+	}
+	a.say("%s: %s", workflow.Path, change)
+	a.say("Schedule: %s, next on %s", workflow.Schedule, workflow.Next.Format("Mon 2 Jan 2006 at 15:04 UTC"))
+	for _, note := range workflow.Notes {
+		a.say("note: %s", note)
+	}
+	a.say("\nBefore it can run:")
+	if workflow.Source == "" {
+		a.say("  gh variable set LOOPGATE_SOURCE  # the git URL to build loopgate from, as URL or URL#REF")
+	}
+	for _, secret := range workflow.Secrets {
+		remark := ""
+		if secret.For != "" {
+			remark = "  # for " + strings.Join(append([]string{secret.For}, secret.OneOf[1:]...), "; or ")
+		}
+		a.say("  gh secret set %s%s", secret.OneOf[0], remark)
+	}
+	a.say("  commit the workflow and .loops/, and push them to the default branch")
+	return nil
+}
+
+// cronPublishCommand is the workflow's last step. Under `cron`, its name could be taken for a spec's.
+func (a *app) cronPublishCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "cron-publish SLUG FOLDER",
+		Short:  "Put a scheduled run's report in its GitHub issue; exit 1 unless it passed",
+		Hidden: true,
+		Args:   cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			site, err := cron.SiteFrom(os.Getenv)
+			if err != nil {
+				return usage(err)
+			}
+			published, err := cron.Publish(command.Context(), site, args[0], args[1])
+			switch {
+			case err != nil:
+			case a.json:
+				err = a.printJSON(published)
+			case published.Issue == 0:
+				a.say("%s: %s", published.Slug, published.Status)
+			default:
+				a.say("%s: %s, in issue #%d", published.Slug, published.Status, published.Issue)
+			}
+			if err == nil && !published.Status.Good() {
+				return exitNoPass
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,91 @@
+package cron
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopgate/internal/text"
+	"loopgate/presets"
+	"loopgate/specs"
+)
+
+const (
+	defaultAgent = "claude"
+	largestName  = 80
+)
+
+// RunFlags are passed on to `loopgate run`.
+type RunFlags struct{ Agent, Maker, Checker, Task, Base, Budget string }
+
+// flag reaches its command through the environment, so that no value is part of a script.
+type flag struct{ Name, Value string }
+
+// Variable is the name that carries the value.
+func (f flag) Variable() string { return "CRON_" + strings.ToUpper(f.Name) }
+
+func (r RunFlags) given() []flag {
+	all := []flag{{"agent", r.Agent}, {"maker", r.Maker}, {"checker", r.Checker}, {"task", r.Task}, {"base", r.Base}, {"budget", r.Budget}}
+	return slices.DeleteFunc(all, func(f flag) bool { return f.Value == "" })
+}
+
+// Reports renders the workflow that runs each spec at L1 and keeps an issue up to date with its report.
+func Reports(root string, slugs []string, run RunFlags, o Options) (Workflow, error) {
+	var names, refs, notes []string
+	for _, slug := range slugs {
+		spec, err := presets.Resolve(root, slug)
+		if err != nil {
+			return Workflow{}, err
+		}
+		if slices.Contains(names, spec.Slug) {
+			continue
+		}
+		more, err := suitability(spec, run)
+		if err != nil {
+			return Workflow{}, err
+		}
+		names, notes = append(names, spec.Slug), append(notes, more...)
+		refs = append(refs, cmp.Or(run.Maker, spec.Maker, run.Agent, defaultAgent), cmp.Or(run.Checker, spec.Checker, run.Agent, defaultAgent))
+		if spec.Fallback != "" {
+			refs = append(refs, spec.Fallback)
+		}
+	}
+	slices.Sort(names) // the same specs in another order are the same workflow
+	f, err := newFrame(root, nameFor(names), o, refs)
+	if err != nil {
+		return Workflow{}, err
+	}
+	f.notes = append(notes, f.notes...)
+	return f.render("reports.yml", struct {
+		frame
+		Slugs []string
+		Flags []flag
+	}{f, names, run.given()})
+}
+
+// suitability refuses what would fail on every run, and notes what would surprise.
+func suitability(spec specs.Spec, run RunFlags) (notes []string, err error) {
+	usesBase := slices.ContainsFunc(spec.Inputs, func(input string) bool { return strings.Contains(input, specs.BasePlaceholder) })
+	switch {
+	case spec.Ask != "" && strings.TrimSpace(run.Task) == "":
+		return nil, fmt.Errorf("%s needs a task: %s\nAnswer with --task TEXT", spec.Slug, text.Line(spec.Ask))
+	case !usesBase && run.Base != "":
+		return nil, fmt.Errorf("--base has no effect, since no input of %s holds %s; give it a workflow of its own", spec.Slug, specs.BasePlaceholder)
+	case usesBase && run.Base == "":
+		notes = append(notes, spec.Slug+" reads a diff from the default branch, which is empty on a schedule; name another start with --base, such as origin/release")
+	}
+	if spec.Autonomy.Edits() {
+		notes = append(notes, fmt.Sprintf("%s is %s, but runs at L1 on a schedule: it reports, and changes nothing", spec.Slug, spec.Autonomy))
+	}
+	return notes, nil
+}
+
+// nameFor joins slugs with a character that none holds, so that two sets never share a file.
+func nameFor(slugs []string) string {
+	name := strings.Join(slugs, "+")
+	if len(name) > largestName && len(slugs) > 1 {
+		return slugs[0] + "+" + checksum(name)[:8]
+	}
+	return name
+}
