@@ -157,15 +157,27 @@ func within(set map[string]bool, name string) bool {
 
 // Read returns a file of a commit, cut to limit bytes if limit is positive. A missing file is fs.ErrNotExist.
 func (r *Repo) Read(ctx context.Context, commit, name string, limit int) ([]byte, error) {
-	entries, err := r.listTree(ctx, commit, name)
+	found, err := r.find(ctx, commit, name)
 	if err != nil {
 		return nil, err
 	}
-	if len(entries) != 1 || entries[0].path != name || entries[0].mode == modeSubmodule {
-		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+	return r.blob(ctx, found.id, limit)
+}
+
+func (r *Repo) find(ctx context.Context, commit, name string) (entry, error) {
+	entries, err := r.listTree(ctx, commit, name)
+	if err != nil {
+		return entry{}, err
 	}
+	if len(entries) != 1 || entries[0].path != name || entries[0].mode == modeSubmodule {
+		return entry{}, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+	}
+	return entries[0], nil
+}
+
+func (r *Repo) blob(ctx context.Context, id string, limit int) ([]byte, error) {
 	out := capped{limit: limit}
-	err = r.git().stream(ctx, &out, "cat-file", "blob", entries[0].id)
+	err := r.git().stream(ctx, &out, "cat-file", "blob", id)
 	return out.data, err
 }
 
