@@ -33,6 +33,11 @@ func (e *Engine) call(ctx context.Context, role state.Role, prompt string, schem
 		return agents.Reply{}, err
 	}
 	defer unlock()
+	withdraw, err := e.handOut(role)
+	if err != nil {
+		return agents.Reply{}, err
+	}
+	defer withdraw()
 	log, err := openCallLog(path(state.TranscriptFile), path(state.RawFile), e.secrets)
 	if err != nil {
 		return agents.Reply{}, err

@@ -6,6 +6,11 @@ import (
 	"loopgate/state"
 )
 
+// Vetter is a Policy that asks more of a verdict than that it be readable. Its error tells the checker what is missing.
+type Vetter interface {
+	Vet(run *state.Run, verdict state.Verdict) (state.Verdict, error)
+}
+
 func (e *Engine) judge(ctx context.Context) error {
 	prompt, err := e.policy.Prompt(ctx, e, state.Checker)
 	if err != nil {
@@ -16,6 +21,9 @@ func (e *Engine) judge(ctx context.Context) error {
 		return e.failed(ctx, state.Checker, err)
 	}
 	verdict, err := readVerdict(reply.Structured, reply.Text, e.run.Ledger, e.secrets)
+	if vetter, is := e.policy.(Vetter); is && err == nil {
+		verdict, err = vetter.Vet(e.run, verdict)
+	}
 	if err != nil {
 		return e.record(state.Misread{Why: err.Error()})
 	}

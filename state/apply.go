@@ -88,6 +88,7 @@ func (e Entered) apply(r *Run, at time.Time) {
 func (e Called) apply(r *Run, at time.Time) {
 	r.Wait = nil
 	r.Calls = append(r.Calls, Call{Called: e, Round: len(r.Rounds), StartedAt: at})
+	r.spent, r.settled = r.spend(len(r.Calls)-1), len(r.Calls)-1
 }
 
 func (e Used) apply(r *Run, _ time.Time) { r.call().Usage = e.Usage }
@@ -220,8 +221,11 @@ func (e Extended) apply(r *Run, _ time.Time) {
 	if e.Checker != "" {
 		r.Spec.Checker, r.Wait = e.Checker, nil
 	}
+	if e.Deadline != nil {
+		r.Deadline = e.Deadline
+	}
 	if r.Status == NoPass {
-		r.KeptOn = ""
+		r.KeptOn, r.Reopened = "", len(r.Rounds)
 		r.become(OnPause)
 		r.Pause = &Paused{Cause: ByRequest, Text: "the run was given more room"}
 	}

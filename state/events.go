@@ -245,6 +245,8 @@ type Extended struct {
 	Budget  *specs.Budget `json:"budget,omitempty"`
 	Maker   string        `json:"maker,omitempty"`
 	Checker string        `json:"checker,omitempty"`
+	// Deadline replaces that of a policy which has one. The zero time lifts it.
+	Deadline *time.Time `json:"deadline,omitempty"`
 }
 
 // Planned is a landing about to be carried out.
@@ -266,6 +268,7 @@ const (
 	OutOfBudget   Limit = "budget"
 	Conflict      Limit = "conflict"
 	OutOfProgress Limit = "progress"
+	PastDeadline  Limit = "deadline"
 )
 
 // Ended closes the run.
@@ -283,6 +286,8 @@ type Marked struct {
 	Kind string          `json:"kind"`
 	Text string          `json:"text,omitempty"` // a line for people, if it deserves one
 	Data json.RawMessage `json:"data,omitempty"`
+	// Recap has Text shown again at the gate and at the end.
+	Recap bool `json:"recap,omitempty"`
 }
 
 // payloads names each type in the journal. A released name never changes.

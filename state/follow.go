@@ -39,6 +39,9 @@ func (f *Follower) Poll() (events []Event, err error) {
 	return events, err
 }
 
+// Each is Poll for a long journal: it hands over one event at a time, with Run as of that event.
+func (f *Follower) Each(visit func(Event)) error { return f.read(visit) }
+
 func (f *Follower) read(each func(Event)) error {
 	// The lock is looked at first: a run that ends in between then reads as ended, and never as crashed.
 	f.Run.Live = f.store.Holder(SlugOf(f.id)).Run == f.id

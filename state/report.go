@@ -18,6 +18,7 @@ type Report struct {
 	Reason    string        `json:"reason,omitempty"` // why it is not running
 	Fix       string        `json:"fix,omitempty"`
 	Gate      GateKind      `json:"gate,omitempty"`
+	Limit     Limit         `json:"limit,omitempty"` // what ended it without a pass
 	Waiting   *Waiting      `json:"waiting,omitempty"`
 	StartedAt time.Time     `json:"startedAt"`
 	UpdatedAt time.Time     `json:"updatedAt"`
@@ -32,6 +33,7 @@ type Report struct {
 	Flags     []Flag        `json:"flags,omitempty"`
 	Findings  Ledger        `json:"findings,omitempty"`
 	Notices   []string      `json:"notices,omitempty"`
+	Recap     []string      `json:"recap,omitempty"`
 	Branch    string        `json:"branch,omitempty"`
 	Undone    bool          `json:"undone,omitempty"`
 	Workspace string        `json:"workspace"`
@@ -57,11 +59,14 @@ func (s *Store) Report(r *Run) Report {
 		Autonomy: row.Autonomy, Maker: row.Maker, Checker: row.Checker, Agents: r.Agents, Scripted: r.Scripted,
 		Reason: r.Reason(), Waiting: r.Wait, StartedAt: r.StartedAt, UpdatedAt: r.UpdatedAt,
 		Seconds: r.Elapsed(time.Now()).Round(time.Millisecond).Seconds(), Tokens: row.Tokens, CostUSD: row.CostUSD, Partial: row.CostPartial,
-		Findings: r.Ledger, Notices: r.Notices, Branch: r.KeptOn, Undone: r.Undone,
+		Findings: r.Ledger, Notices: r.Notices, Recap: r.Recap(), Branch: r.KeptOn, Undone: r.Undone,
 		Workspace: r.Workspace, Dir: s.RunDir(r.ID), Damage: r.Damage,
 	}
 	if r.Pause != nil {
 		report.Fix = r.Pause.Fix
+	}
+	if r.Ending != nil {
+		report.Limit = r.Ending.Limit
 	}
 	if r.Gate != nil {
 		report.Gate = r.Gate.Kind

@@ -59,6 +59,8 @@ type Run struct {
 	PhaseSince   time.Time
 	MaxRounds    int          // the spec's, plus those added since
 	Budget       specs.Budget // the spec's, or as raised since
+	Deadline     *time.Time   // set once it has been moved
+	Reopened     int          // the round in which it was last given more room after ending
 	Worked       time.Duration
 	Agents       []AgentInfo
 	Notices      []string
@@ -87,6 +89,9 @@ type Run struct {
 	KeptOn     string // a branch that holds unlanded work
 	Ending     *Ended
 	Damage     string // why the end of the journal was not read
+
+	spent   Spend // by the first settled calls, so that a long run does not add them all up at each event
+	settled int
 }
 
 // Round is one pass from maker to verdict.
@@ -235,6 +240,16 @@ func (r *Run) Reason() string {
 		return "the process that drove this run is gone"
 	}
 	return ""
+}
+
+// Recap is what the run's policy wants a person to read once it has come to rest.
+func (r *Run) Recap() (lines []string) {
+	for _, mark := range r.Marks {
+		if mark.Recap {
+			lines = append(lines, mark.Text)
+		}
+	}
+	return lines
 }
 
 // Undelivered lists the notes that one role or both have yet to see.

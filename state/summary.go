@@ -78,6 +78,9 @@ func (r *Run) Summary() string {
 	for _, notice := range r.Notices {
 		s.line("- %s", notice)
 	}
+	for _, line := range r.Recap() {
+		s.line("- %s", line)
+	}
 	s.heading("## Round Log")
 	first := max(0, len(r.Rounds)-detailedRounds)
 	if first > 0 {

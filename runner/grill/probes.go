@@ -50,9 +50,9 @@ func (f *Form) Challenge(field Field, answer string, a Answers) string {
 		if answer == "" && len(f.Filled(a).List(Rule)) == 0 {
 			return "With no finish line, the checker can only guess when to pass. What would you look at to know that it worked?"
 		}
-		return challengeWish(answer)
+		return ChallengeWish(answer)
 	case Rule:
-		return challengeWish(answer)
+		return ChallengeWish(answer)
 	case Input:
 		return f.challengeInput(answer)
 	case Check:
@@ -116,7 +116,8 @@ var anchor = regexp.MustCompile("(?i)(?:^|[\\s<>=$(])\\d|`[^`]+`|\"[^\"]+\"|\\b(
 
 const detailedSentence = 25 // words; one loose word no longer makes it vague
 
-func challengeWish(sentence string) string {
+// ChallengeWish says why a checker could not verify a sentence. It is empty when one could.
+func ChallengeWish(sentence string) string {
 	if anchor.MatchString(sentence) || len(words(sentence)) >= detailedSentence {
 		return ""
 	}
@@ -129,7 +130,7 @@ func challengeWish(sentence string) string {
 }
 
 func challengeGoal(goal string) string {
-	if challenge := challengeWish(goal); challenge != "" || goal == "" {
+	if challenge := ChallengeWish(goal); challenge != "" || goal == "" {
 		return challenge
 	}
 	// Scripts without spaces say in a few characters what English says in a few words.
