@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-packages='@anthropic-ai/claude-code@2.1.358 @google/gemini-cli@0.72.0 @openai/codex@0.177.3'
+packages='@anthropic-ai/claude-code@2.1.358 @google/gemini-cli@0.72.0 @openai/codex@0.177.3 @javaidnaik/loopai@0.7.0'
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/loopgate-e2e
 
 for tool in go git make node npm; do

@@ -123,9 +123,6 @@ func (d *document) add(parent *node, key, value string) string {
 	}
 	at := len(strings.TrimRight(d.source[:parent.end-1], space))
 	head, tail, indent := d.source[:at], d.source[at:], d.indentAt(parent.open)+unit
-	if len(parent.items) == 0 && at == parent.end-1 {
-		tail = newline + d.indentAt(parent.open) + tail
-	}
 	if len(parent.items) > 0 {
 		last := parent.items[len(parent.items)-1]
 		if d.commaAfter(last, parent) < 0 {
@@ -133,10 +130,12 @@ func (d *document) add(parent *node, key, value string) string {
 		} else {
 			tail = "," + tail
 		}
-		if !strings.Contains(d.source[at:parent.end], "\n") {
-			return head + " " + key + value + tail
-		}
 		indent = d.indentAt(last.start)
+	}
+	if parent.end == parent.open+2 {
+		tail = newline + d.indentAt(parent.open) + tail
+	} else if !strings.Contains(d.source[at:parent.end], "\n") {
+		return head + " " + key + value + tail
 	}
 	var laidOut bytes.Buffer
 	_ = json.Indent(&laidOut, []byte(value), indent, unit) // value is ours, and valid
@@ -157,9 +156,12 @@ func (d *document) without(parent, item *node) string {
 	switch {
 	case from == parent.open+1 && len(parent.items) == 1 && (next[0] == '}' || next[0] == ']'):
 		return head + next
-	case d.plain[from-1] == ' ' && d.source[from-1] != ',' && !strings.Contains(rest[:len(rest)-len(next)], "\n") &&
-		strings.Contains(d.source[from:item.start], "\n"):
+	case endsInLineComment(head) && !strings.Contains(rest[:len(rest)-len(next)], "\n"):
 		return head + d.source[from:item.start] + rest // or what follows would join a comment
 	}
 	return head + rest
+}
+
+func endsInLineComment(source string) bool {
+	return !strings.HasSuffix(specs.PlainJSON(source+"0"), "0")
 }
