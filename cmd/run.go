@@ -35,20 +35,26 @@ func (a *app) runCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
+	flags.StringVar(&options.Task, "task", "", "which bug or feature to work on")
+	flags.StringVar(&options.Base, "base", "", "the branch to review against (default: the repository's default branch)")
+	flags.Var(roundsFlag{&options.Rounds}, "rounds", "the most rounds, instead of the spec's maxRounds")
+	flags.BoolVar(&options.InPlace, "in-place", false, "work in the checkout itself, where nothing is reverted")
+	flags.BoolVar(&options.ReportOnly, "report-only", false, "run at L1, whatever the spec says")
+	startFlags(command, &options, &detached)
+	return command
+}
+
+// startFlags are the flags of every command that starts a run.
+func startFlags(command *cobra.Command, options *runner.Options, detached *bool) {
+	flags := command.Flags()
 	flags.StringVar(&options.Agent, "agent", "", "the agent for each role that the spec leaves open (default claude)")
 	flags.StringVar(&options.Maker, "maker", "", "the maker, as agent or agent:model")
 	flags.StringVar(&options.Checker, "checker", "", "the checker, as agent or agent:model")
-	flags.StringVar(&options.Task, "task", "", "which bug or feature to work on")
-	flags.StringVar(&options.Base, "base", "", "the branch to review against (default: the repository's default branch)")
 	flags.Var(landFlag{&options.Land}, "land", landHelp)
-	flags.Var(roundsFlag{&options.Rounds}, "rounds", "the most rounds, instead of the spec's maxRounds")
 	flags.Var(budgetFlag{&options.Budget}, "budget", budgetHelp)
-	flags.BoolVar(&options.InPlace, "in-place", false, "work in the checkout itself, where nothing is reverted")
-	flags.BoolVar(&options.ReportOnly, "report-only", false, "run at L1, whatever the spec says")
 	flags.BoolVar(&options.Restart, "restart", false, "abandon this spec's unfinished run first")
 	flags.BoolVar(&options.Trust, "trust", false, "run the commands that this branch put in .loops/")
-	flags.BoolVar(&detached, "detach", false, "keep going without this terminal")
-	return command
+	flags.BoolVar(detached, "detach", false, "keep going without this terminal")
 }
 
 func (a *app) run(ctx context.Context, project *runner.Project, options runner.Options, detached bool) error {

@@ -45,7 +45,7 @@ func (e *Engine) call(ctx context.Context, role state.Role, prompt string, schem
 	defer log.close()
 	request.Prompt, request.Schema, request.Raw, request.BudgetUSD = prompt, schema, log.raw, e.dollarsLeft()
 	request.Timeout, request.Idle = e.run.Spec.Timeouts.Phase, e.run.Spec.Timeouts.Idle
-	for _, check := range e.run.Spec.Checks {
+	for _, check := range e.run.Checks() {
 		request.Checks = append(request.Checks, check.Run)
 	}
 	if err := e.record(called); err != nil {
@@ -102,7 +102,7 @@ func (e *Engine) returned(reply agents.Reply, callErr error) error {
 	}
 	if failure := (*agents.Failure)(nil); errors.As(callErr, &failure) {
 		failure.Message = e.secrets.Mask(failure.Message)
-		returned.Failure = failure.Message
+		returned.Failure, returned.Kind = failure.Message, string(failure.Kind)
 	} else if callErr != nil {
 		returned.Failure = "stopped"
 	}

@@ -89,7 +89,7 @@ func (e *Engine) fallBack(ctx context.Context, role state.Role, failure *agents.
 		return false, e.notice("the fallback agent %s is not ready either", fallback)
 	}
 	change := state.Extended{Maker: fallback}
-	if role == state.Checker {
+	if role.Side() == state.Checker {
 		change = state.Extended{Checker: fallback}
 	}
 	e.failures = 0

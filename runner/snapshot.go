@@ -142,7 +142,8 @@ func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Ma
 		}
 	}
 	// What a snapshot left out may be swept away by the next round, and is no less missing from the result.
-	if result := s.run.Result(); result != nil {
+	result, focus := s.run.Result(), s.run.Focus
+	if result != nil && (focus == nil || result.Number > focus.After || result.Made.Snapshot == focus.From) {
 		for _, flag := range result.Made.Flags {
 			if flag.Kind == "skipped" && !slices.ContainsFunc(made.Flags, func(f state.Flag) bool { return f.File == flag.File }) {
 				made.Flags = append(made.Flags, flag)
@@ -161,7 +162,7 @@ func (s *session) integrityInput(ctx context.Context, changes []git.Change, snap
 	}
 	input := integrity.Input{
 		Before: reader(s.run.Base), After: reader(snapshot),
-		Checks: s.run.Spec.Checks, Protect: s.run.Spec.Protect, Scope: s.run.Spec.Scope,
+		Checks: s.run.Checks(), Protect: s.run.Spec.Protect, Scope: s.run.Spec.Scope,
 	}
 	for _, change := range changes {
 		input.Changes = append(input.Changes, integrity.Change{Path: change.Path, OldPath: change.OldPath, Status: change.Status})

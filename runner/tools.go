@@ -27,7 +27,7 @@ func (e *Engine) Mark(kind, line string, data any) error {
 	return e.record(state.Marked{Kind: kind, Text: e.secrets.Mask(line), Data: encoded})
 }
 
-// Ask calls an agent that may only read the run's tip. Any role but the maker is played by the checker's agent. If ok
+// Ask calls an agent that may only read the run's tip. The role's Side says whose agent plays it. If ok
 // is false, the failure has been dealt with, and the step should return err.
 func (e *Engine) Ask(ctx context.Context, role state.Role, prompt string, schema []byte) (reply agents.Reply, ok bool, err error) {
 	if err := e.afford(true); err != nil {
@@ -48,4 +48,16 @@ func (e *Engine) Check(ctx context.Context, snapshot string, list []specs.Check)
 		return failure, err
 	}
 	return e.runChecks(ctx, list)
+}
+
+// GoBack makes an earlier snapshot the tip, and the workspace with it. In place it does nothing, since the edits
+// there may be the user's.
+func (e *Engine) GoBack(ctx context.Context, snapshot string) error {
+	if e.run.InPlace || e.bench == nil || snapshot == e.run.Tip {
+		return nil
+	}
+	if err := e.bench.restore(ctx, snapshot); err != nil {
+		return err
+	}
+	return e.record(state.Kept{Snapshot: snapshot})
 }

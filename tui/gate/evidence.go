@@ -140,7 +140,7 @@ func (m *Model) evidence(width int) []string {
 func (m *Model) explain(s *layout.Sheet) {
 	t, round := m.theme, m.result()
 	if m.occasion != review {
-		titles := [...]string{question: "A question for you", stalled: "The run is stuck", outOfRounds: "No pass",
+		titles := [...]string{checkpoint: "Go on?", question: "A question for you", stalled: "The run is stuck", outOfRounds: "No pass",
 			outOfBudget: "No pass", over: "Outcome"}
 		m.heading(s, titles[m.occasion], "")
 		s.Add(t.Text, "", m.reason)
@@ -243,6 +243,8 @@ func (m *Model) landing() string {
 	switch {
 	case m.run.Land == git.LandCommit:
 		return "Approving commits this to your branch."
+	case m.run.Land == git.LandPR:
+		return "Approving merges this into the base branch, after green CI if there is a remote."
 	case m.run.Land == git.LandBranch:
 		return "Approving puts this on a new branch."
 	case m.run.InPlace:

@@ -58,6 +58,7 @@ type occasion int
 
 const (
 	review occasion = iota
+	checkpoint
 	question
 	stalled
 	outOfRounds
@@ -110,17 +111,17 @@ func New(ctx context.Context, t *theme.Theme, repo Differ, run *state.Run) *Mode
 	case run.Gate != nil:
 		m.snapshot = run.Gate.Snapshot
 		m.occasion = stalled // a kind that this version does not know cannot be approved
-		if known, ok := map[state.GateKind]occasion{state.Review: review, state.Question: question}[run.Gate.Kind]; ok {
+		if known, ok := map[state.GateKind]occasion{state.Review: review, state.Question: question, state.Checkpoint: checkpoint}[run.Gate.Kind]; ok {
 			m.occasion = known
 		}
 	case run.Status == state.NoPass && run.Ending.Limit == state.OutOfBudget:
 		m.occasion = outOfBudget
-	case run.Status == state.NoPass && run.Ending.Limit != state.Conflict:
+	case run.Status == state.NoPass && run.Ending.Limit != state.Conflict && run.Ending.Limit != state.PastDeadline:
 		m.occasion = outOfRounds
 	}
-	if !run.Spec.Autonomy.Edits() {
+	if !run.Spec.Autonomy.Edits() || (run.Gate != nil && run.Gate.File != "") {
 		m.columns[1] = reportPage
-		if m.occasion == review && len(m.result().Flags()) == 0 {
+		if (m.occasion == review || m.occasion == checkpoint) && len(m.result().Flags()) == 0 {
 			m.page = reportPage
 		}
 	}

@@ -40,7 +40,7 @@ func (m *Model) offers() (main, rest []keys.Binding) {
 		}
 	}
 	switch m.occasion {
-	case review:
+	case review, checkpoint:
 		main = append(main, approveKey, rejectKey)
 		add(&main, open, waiveKey)
 		add(&rest, m.run.Spec.Autonomy.Edits(), editKey)

@@ -84,7 +84,11 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 	case gate.Edit:
 		run := m.live.run
 		m.acting++
-		return tea.Exec(&editor{ctx: m.ctx, dir: run.Workspace, path: filepath.Join(run.Workspace, c.Path)},
+		path := filepath.Join(run.Workspace, c.Path)
+		if run.Gate != nil && run.Gate.File != "" {
+			path = run.Gate.File
+		}
+		return tea.Exec(&editor{ctx: m.ctx, dir: run.Workspace, path: path},
 			func(err error) tea.Msg { return edited{m, err} })
 	case gate.Decide:
 		return m.act(func(ctx context.Context) acted { return decide(ctx, project, id, c) })

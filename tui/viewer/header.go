@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,6 +47,9 @@ func (m *Model) header() []string {
 	if run.Task != "" {
 		goal = run.Task
 	}
+	if run.Focus != nil {
+		goal = run.Focus.Title
+	}
 	return []string{
 		layout.Spread(title, t.Muted.Render(join(theme.Dot, used...))+" ", m.width),
 		layout.Spread(" "+t.Muted.Render(text.Line(text.Head(goal, 4*m.width))), second+" ", m.width),
@@ -87,7 +91,7 @@ func (m *Model) stateLabel() string {
 	t, run := m.theme, m.story().run
 	switch m.shownStatus() {
 	case state.AtGate:
-		labels := map[state.GateKind]string{state.Review: "gate: your review", state.Question: "gate: a question"}
+		labels := map[state.GateKind]string{state.Review: "gate: your review", state.Question: "gate: a question", state.Checkpoint: "gate: go on?"}
 		if label, known := labels[run.Gate.Kind]; known {
 			return t.Warning.Bold(true).Render(label)
 		}
@@ -135,7 +139,7 @@ func (m *Model) timeline() string {
 		rounds int
 		timed  bool
 	}{{shownRounds, true}, {3, true}, {3, false}} {
-		line = " " + join("   ", m.roundMarks(most.rounds), m.phaseMarks(most.timed))
+		line = " " + join("   ", m.roundMarks(most.rounds), cmp.Or(m.stageMarks(), m.phaseMarks(most.timed)))
 		if layout.Width(line) <= m.width {
 			break
 		}
@@ -153,6 +157,7 @@ func (m *Model) roundMarks(most int) string {
 	for number := first; number < first+most && number <= len(run.Rounds); number++ {
 		round, mark := m.round(number), t.Accent.Render(theme.Active)
 		passed := round.Verdict != nil && round.Verdict.Verdict == state.Pass && round.Failure == "" && !decided(round, state.Reject)
+		passed = passed || (round.Closed && round.Verdict == nil && round.Failure == "" && !decided(round, state.Reject))
 		if passed || round.Closed || run.Status.Finished() {
 			mark = t.Mark(passed)
 		}

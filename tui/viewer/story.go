@@ -17,11 +17,14 @@ type story struct {
 	run        *state.Run
 	events     int
 	took       map[step]time.Duration
+	stages     map[int][]state.Phase // by round
 	checkBegan time.Time
 	stop       int // the event that last opened a gate or ended the run
 }
 
-func newStory() *story { return &story{run: &state.Run{}, took: map[step]time.Duration{}} }
+func newStory() *story {
+	return &story{run: &state.Run{}, took: map[step]time.Duration{}, stages: map[int][]state.Phase{}}
+}
 
 func (s *story) step() step { return step{len(s.run.Rounds), s.run.Phase} }
 
@@ -33,6 +36,8 @@ func (s *story) apply(event state.Event) {
 	switch event.Data.(type) {
 	case state.Gate, state.Ended:
 		s.stop = s.events
+	case state.Entered:
+		s.noteStage(s.run.Phase)
 	case state.CheckBegan:
 		s.checkBegan = event.At
 	}

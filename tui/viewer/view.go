@@ -100,7 +100,7 @@ func (m *Model) drawPane(side int, at box) []string {
 	}
 	var foot string
 	for _, call := range run.Calls {
-		if call.Round != m.loaded || call.Role != role {
+		if call.Round != m.loaded || call.Role.Side() != role {
 			continue
 		}
 		agent, foot = call.Agent, "" // a fallback may have taken over

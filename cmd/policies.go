@@ -1,0 +1,18 @@
+package cmd
+
+import (
+	"loopgate/runner"
+	"loopgate/runner/mission"
+	"loopgate/runner/plan"
+	"loopgate/runner/refine"
+	"loopgate/runner/scored"
+	"loopgate/state"
+)
+
+// policies are the kinds of run besides an ordinary spec's.
+var policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, error){
+	mission.Kind:        mission.New,
+	plan.Name:           plan.New,
+	refine.Name:         refine.New,
+	runner.ScoredPolicy: scored.New,
+}

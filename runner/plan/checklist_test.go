@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"flag"
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"loopgate/runner/series"
+)
+
+func init() { _ = flag.Set("rapid.seed", "1") }
+
+const written = "# Ship it\r\n<!--\n- [ ] Not a task\n-->\n1. [X] Done already\n   check: false\n\n## Next\n" +
+	"* [ ] Parse\n  Keep the order.\n  - [ ] a step\n  - **Check:** `go test ./...`\n- [] Explain\n\tDone when: the README says how\n"
+
+func TestParse(t *testing.T) {
+	want := Checklist{Goal: "Ship it", Tasks: []series.Task{
+		{Title: "Parse", Detail: "Keep the order.\n- [ ] a step", Checks: []string{"go test ./..."}},
+		{Title: "Explain", Rules: []string{"the README says how"}},
+	}}
+	if got, err := Parse(written); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%+v, %v", got, err)
+	}
+	if _, err := Parse("- [ ] A\n  check:\n  make\n"); err == nil || !strings.Contains(err.Error(), "line 2") {
+		t.Errorf("an empty check gave %v", err)
+	}
+}
+
+func TestADraftReadsBackWithTheSameCommands(t *testing.T) {
+	pieces := rapid.SliceOf(rapid.SampledFrom([]string{"check: ", "- [ ] ", "`", "``", "\n", " ", "x", "<!--", "-->", "#"}))
+	rapid.Check(t, func(t *rapid.T) {
+		some := func() string { return strings.Join(pieces.Draw(t, "text"), "") }
+		var draft drafted
+		draft.Tasks = append(draft.Tasks, struct{ Title, Detail, Check, DoneWhen string }{"T" + some(), some(), "x" + some(), ""})
+		tasks := draft.checklist().Tasks
+		list, err := Parse(render(some(), nil, tasks))
+		if err != nil || len(list.Tasks) != 1 || !reflect.DeepEqual(list.Tasks[0].Checks, tasks[0].Checks) {
+			t.Fatalf("%+v became %+v, %v", tasks, list, err)
+		}
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(written)
+	f.Fuzz(func(t *testing.T, source string) {
+		list, err := Parse(source)
+		if err != nil || len(list.Tasks) == 0 {
+			return
+		}
+		if again, err := Parse(render(list.Goal, nil, list.Tasks)); err != nil || len(again.Tasks) != len(list.Tasks) {
+			t.Fatalf("%+v became %+v, %v", list, again, err)
+		}
+	})
+}

@@ -1,0 +1,225 @@
+package refine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopgate/runner"
+	"loopgate/runner/series"
+	"loopgate/state"
+)
+
+const (
+	findMark    = "found"
+	contestMark = "contested"
+	planMark    = "planned"
+
+	mostFindings = 20 // in a region
+	mostPlanned  = 200
+	mostPlans    = 20
+	mostListed   = 500 // files, in a prompt
+)
+
+type finding struct {
+	ID     string `json:"id"`
+	File   string `json:"file"`
+	Line   int    `json:"line,omitempty"`
+	Text   string `json:"text"`
+	Upheld bool   `json:"upheld,omitempty"`
+	Ruling string `json:"ruling,omitempty"`
+}
+
+// stage is the outcome of one question to an agent.
+type stage struct {
+	Findings []finding `json:"findings,omitempty"`
+	Failure  string    `json:"failure,omitempty"`
+	Calls    int       `json:"calls"` // the run's calls so far
+}
+
+// surveyed is what the stages add up to. Both lists are by region.
+type surveyed struct {
+	found, contested []stage
+	planned          stage
+	calls            int
+}
+
+func readSurvey(run *state.Run) (s surveyed) {
+	for _, mark := range run.Marks {
+		var done stage
+		if !slices.Contains([]string{findMark, contestMark, planMark}, mark.Kind) || json.Unmarshal(mark.Data, &done) != nil {
+			continue
+		}
+		switch s.calls = done.Calls; mark.Kind {
+		case findMark:
+			s.found = append(s.found, done)
+		case contestMark:
+			s.contested = append(s.contested, done)
+		case planMark:
+			s.planned = done
+		}
+	}
+	return s
+}
+
+func (s surveyed) upheld() (findings []finding) {
+	for _, region := range s.contested {
+		for _, f := range region.Findings {
+			if f.Upheld {
+				findings = append(findings, f)
+			}
+		}
+	}
+	return findings
+}
+
+// gaps says, in sentences that each start with a space, what the sweep did not get to see.
+func (s surveyed) gaps() (text string) {
+	failed := func(stages []stage) int {
+		return len(slices.DeleteFunc(slices.Clone(stages), func(s stage) bool { return s.Failure == "" }))
+	}
+	if n := failed(s.found); n > 0 {
+		text += fmt.Sprintf(" The search failed in %s.", state.Plural(n, "region"))
+	}
+	if n := failed(s.contested); n > 0 {
+		text += fmt.Sprintf(" The findings of %s could not be contested.", state.Plural(n, "region"))
+	}
+	if s.planned.Failure != "" {
+		text += " The planner failed."
+	}
+	return text
+}
+
+// brief is what the sweep's templates can use.
+type brief struct {
+	Run      *state.Run
+	Docs     bool
+	Region   Region
+	Findings []finding
+}
+
+func (p *policy) survey(run *state.Run) runner.Step {
+	if step, needed := series.Open(run); needed {
+		return step
+	}
+	s := readSurvey(run)
+	step := func(phase string, i int, do func(context.Context, *runner.Engine, surveyed, int) error) runner.Step {
+		if phase != "plan" {
+			phase = fmt.Sprintf("%s %d/%d", phase, i+1, len(p.Regions))
+		}
+		return runner.Step{Phase: state.Phase(phase), Do: func(ctx context.Context, e *runner.Engine) error { return do(ctx, e, s, i) }}
+	}
+	switch {
+	case len(run.Marks) == 0:
+		return runner.Step{Event: state.Marked{Kind: "mapped", Text: "mapped " + state.Plural(len(p.Regions), "region")}}
+	case len(s.found) < len(p.Regions):
+		return step("find", len(s.found), p.find)
+	case len(s.contested) < len(p.Regions):
+		return step("contest", len(s.contested), p.contest)
+	}
+	return step("plan", 0, p.plan)
+}
+
+func (p *policy) find(ctx context.Context, e *runner.Engine, s surveyed, i int) error {
+	run, region := e.Run(), p.Regions[i]
+	if why, gaveUp := series.GaveUp(run, s.calls); gaveUp {
+		return e.Mark(findMark, fmt.Sprintf("%s was NOT searched: %s", region.Name, why), stage{Failure: why, Calls: len(run.Calls)})
+	}
+	if extra := len(region.Files) - mostListed; extra > 0 {
+		region.Files = append(region.Files[:mostListed:mostListed], fmt.Sprintf("and %d more, up to %s", extra, region.Files[len(region.Files)-1]))
+	}
+	type reply struct{ Findings []finding }
+	question := series.Question{Role: state.Finder, Prompt: "refine-find", Data: brief{Run: run, Docs: p.Docs, Region: region}, Schema: findSchema}
+	answer, ok, err := series.Ask(ctx, e, question, func(r reply) bool { return r.Findings != nil })
+	if !ok {
+		return err
+	}
+	done := stage{Calls: len(run.Calls)}
+	for n, f := range answer.Findings[:min(len(answer.Findings), mostFindings)] {
+		done.Findings = append(done.Findings, finding{ID: fmt.Sprintf("R%d-%d", i+1, n+1), File: series.Line(f.File), Line: f.Line, Text: series.Line(f.Text)})
+	}
+	return e.Mark(findMark, fmt.Sprintf("%s: %s", region.Name, state.Plural(len(done.Findings), "finding")), done)
+}
+
+// contest has the other agent rule on each finding. One that it leaves out is not upheld.
+func (p *policy) contest(ctx context.Context, e *runner.Engine, s surveyed, i int) error {
+	run, findings, name := e.Run(), s.found[i].Findings, p.Regions[i].Name
+	if len(findings) == 0 {
+		return e.Mark(contestMark, "", stage{Calls: len(run.Calls)})
+	}
+	if why, gaveUp := series.GaveUp(run, s.calls); gaveUp {
+		return e.Mark(contestMark, fmt.Sprintf("%s was NOT contested: %s", name, why), stage{findings, why, len(run.Calls)})
+	}
+	type ruling struct {
+		ID, Why string
+		Upheld  bool
+	}
+	type reply struct{ Rulings []ruling }
+	question := series.Question{Role: state.Sceptic, Prompt: "refine-contest", Data: brief{Run: run, Docs: p.Docs, Findings: findings}, Schema: contestSchema}
+	answer, ok, err := series.Ask(ctx, e, question, func(r reply) bool { return len(r.Rulings) > 0 })
+	if !ok {
+		return err
+	}
+	upheld := 0
+	for n, f := range findings {
+		at := slices.IndexFunc(answer.Rulings, func(r ruling) bool { return strings.EqualFold(r.ID, f.ID) })
+		if at < 0 {
+			continue
+		}
+		findings[n].Ruling = series.Line(answer.Rulings[at].Why)
+		if findings[n].Upheld = answer.Rulings[at].Upheld; findings[n].Upheld {
+			upheld++
+		}
+	}
+	return e.Mark(contestMark, fmt.Sprintf("%s: %d of %d upheld", name, upheld, len(findings)), stage{Findings: findings, Calls: len(run.Calls)})
+}
+
+// plan keeps only the plans that answer an upheld finding.
+func (p *policy) plan(ctx context.Context, e *runner.Engine, s surveyed, _ int) error {
+	run, findings := e.Run(), s.upheld()
+	finish := func(tasks []series.Task, failure string) error {
+		if err := series.List(e, state.Plural(len(tasks), "plan"), tasks); err != nil {
+			return err
+		}
+		return e.Mark(planMark, "", stage{Failure: failure, Calls: len(run.Calls)})
+	}
+	if why, gaveUp := series.GaveUp(run, s.calls); gaveUp {
+		if err := e.Mark(planMark, "the planner failed: "+why, stage{Failure: why, Calls: s.calls}); err != nil {
+			return err
+		}
+		return finish(nil, why)
+	} else if len(findings) == 0 {
+		return finish(nil, "")
+	}
+	type reply struct {
+		Plans []struct {
+			Title, Change string
+			Findings      []string
+		}
+	}
+	findings = findings[:min(len(findings), mostPlanned)]
+	question := series.Question{Role: state.Planner, Prompt: "refine-plan", Data: brief{Run: run, Docs: p.Docs, Findings: findings}, Schema: planSchema}
+	answer, ok, err := series.Ask(ctx, e, question, func(r reply) bool { return r.Plans != nil })
+	if !ok {
+		return err
+	}
+	var tasks []series.Task
+	for _, plan := range answer.Plans {
+		var cited []string
+		for _, f := range findings {
+			if slices.Contains(plan.Findings, f.ID) {
+				cited = append(cited, "- "+f.String())
+			}
+		}
+		if len(cited) > 0 && len(tasks) < mostPlans {
+			tasks = append(tasks, series.Task{Title: series.Line(plan.Title), Detail: series.Line(plan.Change) + "\n" + strings.Join(cited, "\n")})
+		}
+	}
+	return finish(tasks, "")
+}
+
+func (f finding) String() string {
+	return fmt.Sprintf("%s at %s: %s", f.ID, state.Finding{File: f.File, Line: f.Line}.Place(), f.Text)
+}

@@ -1,0 +1,55 @@
+package refine
+
+import (
+	"context"
+	"slices"
+
+	"loopgate/internal/git"
+	"loopgate/runner"
+	"loopgate/runner/integrity"
+	"loopgate/runner/series"
+	"loopgate/state"
+)
+
+const clearedMark = "only-docs"
+
+// veto enforces "no behaviour change" as far as reading the change can.
+func (p *policy) veto(run *state.Run, round *state.Round) *runner.Step {
+	switch {
+	case len(round.Made.Flags) > 0:
+		return &runner.Step{Event: state.RoundFailed{Why: "existing tests and checks must stay as they are: " + round.Made.Flags[0].String()}}
+	case !p.Docs || slices.ContainsFunc(round.Marks, func(m state.Marked) bool { return m.Kind == clearedMark }):
+		return nil
+	}
+	return &runner.Step{Phase: state.PhaseChecks, Do: func(ctx context.Context, e *runner.Engine) error {
+		changes, err := e.Repo.Changes(ctx, run.Focus.Base, run.Tip)
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			if only, err := onlyDocs(ctx, e.Repo, change, run.Focus.Base, run.Tip); err != nil {
+				return err
+			} else if !only {
+				return e.Record(state.RoundFailed{Why: "only documents and comments may change, and more did in " + series.Line(change.Path)})
+			}
+		}
+		return e.Mark(clearedMark, "", nil)
+	}}
+}
+
+func onlyDocs(ctx context.Context, repo *git.Repo, change git.Change, from, to string) (bool, error) {
+	if isDocument(change.Path) && (change.OldPath == "" || isDocument(change.OldPath)) {
+		return isOurs(change.Path), nil
+	}
+	if change.Status != 'M' {
+		return false, nil
+	}
+	before, err := repo.Read(ctx, from, change.Path, integrity.MaxFile)
+	if err != nil {
+		return false, err
+	}
+	after, err := repo.Read(ctx, to, change.Path, integrity.MaxFile)
+	whole := max(len(before), len(after)) < integrity.MaxFile
+	onlyMode := string(before) == string(after)
+	return whole && !onlyMode && integrity.OnlyComments(change.Path, string(before), string(after)), err
+}

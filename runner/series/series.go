@@ -1,0 +1,185 @@
+// Package series runs a list of tasks on the engine, each as a short loop on top of the last accepted one, and then
+// has the whole checked. Plans and sweeps are built on it.
+package series
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"loopgate/runner"
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+// tries is how many rounds a task gets: one, and one retry.
+const tries = 2
+
+// Task is one piece of work, with the proof that it is done.
+type Task struct {
+	Title  string   `json:"title"`
+	Detail string   `json:"detail,omitempty"`
+	Checks []string `json:"checks,omitempty"` // shell commands
+	Rules  []string `json:"rules,omitempty"`
+}
+
+// Outcome is how a task ended.
+type Outcome struct {
+	Task     Task   `json:"task"`
+	Failure  string `json:"failure,omitempty"` // why it was rolled back
+	Round    int    `json:"round"`
+	Snapshot string `json:"snapshot"` // what the next task starts from
+}
+
+// Progress is what a run's marks add up to.
+type Progress struct {
+	Listed   bool
+	Outcomes []Outcome
+	ToDo     []Task
+	changed  int // how many marks there were at the last change
+}
+
+const (
+	listMark    = "tasks"
+	outcomeMark = "task"
+)
+
+// List sets the tasks that are left to do.
+func List(e *runner.Engine, line string, tasks []Task) error { return e.Mark(listMark, line, tasks) }
+
+// Read works out a run's progress.
+func Read(run *state.Run) (p Progress) {
+	for i, mark := range run.Marks {
+		var outcome Outcome
+		var tasks []Task
+		switch {
+		case mark.Kind == listMark && json.Unmarshal(mark.Data, &tasks) == nil:
+			p.Listed, p.ToDo, p.changed = true, tasks, i+1
+		case mark.Kind == outcomeMark && json.Unmarshal(mark.Data, &outcome) == nil && len(p.ToDo) > 0:
+			p.Outcomes, p.ToDo, p.changed = append(p.Outcomes, outcome), p.ToDo[1:], i+1
+		}
+	}
+	return p
+}
+
+// Accepted lists the outcomes whose work stands.
+func (p Progress) Accepted() []Outcome {
+	return slices.DeleteFunc(slices.Clone(p.Outcomes), func(o Outcome) bool { return o.Failure != "" })
+}
+
+// Series is the part of a policy that works through the tasks.
+type Series struct {
+	Noun string // what a task is called
+	// RollBack drops a task that fails its retry and goes on. Otherwise the run waits for a person.
+	RollBack bool
+	// Veto, if set, may fail a maker's round before its checks, by giving a step.
+	Veto func(run *state.Run, round *state.Round) *runner.Step
+	// Report is the result to show at the last gate.
+	Report func(run *state.Run) string
+}
+
+// Next is Policy.Next for a run whose tasks are listed.
+func (s Series) Next(run *state.Run) runner.Step {
+	progress, round := Read(run), run.Current()
+	switch {
+	case run.Approved:
+		return runner.Review{}.Next(run)
+	case run.Focus == nil || run.Focus.Marks < progress.changed:
+		return runner.Step{Event: s.focus(run, progress)}
+	case len(run.Rounds) == run.Focus.After && len(progress.ToDo) == 0:
+		return runner.Step{Event: s.checkWhole(run, progress)}
+	case round == nil || round.Closed:
+		return s.betweenRounds(run, progress)
+	}
+	if s.Veto != nil && round.Made != nil && !round.ByUser && !round.Checked {
+		if step := s.Veto(run, round); step != nil {
+			return *step
+		}
+	}
+	step := runner.Review{}.Next(run)
+	gate, atGate := step.Event.(state.Gate)
+	switch {
+	case len(progress.ToDo) == 0 || !atGate:
+		return step
+	case gate.Kind == state.Review:
+		return s.conclude(run, progress, "")
+	case s.RollBack: // nobody is asked before the last gate
+		return runner.Step{Event: state.RoundFailed{Why: gate.Text}}
+	}
+	return step
+}
+
+func (s Series) focus(run *state.Run, progress Progress) state.Focused {
+	focus := state.Focused{From: run.Base, Base: run.Base, Rounds: tries*len(progress.ToDo) + 1}
+	tasks := progress.ToDo[:min(1, len(progress.ToDo))]
+	for _, outcome := range slices.Backward(progress.Accepted()) {
+		tasks = append([]Task{outcome.Task}, tasks...)
+	}
+	// The checks of accepted tasks stay, so that no later task undoes one.
+	for _, task := range tasks {
+		for _, command := range task.Checks {
+			if !slices.ContainsFunc(slices.Concat(run.Spec.Checks, focus.Checks), func(c specs.Check) bool { return c.Run == command && !c.Optional }) {
+				focus.Checks = append(focus.Checks, specs.Check{Name: command, Run: command})
+			}
+		}
+	}
+	if done := len(progress.Outcomes); done > 0 {
+		focus.From = progress.Outcomes[done-1].Snapshot
+	}
+	if len(progress.ToDo) == 0 {
+		focus.Title = fmt.Sprintf("all %ss together", s.Noun)
+		for _, task := range tasks {
+			focus.Rules = append(focus.Rules, task.Rules...)
+		}
+		return focus
+	}
+	task := progress.ToDo[0]
+	focus.Title = fmt.Sprintf("%s %d of %d: %s", s.Noun, len(progress.Outcomes)+1, len(progress.Outcomes)+len(progress.ToDo), task.Title)
+	focus.Goal, focus.Rules, focus.Base = task.Title+"\n"+task.Detail, task.Rules, focus.From
+	if run.Focus != nil && run.Focus.Title == focus.Title && run.Focus.Base == focus.Base {
+		focus.From = run.Tip // the same task, reworded by a person, keeps the work on it
+	}
+	return focus
+}
+
+func (s Series) checkWhole(run *state.Run, progress Progress) state.RoundBegan {
+	made := state.Made{Snapshot: run.Tip}
+	if accepted := progress.Accepted(); len(accepted) > 0 {
+		made = *run.Rounds[accepted[len(accepted)-1].Round-1].Made
+	}
+	made.Message, made.Answers = s.Report(run), nil
+	return state.RoundBegan{Round: len(run.Rounds) + 1, Rechecks: &made, Why: run.Focus.Title}
+}
+
+func (s Series) betweenRounds(run *state.Run, progress Progress) runner.Step {
+	failed := 0
+	for _, round := range run.Rounds[run.Focus.After:] {
+		if failed++; len(round.Decisions) > 0 {
+			failed = 0
+		}
+	}
+	switch {
+	case failed < tries:
+		return runner.Step{Event: state.RoundBegan{Round: len(run.Rounds) + 1}}
+	case s.RollBack && len(progress.ToDo) > 0:
+		return s.conclude(run, progress, run.Current().Failure)
+	}
+	return runner.Step{Event: state.Gate{Kind: state.Stalled, Round: len(run.Rounds), Snapshot: run.Tip,
+		Text: fmt.Sprintf("Stalled after a retry of %s. In the last round, %s.", run.Focus.Title, run.Current().Failure)}}
+}
+
+func (s Series) conclude(run *state.Run, progress Progress, failure string) runner.Step {
+	outcome := Outcome{Task: progress.ToDo[0], Failure: failure, Round: len(run.Rounds), Snapshot: run.Tip}
+	line := "accepted " + run.Focus.Title
+	if failure != "" {
+		outcome.Snapshot, line = run.Focus.Base, "rolled back "+run.Focus.Title
+	}
+	data, _ := json.Marshal(outcome) // strings and a number always encode
+	return runner.Step{Event: state.Marked{Kind: outcomeMark, Text: line, Data: data, Recap: true}}
+}
+
+// Prompt is Policy.Prompt: the ordinary prompts, which follow the run's focus.
+func (Series) Prompt(ctx context.Context, e *runner.Engine, role state.Role) (string, error) {
+	return runner.Review{}.Prompt(ctx, e, role)
+}

@@ -1,0 +1,41 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"loopgate/specs"
+)
+
+// Focused narrows the rounds that follow to one piece of the run's work.
+type Focused struct {
+	Title  string        `json:"title"`
+	Goal   string        `json:"goal,omitempty"`
+	Rules  []string      `json:"rules,omitempty"`
+	Checks []specs.Check `json:"checks,omitempty"` // beside the spec's
+	From   string        `json:"from"`             // the snapshot that the maker starts from
+	Base   string        `json:"base"`             // the snapshot that the checker's diff starts from
+	Rounds int           `json:"rounds"`           // the most that the rest of the run should need
+}
+
+// Focus is the piece of work under way.
+type Focus struct {
+	Focused
+	After int // the last round before it
+	Marks int // how many marks came before it
+}
+
+func (e Focused) apply(r *Run, _ time.Time) {
+	r.Focus = &Focus{e, len(r.Rounds), len(r.Marks)}
+	r.Tip, r.MaxRounds, r.round().Closed = e.From, len(r.Rounds)+e.Rounds, true
+	// What is still open was about another piece, which was accepted in spite of it or rolled back.
+	r.Ledger = slices.DeleteFunc(slices.Clone(r.Ledger), func(e Entry) bool { return e.State == Open })
+}
+
+// Checks are the spec's checks, and those of the piece of work under way.
+func (r *Run) Checks() []specs.Check {
+	if r.Focus == nil {
+		return r.Spec.Checks
+	}
+	return slices.Concat(r.Spec.Checks, r.Focus.Checks)
+}
