@@ -37,7 +37,7 @@ func (m *Model) headline() []string {
 	}
 	if passed := count(round.Checks, func(c state.CheckResult) bool { return c.Passed }); len(round.Checks) > 0 {
 		parts = append(parts, fmt.Sprintf("%s checks %d/%d", t.Mark(len(state.Red(round.Checks)) == 0), passed, len(round.Checks)))
-	} else if len(m.run.Spec.Checks) == 0 && m.run.Spec.Autonomy.Edits() {
+	} else if len(m.run.Checks()) == 0 && m.run.Spec.Autonomy.Edits() {
 		parts = append(parts, t.Warning.Render(theme.Warn+" no checks"))
 	}
 	if total := len(m.run.Rules()); total > 0 && round.Verdict != nil {
@@ -198,7 +198,7 @@ func (m *Model) listRules(s *layout.Sheet) {
 	}
 	m.heading(s, "Rules", "")
 	for i, rule := range rules {
-		if i >= len(m.run.Spec.Rules) {
+		if i >= len(rules)-count(m.run.Notes, func(n state.Note) bool { return n.Kind == state.Rejection }) {
 			rule += " (your note)"
 		}
 		result, given := m.result().Verdict.Rule(i + 1)

@@ -180,7 +180,7 @@ func (m *Model) checkRows() []string {
 		}
 	}
 	var urgent, all []string
-	for _, check := range run.Spec.Checks {
+	for _, check := range run.Checks() {
 		name := layout.Cut(text.Line(check.Name), 24)
 		chip, isUrgent := t.Muted.Render(theme.Pending+" "+name), false
 		if i := slices.IndexFunc(results, func(r state.CheckResult) bool { return r.Name == check.Name }); i >= 0 {
