@@ -31,6 +31,9 @@ func (a *app) interactive() bool {
 
 func (a *app) project(ctx context.Context) (*runner.Project, error) {
 	project, err := runner.Open(ctx, ".")
+	if err == nil {
+		project.Policies = policies
+	}
 	return project, usage(err)
 }
 

@@ -24,6 +24,7 @@ func driveToDie() {
 	dieAt, _ := strconv.Atoi(os.Args[1])
 	project, err := runner.Open(ctx, ".")
 	must(err)
+	project.Policies = policies
 	die := func(run *state.Run, seq int) {
 		if seq >= dieAt {
 			must(json.NewEncoder(os.Stdout).Encode(project.Store.Report(run)))

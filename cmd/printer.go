@@ -39,30 +39,12 @@ func (p *printer) opening(run *state.Run) {
 	if run.Scripted {
 		p.line("the agents are scripted: no model is called")
 	}
-	if caps := budgetWords(run); caps != "" {
+	if caps := run.Caps(); caps != "" {
 		p.line("budget: %s", caps)
 	}
 	for _, notice := range run.Notices {
 		p.line("note: %s", notice)
 	}
-}
-
-func budgetWords(run *state.Run) string {
-	var caps []string
-	budget := run.Budget
-	if budget.USD > 0 {
-		caps = append(caps, state.Dollars(budget.USD))
-	}
-	if budget.Tokens > 0 {
-		caps = append(caps, state.Count(budget.Tokens)+" tokens")
-	}
-	if budget.Time > 0 {
-		caps = append(caps, budget.Time.String())
-	}
-	if budget.Quota > 0 {
-		caps = append(caps, fmt.Sprintf("%.0f%% of the subscription window", 100*budget.Quota))
-	}
-	return strings.Join(caps, ", ")
 }
 
 func (p *printer) output(_ state.Called, output state.Output) {
@@ -99,6 +81,9 @@ func (p *printer) event(run *state.Run, event state.Event) {
 	case state.RoundBegan:
 		p.line("")
 		p.line("round %d of %d", e.Round, run.MaxRounds)
+		if e.Why != "" {
+			p.line("%s", e.Why)
+		}
 	case state.Called:
 		p.line("%s (%s)", e.Role, e.Agent)
 	case state.Returned:
@@ -128,6 +113,9 @@ func (p *printer) event(run *state.Run, event state.Event) {
 		if e.Text != "" {
 			p.line("%s", e.Text)
 		}
+	case state.Focused:
+		p.line("")
+		p.line("%s", e.Title)
 	case state.Noted:
 		p.line("your note: %s", e.Text)
 	case state.Decided:

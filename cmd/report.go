@@ -5,7 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/git"
 	"loopgate/runner"
+	"loopgate/runner/mission"
 	"loopgate/state"
 )
 
@@ -24,6 +26,12 @@ func (a *app) report(project *runner.Project, id string) (*state.Run, error) {
 		p.line("")
 		p.evidence(run, result)
 	}
+	if recap := run.Recap(); len(recap) > 0 && (run.Status == state.AtGate || run.Status.Finished()) {
+		p.line("")
+		for _, line := range recap {
+			p.line("%s", line)
+		}
+	}
 	p.line("")
 	p.line("%s: %s", run.ID, standing(run))
 	if reason := run.Reason(); reason != "" {
@@ -37,6 +45,9 @@ func (a *app) report(project *runner.Project, id string) (*state.Run, error) {
 	}
 	if run.KeptOn != "" && !strings.Contains(run.Reason(), run.KeptOn) {
 		p.line("  the work is on branch %s", run.KeptOn)
+	}
+	if run.Focus != nil && !run.Status.Finished() && !strings.Contains(run.Reason(), run.Focus.Title) {
+		p.line("  now: %s", run.Focus.Title)
 	}
 	if run.Wait != nil {
 		p.line("  waiting until %s: %s", run.Wait.Until.Local().Format("Mon 15:04:05"), run.Wait.Why)
@@ -77,6 +88,8 @@ func nextSteps(run *state.Run) []string {
 	switch {
 	case run.State() == state.Running:
 		return []string{"watch RUN"}
+	case run.State() == state.OnPause && run.Spec.Maker == runner.ChatAgent:
+		return []string{"chat next RUN, from the agent chat"}
 	case run.State() == state.OnPause:
 		return []string{"resume RUN"}
 	case run.Gate != nil && run.Gate.Kind.Approvable():
@@ -85,8 +98,16 @@ func nextSteps(run *state.Run) []string {
 		return append(steps, `reject RUN -m "your reply"`, "waive RUN "+run.Ledger.Blockers()[0].ID, "abandon RUN")
 	case run.Gate != nil:
 		return append(steps, `reject RUN -m "your reply"`, "abandon RUN")
+	case run.Landed && run.Land == git.LandPR:
+		return nil
 	case run.Landed && !run.Undone:
 		return []string{"undo RUN, to take it back"}
+	case run.Ending.Limit == state.OutOfProgress && run.Spec.Scored():
+		steps = append(steps, "history RUN", "reset circuit RUN")
+	case mission.Stalled(run):
+		steps = append(steps, `resume RUN -m "what to try"`)
+	case run.Ending.Limit == state.PastDeadline:
+		steps = append(steps, "resume RUN --deadline 2h")
 	case run.Ending.Limit == state.OutOfRounds:
 		steps = append(steps, "resume RUN --rounds 2")
 	case run.Ending.Limit == state.OutOfBudget:
@@ -103,11 +124,13 @@ func (p *printer) evidence(run *state.Run, round *state.Round) {
 	for _, flag := range round.Flags() {
 		p.line("flag: %s", flag)
 	}
-	if run.Spec.Autonomy.Edits() {
-		p.line("change: %s", round.Made.Size())
-	} else {
+	listing := run.Gate != nil && run.Gate.File != ""
+	if !run.Spec.Autonomy.Edits() || listing || (run.Focus != nil && round.ByUser) {
 		p.line("report:")
 		p.quote(round.Made.Message)
+	}
+	if run.Spec.Autonomy.Edits() && !listing {
+		p.line("change: %s", round.Made.Size())
 	}
 	for _, check := range round.Checks {
 		before := ""

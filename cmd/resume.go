@@ -2,16 +2,18 @@ package cmd
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"loopgate/runner"
+	"loopgate/runner/mission"
 	"loopgate/state"
 )
 
 func (a *app) resumeCommand() *cobra.Command {
 	var more state.Extended
-	var agent string
+	var agent, note string
 	var detached bool
 	command := &cobra.Command{
 		Use:   "resume [RUN]",
@@ -33,9 +35,19 @@ func (a *app) resumeCommand() *cobra.Command {
 			if more.Budget != nil {
 				*more.Budget = runner.Overlay(run.Budget, *more.Budget)
 			}
-			more.Maker, more.Checker = cmp.Or(more.Maker, agent), cmp.Or(more.Checker, agent)
-			if more != (state.Extended{}) {
+			if more.Maker = cmp.Or(more.Maker, agent); !run.Spec.Unjudged() {
+				more.Checker = cmp.Or(more.Checker, agent)
+			}
+			if err := mission.CheckResume(run, more, time.Now()); err != nil {
+				return usage(err)
+			}
+			if more != (state.Extended{}) || mission.Stalled(run) {
 				if err := project.Extend(ctx, id, more); err != nil {
+					return err
+				}
+			}
+			if note != "" {
+				if err := project.Note(ctx, id, note); err != nil {
 					return err
 				}
 			}
@@ -48,6 +60,8 @@ func (a *app) resumeCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.Var(roundsFlag{&more.Rounds}, "rounds", "add this many rounds")
 	flags.Var(budgetFlag{&more.Budget}, "budget", "new "+budgetHelp)
+	flags.Var(deadlineFlag{&more.Deadline}, "deadline", "a mission's new deadline: "+deadlineHelp)
+	flags.StringVarP(&note, "message", "m", "", "a note for the agents, as with the note command")
 	flags.StringVar(&agent, "agent", "", "go on with this agent in both roles")
 	flags.StringVar(&more.Maker, "maker", "", "go on with this maker")
 	flags.StringVar(&more.Checker, "checker", "", "go on with this checker")

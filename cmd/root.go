@@ -79,10 +79,19 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 		a.runCommand(),
 		a.cronCommand(),
 	)
+	group("long", "Long work:",
+		a.missionCommand(),
+		a.docentCommand(),
+		a.planCommand(),
+		a.refineCommand(),
+	)
 	group("follow", "Follow and steer:", a.statusCommand(), a.watchCommand(), a.noteCommand(), a.pauseCommand(), a.resumeCommand())
 	group("decide", "Decide:", a.diffCommand(), a.approveCommand(), a.rejectCommand(), a.waiveCommand(), a.abandonCommand())
+	group("scored", "Checks and scores:", a.checkCommand(), a.configCommand(), a.historyCommand(), a.resetCommand())
 	group("after", "Afterwards:",
 		a.statsCommand(),
+		a.batonCommand(),
+		a.harvestCommand(),
 		a.keepCommand(),
 		a.undoCommand(),
 		a.cleanCommand(),

@@ -47,7 +47,7 @@ func (e *Engine) checkTip(ctx context.Context) (state.Checked, error) {
 	if failure, err := e.setUp(ctx); err != nil || failure != nil {
 		return state.Checked{Results: failure}, err
 	}
-	if checked.Results, err = e.runChecks(ctx, e.run.Spec.Checks); err != nil {
+	if checked.Results, err = e.runChecks(ctx, e.run.Checks()); err != nil {
 		return checked, err
 	}
 	after, err := e.look(ctx, e.bench)
@@ -128,21 +128,26 @@ func (e *Engine) tidyAfterSetup(ctx context.Context) error {
 
 func (e *Engine) runChecks(ctx context.Context, list []specs.Check) ([]state.CheckResult, error) {
 	place := e.bench.place(e.run.ID, e.run.Spec.Timeouts.Check)
-	results := make([]state.CheckResult, len(list))
-	for i, check := range list {
-		if err := e.record(state.CheckBegan{Name: check.Name}); err != nil {
-			return nil, err
+	place.Standard = e.run.Standard
+	results := make([]state.CheckResult, 0, len(list))
+	for _, batch := range checks.Batches(list) {
+		for _, check := range batch {
+			if err := e.record(state.CheckBegan{Name: check.Name}); err != nil {
+				return nil, err
+			}
 		}
+		var ended []state.CheckResult
 		err := e.attend(ctx, func(ctx context.Context, _ func(func() error)) (err error) {
-			results[i], err = checks.Run(ctx, place, check)
+			ended, err = checks.Together(ctx, place, batch)
 			return err
 		})
-		if err == nil {
-			err = e.record(state.CheckEnded{Result: results[i]})
+		for i := 0; i < len(ended) && err == nil; i++ {
+			err = e.record(state.CheckEnded{Result: ended[i]})
 		}
 		if err != nil {
 			return nil, err
 		}
+		results = append(results, ended...)
 	}
 	return results, nil
 }

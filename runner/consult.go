@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"time"
 
@@ -89,15 +88,7 @@ func (p *Project) TryCheckOf(ctx context.Context, spec specs.Spec, check specs.C
 	err = p.aside(ctx, spec, func(b *bench, snapshot string) error {
 		b.config.Setup = cmp.Or(b.config.Setup, b.config.GuessSetup(p.Repo.Root, spec.Checks))
 		place := b.place("try", cmp.Or(spec.Timeouts.Check, asideTimeout))
-		setup, done, err := b.dueSetup(ctx, snapshot)
-		if err == nil && setup != nil {
-			if result, err = checks.Run(ctx, place, *setup); err == nil && !result.Passed {
-				return fmt.Errorf("setup (%s) %s: %s", setup.Run, result.Outcome(), result.Output)
-			} else if err == nil {
-				// As in a run, what setup wrote and git does not ignore is undone.
-				err = cmp.Or(b.restore(ctx, snapshot), done())
-			}
-		}
+		err := b.setUpAside(ctx, place, snapshot)
 		if err == nil {
 			result, err = checks.Run(ctx, place, check)
 		}

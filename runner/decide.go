@@ -36,8 +36,10 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 	defer s.close()
 	gate := s.run.Gate
 	switch variable := guard.InChat(os.Getenv); {
-	case variable != "" && s.run.Spec.Maker == ChatAgent:
+	case variable != "" && (s.run.Spec.Maker == ChatAgent || s.run.NoMaker):
 		return refuse("only a person may decide on a chat's work, and this command comes from an agent (%s is set); run it in a terminal of your own", variable)
+	case s.run.NoMaker && d.Land != "" && d.Land != s.run.Land:
+		return refuse("run %s closes a transaction, so approving it merges; --land cannot change that", id)
 	case d.Action == state.Waive && (gate != nil || s.run.Status == state.NoPass):
 		return s.waive(ctx, d.Finding)
 	case gate == nil:
@@ -183,8 +185,9 @@ func (s *session) rescue(ctx context.Context) error {
 	return s.record(state.Kept{Snapshot: snapshot.Commit})
 }
 
-// Extend gives a run more rounds, another budget or other agents. Drive then goes on with it.
-func (p *Project) Extend(ctx context.Context, id string, more state.Extended) error {
+// Extend gives a run more rounds, another budget or other agents, after recording any events of its policy's. Drive
+// then goes on with it.
+func (p *Project) Extend(ctx context.Context, id string, more state.Extended, first ...state.Payload) error {
 	s, err := p.open(ctx, id)
 	if err != nil {
 		return err
@@ -201,7 +204,7 @@ func (p *Project) Extend(ctx context.Context, id string, more state.Extended) er
 			return &Refusal{err}
 		}
 	}
-	return s.record(more)
+	return s.record(append(first, more)...)
 }
 
 // Abandon ends a run without landing it, stopping it first if it is live. Its work stays reachable.

@@ -19,6 +19,11 @@ type Policy interface {
 	Prompt(ctx context.Context, e *Engine, role state.Role) (string, error)
 }
 
+// Finisher is a Policy with something to put in order when the engine ends its run, as it does for a spent budget.
+type Finisher interface {
+	Finish(ctx context.Context, e *Engine) error
+}
+
 // Step is a phase to carry out or, if Event is set, an event to record.
 type Step struct {
 	Phase state.Phase
@@ -43,6 +48,11 @@ const (
 	streakLimit     = 3
 	unchangedLimit  = 2
 )
+
+const lateNote = "a note from the user came after the maker had started"
+
+// ScoredPolicy is the key in Project.Policies for a spec with a target.
+const ScoredPolicy = "scored"
 
 // Review is the policy of an ordinary spec: rounds until checks and checker agree, and then a person decides.
 type Review struct{}
@@ -75,7 +85,7 @@ func (Review) Next(run *state.Run) Step {
 func judge(run *state.Run, round *state.Round) Step {
 	fail := func(why string) Step { return Step{Event: state.RoundFailed{Why: why}} }
 	edits, red := run.Spec.Autonomy.Edits(), state.Red(round.Checks)
-	canAsk := round.Verdict == nil && len(round.Unread) < unreadableLimit
+	canAsk := !run.Spec.Unjudged() && round.Verdict == nil && len(round.Unread) < unreadableLimit
 	// In the last round the checker is called even for failed work, if that is its one chance to see a note.
 	owed := canAsk && round.Number >= run.MaxRounds &&
 		slices.ContainsFunc(run.Notes, func(n state.Note) bool { return n.ToMaker && !n.ToChecker })
@@ -90,6 +100,10 @@ func judge(run *state.Run, round *state.Round) Step {
 		return fail(round.RedFirst.Text)
 	case canAsk:
 		return Step{Phase: state.PhaseChecker}
+	case run.Spec.Unjudged() && len(run.Undelivered()) == 0:
+		return afterPass(run, round)
+	case run.Spec.Unjudged():
+		return fail(lateNote)
 	case round.Verdict == nil:
 		return fail("the checker's verdict was unreadable twice: " + round.Unread[len(round.Unread)-1])
 	case round.Verdict.Verdict == state.Blocked:
@@ -97,7 +111,7 @@ func judge(run *state.Run, round *state.Round) Step {
 	case round.Verdict.Verdict != state.Pass:
 		return fail("the checker failed it")
 	case len(run.Undelivered()) > 0:
-		return fail("a note from the user came after the maker had started")
+		return fail(lateNote)
 	}
 	return afterPass(run, round)
 }
@@ -113,6 +127,9 @@ func afterPass(run *state.Run, round *state.Round) Step {
 	if run.Spec.Autonomy.Edits() {
 		text = fmt.Sprintf("The checker passed the work (%s).", round.Made.Size())
 	}
+	if run.Spec.Unjudged() {
+		text = fmt.Sprintf("No checker has read the work (%s), so the pass rests on the checks alone.", round.Made.Size())
+	}
 	if flags > 0 {
 		text += fmt.Sprintf(" It has %s.", state.Plural(flags, "integrity flag"))
 	}
@@ -122,7 +139,7 @@ func afterPass(run *state.Run, round *state.Round) Step {
 func betweenRounds(run *state.Run) state.Payload {
 	next := state.RoundBegan{Round: len(run.Rounds) + 1}
 	switch why := stall(run); {
-	case hasFreshNote(run):
+	case HasFreshNote(run):
 		return next
 	case next.Round > run.MaxRounds:
 		return state.Ended{Status: state.NoPass, Limit: state.OutOfRounds, Text: "the rounds ran out; in the last, " + run.Current().Failure}
@@ -132,8 +149,8 @@ func betweenRounds(run *state.Run) state.Payload {
 	return next
 }
 
-// hasFreshNote reports a note written since a maker last began a round. It earns one more round, and only one.
-func hasFreshNote(run *state.Run) bool {
+// HasFreshNote reports a note written since a maker last began a round. It earns one more round, and only one.
+func HasFreshNote(run *state.Run) bool {
 	since := 0
 	for _, round := range run.Rounds {
 		if !round.ByUser {

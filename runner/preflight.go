@@ -13,7 +13,7 @@ import (
 var roles = []state.Role{state.Maker, state.Checker}
 
 func agentName(run *state.Run, role state.Role) string {
-	if role == state.Maker {
+	if role.Side() == state.Maker {
 		return run.Spec.Maker
 	}
 	return run.Spec.Checker
@@ -23,6 +23,12 @@ func agentName(run *state.Run, role state.Role) string {
 func (e *Engine) prepare(ctx context.Context) error {
 	var infos []state.AgentInfo
 	for _, role := range roles {
+		if role == state.Checker && e.run.Spec.Unjudged() {
+			continue
+		}
+		if role == state.Maker && e.run.NoMaker {
+			continue
+		}
 		name := agentName(e.run, role)
 		if err := e.preflight(ctx, name); err != nil {
 			return err

@@ -26,6 +26,7 @@ type brief struct {
 	Round, MaxRounds    int
 	Edits, RedFirst     bool
 	Goal, Task, Context string
+	Focus               *state.Focus
 	Rules, Inputs       []string
 	Diffs               []state.InputDiff
 	Notes               []state.Note
@@ -48,7 +49,11 @@ func (e *Engine) prompt(ctx context.Context, role state.Role) (string, error) {
 	data := briefFor(e.run, role)
 	if role == state.Checker && data.Edits {
 		var err error
-		if data.Diff, err = e.Repo.Diff(ctx, e.run.Base, e.run.Tip, largestDiff); err != nil {
+		base := e.run.Base
+		if e.run.Focus != nil {
+			base = e.run.Focus.Base
+		}
+		if data.Diff, err = e.Repo.Diff(ctx, base, e.run.Tip, largestDiff); err != nil {
 			return "", err
 		}
 		if cut := data.Diff.Cut; len(cut) > 0 {
@@ -62,6 +67,16 @@ func (e *Engine) prompt(ctx context.Context, role state.Role) (string, error) {
 	return strings.ToValidUTF8(strings.ReplaceAll(prompt, "\x00", ""), "\uFFFD"), err
 }
 
+// Job renders what the maker is told of the goal, rules, notes and findings, with these results of the checks.
+func (e *Engine) Job(results []state.CheckResult, on string) (string, error) {
+	data := briefFor(e.run, state.Maker)
+	data.Checks, data.ChecksOn = nil, on
+	for _, result := range results {
+		data.Checks = append(data.Checks, checkBrief{CheckResult: result})
+	}
+	return presets.Prompt("job", e.run.Prompts, data)
+}
+
 func capNames(names []string) []string {
 	if extra := len(names) - mostCutNames; extra > 0 {
 		return append(names[:mostCutNames:mostCutNames], fmt.Sprintf("and %d more", extra))
@@ -70,6 +85,7 @@ func capNames(names []string) []string {
 }
 
 func briefFor(run *state.Run, role state.Role) brief {
+	first := 0 // a piece of work starts with no history
 	b := brief{
 		Round: len(run.Rounds), MaxRounds: run.MaxRounds, Edits: run.Spec.Autonomy.Edits(), RedFirst: run.Spec.RedFirst,
 		Goal: run.Spec.Goal, Task: run.Task, Context: run.Context, Rules: run.Rules(), Inputs: run.Spec.Inputs, Diffs: run.Diffs,
@@ -77,13 +93,16 @@ func briefFor(run *state.Run, role state.Role) brief {
 		Ledger: slices.Concat(run.Ledger.In(state.Open), run.Ledger.In(state.Waived)),
 	}
 	b.Checks, b.ChecksOn = lastChecks(run)
+	if b.Focus = run.Focus; run.Focus != nil {
+		first = run.Focus.After
+	}
 	result := run.Result()
 	if result != nil && (role == state.Checker || !b.Edits) {
 		b.Message = result.Made.Message
 	}
 	if role == state.Maker {
 		closed := run.Rounds[:max(0, len(run.Rounds)-1)]
-		for _, round := range closed[max(0, len(closed)-earlierRounds):] {
+		for _, round := range closed[min(len(closed), max(first, len(closed)-earlierRounds)):] {
 			b.Earlier = append(b.Earlier, digestOf(run, round))
 		}
 	} else if result != nil {
@@ -102,7 +121,8 @@ func briefFor(run *state.Run, role state.Role) brief {
 
 func lastChecks(run *state.Run) (briefs []checkBrief, on string) {
 	for _, round := range slices.Backward(run.Rounds) {
-		if round.Checked && run.Spec.Autonomy.Edits() {
+		rolledBack := run.Focus != nil && round.Number <= run.Focus.After && round.Made != nil && round.Made.Snapshot != run.Focus.From
+		if round.Checked && run.Spec.Autonomy.Edits() && !rolledBack {
 			for _, result := range round.Checks {
 				entry := checkBrief{CheckResult: result}
 				if baseline, ran := run.BaselineOf(result.Name); ran {

@@ -19,8 +19,10 @@ import (
 )
 
 const (
-	defaultAgent   = "claude"
-	largestContext = 128 << 10
+	// DefaultAgent plays each role that neither the spec nor a flag fills.
+	DefaultAgent = "claude"
+	// LargestContext is the most bytes of CONTEXT.md that a run takes.
+	LargestContext = 128 << 10
 )
 
 // Options say which spec to run, and what to change about it for this run.
@@ -33,6 +35,7 @@ type Options struct {
 	Trust                 bool // run the commands that this branch put in .loops
 	ReportOnly            bool // L1, whatever the spec says
 	Chat                  bool // the calling agent chat is the maker, in place, and the checker too unless one is named
+	NoMaker               bool // the policy offers the snapshots; see Engine.Offer
 	Scripted              bool
 	Rounds                int
 	Budget                *specs.Budget
@@ -55,6 +58,10 @@ func (p *Project) Start(ctx context.Context, o Options) (string, error) {
 	if err != nil {
 		return "", &Refusal{err}
 	}
+	return p.create(ctx, started, notices, o.Restart)
+}
+
+func (p *Project) create(ctx context.Context, started state.Started, notices []string, restart bool) (string, error) {
 	lock, err := p.Store.Lock(ctx, started.Spec.Slug)
 	if err != nil {
 		return "", &Refusal{err}
@@ -63,7 +70,7 @@ func (p *Project) Start(ctx context.Context, o Options) (string, error) {
 	if err := p.Store.Prepare(); err != nil {
 		return "", err
 	}
-	if err := p.makeWay(ctx, lock, started.Spec.Slug, o.Restart); err != nil {
+	if err := p.makeWay(ctx, lock, started.Spec.Slug, restart); err != nil {
 		return "", err
 	}
 	started.ID = p.Store.NewID(started.Spec.Slug)
@@ -133,11 +140,11 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.Prompts, err = presets.PromptOverrides(root); err != nil {
 		return started, nil, err
 	}
-	started.Context, err = specs.ReadText(filepath.Join(root, ".loops", "CONTEXT.md"), largestContext)
+	started.Context, err = specs.ReadText(filepath.Join(root, ".loops", "CONTEXT.md"), LargestContext)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return started, nil, err
 	}
-	if err := cmp.Or(p.refuseAgents(), p.Repo.Ready(ctx), applyOptions(&started, o), tryPrompts(started)); err != nil {
+	if err := cmp.Or(p.refuseAgents(), p.Repo.Ready(ctx), applyOptions(&started, o), TryPrompts(started)); err != nil {
 		return started, nil, err
 	}
 	if started.Head, err = p.Repo.Head(ctx); err != nil {
@@ -146,7 +153,10 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.Workspace = p.workspaceDir(started.Spec.Slug); started.InPlace {
 		started.Workspace = root
 	}
-	notices = chooseChecks(&started, root)
+	notices = append(chooseChecks(&started, root), started.Spec.Warnings...)
+	if err := scorable(started.Spec); err != nil {
+		return started, nil, err
+	}
 	more, err := p.expandDiffs(ctx, &started, o.Base)
 	if err != nil {
 		return started, nil, err
@@ -162,26 +172,42 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 
 func applyOptions(started *state.Started, o Options) error {
 	spec := &started.Spec
-	spec.Maker = cmp.Or(o.Maker, spec.Maker, o.Agent, defaultAgent)
-	spec.Checker = cmp.Or(o.Checker, spec.Checker, o.Agent, defaultAgent)
+	spec.Maker = cmp.Or(o.Maker, spec.Maker, o.Agent, DefaultAgent)
+	spec.Checker = cmp.Or(o.Checker, spec.Checker, o.Agent, DefaultAgent)
 	spec.MaxRounds = cmp.Or(o.Rounds, spec.MaxRounds)
 	if o.Budget != nil {
 		spec.Budget = Overlay(spec.Budget, *o.Budget)
 	}
 	if o.ReportOnly {
-		spec.Autonomy, spec.HumanGate, spec.RedFirst = specs.L1, true, false
+		if spec.Unjudged() {
+			spec.Checker = cmp.Or(o.Agent, DefaultAgent)
+		}
+		spec.Autonomy, spec.HumanGate, spec.RedFirst, spec.Scoring = specs.L1, true, false, specs.Scoring{}
+	}
+	if spec.Scored() {
+		started.Policy = cmp.Or(started.Policy, ScoredPolicy)
+	}
+	checker := spec.Checker
+	if spec.Unjudged() {
+		checker = ""
 	}
 	if o.Chat {
-		spec.Maker, spec.Checker = ChatAgent, cmp.Or(o.Checker, ChatAgent)
+		if spec.Maker = ChatAgent; !spec.Unjudged() {
+			spec.Checker = cmp.Or(o.Checker, ChatAgent)
+			checker = spec.Checker
+		}
 		spec.HumanGate = true // the chat could have written its own verdict
 	}
-	for _, name := range []string{spec.Maker, spec.Checker, spec.Fallback} {
+	for _, name := range []string{spec.Maker, checker, spec.Fallback} {
 		if name == ChatAgent && !o.Chat {
 			return fmt.Errorf("the agent name %q is kept for loops run from inside a chat; use another", name)
 		}
 		if _, err := agents.Resolve(name, started.Config.Agents); name != "" && name != ChatAgent && err != nil {
 			return err
 		}
+	}
+	if started.NoMaker = o.NoMaker; o.NoMaker {
+		spec.Maker = nobody
 	}
 	return nil
 }
@@ -194,8 +220,8 @@ func Overlay(budget, change specs.Budget) specs.Budget {
 	}
 }
 
-// tryPrompts finds a broken override before any money is spent.
-func tryPrompts(started state.Started) error {
+// TryPrompts finds a broken override before any money is spent.
+func TryPrompts(started state.Started) error {
 	for _, role := range roles {
 		if _, err := presets.Prompt(string(role), started.Prompts, briefFor(&state.Run{Started: started}, role)); err != nil {
 			return err

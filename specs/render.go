@@ -2,8 +2,11 @@ package specs
 
 import (
 	"bytes"
+	"cmp"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -178,4 +181,19 @@ func RenderConfig(checks []Check, setup string) []byte {
 		"# Files that git ignores and the checks need. Agents can read them.\n# copy: [.env]\n",
 		"# Run at a gate, a pause and the end, with the event as JSON on stdin.\n# notify: ./ping.sh\n",
 	}, "\n"))
+}
+
+// ShowConfig writes a whole config as YAML, which ParseConfig reads back.
+func ShowConfig(c Config) []byte {
+	var agents []pair
+	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
+		argv := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+		for _, word := range c.Agents[name].Command {
+			argv.Content = append(argv.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: word, Style: yaml.DoubleQuotedStyle})
+		}
+		agents = append(agents, pair{name, mappingNode(yaml.FlowStyle, pair{"command", argv})})
+	}
+	return []byte(yamlText(mappingNode(0,
+		pair{"checks", checksNode(c.Checks)}, pair{"setup", textNode(c.Setup)}, pair{"copy", listNode(c.Copy)},
+		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"theme", textNode(cmp.Or(c.Theme, defaultTheme))})))
 }

@@ -24,6 +24,7 @@ type CheckResult struct {
 	Duration time.Duration `json:"duration"`
 	Output   string        `json:"output,omitempty"` // its two ends
 	Score    *Score        `json:"score,omitempty"`
+	Digest   string        `json:"digest,omitempty"` // of a failure; the same when it fails in the same way
 }
 
 // Outcome says in a word or two how the check ended.

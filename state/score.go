@@ -10,13 +10,12 @@ import (
 // Score is what a reader made of one run of a check.
 type Score struct {
 	Value   float64  `json:"value"`             // 0 to 1
-	Summary string   `json:"summary"`           // such as "5 of 6 tests pass"
+	Summary string   `json:"summary"`           // such as "5 of 6 tests passed"
 	Broken  bool     `json:"broken,omitempty"`  // nothing was measured, and Summary says why
 	Raw     float64  `json:"raw"`               // failed tests, lint issues, percent covered, or the number itself
 	Size    int      `json:"size,omitempty"`    // tests that ran, or statements measured
 	Skipped int      `json:"skipped,omitempty"` // tests
 	Items   []string `json:"items,omitempty"`   // the first few failures, issues or least covered files
-	Digest  string   `json:"digest,omitempty"`  // the same for the same set of failures
 }
 
 // Points prints a score or a reward. It rounds down, so that what misses a target never reads as the target.

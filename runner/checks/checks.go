@@ -1,11 +1,14 @@
-// Package checks runs a project's own commands and reports how they ended.
+// Package checks runs a project's own commands, reports how they ended, and scores what they measured.
 package checks
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
+	"sync"
 	"time"
 
 	"loopgate/internal/proc"
@@ -18,12 +21,15 @@ const outputLimit = 12 << 10
 
 // Place is where and how commands run.
 type Place struct {
-	Dir     string
-	Env     []string // added to the inherited environment
-	Timeout time.Duration
-	Confine *proc.Confinement
-	Hold    []*os.File
-	Secrets *text.Masker
+	Dir      string
+	Env      []string // added to the inherited environment
+	Timeout  time.Duration
+	Confine  *proc.Confinement
+	Hold     []*os.File
+	Secrets  *text.Masker
+	Standard []state.CheckResult // what scores are held against; nil when these results will be the standard
+	Stdout   io.Writer           // also gets the standard output, whole and raw
+	Memory   int64               // the most bytes of data for each process, where the system enforces that; zero is no limit
 }
 
 // Run runs one check in a shell. A check that fails is a result; the error is for one that was cancelled or could not
@@ -31,10 +37,26 @@ type Place struct {
 func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult, error) {
 	output := text.NewWindow(outputLimit)
 	timeout := cmp.Or(check.Timeout, place.Timeout)
-	ended, err := proc.Run(ctx, proc.Command{
+	command := proc.Command{
 		Argv: proc.Shell(check.Run), Dir: place.Dir, Env: append(os.Environ(), place.Env...),
 		Stdout: output, Stderr: output, Timeout: timeout, Confine: place.Confine, Hold: place.Hold,
-	})
+	}
+	if place.Stdout != nil {
+		command.Stdout = io.MultiWriter(output, place.Stdout)
+	}
+	if place.Memory > 0 {
+		// A limit on address space would stop Go, Java and Node, which reserve far more than they use.
+		command.Argv = proc.Shell(fmt.Sprintf("ulimit -d %d 2>/dev/null; %s", place.Memory>>10, check.Run))
+	}
+	var report *capture
+	if _, reads := readers[check.Score.Reader]; reads {
+		var err error
+		if report, err = newCapture(&command, check.Score.Report); err != nil {
+			return state.CheckResult{}, fmt.Errorf("prepare the check %s: %w", check.Name, err)
+		}
+		defer report.close()
+	}
+	ended, err := proc.Run(ctx, command)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return state.CheckResult{}, fmt.Errorf("run the check %s: %w", check.Name, err)
 	}
@@ -42,10 +64,43 @@ func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult
 		Name: check.Name, Command: check.Run, Optional: check.Optional,
 		Passed:   ended.Ending == proc.Exited && ended.ExitCode == 0,
 		ExitCode: ended.ExitCode, TimedOut: ended.Ending == proc.TimedOut, Duration: ended.Duration,
-		Output: place.Secrets.Mask(text.Clean(output.String())),
+		Output: output.String(),
 	}
+	if report != nil {
+		score(&result, check.Score, report.collect(), place.Standard)
+		result.Score.Summary = text.Head(place.Secrets.Mask(text.Line(result.Score.Summary)), longestItem)
+		for i, item := range result.Score.Items {
+			result.Score.Items[i] = text.Head(place.Secrets.Mask(text.Line(item)), longestItem)
+		}
+	}
+	result.Output = place.Secrets.Mask(text.Clean(result.Output))
 	if result.TimedOut {
 		result.Output += fmt.Sprintf("\n[stopped after its timeout of %s]", timeout)
 	}
+	if !result.Passed && result.Digest == "" {
+		result.Digest = digestOf([]string{result.Outcome(), varying().ReplaceAllString(result.Output, "")})
+	}
 	return result, nil
+}
+
+// Batches groups checks in their order: neighbours marked parallel share a batch, and any other is alone in one.
+func Batches(list []specs.Check) (batches [][]specs.Check) {
+	for i, check := range list {
+		if i == 0 || !check.Parallel || !list[i-1].Parallel {
+			batches = append(batches, nil)
+		}
+		batches[len(batches)-1] = append(batches[len(batches)-1], check)
+	}
+	return batches
+}
+
+// Together runs a batch at once, and returns its results in order when all of it has ended.
+func Together(ctx context.Context, place Place, batch []specs.Check) ([]state.CheckResult, error) {
+	results, errs := make([]state.CheckResult, len(batch)), make([]error, len(batch))
+	var running sync.WaitGroup
+	for i, check := range batch {
+		running.Go(func() { results[i], errs[i] = Run(ctx, place, check) })
+	}
+	running.Wait()
+	return results, errors.Join(errs...)
 }

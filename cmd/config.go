@@ -1,0 +1,134 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/internal/text"
+	"loopgate/presets"
+	"loopgate/runner"
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+type validityReport struct {
+	Valid    bool     `json:"valid"`
+	Specs    []string `json:"specs"` // those that can run
+	Errors   []string `json:"errors"`
+	Warnings []string `json:"warnings"`
+}
+
+func (a *app) configCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "config",
+		Short: "Validate or show the config and the specs",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return usage(errors.New("say what to do: validate or show")) },
+	}
+	command.AddCommand(&cobra.Command{
+		Use:   "validate [SLUG...]",
+		Short: "Read the config, the prompts and every spec, and run nothing; exit 2 on a fault",
+		RunE:  func(command *cobra.Command, args []string) error { return a.validate(command.Context(), args) },
+	}, &cobra.Command{
+		Use:   "show [SLUG]",
+		Short: "Print the config in force, or a spec as it was read",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  func(command *cobra.Command, args []string) error { return a.showConfig(command.Context(), args) },
+	})
+	return command
+}
+
+func (a *app) validate(ctx context.Context, slugs []string) error {
+	store, _, err := storeHere(ctx)
+	if err != nil {
+		return err
+	}
+	report := validity(store.Root, slugs)
+	if a.json {
+		err = a.printJSON(report)
+	} else {
+		for _, warning := range report.Warnings {
+			a.warn("warning: " + warning)
+		}
+		for _, fault := range report.Errors {
+			a.warn(fault)
+		}
+		for _, slug := range report.Specs {
+			a.say("%s: valid", slug)
+		}
+		if report.Valid {
+			a.say("the config is valid")
+		}
+	}
+	if err == nil && !report.Valid {
+		return exitUsage
+	}
+	return err
+}
+
+func validity(root string, slugs []string) validityReport {
+	report := validityReport{Specs: []string{}, Errors: []string{}, Warnings: []string{}}
+	passes := func(err error) bool {
+		if err != nil {
+			report.Errors = append(report.Errors, err.Error())
+		}
+		return err == nil
+	}
+	config, err := specs.LoadConfig(root)
+	configured := passes(err)
+	prompts, err := presets.PromptOverrides(root)
+	if passes(err) {
+		passes(runner.TryPrompts(state.Started{Prompts: prompts}))
+	}
+	var entries []specs.Entry
+	for _, slug := range slugs {
+		spec, err := presets.Resolve(root, slug)
+		entries = append(entries, specs.Entry{Slug: slug, Spec: spec, Err: err})
+	}
+	if len(slugs) == 0 {
+		entries, err = specs.List(root)
+		passes(err)
+	}
+	for _, entry := range entries {
+		report.Warnings = append(report.Warnings, entry.Spec.Warnings...)
+		if passes(entry.Err) && configured && passes(runner.Validate(root, entry.Spec, config)) {
+			report.Specs = append(report.Specs, entry.Slug)
+		}
+	}
+	report.Valid = len(report.Errors) == 0
+	return report
+}
+
+func (a *app) showConfig(ctx context.Context, args []string) error {
+	store, _, err := storeHere(ctx)
+	if err != nil {
+		return err
+	}
+	config, err := specs.LoadConfig(store.Root)
+	if err != nil {
+		return usage(err)
+	}
+	var shown any = config
+	source := specs.ShowConfig(config)
+	if len(args) > 0 {
+		spec, err := presets.Resolve(store.Root, args[0])
+		if err != nil {
+			return usage(err)
+		}
+		for _, warning := range spec.Warnings {
+			a.warn("warning: " + warning)
+		}
+		if spec.Checks == nil {
+			spec.Checks = config.Checks
+		}
+		shown, source = spec, specs.Render(spec)
+	}
+	if a.json {
+		return a.printJSON(shown)
+	}
+	_, err = fmt.Fprint(a.out, text.Clean(string(source)))
+	return err
+}

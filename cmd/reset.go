@@ -1,0 +1,32 @@
+package cmd
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/runner/scored"
+)
+
+func (a *app) resetCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "reset",
+		Short: "Close a scored run's circuit breaker, or measure its baseline again",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return usage(errors.New("say what to reset: circuit or baseline"))
+		},
+	}
+	command.AddCommand(&cobra.Command{
+		Use:   "circuit [RUN]",
+		Short: "Close the circuit breaker, so that resume can go on",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  a.act(scored.ResetCircuit),
+	}, &cobra.Command{
+		Use:   "baseline [RUN]",
+		Short: "On resume, measure the best work again and hold later attempts against that",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  a.act(scored.ResetBaseline),
+	})
+	return command
+}
