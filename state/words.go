@@ -41,3 +41,22 @@ func (d Decided) String() string {
 	}
 	return "Rejected: " + d.Note
 }
+
+// Caps reads "$5.00, 2h0m0s", and is empty for a run with no budget.
+func (r *Run) Caps() string {
+	var caps []string
+	budget := r.Budget
+	if budget.USD > 0 {
+		caps = append(caps, Dollars(budget.USD))
+	}
+	if budget.Tokens > 0 {
+		caps = append(caps, Count(budget.Tokens)+" tokens")
+	}
+	if budget.Time > 0 {
+		caps = append(caps, budget.Time.String())
+	}
+	if budget.Quota > 0 {
+		caps = append(caps, fmt.Sprintf("%.0f%% of the subscription window", 100*budget.Quota))
+	}
+	return strings.Join(caps, ", ")
+}

@@ -3,9 +3,11 @@ package tui
 import (
 	"time"
 
+	"loopgate/tui/compass"
 	"loopgate/tui/grill"
 	"loopgate/tui/home"
 	"loopgate/tui/keys"
+	"loopgate/tui/mission"
 	"loopgate/tui/route"
 	"loopgate/tui/stats"
 )
@@ -19,6 +21,10 @@ func (e env) moreScreens(to route.Route) route.Screen {
 		return stats.New(e.project.Store, e.theme, time.Now, time.Time{})
 	case stats.Route:
 		return stats.New(e.project.Store, e.theme, time.Now, to.Since)
+	case compass.Route:
+		return compass.New(e.theme, to)
+	case mission.Route:
+		return mission.New(e.project.Store, e.theme, time.Now, to)
 	case route.Grill:
 		return grill.New(e.ctx, e.project, e.theme, grill.Route{Grill: to}, home.Run)
 	case grill.Route:

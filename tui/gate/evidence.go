@@ -105,6 +105,12 @@ func (m *Model) evidence(width int) []string {
 	}
 	m.listChecks(s)
 	m.listRules(s)
+	if recap := m.run.Recap(); len(recap) > 0 {
+		m.heading(s, "While you were away", "")
+		for _, line := range recap {
+			s.Add(t.Text, t.Muted.Render("- "), line)
+		}
+	}
 	if len(m.run.Ledger) > 0 {
 		var tally []string
 		for _, status := range []string{state.Open, state.Waived, state.Fixed} {

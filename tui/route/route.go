@@ -23,7 +23,10 @@ type Route interface{ route() }
 type Home struct{}
 
 // Watch follows one run: the viewer, and the gate when it opens.
-type Watch struct{ ID string }
+type Watch struct {
+	ID     string
+	Replay bool // play it from its start
+}
 
 // Stats is the dashboard.
 type Stats struct{}
@@ -35,6 +38,11 @@ type Grill struct {
 	Agent   string
 	Offline bool
 }
+
+// Define is the interview that writes a mission's anchor. Package tui/mission adds what it needs.
+type Define struct{}
+
+func (Define) route() {}
 
 func (Home) route()  {}
 func (Watch) route() {}

@@ -161,6 +161,9 @@ func (m *Model) roundMarks(most int) string {
 		if passed || round.Closed || run.Status.Finished() {
 			mark = t.Mark(passed)
 		}
+		if unjudged(round) {
+			mark = t.Muted.Render("·")
+		}
 		if number == shown {
 			marks = append(marks, t.Bold.Render(fmt.Sprintf("[%d ", number))+mark+t.Bold.Render("]"))
 		} else {
@@ -173,6 +176,11 @@ func (m *Model) roundMarks(most int) string {
 	return strings.Join(marks, "  ")
 }
 
+// unjudged reports a maker's round that its policy let go by with no verdict, as a mission does between audits.
+func unjudged(round *state.Round) bool {
+	return round.Closed && round.Made != nil && !round.ByUser && !round.Checked && round.Failure == "" && len(round.Decisions) == 0
+}
+
 func decided(round *state.Round, action state.Action) bool {
 	return slices.ContainsFunc(round.Decisions, func(d state.Decided) bool { return d.Action == action })
 }
@@ -180,6 +188,9 @@ func decided(round *state.Round, action state.Action) bool {
 func (m *Model) phases(number int) []state.Phase {
 	spec := m.story().run.Spec
 	phases := []state.Phase{state.PhaseMaker, state.PhaseChecks, state.PhaseRedFirst, state.PhaseChecker, state.PhaseGate}
+	if unjudged(m.round(number)) {
+		return phases[:1]
+	}
 	if number == 0 {
 		phases = []state.Phase{state.PhaseSetup, state.PhaseBaseline, state.PhaseMaker}
 	}

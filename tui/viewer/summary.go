@@ -56,6 +56,9 @@ func (m *Model) summariseMaker(s *layout.Sheet, round *state.Round) {
 	for _, flag := range round.Flags() {
 		s.Add(t.Warning, t.Warning.Render(theme.Warn+" "), flag.String())
 	}
+	for _, mark := range round.Marks {
+		s.Add(t.Muted, t.Muted.Render("· "), mark.Text)
+	}
 }
 
 func (m *Model) listFailures(s *layout.Sheet, round *state.Round) {

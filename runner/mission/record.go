@@ -1,0 +1,83 @@
+package mission
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"loopgate/internal/text"
+	"loopgate/state"
+)
+
+// writeRecord tells a run from its journal, round by round. room gives the bytes that each round may take. No outside
+// text starts a line, so none can pose as a round or a verdict.
+func writeRecord(out io.Writer, store *state.Store, id string, room func(round int) int) error {
+	follower := store.Follow(id)
+	var entry strings.Builder
+	var err error
+	title, round := "## Before round 1", 0
+	flush := func() {
+		if _, writeErr := fmt.Fprintf(out, "%s\n%s\n\n", title, text.Ends(strings.TrimSpace(entry.String()), room(round))); writeErr != nil {
+			err = writeErr
+		}
+		entry.Reset()
+	}
+	readErr := follower.Each(func(event state.Event) {
+		if began, is := event.Data.(state.RoundBegan); is {
+			flush()
+			title, round = fmt.Sprintf("## Round %d (%s)", began.Round, event.At.Format(time.RFC3339)), began.Round
+		}
+		for _, line := range recordLines(event.Data) {
+			entry.WriteString("- " + strings.ReplaceAll(line, "\n", "\n  > ") + "\n")
+		}
+	})
+	if flush(); readErr != nil {
+		return readErr
+	}
+	return err
+}
+
+func recordLines(payload state.Payload) (lines []string) {
+	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	switch e := payload.(type) {
+	case state.Made:
+		add("the worker said:\n%s", text.Ends(e.Message, longestMessage/2))
+		if e.Unchanged {
+			add("no file changed in this round")
+		} else {
+			add("the change so far: %s", e.Size())
+		}
+	case state.Checked:
+		for _, result := range e.Results {
+			add("check %s: %s", result.Name, result.Outcome())
+		}
+	case state.Judged:
+		add("the advisor's verdict: %s\n%s", e.Verdict.Verdict, e.Verdict.Summary)
+		for _, rule := range e.Verdict.Rules {
+			add("R%d %s: %s", rule.Rule, statusOf(rule), rule.Evidence)
+		}
+		for _, finding := range e.Verdict.Findings {
+			add("finding %s", finding)
+		}
+	case state.Marked:
+		if e.Text != "" {
+			add("%s", e.Text)
+		}
+	case state.RoundFailed:
+		add("outcome: %s", e.Why)
+	case state.Noted:
+		add("the user's note: %s", e.Text)
+	case state.Decided:
+		add("the user: %s", e)
+	case state.Waiting:
+		add("waited for the agent: %s", e.Why)
+	case state.Paused:
+		add("paused: %s", e.Text)
+	case state.Gate:
+		add("at the gate: %s", e.Text)
+	case state.Ended:
+		add("ended: %s", e.Text)
+	}
+	return lines
+}

@@ -1,0 +1,71 @@
+package mission
+
+import (
+	"slices"
+	"strings"
+
+	"loopgate/internal/text"
+)
+
+const (
+	longestNotes  = 6 << 10
+	longestRemark = 400
+	mostRemarks   = 20 // of each kind in one round
+)
+
+// report is what a worker's final message says to loopgate. All of it is the worker's word.
+type report struct {
+	summary     string // the rest of the message
+	claims      bool
+	wantsAudit  bool
+	notes       string
+	assumptions []string
+	facts       []string
+	kept        []string // a fact's id, then the file that now holds it
+	dropped     []string // a fact's id, then why
+}
+
+var keyLine = pattern(`^[-#*_ ]*(STATUS|NOTES|ASSUMPTION|FACT|KEPT|DROPPED|BLOCKED)[*_]*(?::[*_]*|$)\s*(.*)$`)
+
+// readReport finds the lines that start with a keyword. One in a code block or a quote is only text.
+func readReport(message string) (r report) {
+	var summary, notes strings.Builder
+	lists := map[string]*[]string{"ASSUMPTION": &r.assumptions, "FACT": &r.facts, "KEPT": &r.kept, "DROPPED": &r.dropped}
+	into, fence := &summary, ""
+	for line := range strings.Lines(message) {
+		fence = fenceAfter(fence, line)
+		match := keyLine().FindStringSubmatch(strings.TrimRight(line, " \r\n"))
+		if match == nil || fence != "" {
+			into.WriteString(line)
+			continue
+		}
+		switch key, rest := match[1], text.Head(text.Line(match[2]), longestRemark); key {
+		case "STATUS":
+			word, _, _ := strings.Cut(strings.ToLower(rest), " ")
+			word = strings.Trim(word, "*_`.,;:!")
+			r.claims, r.wantsAudit = slices.Contains([]string{"done", "complete", "completed", "finished"}, word), word == "audit"
+		case "NOTES":
+			notes.Reset()
+			into = &notes
+			into.WriteString(match[2] + "\n")
+		case "BLOCKED": // the engine has read it
+		default:
+			if list := lists[key]; rest != "" && !strings.EqualFold(strings.Trim(rest, ". "), "none") && len(*list) < mostRemarks {
+				*list = append(*list, rest)
+			}
+		}
+	}
+	r.summary, r.notes = strings.TrimSpace(summary.String()), text.Ends(strings.TrimSpace(notes.String()), longestNotes)
+	return r
+}
+
+// fenceAfter gives the marks of the code block that is open after a line, or "" if none is.
+func fenceAfter(open, line string) string {
+	switch marks := fenceOf(line); {
+	case open == "":
+		return marks
+	case strings.HasPrefix(marks, open):
+		return ""
+	}
+	return open
+}
