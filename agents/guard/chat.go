@@ -45,6 +45,9 @@ func judgeInChat(c call, getenv func(string) string, guarded bool) error {
 		command = "edit " + strings.Join(files, ", ")
 	}
 	blocked := Blocked{What: command, Dir: realPath(dir), Why: p.hazards.first, Pushes: p.hazards.pushes}
+	if c.tool == "run_shell_command" { // Gemini CLI turns git's hooks off, so a pass for the push would lie unused
+		blocked.Pushes = nil
+	}
 	if overrideIn(getenv).admit(blocked) {
 		return nil
 	}

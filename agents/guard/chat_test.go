@@ -48,7 +48,7 @@ func TestAChatNeverDecidesOrGrants(t *testing.T) {
 		for _, command := range []string{
 			"loopgate approve", "cd src && ../bin/loopgate --json reject s -m no", "sh -c 'loopgate waive s F1'", "loopgate approve --help=false",
 			"for c in approve; do loopgate $c; done", "loopgate approve\n(", "loopgate approve #" + strings.Repeat("x", maxScript),
-			"yes | loopgate guard --allow-once", "env -u GEMINI_CLI loopgate guard --remove", "loopgate guard $(cat flag)", "loopgate uninstall",
+			"yes | loopgate guard --allow-once", "env -u GEMINI_CLI loopgate guard --remove", "loopgate guard $(cat flag)", "loopgate -t claude uninstall",
 			"loopgate chat start s --trust", "cd ~/.local/state/loopgate/guard && cp blocked.json allowed.json",
 		} {
 			if p.chat(command) == "" || p.guarded(command) == "" {

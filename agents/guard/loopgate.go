@@ -17,7 +17,7 @@ func (sh *shell) loopgate(args []string) {
 	if len(args) == 2 && (args[1] == "-h" || args[1] == "--help") {
 		return
 	}
-	o := parse(args, "-m --message -C --agent --maker --checker --land --task")
+	o := parse(args, "-m --message -C --agent --maker --checker --land --task -t --tool")
 	flag := func(name string) bool { // in full: loopgate takes no abbreviations
 		return slices.ContainsFunc(o.flags, func(f option) bool { return f.name == name })
 	}

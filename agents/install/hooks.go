@@ -153,6 +153,12 @@ func (h hookFile) hindrance(source string) string {
 	switch {
 	case err != nil:
 		return ""
+	case !h.bom && strings.HasPrefix(source, bom):
+		return h.path + " starts with a byte order mark, so the chat reads none of it and no hook runs"
+	case s.hasTrailingComma(s.root):
+		return h.path + " has a trailing comma, so the chat reads none of it and no hook runs"
+	case !h.comments && specs.PlainJSON(source) != source:
+		return h.path + " has a comment, so the chat reads none of it and no hook runs"
 	case s.raw(s.root.member("disableAllHooks")) == "true":
 		return h.path + " sets disableAllHooks, so no hook runs"
 	case s.raw(s.root.member("hooksConfig").member("enabled")) == "false":

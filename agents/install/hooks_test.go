@@ -109,6 +109,19 @@ func TestHooksAddedSinceAreKept(t *testing.T) {
 	}
 }
 
+// What each chat takes was seen with Claude Code 2.1.358, Gemini CLI 0.72.0 and Codex 0.177.3.
+func TestAFileThatTheChatIgnoresIsNamed(t *testing.T) {
+	for source, ignoredBy := range map[string]string{
+		`{"a": "// ,]"}`: "", "// c\n{}": "claude codex", "\ufeff{}": "gemini codex", `{"a": [1,]}`: "claude gemini codex",
+	} {
+		for _, tool := range tools[:3] {
+			if got := tool.hooks.hindrance(source); (got != "") != strings.Contains(ignoredBy, tool.Name) {
+				t.Errorf("%s, %q: %q", tool.Name, source, got)
+			}
+		}
+	}
+}
+
 func FuzzSettings(f *testing.F) {
 	for _, source := range userSettings {
 		f.Add(source)

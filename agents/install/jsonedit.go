@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"loopgate/specs"
@@ -107,6 +108,10 @@ func (d *document) commaAfter(item, parent *node) int {
 		return item.end + len(gap) - len(rest)
 	}
 	return -1
+}
+
+func (d *document) hasTrailingComma(n *node) bool {
+	return len(n.items) > 0 && d.commaAfter(n.items[len(n.items)-1], n) >= 0 || slices.ContainsFunc(n.items, d.hasTrailingComma)
 }
 
 // add returns the source with a last item in parent, laid out like its neighbours. key is empty in a list.

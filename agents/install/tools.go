@@ -25,9 +25,10 @@ type Tool struct {
 
 // hookFile is the settings file that holds a chat's hooks. Its path is empty for a chat that gets none.
 type hookFile struct {
-	path, event string
-	timeout     int    // in the chat's own unit
-	trust       string // what the user must do before the chat runs a project's hooks
+	path, event   string
+	timeout       int    // in the chat's own unit
+	trust         string // what the user must do before the chat runs a project's hooks
+	comments, bom bool   // which of these the chat reads past; none takes a trailing comma
 }
 
 const skillArguments = "whatever they wrote beside the name of this skill"
@@ -36,11 +37,11 @@ var tools = []Tool{
 	{
 		Name: "claude", commands: ".claude/commands/loop/*.md", subagents: ".claude/agents/loop-*.md",
 		invocation: "/loop:*", subagent: "loop-*", arguments: "$ARGUMENTS", format: claudeCommand,
-		hooks: hookFile{path: ".claude/settings.json", event: "PreToolUse", timeout: 30},
+		hooks: hookFile{path: ".claude/settings.json", event: "PreToolUse", timeout: 30, bom: true},
 	},
 	{
 		Name: "gemini", commands: ".gemini/commands/loop/*.toml", invocation: "/loop:*", arguments: "{{args}}", format: geminiCommand,
-		hooks: hookFile{path: ".gemini/settings.json", event: "BeforeTool", timeout: 30_000,
+		hooks: hookFile{path: ".gemini/settings.json", event: "BeforeTool", timeout: 30_000, comments: true,
 			trust: "Gemini CLI runs the hook only in a folder that you have trusted"},
 	},
 	{
