@@ -24,9 +24,9 @@ type adapter interface {
 	fix(kind FailureKind) string
 }
 
-var builtins = map[string]adapter{"claude": claude{}, "gemini": gemini{}, "codex": codex{}}
+var builtins = map[string]adapter{"claude": claude{}, "gemini": gemini{}, "codex": codex{}, "cursor": cursor{}, "opencode": opencode{}}
 
-var builtinNames = []string{"claude", "gemini", "codex"}
+var builtinNames = []string{"claude", "gemini", "codex", "cursor", "opencode"}
 
 // Agent is a CLI and, optionally, the model to ask it for. Make one with Resolve.
 type Agent struct {
@@ -45,7 +45,7 @@ func Resolve(ref string, custom map[string]specs.CustomAgent) (Agent, error) {
 		if len(c.Command) == 0 || c.Command[0] == "" {
 			return Agent{}, fmt.Errorf("agent %q has no command; in config.yaml write agents: {%s: {command: [my-agent]}}", name, name)
 		}
-		return Agent{Name: name, Model: model, cli: command{argv: slices.Clone(c.Command)}}, nil
+		return Agent{Name: name, Model: model, cli: command{argv: slices.Clone(c.Command), prompt: c.Prompt}}, nil
 	}
 	if cli, ok := builtins[strings.ToLower(name)]; ok {
 		return Agent{Name: strings.ToLower(name), Model: model, cli: cli}, nil
@@ -71,6 +71,9 @@ func (a Agent) String() string {
 // Installed lists the built-in CLIs that are on PATH.
 func Installed() []string {
 	return slices.DeleteFunc(slices.Clone(builtinNames), func(name string) bool {
+		if name == "cursor" {
+			name = cursorProgram()
+		}
 		_, err := exec.LookPath(name)
 		return err != nil
 	})

@@ -71,7 +71,7 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 		return Reply{}, a.explain(failf(Setup, "cannot prepare the call: %v", err))
 	}
 	t := newTranscript(emit)
-	t.wantsStructured = req.Schema != nil
+	t.wantsStructured, t.budgetUSD = req.Schema != nil, req.BudgetUSD
 	stdout, stderr := a.cli.decoder(t), newDiagnostics(t)
 	var mu sync.Mutex
 	command := proc.Command{

@@ -164,7 +164,7 @@ func TestResolve(t *testing.T) {
 			t.Errorf("Resolve(%q) = %q, %v", ref, agent, err)
 		}
 	}
-	for ref, want := range map[string]string{"clod": "claude, gemini, codex, empty, mine", "": "unknown agent", "empty": "no command", "claude:--bare": "not a model"} {
+	for ref, want := range map[string]string{"clod": "claude, gemini, codex, cursor, opencode, empty, mine", "": "unknown agent", "empty": "no command", "claude:--bare": "not a model"} {
 		if _, err := Resolve(ref, custom); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Resolve(%q): %v, want %q", ref, err, want)
 		}

@@ -10,18 +10,23 @@ import (
 
 	"loopgate/internal/proc"
 	"loopgate/internal/text"
+	"loopgate/specs"
 )
 
-// command is a custom agent: its prompt on stdin, its reply on stdout.
-type command struct{ argv []string }
+// command is a custom agent: any program that takes a prompt and prints its reply on stdout.
+type command struct {
+	argv   []string
+	prompt specs.PromptMode
+}
 
 func (c command) prepare(model string, req Request) (invocation, error) {
+	argv, stdin, err := c.deliver(req)
 	// Its stdout is a terminal that nobody types at, so a pager would wait for ever.
-	inv := invocation{argv: c.argv, stdin: req.Prompt, env: []string{"PAGER=cat", "GIT_PAGER=cat"}, unset: []string{"LOOPGATE_MODEL"}}
+	inv := invocation{argv: argv, stdin: stdin, env: []string{"PAGER=cat", "GIT_PAGER=cat"}, unset: []string{"LOOPGATE_MODEL"}}
 	if model != "" {
 		inv.env = append(inv.env, "LOOPGATE_MODEL="+model)
 	}
-	return inv, nil
+	return inv, err
 }
 
 func (c command) preflight(_ context.Context, dir string) (Readiness, *Failure) {
@@ -32,7 +37,7 @@ func (c command) preflight(_ context.Context, dir string) (Readiness, *Failure) 
 	if _, err := exec.LookPath(program); err != nil {
 		return Readiness{}, failf(Missing, "its command %q is not found or not executable", c.argv[0])
 	}
-	return Readiness{Billing: "whatever " + filepath.Base(program) + " uses"}, nil
+	return Readiness{Billing: "unknown (custom command)"}, nil
 }
 
 func (c command) fix(kind FailureKind) string {

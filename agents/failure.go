@@ -70,11 +70,11 @@ var wordings = []struct {
 	{Login, `not logged in|(oauth|access|refresh) token (has |was )?(expired|revoked|been revoked)|token could not be refreshed|` +
 		`(invalid|incorrect) (x-)?api.key|api key (not valid|expired)|invalid authentication|authentication_(failed|error)|` +
 		`please run /login|401 unauthorized|(status|error):? 401\b|missing environment variable|set an auth method|` +
-		`invalid auth method|must specify the gemini_api_key|manual authorization is required|error authenticating`},
+		`invalid auth method|must specify the gemini_api_key|manual authorization is required|error authenticating|authentication required`},
 	{Setup, `(unknown|unrecognized) (option|argument|feature|configuration field)|unexpected argument|error loading config|` +
 		`model_not_found|model\b[^\n]{0,80}(not found|does not exist|may not exist|not supported)|requested entity was not found|` +
 		`(not (running )?in(side)? a trusted|untrusted) (directory|folder|workspace)|prompt is too long|` +
-		`input exceeds the maximum length|caller does not have permission|403 forbidden`},
+		`input exceeds the maximum length|caller does not have permission|403 forbidden|workspace trust required`},
 	{Transient, `(api error|status|http):? \(?(408|429|5\d\d)\b|\(429\)|too many requests|rate.limit (reached|exceeded|error)|` +
 		`overloaded|at capacity|high demand|no capacity available|resource has been exhausted|resource_exhausted|` +
 		`service (is currently )?unavailable|bad gateway|internal (server )?error|fetch failed|api error: terminated|` +

@@ -13,7 +13,7 @@ import (
 )
 
 // everyAgent is the built-in agents and a custom one.
-var everyAgent = []string{"claude", "gemini", "codex", "mine"}
+var everyAgent = []string{"claude", "gemini", "codex", "cursor", "opencode", "mine"}
 
 // fake puts a shell script on PATH under an agent's name, in an environment with no real CLI or credential.
 // The script's $HOME is a scratch folder.
@@ -32,7 +32,8 @@ func fake(t *testing.T, ref, script string) Agent {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(filepath.Join(bin, agent.Name), []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
+	program := strings.Replace(agent.Name, "cursor", "cursor-agent", 1)
+	if err := os.WriteFile(filepath.Join(bin, program), []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
 		t.Fatal(err)
 	}
 	return agent
@@ -59,10 +60,12 @@ func read(t testing.TB, path string) string {
 // replying is the least that each CLI prints to give a reply. The argument is inside a JSON string.
 func replying(agent, escaped string) string {
 	switch agent {
-	case "claude":
+	case "claude", "cursor":
 		return `{"type":"result","subtype":"success","is_error":false,"result":"` + escaped + `"}`
 	case "gemini":
 		return `{"type":"message","role":"assistant","content":"` + escaped + `"}` + "\n" + `{"type":"result","status":"success"}`
+	case "opencode":
+		return `{"type":"text","part":{"text":"` + escaped + `"}}` + "\n" + `{"type":"step_finish","part":{"reason":"stop"}}`
 	case "codex":
 		return `{"type":"item.completed","item":{"type":"agent_message","text":"` + escaped + `"}}` + "\n" + `{"type":"turn.completed"}`
 	}

@@ -44,6 +44,15 @@ var recorded = map[string]struct {
 	"gemini/error-connection-refused": {failure: Transient},
 	"gemini/error-empty-reply":        {failure: Transient, usage: Usage{Input: 400, Output: 100, HasTokens: true}},
 
+	"opencode/plain":         {reply: "Hello from the mock.", shown: "^Hello from the mock.\n$", usage: Usage{100, 20, 0.00068, true, true}},
+	"opencode/tool-edit":     {reply: "Done.", shown: "^Changing the greeting.\n<write b.txt><tool_result><bash echo failing; exit 3><failed>Done.\n$"},
+	"opencode/tool-denied":   {reply: "I could not write.", shown: "^<write w.txt><failed><bash git diff > f><failed>"},
+	"opencode/stream-cut":    {reply: "whole", shown: "^PASS\nwhole\n$"},
+	"opencode/cut-by-length": {failure: Crashed, shown: "^PASS\n$"},
+	"opencode/fail-401":      {failure: Login},
+	"opencode/fail-model":    {failure: Setup},
+	"opencode/fail-500":      {failure: Transient, shown: "<retry><retry><error>$"},
+
 	"codex/plain-reply":             {reply: "Hello from the mock.", shown: "^Hello from the mock.\n$", usage: Usage{Input: 100, Output: 20, HasTokens: true}},
 	"codex/command-with-warning":    {reply: "The README says hello.", shown: "^<error>Checking the README.\n<shell cat README.md><tool_result><shell echo failing >&2; exit 3><failed>"},
 	"codex/file-edit":               {reply: "Edited two files.", shown: "^<apply_patch /repo/README.md /repo/new.txt><tool_result>Edited"},

@@ -24,6 +24,7 @@ type transcript struct {
 	done chan struct{} // closed once the CLI has given its outcome
 
 	wantsStructured bool
+	budgetUSD       float64
 
 	reply     Reply
 	concluded bool

@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-packages='@anthropic-ai/claude-code@2.1.358 @google/gemini-cli@0.72.0 @openai/codex@0.177.3 @javaidnaik/loopai@0.7.0'
+packages='@anthropic-ai/claude-code@2.1.358 @google/gemini-cli@0.72.0 @openai/codex@0.177.3 opencode-ai@1.19.5 @javaidnaik/loopai@0.7.0'
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/loopgate-e2e
 
 for tool in go git make node npm; do
@@ -16,8 +16,9 @@ if [ "$(cat "$cache/installed" 2>/dev/null)" != "$packages" ]; then
 	mkdir -p "$cache"
 	# shellcheck disable=SC2086
 	npm install --prefix "$cache" --no-audit --no-fund --save-exact $packages >&2
-	# The package's own script puts the native binary in place, and npm may be set to skip scripts.
+	# Each package's own script puts its native binary in place, and npm may be set to skip scripts.
 	(cd "$cache/node_modules/@anthropic-ai/claude-code" && node install.cjs) >&2
+	(cd "$cache/node_modules/opencode-ai" && node postinstall.mjs) >&2
 	echo "$packages" >"$cache/installed"
 fi
 

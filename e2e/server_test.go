@@ -116,6 +116,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		agent, play = "claude", playAnthropic
 	case path == "/v1/responses":
 		agent, play = "codex", playOpenAI
+	case path == "/v1/chat/completions":
+		agent, play = "opencode", playChatCompletions
 	case strings.HasSuffix(path, ":streamGenerateContent"):
 		agent, play = "gemini", playGemini
 	case strings.HasSuffix(path, ":generateContent"): // Gemini's router, which picks a model

@@ -107,12 +107,14 @@ func (d *decoder) agents(v value, c *Config) {
 
 		var agent CustomAgent
 		if body := (value{v.Content[i+1], v.key + "." + name}); body.Kind == yaml.MappingNode {
-			d.mapping(body, "", field{"command", set(&agent.Command, d.argv)})
+			d.mapping(body, "", field{"command", set(&agent.Command, d.argv)}, field{"prompt", scalar(d, &agent.Prompt, parsePromptMode)})
 		} else if !isNull(body.Node) {
 			agent.Command = d.argv(body)
 		}
 		if len(agent.Command) == 0 || agent.Command[0] == "" {
 			d.fail(key, "%s needs a command, as in {command: [my-agent, --quiet]}", name)
+		} else if err := agent.checkPrompt(); err != nil {
+			d.fail(key, "%s: %v", name, err)
 		}
 		if c.Agents == nil {
 			c.Agents = map[string]CustomAgent{}

@@ -108,7 +108,7 @@ func TestProjectConfigLiesOverTheUsers(t *testing.T) {
 		"checks: [make]\nsetup: npm ci\nnotify: ./ping.sh\ntheme: Light\nagents:\n  a: {command: [one, '']}\n  b: old\n"))
 	root := folder(t, ".loops/config.yml", "checks: []\nsetup: ''\ncopy: .env\nagents:\n  b: {command: two --quiet}\n  c: cat | tail -1\n")
 	want := Config{Checks: []Check{}, Copy: []string{".env"}, Notify: "./ping.sh", Theme: "light", Agents: map[string]CustomAgent{
-		"a": {[]string{"one", ""}}, "b": {[]string{"two", "--quiet"}}, "c": {[]string{"sh", "-c", "cat | tail -1"}},
+		"a": {Command: []string{"one", ""}}, "b": {Command: []string{"two", "--quiet"}}, "c": {Command: []string{"sh", "-c", "cat | tail -1"}},
 	}}
 	if got, err := LoadConfig(root); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)

@@ -80,7 +80,8 @@ type Config struct {
 	Theme  string                 `json:"theme,omitempty"` // auto, light or dark
 }
 
-// CustomAgent is a command that reads its prompt on stdin and prints its reply.
+// CustomAgent is a command that takes a prompt and prints its reply.
 type CustomAgent struct {
-	Command []string `json:"command"`
+	Command []string   `json:"command"`
+	Prompt  PromptMode `json:"prompt,omitempty"`
 }

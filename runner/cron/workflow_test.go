@@ -44,6 +44,7 @@ func reports(t *testing.T, root string, run RunFlags, o Options, slugs ...string
 func variety(t *testing.T, root string) []Workflow {
 	return []Workflow{
 		reports(t, root, RunFlags{}, Options{}, "dep-bump"),
+		reports(t, root, RunFlags{Maker: "cursor", Checker: "opencode"}, Options{Secrets: []string{"GROQ_API_KEY"}}, "dep-bump"),
 		reports(t, root, RunFlags{Agent: "mine"}, Options{Schedule: "*/5 0-6,22 * jan-MAR mon"}, "1e3"),
 		reports(t, root, RunFlags{Task: "a 'b'\n\"c\": #d \\ é\x1b", Budget: "$5"}, Options{Secrets: []string{"NPM_TOKEN"}}, "pair", "bug-hunt", "pair"),
 		reports(t, root, RunFlags{Maker: "gemini", Checker: "codex", Base: "origin/release"},
@@ -113,6 +114,8 @@ func TestOnlyTheAgentsInUseAreInstalledAndGivenKeys(t *testing.T) {
 		{"dep-bump", RunFlags{}, "claude", "ANTHROPIC_API_KEY"},
 		{"dep-bump", RunFlags{Agent: "gemini", Checker: "codex"}, "gemini codex", "GEMINI_API_KEY CODEX_API_KEY"},
 		{"dep-bump", RunFlags{Agent: "mine"}, "", ""},
+		{"dep-bump", RunFlags{Maker: "opencode:openai/a", Checker: "opencode:anthropic/b"}, "opencode", "OPENAI_API_KEY ANTHROPIC_API_KEY"},
+		{"dep-bump", RunFlags{Agent: "cursor"}, "cursor", "CURSOR_API_KEY"},
 		{"pair", RunFlags{Agent: "mine"}, "gemini codex claude", "GEMINI_API_KEY CODEX_API_KEY ANTHROPIC_API_KEY"},
 		{"pair", RunFlags{Maker: "codex"}, "codex claude", "CODEX_API_KEY ANTHROPIC_API_KEY"},
 	} {
@@ -140,7 +143,7 @@ func TestInstalledReleasesAreTheTestedOnes(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, script := range installScripts {
-		if release, fromNpm := strings.CutPrefix(script[0], npmInstall); fromNpm && name != "opencode" && !strings.Contains(string(tested), release) {
+		if release, fromNpm := strings.CutPrefix(script[0], npmInstall); fromNpm && !strings.Contains(string(tested), release) {
 			t.Errorf("%s: e2e/run.sh does not test %s", name, release)
 		}
 	}
@@ -165,6 +168,7 @@ func TestBadOptionsAreRefusedWithTheFix(t *testing.T) {
 		{run: RunFlags{Task: "${{ github.token }}"}, want: "GitHub would evaluate"},
 		{run: RunFlags{Base: "v1"}, want: "no effect"},
 		{run: RunFlags{Checker: "gpt"}, want: "unknown agent"},
+		{run: RunFlags{Agent: "opencode"}, want: "--secret NAME"},
 	} {
 		c.o.Schedule = DefaultSchedule
 		_, err := Reports(root, []string{"dep-bump"}, c.run, c.o)

@@ -1,0 +1,128 @@
+package agents
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// opencode is the opencode CLI. It has no hook setting, so a plugin gives each call its permissions and the guard.
+type opencode struct{}
+
+//go:embed opencode_plugin.js
+var opencodePlugin string
+
+// opencodeCall is what the plugin is told.
+type opencodeCall struct {
+	Edits     bool     `json:"edits"`
+	Readers   []string `json:"readers"`  // allowed with any arguments
+	Commands  []string `json:"commands"` // allowed as they are
+	Hook      []string `json:"hook"`
+	StartOnly []string `json:"startOnly"` // variables for opencode's start, to be kept from the agent's commands
+}
+
+const opencodeConfigVariable = "OPENCODE_CONFIG_CONTENT"
+
+func (opencode) prepare(model string, req Request) (invocation, error) {
+	// A title saves the model call that would make one up.
+	inv := invocation{
+		argv:  []string{"opencode", "run", "--format", "json", "--agent", "loopgate", "--title", "loopgate"},
+		stdin: req.Prompt, env: []string{"OPENCODE_DB=:memory:", "OPENCODE_DISABLE_AUTOUPDATE=1"},
+		unset: []string{"OPENCODE_PURE", "OPENCODE_AUTO_SHARE"},
+	}
+	if model != "" {
+		inv.argv = append(inv.argv, "--model", model)
+	}
+	if req.Edits {
+		inv.argv = append(inv.argv, "--auto")
+	} else if file := opencodeProjectPlugin(req.Dir); file != "" {
+		return inv, fmt.Errorf("opencode would run the plugin code in or named by the repository's %s, so it cannot be read-only here", file)
+	} else {
+		inv.env = append(inv.env, "OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_CLAUDE_CODE=1")
+	}
+	call := opencodeCall{
+		Edits: req.Edits, Commands: append([]string{}, checkCommands(req.Checks)...),
+		Readers: []string{"git diff", "git status", "git log", "git show", "git blame", "git ls-files", "ls"},
+	}
+	if req.Hook != nil {
+		call.Hook = slices.Concat(req.Hook, []string{"--agent", "opencode"})
+	}
+	// With any plugin opencode first waits for an npm install, which offline retries for over a minute.
+	if retries := "npm_config_fetch_retries"; os.Getenv(retries) == "" {
+		inv.env, call.StartOnly = append(inv.env, retries+"=0"), []string{retries}
+	}
+	plugin := filepath.Join(req.Scratch, "loopgate.js")
+	config, err := opencodeConfig(plugin)
+	if err != nil {
+		return inv, err
+	}
+	inv.env = append(inv.env, opencodeConfigVariable+"="+config)
+	return inv, writePrivate(plugin, fmt.Appendf(nil, "const call = %s;\n%s", encode(call), opencodePlugin))
+}
+
+// opencodeConfig adds ours to whatever configuration the user passes in the same variable.
+func opencodeConfig(plugin string) (string, error) {
+	config := map[string]json.RawMessage{}
+	if users := stripComments([]byte(os.Getenv(opencodeConfigVariable))); strings.TrimSpace(string(users)) != "" {
+		if err := json.Unmarshal(users, &config); err != nil || config == nil {
+			return "", fmt.Errorf("%s is not a JSON object", opencodeConfigVariable)
+		}
+	}
+	var plugins []json.RawMessage
+	_ = json.Unmarshal(config["plugin"], &plugins) // usually absent
+	config["plugin"] = encode(append(plugins, encode((&url.URL{Scheme: "file", Path: plugin}).String())))
+	config["agent"] = json.RawMessage(`{"loopgate":{"mode":"primary","permission":{"*":"deny"}}}`)
+	config["share"], config["snapshot"] = json.RawMessage(`"disabled"`), json.RawMessage(`false`)
+	return string(encode(config)), nil
+}
+
+// opencodeProjectPlugin names a file in dir that brings a plugin. opencode imports those even with --pure and
+// OPENCODE_DISABLE_PROJECT_CONFIG, so the change under review could run as its own reviewer.
+func opencodeProjectPlugin(dir string) string {
+	for _, folder := range []string{".opencode/plugin", ".opencode/plugins"} {
+		entries, _ := os.ReadDir(filepath.Join(dir, folder))
+		for _, entry := range entries {
+			if extension := filepath.Ext(entry.Name()); extension == ".js" || extension == ".ts" {
+				return folder + "/" + entry.Name()
+			}
+		}
+	}
+	// Searched, not parsed, so that no difference between two parsers hides a key. An escape could spell one.
+	key := regexp.MustCompile(`"plugins?"|\\u00[67]`)
+	none := regexp.MustCompile(`"plugins?"\s*:\s*\[\s*\]`)
+	for _, name := range []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"} {
+		info, err := os.Stat(filepath.Join(dir, name))
+		if err != nil {
+			continue
+		}
+		if data, _ := readSmallFile(filepath.Join(dir, name)); info.Size() > 1<<20 || key.Match(none.ReplaceAll(data, nil)) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (opencode) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
+	version, failure := locate(ctx, "opencode", "opencode-ai")
+	if failure != nil {
+		return Readiness{}, failure
+	}
+	// It is never logged out: some providers need no login.
+	return Readiness{Version: version(), Billing: "the model's provider in opencode", ReportsCost: true, ReportsTokens: true, Hooked: true}, nil
+}
+
+func (opencode) fix(kind FailureKind) string {
+	return map[FailureKind]string{
+		Missing: "install it with `npm install -g opencode-ai`, or choose another with --agent",
+		Login:   "run `opencode auth login`, or set the provider's API key",
+		Billing: "add credit or raise the limit with the model's provider",
+		Setup:   "check opencode's configuration and that the model, written opencode:PROVIDER/MODEL, is in `opencode models`; or choose another agent",
+	}[kind]
+}
