@@ -13,6 +13,7 @@ import (
 
 	"loopgate/internal/text"
 	"loopgate/runner"
+	"loopgate/runner/tx"
 	"loopgate/state"
 )
 
@@ -32,7 +33,7 @@ func (a *app) interactive() bool {
 func (a *app) project(ctx context.Context) (*runner.Project, error) {
 	project, err := runner.Open(ctx, ".")
 	if err == nil {
-		project.Policies = policies
+		project.Policies, project.Transact = policies, tx.Transact
 	}
 	return project, usage(err)
 }

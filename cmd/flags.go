@@ -12,18 +12,18 @@ import (
 // landFlag is --land.
 type landFlag struct{ mode *git.LandMode }
 
-const landHelp = "where an accepted change goes: apply (the working tree), commit or branch"
+const landHelp = "where an accepted change goes: apply (the working tree), commit, branch or pr (the base branch, as a transaction)"
 
 func (f landFlag) String() string { return string(*f.mode) }
 func (f landFlag) Type() string   { return "mode" }
 
 func (f landFlag) Set(value string) error {
 	switch mode := git.LandMode(value); mode {
-	case git.LandApply, git.LandCommit, git.LandBranch:
+	case git.LandApply, git.LandCommit, git.LandBranch, git.LandPR:
 		*f.mode = mode
 		return nil
 	}
-	return errors.New("use apply, commit or branch")
+	return errors.New("use apply, commit, branch or pr")
 }
 
 // budgetFlag is --budget.

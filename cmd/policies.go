@@ -6,6 +6,7 @@ import (
 	"loopgate/runner/plan"
 	"loopgate/runner/refine"
 	"loopgate/runner/scored"
+	"loopgate/runner/tx"
 	"loopgate/state"
 )
 
@@ -15,4 +16,5 @@ var policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, erro
 	plan.Name:           plan.New,
 	refine.Name:         refine.New,
 	runner.ScoredPolicy: scored.New,
+	tx.Kind:             tx.Policy,
 }

@@ -35,7 +35,11 @@ func (p *printer) endLine() {
 }
 
 func (p *printer) opening(run *state.Run) {
-	p.line("run %s (%s, up to %s)", run.ID, run.Spec.Autonomy, state.Plural(run.MaxRounds, "round"))
+	if run.NoMaker {
+		p.line("run %s", run.ID)
+	} else {
+		p.line("run %s (%s, up to %s)", run.ID, run.Spec.Autonomy, state.Plural(run.MaxRounds, "round"))
+	}
 	if run.Scripted {
 		p.line("the agents are scripted: no model is called")
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"loopgate/internal/git"
 	"loopgate/state"
 )
 
@@ -16,6 +17,9 @@ const (
 	// hand in what has been paid for.
 	overspendGrace = 2 * time.Second
 )
+
+// Stopped is the text of a pause that did not wait for its phase to end.
+const Stopped = "stopped on request"
 
 // attend runs slow work, and meanwhile takes requests and watches the budget. The work must not touch the run: it
 // passes inTurn whatever needs the journal or the observer.
@@ -64,7 +68,7 @@ func (e *Engine) tick() error {
 
 // takeRequests records what other processes have asked. Taking a request out of the inbox is the sender's receipt.
 func (e *Engine) takeRequests() error {
-	if e.run.Approved {
+	if e.run.Approved && e.run.Land != git.LandPR { // only a transaction takes long enough to need stopping
 		return nil
 	}
 	for _, request := range e.Store.Requests(e.run.ID) {
@@ -82,7 +86,7 @@ func (e *Engine) takeRequests() error {
 		}
 		e.Store.Remove(e.run.ID, request.ID)
 		if request.Kind == state.AskStop || (request.Kind == state.AskPause && e.run.Wait != nil) {
-			return pause(state.ByRequest, "stopped on request", "")
+			return pause(state.ByRequest, Stopped, "")
 		}
 	}
 	return nil

@@ -16,6 +16,7 @@ type Engine struct {
 	bench  *bench
 	ready  map[string]agents.Readiness // by agent, once its preflight has passed
 	quota  *agents.Quota
+	sealed map[string]stamp // see Isolate
 
 	failures int    // failed calls in a row
 	answer   string // the chat's reply, until its phase takes it
@@ -86,6 +87,11 @@ func (e *Engine) loop(ctx context.Context) error {
 		if !errors.As(err, &stop) && ctx.Err() != nil {
 			stop.event = state.Paused{Cause: state.BySignal, Text: "interrupted"}
 		}
+		if _, ends := stop.event.(state.Ended); ends {
+			if finisher, is := e.policy.(Finisher); is {
+				e.warn(finisher.Finish(context.WithoutCancel(ctx), e))
+			}
+		}
 		if err := e.record(stop.event); err != nil {
 			return err
 		}
@@ -105,9 +111,10 @@ func (e *Engine) step(ctx context.Context) error {
 	case e.run.PauseAsked:
 		return pause(state.ByRequest, "paused on request", "")
 	case step.Phase == state.PhaseLand && step.Do == nil:
-		return e.land(context.WithoutCancel(ctx))
+		return e.land(ctx)
 	}
-	if err := e.prepare(ctx); err != nil {
+	tip := e.run.Tip
+	if err := e.prepare(ctx); err != nil || e.run.Tip != tip { // work saved from a crash may change what comes next
 		return err
 	}
 	if err := e.afford(begins || step.Phase == state.PhaseMaker || step.Phase == state.PhaseChecker); err != nil {

@@ -32,7 +32,10 @@ func (e *Engine) land(ctx context.Context) error {
 	if made.Files == 0 {
 		return accept("no change, so nothing to land")
 	}
-	if err := e.applyPlan(ctx, made.Snapshot); err != nil {
+	if e.run.Land == git.LandPR && e.Transact != nil {
+		return e.Transact(ctx, e, made.Snapshot)
+	}
+	if err := e.applyPlan(context.WithoutCancel(ctx), made.Snapshot); err != nil {
 		return err
 	}
 	landing := e.run.Landing
@@ -154,6 +157,9 @@ func (p *Project) Undo(ctx context.Context, id string) error {
 	defer s.close()
 	if !s.run.Landed || s.run.Undone {
 		return refuse("run %s has no landing to undo", id)
+	}
+	if landing := s.run.Landing; landing.Mode == git.LandPR {
+		return refuse("run %s was merged into %s; take that back with `git revert %.10s` in a new transaction", id, landing.Branch, landing.Commit)
 	}
 	if err := p.Repo.Ready(ctx); err != nil {
 		return &Refusal{err}

@@ -21,6 +21,8 @@ type Project struct {
 
 	// Policies builds the policy of each kind of run that is not an ordinary spec, by Options.Policy.
 	Policies map[string]func(*Project, *state.Run) (Policy, error)
+	// Transact lands a run's accepted snapshot as a transaction, and records the run's ending or pause.
+	Transact func(ctx context.Context, e *Engine, snapshot string) error
 }
 
 // Open finds the project that dir lies in.

@@ -92,7 +92,7 @@ func (s *session) record(payloads ...state.Payload) error {
 // summarise only warns when it fails: the journal has it all, and the next event or resume writes it again.
 func (s *session) summarise() {
 	s.warn(s.Store.WriteSummary(s.run, s.secrets))
-	if s.run.Status.Finished() && len(s.run.Rounds) > 0 {
+	if s.run.Status.Finished() && len(s.run.Rounds) > 0 && s.run.Outer == "" {
 		s.warn(s.Store.Record(s.run))
 	}
 }

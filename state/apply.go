@@ -50,7 +50,7 @@ func (r *Run) become(status Status) {
 
 func (r *Run) deliver(role Role) {
 	for i := range r.Notes[:min(len(r.Notes), max(0, r.call().Notes))] {
-		r.Notes[i].ToMaker = r.Notes[i].ToMaker || role == Maker
+		r.Notes[i].ToMaker = r.Notes[i].ToMaker || role == Maker || r.NoMaker
 		r.Notes[i].ToChecker = r.Notes[i].ToChecker || role == Checker || r.Spec.Unjudged()
 	}
 }
@@ -59,6 +59,10 @@ func (e Started) apply(r *Run, at time.Time) {
 	r.Started, r.StartedAt, r.Tip = e, at, e.Base
 	r.MaxRounds, r.Budget = e.Spec.MaxRounds, e.Spec.Budget
 	r.Status, r.Phase, r.PhaseSince = Running, PhaseSetup, at
+}
+
+func (e Moved) apply(r *Run, _ time.Time) {
+	r.Base, r.Head, r.Baseline, r.Approved = e.Head.Commit, e.Head, &Checked{}, false
 }
 
 func (e Readied) apply(r *Run, _ time.Time) { r.Agents = e.Agents }
@@ -95,7 +99,7 @@ func (e Used) apply(r *Run, _ time.Time) { r.call().Usage = e.Usage }
 
 func (e Returned) apply(r *Run, at time.Time) {
 	call := r.call()
-	call.Usage, call.Failure, call.EndedAt = e.Usage, e.Failure, at
+	call.Usage, call.Failure, call.FailureKind, call.EndedAt = e.Usage, e.Failure, e.Kind, at
 }
 
 func (Ticked) apply(*Run, time.Time)     {}

@@ -35,6 +35,13 @@ type Started struct {
 	Scripted  bool              `json:"scripted,omitempty"` // the agents are scripts, not models
 	Policy    string            `json:"policy,omitempty"`   // empty for an ordinary spec
 	Params    json.RawMessage   `json:"params,omitempty"`   // the policy's own settings
+	NoMaker   bool              `json:"noMaker,omitempty"`  // it judges work that was done elsewhere
+	Outer     string            `json:"outer,omitempty"`    // the run that started it, and whose history row counts its spend
+}
+
+// Moved gives a run with no maker the commit that its next snapshot is judged against.
+type Moved struct {
+	Head git.Head `json:"head"`
 }
 
 // InputDiff is a spec's "git diff" input, expanded.
@@ -94,6 +101,7 @@ type Used struct {
 type Returned struct {
 	Usage   Usage  `json:"usage"`
 	Failure string `json:"failure,omitempty"`
+	Kind    string `json:"kind,omitempty"` // of an agent's failure
 }
 
 // Ticked keeps the working time on record through a long phase.
@@ -187,6 +195,7 @@ type Gate struct {
 	Round    int      `json:"round"`
 	Snapshot string   `json:"snapshot"`
 	Text     string   `json:"text"`
+	File     string   `json:"file,omitempty"` // what a person may edit here, instead of the workspace
 }
 
 // Action is what a person does at a gate.
@@ -298,5 +307,5 @@ var payloads = map[string]Payload{
 	"judged": Judged{}, "misread": Misread{}, "round_failed": RoundFailed{}, "waiting": Waiting{}, "gate": Gate{},
 	"decided": Decided{}, "noted": Noted{}, "pause_asked": PauseAsked{}, "paused": Paused{}, "resumed": Resumed{},
 	"extended": Extended{}, "planned": Planned{}, "branched": Branched{}, "ended": Ended{}, "undone": Undone{},
-	"marked": Marked{}, "rebased": Rebased{},
+	"marked": Marked{}, "focused": Focused{}, "moved": Moved{}, "rebased": Rebased{},
 }

@@ -226,7 +226,7 @@ func (r *Repo) borrow(ctx context.Context, req LandRequest, l *Landing, tangled 
 }
 
 // author makes a commit that the user will see: theirs if they have an identity, and signed if they sign.
-func (r *Repo) author(ctx context.Context, l *Landing, message, tree, parent string) (string, error) {
+func (r *Repo) author(ctx context.Context, l *Landing, message, tree string, parents ...string) (string, error) {
 	message = cmp.Or(strings.TrimSpace(strings.ReplaceAll(message, "\x00", "")), "Land the result of a loopgate run")
 	c := r.git().input(message + "\n")
 	if r.git().run(ctx, "var", "GIT_AUTHOR_IDENT") != nil || r.git().run(ctx, "var", "GIT_COMMITTER_IDENT") != nil {
@@ -236,7 +236,7 @@ func (r *Repo) author(ctx context.Context, l *Landing, message, tree, parent str
 	if err != nil {
 		return "", err
 	}
-	args := commitArgs(tree, parent)
+	args := commitArgs(tree, parents...)
 	if sign == "true" && !strings.Contains(l.Note, unsignedNote) {
 		signer := c
 		signer.timeout = time.Minute

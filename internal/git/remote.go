@@ -1,0 +1,72 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+)
+
+const networkPatience = 5 * time.Minute
+
+// Remotes lists the names of the remotes.
+func (r *Repo) Remotes(ctx context.Context) ([]string, error) { return r.git().lines(ctx, "remote") }
+
+// RemoteURL is where a remote is fetched from.
+func (r *Repo) RemoteURL(ctx context.Context, remote string) (string, error) {
+	return r.git().text(ctx, "remote", "get-url", "--", remote)
+}
+
+// RemoteOf returns the remote that a branch follows, else origin, else the only one, else "".
+func (r *Repo) RemoteOf(ctx context.Context, branch string) (string, error) {
+	remotes, err := r.Remotes(ctx)
+	if err != nil {
+		return "", err
+	}
+	followed, err := r.git().optional(ctx, "config", "branch."+branch+".remote")
+	switch {
+	case slices.Contains(remotes, followed):
+		return followed, err
+	case slices.Contains(remotes, "origin"):
+		return "origin", err
+	case len(remotes) == 1:
+		return remotes[0], err
+	}
+	return "", err
+}
+
+// Tracking is the ref that holds a remote's branch as it was last fetched.
+func Tracking(remote, branch string) string { return "refs/remotes/" + remote + "/" + branch }
+
+// Fetch returns the commit of a remote's branch as it is now, or "" if the remote has no such branch.
+func (r *Repo) Fetch(ctx context.Context, remote, branch string) (string, error) {
+	c, ref := r.git(), "refs/heads/"+branch
+	c.timeout = networkPatience
+	r.unlockOwnRef(Tracking(remote, branch))
+	err := c.run(ctx, "fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--",
+		remote, "+"+ref+":"+Tracking(remote, branch))
+	if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	return r.resolve(ctx, Tracking(remote, branch))
+}
+
+// Push moves a remote's branch forward to commit, and never forces. The user's pre-push hook runs, since it may
+// upload large files or look for secrets.
+func (r *Repo) Push(ctx context.Context, remote, branch, commit string) error {
+	hooks, err := r.HooksDir(ctx)
+	if err != nil {
+		return err
+	}
+	c := call{dir: r.Root, config: []string{"core.hooksPath=" + hooks}}
+	return c.run(ctx, "push", "-q", "--no-follow-tags", "--", remote, commit+":refs/heads/"+branch)
+}
+
+// DeleteRemoteBranch deletes a remote's branch, unless it is no longer at commit.
+func (r *Repo) DeleteRemoteBranch(ctx context.Context, remote, branch, commit string) error {
+	c, ref := r.git(), "refs/heads/"+branch
+	c.timeout = networkPatience
+	return c.run(ctx, "push", "-q", "--no-follow-tags", "--force-with-lease="+ref+":"+commit, "--", remote, ":"+ref)
+}

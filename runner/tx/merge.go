@@ -1,0 +1,197 @@
+package tx
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"loopgate/internal/git"
+	"loopgate/state"
+)
+
+// merge puts a candidate that passed on the base. Each step first looks whether it has been done.
+func (k *closing) merge(ctx context.Context, c candidate) error {
+	if done, err := k.finishIfMerged(ctx); done || err != nil {
+		return err
+	}
+	if stale, err := k.voidIfStale(ctx, c); stale || err != nil {
+		return err
+	}
+	message, err := k.message(ctx, k.repo, c.Work, c.Base)
+	if err != nil {
+		return err
+	}
+	if message = k.e.Secrets(k.run.Config).Mask(message); k.Remote != "" {
+		return k.mergeThere(ctx, c, message)
+	}
+	commit, err := k.commit(ctx, message, c, c.Base)
+	if err == nil {
+		err = k.send(commit, c)
+	}
+	if err == nil {
+		err = k.repo.Advance(ctx, k.Base, c.Base, commit)
+	}
+	if errors.Is(err, git.ErrMoved) {
+		if stale, err := k.voidIfStale(ctx, c); stale || err != nil {
+			return err
+		}
+	}
+	return err // the next step finds it merged
+}
+
+func (k *closing) commit(ctx context.Context, message string, c candidate, parents ...string) (string, error) {
+	commit, note, err := k.repo.Commit(ctx, message, c.Tree, parents...)
+	if err == nil && note != "" {
+		err = k.e.Record(state.Noticed{Text: note})
+	}
+	return commit, err
+}
+
+func (k *closing) send(commit string, c candidate) error {
+	k.Sent = append([]sent{{commit, c.Work, c.Tree}}, k.Sent...)
+	return k.save(k.repo)
+}
+
+// learnIfMerged asks the base or the pull request, since a kill may have come between a merge and its record.
+func (t *Tx) learnIfMerged(ctx context.Context, repo *git.Repo) error {
+	switch {
+	case t.Commit != "":
+		return nil
+	case t.URL != "":
+		pr, err := gh{repo}.view(ctx, t.URL)
+		if err != nil || pr.State != prMerged {
+			return err
+		}
+		if t.Commit, t.Head = pr.MergeCommit.Oid, pr.HeadRefOid; t.Commit == "" {
+			return &ghFailure{t.URL + " is merged, but GitHub does not name the commit yet", "close again in a moment"}
+		}
+		return t.save(repo)
+	case t.Remote != "":
+		return nil
+	}
+	tip, err := t.baseTip(ctx, repo)
+	if err != nil {
+		return err
+	}
+	for _, s := range t.Sent {
+		if commit, _ := repo.Resolve(ctx, s.Commit); commit == "" { // never merged, and collected since
+			continue
+		}
+		if merged, err := repo.Contains(ctx, tip, s.Commit); err != nil {
+			return err
+		} else if merged {
+			t.Commit, t.Head = s.Commit, s.Commit
+			return t.save(repo)
+		}
+	}
+	return nil
+}
+
+// finishIfMerged tidies up after a merge, and ends the run.
+func (k *closing) finishIfMerged(ctx context.Context) (done bool, err error) {
+	if err := k.learnIfMerged(ctx, k.repo); err != nil || k.Commit == "" {
+		return false, err
+	}
+	base, err := k.baseTip(ctx, k.repo)
+	if err != nil {
+		return true, err
+	}
+	verified, err := k.verified(ctx, k.repo)
+	if err != nil {
+		return true, err
+	}
+	var notes []string
+	if k.State == Opened {
+		notes = k.tidy(ctx, base)
+		if k.State = Merged; ctx.Err() != nil {
+			return true, ctx.Err()
+		}
+		if err := k.save(k.repo); err != nil {
+			return true, err
+		}
+	}
+	ending := state.Ended{Status: state.Accepted, Text: strings.Join(append([]string{k.outcome(verified)}, notes...), "; ")}
+	if !verified {
+		ending.Status, ending.Limit = state.NoPass, unverified
+	}
+	return true, k.e.Record(state.Branched{}, state.Planned{Landing: k.landing()}, ending)
+}
+
+// verified reports whether the merged commit has the tree that passed.
+func (t *Tx) verified(ctx context.Context, repo *git.Repo) (bool, error) {
+	tree, err := repo.Tree(ctx, t.Commit)
+	s, ours := t.sentAs(t.Head)
+	return ours && s.Tree == tree, err
+}
+
+func (t *Tx) landing() git.Landing {
+	return git.Landing{Mode: git.LandPR, Branch: t.Base, Commit: t.Commit}
+}
+
+func (t *Tx) outcome(verified bool) string {
+	outcome := fmt.Sprintf("merged into %s as %.10s", t.onto(), t.Commit)
+	if t.URL != "" {
+		outcome += " through " + t.URL
+	}
+	if !verified {
+		outcome += ", but NOT as the tree that passed: the base or the pull request changed at the last moment, so check that commit or revert it"
+	}
+	return outcome
+}
+
+// tidy brings the local base up to date and removes the branches. What it cannot do without a loss, it only tells.
+func (k *closing) tidy(ctx context.Context, base string) (notes []string) {
+	s, ours := k.sentAs(k.Head)
+	if k.Remote != "" && ours {
+		tip, err := k.repo.Fetch(ctx, k.Remote, k.Branch())
+		if err == nil && tip != "" {
+			err = k.repo.DeleteRemoteBranch(ctx, k.Remote, k.Branch(), k.Head)
+		}
+		if err != nil {
+			notes = append(notes, fmt.Sprintf("%s stays on %s", k.Branch(), k.Remote))
+		}
+	}
+	behind := k.syncBase(ctx, base)
+	if behind != nil {
+		notes = append(notes, fmt.Sprintf("your %s was not updated (%v)", k.Base, behind))
+	}
+	work, err := k.repo.Tip(ctx, k.Branch())
+	if err == nil && work != "" && work != s.Work {
+		return append(notes, fmt.Sprintf("branch %s stays, since it has commits that may not be merged", k.Branch()))
+	}
+	if err == nil && behind == nil {
+		err = k.leave(ctx, k.repo)
+	}
+	if err != nil {
+		return append(notes, fmt.Sprintf("branch %s stays (%v)", k.Branch(), err))
+	}
+	if gone, _ := k.repo.DeleteBranch(ctx, k.Branch(), s.Work); !gone {
+		notes = append(notes, fmt.Sprintf("branch %s stays, and can be deleted once it is not checked out", k.Branch()))
+	}
+	return notes
+}
+
+func (k *closing) syncBase(ctx context.Context, tip string) error {
+	local, err := k.repo.Tip(ctx, k.Base)
+	if err != nil {
+		return err
+	}
+	if local != "" {
+		if forward, err := k.repo.Contains(ctx, tip, local); err != nil {
+			return err
+		} else if !forward {
+			return fmt.Errorf("it has commits that %s lacks", k.onto())
+		}
+	}
+	return k.repo.Advance(ctx, k.Base, local, tip)
+}
+
+// leave switches to the base if the transaction's branch is checked out here.
+func (t *Tx) leave(ctx context.Context, repo *git.Repo) error {
+	head, err := repo.Head(ctx)
+	if err != nil || head.Branch != t.Branch() {
+		return err
+	}
+	return repo.Switch(ctx, t.Base)
+}
