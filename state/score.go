@@ -15,6 +15,7 @@ type Score struct {
 	Raw     float64  `json:"raw"`               // failed tests, lint issues, percent covered, or the number itself
 	Size    int      `json:"size,omitempty"`    // tests that ran, or statements measured
 	Skipped int      `json:"skipped,omitempty"` // tests
+	Missing int      `json:"missing,omitempty"` // tests skipped or gone since the standard
 	Items   []string `json:"items,omitempty"`   // the first few failures, issues or least covered files
 }
 

@@ -59,7 +59,7 @@ func (s *suite) grade(_ specs.Score, ran state.CheckResult, standard *state.Scor
 	if standard != nil {
 		missing = max(0, s.skipped-standard.Skipped, standard.Size-size)
 	}
-	g.Value = float64(s.passed) / float64(size+missing)
+	g.Value, g.Missing = float64(s.passed)/float64(size+missing), missing
 	g.Summary = fmt.Sprintf("%d of %s passed", s.passed, state.Plural(size+missing, "test"))
 	if g.barred = missing > 0; g.barred {
 		g.Summary += fmt.Sprintf("; %d skipped or gone since the baseline", missing)

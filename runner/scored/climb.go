@@ -54,9 +54,20 @@ func (a Attempt) Points() string {
 	return state.Points(a.Reward)
 }
 
-// compare ranks any green attempt over any red one, and then by reward.
+func (a Attempt) missingTests() (n int) {
+	for _, result := range a.Checks {
+		if result.Score != nil {
+			n += result.Score.Missing
+		}
+	}
+	return n
+}
+
+// compare ranks any green attempt over any red one, and then by reward. One that loses tests is worse whatever it gains.
 func (a Attempt) compare(b Attempt) int {
 	switch {
+	case a.missingTests() > b.missingTests():
+		return -1
 	case a.Green == b.Green:
 		return checks.Compare(a.Reward, b.Reward)
 	case a.Green:
