@@ -1,4 +1,4 @@
-.PHONY: build demo test e2e lint bench fuzz pictures
+.PHONY: examples build demo test e2e lint bench fuzz pictures
 
 FUZZTIME ?= 20s
 
@@ -31,3 +31,7 @@ fuzz:
 
 pictures:
 	go run ./tui/pictures
+
+# Records the sample runs again. Their projects need python3 and make.
+examples:
+	go run ./cmd/record-examples examples/test-fix examples/dep-bump examples/readme-sync

@@ -2,11 +2,13 @@ package cmd
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"loopgate/runner"
+	"loopgate/runner/recording"
 	"loopgate/state"
 	"loopgate/tui/route"
 )
@@ -20,9 +22,14 @@ func (a *app) watchCommand() *cobra.Command {
 		Long: `Follow a run from any terminal, answer its gate, or replay it. Leaving does not stop the run.
 
 Without a terminal, it prints the run from its start until it rests, and exits as run would.
-With --json, it prints each journal event as a line.`,
+With --json, it prints each journal event as a line.
+
+RUN may also be the folder of a recorded run, such as examples/test-fix.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 1 && (strings.Contains(args[0], "/") || recording.Is(args[0])) { // no slug has a slash
+				return a.replay(command.Context(), args[0])
+			}
 			project, id, err := a.find(command.Context(), args)
 			if err != nil {
 				return err

@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,11 +21,23 @@ func (s *Store) WriteSummary(run *Run, secrets *text.Masker) error {
 	}
 	content := []byte(secrets.Mask(run.Summary()))
 	if latest, _ := s.Latest(run.Spec.Slug); latest == run.ID {
+		if err := s.keepLoopAILog(run); err != nil {
+			return err
+		}
 		if err := atomicfile.Write(s.SummaryPath(run.Spec.Slug), content, 0o644); err != nil {
 			return err
 		}
 	}
 	return atomicfile.Write(filepath.Join(s.RunDir(run.ID), "STATE.md"), content, 0o644)
+}
+
+// keepLoopAILog copies a STATE.md that loopAI wrote, since it is the only record of its run.
+func (s *Store) keepLoopAILog(run *Run) error {
+	old, _ := os.ReadFile(s.SummaryPath(run.Spec.Slug)) // what cannot be read cannot be kept
+	if !strings.HasPrefix(string(old), "# STATE") || strings.Contains(string(old), ". Format version ") {
+		return nil
+	}
+	return atomicfile.Write(filepath.Join(s.Dir(), "loopai", run.Spec.Slug+".STATE.md"), old, 0o644)
 }
 
 // summary writes Markdown in which no outside text starts a line, so none can pose as a heading or a verdict.

@@ -21,7 +21,9 @@ type env struct {
 // screen makes the screen that a route names, or returns nil.
 func (e env) screen(to route.Route, owns bool) route.Screen {
 	if watch, ok := to.(route.Watch); ok {
-		return viewer.New(e.ctx, e.project, e.theme, watch.ID, owns)
+		screen := viewer.New(e.ctx, e.project, e.theme, watch.ID, owns)
+		screen.Autoplay = watch.Replay
+		return screen
 	}
 	return e.moreScreens(to)
 }

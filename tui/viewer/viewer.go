@@ -33,6 +33,8 @@ const (
 
 // Model is the screen of one run.
 type Model struct {
+	Autoplay bool // start a replay as soon as the journal is read
+
 	ctx     context.Context
 	project *runner.Project
 	theme   *theme.Theme
@@ -210,6 +212,10 @@ func (m *Model) take(r reading) tea.Cmd {
 	}
 	m.events = append(m.events, r.events...)
 	m.live.run.Live, m.live.run.Damage = r.live, r.damage
+	if m.Autoplay && len(m.events) > 0 {
+		m.Autoplay = false
+		return m.replayFrom(0)
+	}
 	if m.gate != nil && len(r.events) > 0 {
 		m.gate.Refresh()
 	}
@@ -241,7 +247,7 @@ func (m *Model) take(r reading) tea.Cmd {
 func (m *Model) show(pieces []piece) {
 	for _, p := range pieces {
 		side := left
-		if p.role == state.Checker {
+		if p.role.Side() == state.Checker {
 			side = right
 		}
 		if m.lastCall[side] != p.call && m.lastCall[side] != 0 {

@@ -1,0 +1,61 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/internal/text"
+	"loopgate/runner"
+	"loopgate/runner/handoff"
+)
+
+func (a *app) batonCommand() *cobra.Command {
+	var options handoff.Options
+	command := &cobra.Command{
+		Use:   "baton [RUN]",
+		Short: "Write a handoff document for a run",
+		Long: `Write .loops/handoffs/SLUG.md, from which someone else can take up a run. Its facts
+come from the journal, and an agent adds the prose. A file that you edited is kept.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.document(command.Context(), args, options, handoff.Baton)
+		},
+	}
+	a.proseFlags(command, &options)
+	return command
+}
+
+func (a *app) proseFlags(command *cobra.Command, options *handoff.Options) {
+	command.Flags().StringVar(&options.Agent, "agent", "", "the agent that writes the prose (default: the run's maker)")
+	command.Flags().BoolVar(&options.Offline, "offline", false, "call no agent; write the journal's facts only")
+	options.Asking = func(agent string) { fmt.Fprintf(a.errOut, "Asking %s for the prose...\n", text.Line(agent)) }
+}
+
+type documentWriter func(context.Context, *runner.Project, string, handoff.Options) (handoff.Written, error)
+
+func (a *app) document(ctx context.Context, args []string, options handoff.Options, write documentWriter) error {
+	project, id, err := a.find(ctx, args)
+	if err != nil {
+		return err
+	}
+	written, err := write(ctx, project, id, options)
+	if err != nil {
+		return err
+	} else if a.json {
+		return a.printJSON(written)
+	}
+	a.printWritten(written)
+	return nil
+}
+
+func (a *app) printWritten(written handoff.Written) {
+	if written.Warning != "" {
+		a.warn(written.Warning)
+	}
+	for _, path := range written.Kept {
+		a.say("%s was edited or written elsewhere, and is left as it is.", path)
+	}
+	a.say("Wrote %s.", written.Path)
+}

@@ -1,0 +1,7 @@
+NAME ?= world
+
+run:
+	@echo "Hello, $(NAME)"
+
+test:
+	test "$$($(MAKE) -s run NAME=Ada)" = "Hello, Ada"

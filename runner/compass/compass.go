@@ -1,0 +1,198 @@
+// Package compass turns a wish and the state of a repository into one command. It calls no agent.
+package compass
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"loopgate/agents"
+	"loopgate/internal/text"
+	"loopgate/presets"
+	"loopgate/runner"
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+// Situation is what the advice rests on.
+type Situation struct {
+	Specs       []presets.Listing
+	Initialised bool
+	Trouble     string // what stops every run, if anything does
+	NoAgent     bool
+	StandIn     string // an agent to name, as the default one is not installed
+	Branch      string // set when it has commits that the default branch lacks
+	Dirty       bool
+}
+
+// Look reads the situation. It runs none of the project's code.
+func Look(ctx context.Context, project *runner.Project) (s Situation, err error) {
+	repo := project.Repo
+	if s.Specs, err = presets.Catalog(project.Store); err != nil {
+		return s, err
+	}
+	_, err = os.Stat(filepath.Join(repo.Root, ".loops", "CONTEXT.md"))
+	s.Initialised = err == nil
+	config, err := specs.LoadConfig(repo.Root)
+	if err != nil {
+		s.Trouble = "the config is broken"
+	} else if repo.Ready(ctx) != nil {
+		s.Trouble = "git is not ready for a run"
+	}
+	callable := agents.Installed()
+	for name := range config.Agents {
+		callable = append(callable, name)
+	}
+	slices.Sort(callable[len(callable)-len(config.Agents):])
+	if s.NoAgent = len(callable) == 0; !s.NoAgent && !slices.Contains(callable, runner.DefaultAgent) {
+		s.StandIn = callable[0]
+	}
+	head, err := repo.Head(ctx)
+	if err != nil {
+		return s, err
+	}
+	if base, err := repo.DefaultBranch(ctx); err == nil && head.Commit != "" {
+		if fork, err := repo.MergeBase(ctx, base, head.Commit); err == nil && fork != head.Commit {
+			s.Branch = head.Branch
+		}
+	}
+	s.Dirty, err = repo.Dirty(ctx)
+	return s, err
+}
+
+// Facts says in a few short phrases what was seen.
+func (s Situation) Facts() []string {
+	own := slices.DeleteFunc(slices.Clone(s.Specs), func(l presets.Listing) bool { return l.Path == "" })
+	facts := []string{state.Plural(len(own), "spec") + " of your own"}
+	note := func(holds bool, fact string) {
+		if holds {
+			facts = append(facts, text.Line(fact))
+		}
+	}
+	for _, spec := range s.Specs {
+		note(spec.Error != "", spec.Slug+" is broken")
+		note(unfinished(spec), spec.Slug+" is "+spec.Last.String())
+	}
+	note(!s.Initialised, "not initialised")
+	note(s.NoAgent, "no agent installed")
+	note(s.Trouble != "", s.Trouble)
+	note(s.Branch != "", s.Branch+" has unmerged commits")
+	note(s.Dirty, "uncommitted changes")
+	return facts
+}
+
+func unfinished(spec presets.Listing) bool { return spec.Last != nil && !spec.Last.State.Finished() }
+
+// Advice is one command, and the reason for it.
+type Advice struct {
+	Command string   `json:"command"` // ready for a shell
+	Args    []string `json:"args"`    // the same, after "loopgate"
+	Why     string   `json:"why"`
+}
+
+func advise(why string, args ...string) Advice {
+	words, plain := []string{"loopgate"}, regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	for _, arg := range args {
+		if !plain.MatchString(arg) {
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+		words = append(words, arg)
+	}
+	return Advice{strings.Join(words, " "), args, text.Line(why)}
+}
+
+// Recommend returns the best command, then up to two others. With no wish, it goes by the situation alone.
+func (s Situation) Recommend(wish string) []Advice {
+	const most = 3
+	all := s.unasked()
+	if wish = strings.TrimLeft(text.Line(wish), "- "); wish != "" { // a leading dash would read as a flag
+		all = s.forWish(wish)
+	}
+	if callsAgent := all[0].Args[0] == "run" || all[0].Args[0] == "resume"; callsAgent && (s.Trouble != "" || s.NoAgent) {
+		all = append(s.obstacle(), all...)
+	}
+	var distinct []Advice
+	for _, advice := range all {
+		if !slices.ContainsFunc(distinct, func(a Advice) bool { return a.Command == advice.Command }) {
+			distinct = append(distinct, advice)
+		}
+	}
+	return distinct[:min(len(distinct), most)]
+}
+
+func (s Situation) obstacle() []Advice {
+	switch {
+	case s.Trouble != "":
+		return []Advice{advise("No run can start, as "+s.Trouble+". This says how to fix it.", "doctor", "--quick")}
+	case s.NoAgent:
+		return []Advice{advise("No agent CLI is installed. This says how to get one.", "doctor", "--quick")}
+	}
+	return nil
+}
+
+func (s Situation) unasked() []Advice {
+	all := s.waiting()
+	if !s.Initialised {
+		all = append(all, advise("The project has no .loops/CONTEXT.md yet. This detects its commands and writes one.", "init"))
+	}
+	all = append(all, s.obstacle()...)
+	for _, spec := range s.Specs {
+		if spec.Error != "" || (spec.Path != "" && spec.Last == nil) {
+			all = append(all, s.start(spec, "", "Your spec "+spec.Slug+" has never run."))
+		}
+	}
+	if s.Branch != "" {
+		all = append(all, s.start(s.spec("pr-review"), "", s.Branch+" has commits that are not merged. This reviews them and edits nothing."))
+	}
+	return append(all, advise("Nothing is waiting. This turns an idea into a spec, one question at a time.", "grill"),
+		advise("Shows every spec and preset, with its last verdict.", "list"))
+}
+
+// waiting has the unfinished runs, those at a gate first.
+func (s Situation) waiting() (all []Advice) {
+	for _, status := range []state.Status{state.AtGate, state.OnPause, state.Running} {
+		for _, spec := range s.Specs {
+			if spec.Last != nil && spec.Last.State == status {
+				all = append(all, goOn(spec))
+			}
+		}
+	}
+	return all
+}
+
+func goOn(spec presets.Listing) Advice {
+	switch spec.Last.State {
+	case state.AtGate:
+		return advise(spec.Slug+" waits for your decision at its gate.", "watch", spec.Slug)
+	case state.OnPause:
+		return advise(spec.Slug+" is paused. This goes on from where it stopped.", "resume", spec.Slug)
+	}
+	return advise(spec.Slug+" is running now.", "watch", spec.Slug)
+}
+
+// spec finds one that the catalog always has: a preset, or the user's copy of it.
+func (s Situation) spec(slug string) presets.Listing {
+	return s.Specs[slices.IndexFunc(s.Specs, func(l presets.Listing) bool { return l.Slug == slug })]
+}
+
+// start is the advice to run a spec, unless that would be refused.
+func (s Situation) start(spec presets.Listing, task, why string) Advice {
+	switch {
+	case unfinished(spec):
+		return goOn(spec)
+	case spec.Error != "":
+		return advise(fmt.Sprintf("The spec %s is broken: %s", spec.Slug, spec.Error), "doctor", "--quick")
+	}
+	args := []string{"run", spec.Slug}
+	if spec.Spec.Ask != "" && task != "" {
+		args = append(args, "--task", task)
+	}
+	if s.StandIn != "" && (spec.Spec.Maker == "" || spec.Spec.Checker == "") {
+		args = append(args, "--agent", s.StandIn)
+	}
+	return advise(why, args...)
+}

@@ -1,0 +1,134 @@
+package compass
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"loopgate/presets"
+)
+
+// intent is a kind of wish. A cue is a word or phrase, and one that ends in * is the start of one.
+type intent struct {
+	cues   string
+	preset string   // the spec to run, or else
+	args   []string // the command
+	onRun  bool     // it takes the latest run
+	why    string
+}
+
+// intents are in order of precedence. Wishes about loopgate itself need a phrase, since "add stats" is about the code.
+var intents = []intent{
+	{cues: "handoff, hand off, hand over, handover, baton, end of day, teammate, colleague", args: []string{"baton"}, onRun: true,
+		why: "Writes a handoff document from the run's journal."},
+	{cues: "prd, requirements doc*", args: []string{"harvest", "--prd"}, onRun: true, why: "Writes a PRD grounded in the run."},
+	{cues: "into issues, file issues, write issues, create issues, github issues, tickets, backlog, harvest", args: []string{"harvest", "--issues"}, onRun: true,
+		why: "Cuts what the run found into issues."},
+	{cues: "undo the run, undo the last, undo that, take it back, revert the last run", args: []string{"undo"}, onRun: true, why: "Takes the run's change back out of your files."},
+	{cues: "pass rate*, show stats, see stats, my stats, how much have, how much did, i spent", args: []string{"stats"}, why: "Shows pass rates, rounds and cost for each spec."},
+	{cues: "get started, getting started, set up loopgate, set up this, set this, first time", args: []string{"init"}, why: "Detects the project's commands, and writes .loops/."},
+	{cues: "doctor, am i ready, my setup, my set up, logged in", args: []string{"doctor"}, why: "Tries the checks and finds the agents, with a fix for each miss."},
+	{cues: "a demo, the demo, how it works, try it", args: []string{"demo"}, why: "Runs a loop on a sample project with scripted agents, for free."},
+	{cues: "my specs, which specs, what specs, list specs, list the specs, presets", args: []string{"list"}, why: "Shows every spec and preset, with its last verdict."},
+	{cues: "review, my pr, this pr, pull request, ready to merge, my branch, this branch", preset: "pr-review", why: "Reviews the branch's commits, and edits nothing."},
+	{cues: "readme, docs, documentation", preset: "readme-sync", why: "Proposes README changes to match the real commands, and edits nothing."},
+	{cues: "dependenc*, deps, outdated, bump*, upgrade packages, update packages", preset: "dep-bump", why: "Reports outdated dependencies, safe bumps apart from major ones."},
+	{cues: "bug*, fix*, crash*, broke*, fail*, regress*, wrong*, flaky, panic*, hangs, throws, debug*, not work*, doesn t, does not", preset: "bug-hunt",
+		why: "Reproduces the bug in a test that must fail on the old code, then fixes it."},
+	{cues: "add, implement*, support, feature, build, create, accept, allow, tdd, test first", preset: "test-first",
+		why: "Writes a test that must fail on the old code, then the change that passes it."},
+}
+
+const goOnCues = "resume, continue, carry on, go on, pick up, approve, the gate, where was i, left off"
+
+const filler = "the and for with that this from into make should must all any our not are its when want need please run"
+
+func words(s string) []string {
+	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) })
+}
+
+// cueAt is where the first of the cues stands in the wish, or -1.
+func cueAt(wish, cues string) int {
+	padded, first := " "+strings.Join(words(wish), " ")+" ", -1
+	for cue := range strings.SplitSeq(cues, ", ") {
+		if at := strings.Index(padded, strings.TrimSuffix(" "+cue+" ", "* ")); at >= 0 && (first < 0 || at < first) {
+			first = at
+		}
+	}
+	return first
+}
+
+func (s Situation) forWish(wish string) (all []Advice) {
+	if cueAt(wish, goOnCues) >= 0 {
+		all = s.waiting()
+	}
+	for _, spec := range s.resembling(wish) {
+		all = append(all, s.start(spec, provided(strings.Contains(wish, " "), wish), "The spec "+spec.Slug+" fits: "+cmp.Or(spec.Goal, "it has that name")))
+	}
+	matched := slices.DeleteFunc(slices.Clone(intents), func(i intent) bool {
+		return cueAt(wish, i.cues) < 0 && (i.args == nil || !strings.EqualFold(wish, i.args[0]))
+	})
+	// "Add a review button" is a feature, whatever comes after its verb; "fix the README" is still about the README.
+	if i := slices.IndexFunc(matched, func(i intent) bool { return i.preset == "test-first" }); i > 0 && cueAt(wish, matched[i].cues) == 0 && matched[0].args == nil {
+		matched[0], matched[i] = matched[i], matched[0]
+	}
+	for _, intent := range matched {
+		switch latest := s.latest(); {
+		case intent.preset != "":
+			all = append(all, s.start(s.spec(intent.preset), wish, intent.why))
+		case !intent.onRun:
+			all = append(all, advise(intent.why, intent.args...))
+		case latest != "":
+			all = append(all, advise(intent.why, slices.Insert(slices.Clone(intent.args), 1, latest)...))
+		}
+	}
+	return append(all, advise("Turns this into a spec with rules and checks of its own, one question at a time.", "grill", wish))
+}
+
+func provided(condition bool, s string) string {
+	if condition {
+		return s
+	}
+	return ""
+}
+
+// latest is the slug of the newest run that has a journal, or "".
+func (s Situation) latest() (slug string) {
+	var newest *presets.Outcome
+	for _, spec := range s.Specs {
+		if spec.Last != nil && spec.Last.Run != "" && (newest == nil || spec.Last.Date.After(newest.Date)) {
+			newest, slug = spec.Last, spec.Slug
+		}
+	}
+	return slug
+}
+
+// resembling lists the specs that the wish names, and those of the user's whose goal has most of its words, best first.
+func (s Situation) resembling(wish string) []presets.Listing {
+	const stem = 5 // letters, so that "parser" meets "parsers"
+	stems := func(sentence string) (found []string) {
+		for _, word := range words(sentence) {
+			if len(word) > 2 && !slices.Contains(strings.Fields(filler), word) {
+				found = append(found, word[:min(len(word), stem)])
+			}
+		}
+		return slices.Compact(slices.Sorted(slices.Values(found)))
+	}
+	wanted := stems(wish)
+	fit := func(spec presets.Listing) int {
+		// A slug of one word, such as "fix", turns up in wishes that have nothing to do with it.
+		if slices.Contains(strings.Fields(wish), spec.Slug) && (len(words(spec.Slug)) > 1 || len(wanted) <= 1) {
+			return len(wanted) + 1
+		}
+		has := stems(spec.Slug + " " + spec.Goal)
+		shared := len(slices.DeleteFunc(slices.Clone(wanted), func(word string) bool { return !slices.Contains(has, word) }))
+		if spec.Path == "" || shared < 2 || 2*shared <= len(wanted) {
+			return 0
+		}
+		return shared
+	}
+	found := slices.DeleteFunc(slices.Clone(s.Specs), func(spec presets.Listing) bool { return fit(spec) == 0 })
+	slices.SortStableFunc(found, func(a, b presets.Listing) int { return fit(b) - fit(a) })
+	return found
+}

@@ -1,0 +1,170 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"loopgate/agents"
+	"loopgate/internal/proc"
+	"loopgate/presets"
+	"loopgate/runner"
+	"loopgate/specs"
+	"loopgate/state"
+)
+
+func (e *exam) setUp(ctx context.Context) {
+	config, configErr := specs.LoadConfig(e.root)
+	e.config, e.configBroken, e.secrets = config, configErr != nil, e.project.Secrets(config)
+	if err := e.project.Repo.Ready(ctx); err != nil {
+		e.miss(Fail, "git is not ready for a run", err.Error())
+	} else {
+		e.ok("git is ready")
+	}
+	if configErr != nil {
+		e.miss(Fail, configErr.Error(), "correct that line: no run starts until the config loads")
+	}
+	switch about, err := specs.ReadText(filepath.Join(e.root, ".loops", "CONTEXT.md"), runner.LargestContext); {
+	case errors.Is(err, fs.ErrNotExist):
+		e.miss(Warn, "there is no .loops/CONTEXT.md, so agents start with no word on the project", "loopgate init")
+	case err != nil:
+		e.miss(Fail, err.Error(), "make it a short text file")
+	case strings.TrimSpace(about) == "":
+		e.miss(Warn, ".loops/CONTEXT.md is empty", "describe the stack, commands and conventions there, or delete it and run `loopgate init`")
+	default:
+		e.ok(".loops/CONTEXT.md describes the project")
+	}
+	overrides, err := presets.PromptOverrides(e.root)
+	if err == nil {
+		err = runner.TryPrompts(state.Started{Spec: specs.Default(), Prompts: overrides})
+	}
+	if err != nil {
+		e.miss(Fail, "a prompt override is broken", err.Error())
+	}
+	heavy, _ := e.project.Repo.Heavy(ctx) // a git that cannot list files has failed above
+	for _, path := range heavy {
+		e.miss(Warn, fmt.Sprintf("%s is left out of runs (%s)", path.Path, path.Why), "add it to .gitignore")
+	}
+}
+
+func (e *exam) readSpecs(context.Context) {
+	entries, err := specs.List(e.root)
+	if err != nil {
+		e.miss(Fail, err.Error(), "make .loops/specs a folder that you can read")
+	} else if len(entries) == 0 {
+		e.info("no specs of your own yet; the presets run as they are, and `loopgate grill` writes one")
+	}
+	for _, entry := range entries {
+		if entry.Err != nil {
+			e.miss(Fail, entry.Err.Error(), "edit the file, or delete it")
+		} else {
+			e.specs = append(e.specs, entry.Spec)
+			e.judgeSpec(entry.Spec)
+		}
+	}
+}
+
+func (e *exam) judgeSpec(spec specs.Spec) {
+	sound := true
+	for _, part := range [][2]string{{"maker", spec.Maker}, {"checker", spec.Checker}, {"fallback", spec.Fallback}} {
+		if part[1] == "" || (part[0] == "checker" && spec.Unjudged()) {
+			continue
+		}
+		if _, err := agents.Resolve(part[1], e.config.Agents); err != nil && !e.configBroken {
+			sound = false
+			e.miss(Fail, fmt.Sprintf("%s: its %s cannot be used", spec.Slug, part[0]), err.Error())
+		}
+	}
+	switch {
+	case !sound:
+	case spec.Autonomy == specs.L3 && !spec.HumanGate && !e.hasRequiredCheck(spec):
+		e.miss(Warn, spec.Slug+" lands with no gate and no required check, on the checker's word alone", "give it a check, or set humanGate: true")
+	case spec.Autonomy != specs.L3 && !spec.HumanGate:
+		e.miss(Warn, fmt.Sprintf("%s: humanGate: false has no effect at %s", spec.Slug, spec.Autonomy), "remove it, or set autonomy: L3")
+	default:
+		e.ok(fmt.Sprintf("%s: %s, maker %s, checker %s", spec.Slug, spec.Autonomy, cmp.Or(spec.Maker, e.openRole()), cmp.Or(spec.Checker, e.openRole())))
+	}
+}
+
+func (e *exam) guards(context.Context) {
+	e.ok("workspace: agents work in a private copy, compared with a snapshot after each phase")
+	for _, agent := range e.agents {
+		if agent.Hooked {
+			e.ok("hooks: " + agent.name + " has each tool call vetted")
+		} else {
+			e.info("hooks: none for " + agent.name + ", so only the other layers hold it")
+		}
+	}
+	if sandbox := proc.Sandbox(); sandbox != "" {
+		e.ok("kernel: " + sandbox + " makes your checkout read-only to agents and checks")
+	} else {
+		e.miss(Warn, "kernel: no guard is active, so an agent or check could write to your checkout by its path",
+			"on Linux, install bubblewrap or use a kernel with Landlock, and unset LOOPGATE_SANDBOX; elsewhere, run in a container")
+	}
+}
+
+func (e *exam) upkeep(context.Context) {
+	before := len(e.report.Findings)
+	e.phaseLock()
+	e.runs()
+	if _, damaged, err := e.project.Store.History(); err != nil {
+		e.miss(Fail, err.Error(), "make .loops/history.jsonl a file that you can read")
+	} else if damaged > 0 {
+		e.miss(Warn, ".loops/history.jsonl has "+state.Plural(damaged, "unreadable row")+", which stats skips", "delete those lines; a merge conflict can leave them")
+	}
+	if e.Installs != nil {
+		for _, problem := range e.Installs(e.root) {
+			e.miss(Warn, problem.Text, problem.Fix)
+		}
+	}
+	if len(e.report.Findings) == before {
+		e.ok("no stale locks, runs or installs")
+	}
+}
+
+func (e *exam) phaseLock() {
+	const remove = "rm .loops/.phase-lock.json"
+	switch lock, err := state.ReadPhaseLock(state.PhaseLockPath(e.root)); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		e.miss(Warn, err.Error(), remove)
+	case !lock.Active():
+		e.miss(Warn, fmt.Sprintf("a stale phase lock is left from the %s of %s", lock.Phase, lock.Slug), remove)
+	default:
+		e.info(fmt.Sprintf("the %s of %s holds the phase lock in this checkout", lock.Phase, lock.Slug))
+	}
+}
+
+// runs looks at each spec's latest run, since no older one can be unfinished.
+func (e *exam) runs() {
+	ids, err := e.project.Store.IDs()
+	if err != nil {
+		e.miss(Fail, err.Error(), "make .loops/state/runs a folder that you can read")
+	}
+	seen := map[string]bool{}
+	for _, id := range ids {
+		slug := state.SlugOf(id)
+		if seen[slug] {
+			continue
+		}
+		seen[slug] = true
+		switch run, err := e.project.Store.Load(id); {
+		case errors.Is(err, state.ErrNewer):
+			e.miss(Warn, err.Error(), "install the current loopgate")
+		case err != nil:
+			e.miss(Warn, err.Error(), "loopgate clean")
+		case run.Status.Finished():
+		case run.Damage != "":
+			e.miss(Warn, id+": "+run.Damage, "loopgate run "+slug+" --restart")
+		case run.State() == state.OnPause:
+			reason, _, _ := strings.Cut(run.Reason(), "\n")
+			e.miss(Warn, id+" is paused: "+reason, fmt.Sprintf("`loopgate resume %s`, or `loopgate abandon %[1]s`", slug))
+		case run.State() == state.AtGate:
+			e.info(fmt.Sprintf("%s waits for you at its gate: `loopgate watch %s`", id, slug))
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package handoff
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"loopgate/internal/atomicfile"
+	"loopgate/specs"
+)
+
+const (
+	stampStart   = "\n<!-- loopgate v1 "
+	largestPage  = 1 << 20
+	mostVersions = 100
+)
+
+// stamped ends a page with its own hash, by which any clone can tell that nobody has edited it.
+func stamped(body string) string {
+	return fmt.Sprintf("%s%s%.8x -->\n", body, stampStart, sha256.Sum256([]byte(body)))
+}
+
+func unedited(content string) bool {
+	at := strings.LastIndex(content, stampStart)
+	return at >= 0 && strings.TrimSpace(stamped(content[:at])) == strings.TrimSpace(content)
+}
+
+// version is a document's path from the root. Later ones have a dot, so that they cannot be another slug's first.
+func version(name string, n int) string {
+	if n == 1 {
+		return ".loops/" + name + ".md"
+	}
+	return fmt.Sprintf(".loops/%s.%d.md", name, n)
+}
+
+// save writes the first version of a document that is absent or unedited.
+func (d *dossier) save(name, body string) error {
+	for n := 1; n <= mostVersions; n++ {
+		path := filepath.Join(d.project.Repo.Root, version(name, n))
+		write := atomicfile.Create
+		if old, err := specs.ReadText(path, largestPage); err == nil && unedited(old) {
+			write = atomicfile.Write
+		}
+		if err := write(path, []byte(stamped(body)), 0o644); !errors.Is(err, fs.ErrExist) {
+			d.written.Path = version(name, n)
+			return err
+		} else if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+			return fmt.Errorf("%s should be a folder; move away what is in its place", filepath.Dir(path))
+		}
+		d.written.Kept = append(d.written.Kept, version(name, n))
+	}
+	return fmt.Errorf("%s has %d edited versions; delete some", version(name, 1), mostVersions)
+}
+
+// newest finds the version of a document that names this run and was touched last.
+func (d *dossier) newest(name string) (path, content string) {
+	var touched time.Time
+	for n := 1; n <= mostVersions; n++ {
+		file := filepath.Join(d.project.Repo.Root, version(name, n))
+		info, err := os.Stat(file)
+		if err != nil || info.ModTime().Before(touched) {
+			continue
+		}
+		if found, err := specs.ReadText(file, largestPage); err == nil && strings.Contains(found, "`"+d.run.ID+"`") {
+			path, content, touched = version(name, n), found, info.ModTime()
+		}
+	}
+	return path, content
+}
