@@ -110,6 +110,8 @@ func between(run *state.Run, usual runner.Step) runner.Step {
 	ended := state.Ended{Status: state.NoPass, Limit: state.OutOfRounds, Text: "the rounds ran out"}
 	_, stalled := usual.Event.(state.Gate)
 	switch {
+	case c.Breaker.Circuit == Open && run.Reopened == round.Number && round.Number < run.MaxRounds:
+		return runner.Step{Event: state.Marked{Kind: circuitReset, Text: "the run was given more room, which closes the circuit breaker"}}
 	case runner.HasFreshNote(run):
 		return next
 	case round.Number >= run.MaxRounds:

@@ -158,6 +158,7 @@ func (m *Model) roundMarks(most int) string {
 		round, mark := m.round(number), t.Accent.Render(theme.Active)
 		passed := round.Verdict != nil && round.Verdict.Verdict == state.Pass && round.Failure == "" && !decided(round, state.Reject)
 		passed = passed || (round.Closed && round.Verdict == nil && round.Failure == "" && !decided(round, state.Reject))
+		passed = passed || (run.Spec.Unjudged() && !round.Closed && (run.Approved || run.Status == state.Accepted))
 		if passed || round.Closed || run.Status.Finished() {
 			mark = t.Mark(passed)
 		}
@@ -196,7 +197,8 @@ func (m *Model) phases(number int) []state.Phase {
 	}
 	return slices.DeleteFunc(phases, func(p state.Phase) bool {
 		return (len(spec.Checks) == 0 && (p == state.PhaseChecks || p == state.PhaseBaseline)) ||
-			(!spec.RedFirst && p == state.PhaseRedFirst)
+			(!spec.RedFirst && p == state.PhaseRedFirst) || (spec.Unjudged() && p == state.PhaseChecker) ||
+			(m.round(number).Why != "" && p == state.PhaseMaker)
 	})
 }
 

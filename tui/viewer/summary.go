@@ -42,7 +42,9 @@ func (m *Model) summariseMaker(s *layout.Sheet, round *state.Round) {
 	if made == nil {
 		return
 	}
-	if round.ByUser {
+	if round.Why != "" {
+		s.Add(t.Muted, "", round.Why)
+	} else if round.ByUser {
 		s.Add(t.Muted, "", "No maker ran: this round checks your edit or waiver.")
 	}
 	s.Add(t.Warning, t.Warning.Render("? "), made.Question)

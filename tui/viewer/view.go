@@ -42,7 +42,7 @@ func (m *Model) boxes() (boxes [2]box) {
 // arrange sizes the parts and moves the focus, after any change.
 func (m *Model) arrange() {
 	if m.gate != nil {
-		m.gate.Resize(m.width, m.height-headerRows)
+		m.gate.Resize(m.width, m.height-headerRows-len(m.rewardRows()))
 	}
 	if !m.chosenFocus && m.panes[m.focus].Following() {
 		round := m.round(m.loaded)
@@ -76,7 +76,7 @@ func (m *Model) rows() []string {
 	case m.live.events == 0:
 		return []string{" " + t.Muted.Render("Reading "+text.Line(m.id)+"…")}
 	case m.atGate:
-		return append(m.header(), m.gate.View()...)
+		return slices.Concat(m.header(), m.gate.View(), m.rewardRows())
 	case m.details != nil:
 		frame := layout.Box{Title: t.Bold.Render("Details"), Foot: m.details.Position(), Width: m.width, Height: m.height - headerRows}
 		return append(m.header(), frame.Draw(t, m.details.Visible())...)
@@ -132,6 +132,10 @@ func (m *Model) drawPane(side int, at box) []string {
 
 func (m *Model) whyEmpty(role state.Role) string {
 	switch run := m.story().run; {
+	case role == state.Checker && run.Spec.Unjudged():
+		return "The checks alone judge this run."
+	case role == state.Checker && run.Spec.Scored() && !m.round(m.loaded).Closed:
+		return "Its turn comes when the reward reaches the target."
 	case m.round(m.loaded).Closed || run.Status != state.Running:
 		return "Nothing in this round."
 	case role == state.Checker:
@@ -157,7 +161,7 @@ func (m *Model) silence(call state.Call) string {
 func (m *Model) below() []string {
 	t, rows := m.theme, m.checkRows()
 	rows = append(rows, m.bannerRows()...)
-	rows = rows[:min(len(rows), max(1, m.height/3))]
+	rows = append(m.rewardRows(), rows[:min(len(rows), max(1, m.height/3))]...)
 	switch p := m.prompt; {
 	case p == nil:
 	case p.field != nil:
