@@ -232,6 +232,9 @@ func (c *chat) tell(project *runner.Project, run *state.Run) error {
 	if waiting {
 		file := project.Store.CallPath(run.ID, run.Calls[len(run.Calls)-1].Number, state.PromptFile)
 		report.Turn, code = &chatTurn{role, file, prompt}, exitOK
+		if err := takeHold(project, run); err != nil {
+			return err
+		}
 		if c.quiet {
 			report.Turn.Prompt = ""
 		}

@@ -11,7 +11,7 @@ import (
 
 func (a *app) hookCommand() *cobra.Command {
 	var agent string
-	var chat, guarded, push bool
+	var chat, guarded, push, stop bool
 	command := &cobra.Command{
 		Use:   "hook",
 		Short: "Vet one tool call or push; runs, install and guard set it up by themselves",
@@ -25,9 +25,15 @@ With --pre-push, read what git gives that hook instead; exit 1 refuses the push.
 		},
 		RunE: func(command *cobra.Command, args []string) error {
 			switch {
+			case stop:
+				return a.stopHook(command.Context())
 			case push:
 				remote := append(args, "the remote")[0]
 				return exitCode(guard.ServePush(command.Context(), remote, a.in, a.errOut, os.Getenv))
+			case gitHook != "":
+				return exitCode(guard.ServeGit(command.Context(), gitHook, a.in, a.errOut, os.Environ()))
+			case onBase:
+				return exitCode(guard.ServeTx(command.Context(), a.in, a.errOut, os.Getenv))
 			case chat || guarded:
 				return exitCode(guard.ServeChat(guarded, a.in, a.errOut, os.Getenv))
 			}
@@ -38,6 +44,9 @@ With --pre-push, read what git gives that hook instead; exit 1 refuses the push.
 	flags.StringVar(&agent, "agent", "", "the CLI that is calling: claude, gemini or codex")
 	flags.BoolVar(&chat, "chat", false, "for a user's own chat: hold it to its role, and keep the gate for a person")
 	flags.BoolVar(&guarded, "guard", false, "as --chat, and deny destructive git at any time")
+	flags.BoolVar(&stop, "stop", false, "for Claude's Stop event: score the chat's attempt, and keep it working until its scored run rests")
 	flags.BoolVar(&push, "pre-push", false, "refuse a push that deletes a ref or is not a fast-forward")
+	flags.BoolVar(&onBase, "tx", false, "as --chat, and deny edits and commits on the base while transactions are on")
+	flags.StringVar(&gitHook, "git", "", "be the git `hook` of this name, and refuse a commit or merge on that base")
 	return command
 }

@@ -14,6 +14,7 @@ type hookKind string
 const (
 	chatHook  hookKind = "--chat"
 	guardHook hookKind = "--guard"
+	stopHook  hookKind = "--stop"
 )
 
 // command names no path, so that a team can commit it, and lets the call through where loopgate is missing.
@@ -51,11 +52,17 @@ func (h hookFile) parse(source string) (settings, error) {
 		if n == nil {
 			break
 		}
-		if n.kind != "{{["[i] {
-			what := []string{"the file must hold an object", `"hooks" must be an object`, quoted(h.event) + " must be a list"}[i]
-			return s, fmt.Errorf("%s: line %d: %s; correct the file and try again", h.path, 1+strings.Count(source[:n.open], "\n"), what)
+		var fault string
+		switch {
+		case n.kind != "{{["[i]:
+			fault = []string{"the file must hold an object", `"hooks" must be an object`, quoted(h.event) + " must be a list"}[i]
+		case len(n.items) == 0 && d.commaAfter(&node{end: n.open + 1}, n) >= 0:
+			fault = "a comma follows nothing"
+		default:
+			s.chain = append(s.chain, n)
+			continue
 		}
-		s.chain = append(s.chain, n)
+		return s, fmt.Errorf("%s: line %d: %s; correct the file and try again", h.path, 1+strings.Count(source[:n.open], "\n"), fault)
 	}
 	return s, nil
 }
@@ -79,7 +86,7 @@ func (s settings) find(kind hookKind) (group, handler *node) {
 
 // keep returns the level that one of our hooks says to keep.
 func (s settings) keep() string {
-	for _, kind := range []hookKind{chatHook, guardHook} {
+	for _, kind := range []hookKind{chatHook, guardHook, stopHook} {
 		_, handler := s.find(kind)
 		if _, level, marked := strings.Cut(s.raw(handler.member("command")), keepMark); marked {
 			return strings.TrimSuffix(level, `"`)
@@ -189,7 +196,7 @@ func (j *job) putHook(tool Tool, kind hookKind) error {
 	if err != nil {
 		return err
 	}
-	edited, err := h.with(source, j.exists(h.path), kind)
+	edited, err := h.withAll(source, j.exists(h.path), kind)
 	if err != nil {
 		return err
 	}
@@ -215,7 +222,7 @@ func (j *job) dropHook(tool Tool, kind hookKind) error {
 	if err != nil || !strings.Contains(source, "loopgate hook "+string(kind)) {
 		return err
 	}
-	switch edited, err := h.without(source, kind); {
+	switch edited, err := h.withoutAll(source, kind); {
 	case err != nil || edited == source:
 		return err
 	case edited != "":
@@ -223,7 +230,7 @@ func (j *job) dropHook(tool Tool, kind hookKind) error {
 	case j.isLink(h.path):
 		return j.write(h.path, "{}\n", 0o644, "took out the "+kind.name())
 	}
-	return j.remove(h.path, "")
+	return j.remove(h.path)
 }
 
 func (k hookKind) name() string { return strings.TrimPrefix(string(k), "--") + " hook" }

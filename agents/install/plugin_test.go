@@ -23,7 +23,7 @@ func pluginFiles(t *testing.T) map[string]string {
 	claude := tools[0]
 	claude.commands, claude.subagents, claude.subagent = "plugin/commands/*.md", "plugin/agents/*.md", "loop:*"
 	files := claude.files()
-	hooks, err := claude.hooks.with("", false, chatHook)
+	hooks, err := claude.hooks.withAll("", false, chatHook)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,6 +28,7 @@ type hookFile struct {
 	path, event   string
 	timeout       int    // in the chat's own unit
 	trust         string // what the user must do before the chat runs a project's hooks
+	stops         bool   // it gets a Stop hook beside the chat hook
 	comments, bom bool   // which of these the chat reads past; none takes a trailing comma
 }
 
@@ -37,7 +38,7 @@ var tools = []Tool{
 	{
 		Name: "claude", commands: ".claude/commands/loop/*.md", subagents: ".claude/agents/loop-*.md",
 		invocation: "/loop:*", subagent: "loop-*", arguments: "$ARGUMENTS", format: claudeCommand,
-		hooks: hookFile{path: ".claude/settings.json", event: "PreToolUse", timeout: 30, bom: true},
+		hooks: hookFile{path: ".claude/settings.json", event: "PreToolUse", timeout: 30, bom: true, stops: true},
 	},
 	{
 		Name: "gemini", commands: ".gemini/commands/loop/*.toml", invocation: "/loop:*", arguments: "{{args}}", format: geminiCommand,
