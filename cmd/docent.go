@@ -121,6 +121,10 @@ func (p *printer) progress(run *state.Run, progress mission.Progress) {
 	for _, line := range append(progress.Questions, progress.Assumptions...) {
 		p.line("  %s", line)
 	}
+	section(len(progress.Pieces), "Pieces")
+	for _, line := range progress.Pieces {
+		p.line("  %s", line)
+	}
 	section(len(progress.Facts), "Facts that are not in the docs yet")
 	for _, fact := range progress.Facts {
 		p.line("  %s (round %d): %s", fact.ID, fact.Round, fact.Text)

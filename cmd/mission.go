@@ -181,6 +181,7 @@ Unless you say otherwise it gets ` + mission.Defaults() + `.`,
 	flags.StringArrayVar(&launch.Checks, "check", nil, "a `command` that must pass, instead of the project's checks (repeatable)")
 	flags.Var(landFlag{&launch.Land}, "land", landHelp)
 	flags.BoolVar(&launch.NoGate, "no-gate", false, "land a certified result without asking, unless it is flagged")
+	flags.BoolVar(&launch.Pieces, "pieces", false, "merge each finished piece into the base branch as a transaction, without asking")
 	flags.StringVar(&launch.Slug, "name", "", "the run's `name` (default: the anchor's)")
 	flags.BoolVar(&launch.Restart, "restart", false, "abandon this mission's unfinished run first")
 	flags.BoolVar(&launch.Trust, "trust", false, "run the commands that this branch put in .loops/")

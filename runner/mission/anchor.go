@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"loopgate/internal/text"
 	"loopgate/specs"
@@ -73,7 +75,7 @@ func (a Anchor) Markdown() string {
 func prose(answer string) string {
 	lines := strings.Split(strings.TrimSpace(text.Clean(answer)), "\n")
 	for i, line := range lines {
-		if _, _, is := heading(lines, i); is || fenceOf(line) != "" {
+		if _, _, is := heading(lines[i:i+1], 0); is || underlines(line) || fenceOf(line) != "" {
 			lines[i] = `\` + strings.TrimSpace(line)
 		}
 	}
@@ -112,8 +114,8 @@ func ParseAnchor(file, source string) (Anchor, error) {
 		a.Goal, body["mission"] = join(""), body[""]
 	}
 	a.Requirements, a.Constraints, a.References = items(body["requirements"]), items(body["constraints"]), items(body["references"])
-	if len(a.Requirements) == 0 && !a.Standing && slices.ContainsFunc(body["mission"], numbered().MatchString) {
-		a.Requirements = items(body["mission"][slices.IndexFunc(body["mission"], numbered().MatchString):])
+	if len(a.Requirements) == 0 && !a.Standing {
+		a.Requirements = numberedIn(body["mission"])
 	}
 	switch {
 	case a.Standing && join("mission") != "":
@@ -124,6 +126,17 @@ func ParseAnchor(file, source string) (Anchor, error) {
 		return fault(0, "has %d requirements and constraints, and an audit covers at most %d; split the mission", len(a.Rules()), mostRules)
 	}
 	return a, nil
+}
+
+// numberedIn reads the numbered list that a mission's own text may hold.
+func numberedIn(lines []string) []string {
+	fence := ""
+	for i, line := range lines {
+		if fence = fenceAfter(fence, line); fence == "" && numbered().MatchString(line) {
+			return items(lines[i:])
+		}
+	}
+	return nil
 }
 
 func normalise(source string) string {
@@ -212,7 +225,8 @@ func heading(lines []string, i int) (title string, level int, is bool) {
 	switch {
 	case level > 0:
 		return strings.Trim(title, "# \t"), level, named || strings.IndexAny(title, " \t") == 0
-	case line != "" && i+1 < len(lines) && underlines(lines[i+1]) && !marker().MatchString(line):
+	// A sentence above a rule across the page is no title.
+	case line != "" && i+1 < len(lines) && underlines(lines[i+1]) && strings.Count(line, " ") < 2 && !marker().MatchString(line):
 		return line, map[bool]int{true: 1, false: 2}[strings.Contains(lines[i+1], "=")], true
 	}
 	return line, 1, named
@@ -242,10 +256,16 @@ var (
 	marker   = pattern(`^(\s*)(?:\(?\d+[.)]|[RC]\d+[.:)]|[-*+•–])\s+(?:\[[ xX]\]\s+)?`)
 )
 
-// items reads a list. Nested lines belong to their item, and a paragraph is an item unless it only leads into a list.
+func startsSentence(line string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(line))
+	return !unicode.IsLower(first)
+}
+
+// items reads a list. Nested lines belong to their item, and words that lead into the list go before each item. In
+// prose, each line that starts afresh is an item.
 func items(lines []string) []string {
 	var found []string
-	indent, gap, listed := -1, true, false
+	indent, gap, listed, lead := -1, true, false, ""
 	for _, line := range lines {
 		line = strings.ReplaceAll(line, "\t", "    ")
 		match := marker().FindStringSubmatch(line)
@@ -256,11 +276,11 @@ func items(lines []string) []string {
 			continue
 		case match != nil && (!listed || depth <= indent+1):
 			if n := len(found); n > 0 && !listed && strings.HasSuffix(found[n-1], ":") {
-				found = found[:n-1]
+				found, lead = found[:n-1], found[n-1]
 			}
-			found, indent, listed = append(found, text.Line(line[len(match[0]):])), depth, true
-		case gap && (!listed || depth <= indent):
-			found, listed = append(found, text.Line(line)), false
+			found, indent, listed = append(found, text.Line(lead+" "+line[len(match[0]):])), depth, true
+		case (gap && (!listed || depth <= indent)) || (!listed && startsSentence(line)):
+			found, listed, lead = append(found, text.Line(line)), false, ""
 		default:
 			found[len(found)-1] = text.Line(found[len(found)-1] + " " + line)
 		}

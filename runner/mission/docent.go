@@ -37,7 +37,8 @@ type Progress struct {
 	Notes        string        `json:"notes,omitempty"` // the worker's own
 	Assumptions  []string      `json:"assumptions,omitempty"`
 	Questions    []string      `json:"questions,omitempty"`
-	Facts        []Fact        `json:"facts,omitempty"` // still queued
+	Pieces       []string      `json:"pieces,omitempty"` // each try at landing one
+	Facts        []Fact        `json:"facts,omitempty"`  // still queued
 }
 
 // Requirement is a rule with the advisor's last word on it.
@@ -80,14 +81,13 @@ func requirementsOf(run *state.Run) []Requirement {
 
 func endingOf(run *state.Run) string {
 	switch {
-	case run.Status == state.Accepted, run.Gate != nil && run.Gate.Kind == state.Review:
+	case run.Status == state.Accepted, run.Phase == state.PhaseLand, run.Approved, run.Gate != nil && run.Gate.Kind == state.Review:
 		return "certified"
 	case run.Status != state.NoPass:
 		return ""
 	}
 	return map[state.Limit]string{
-		state.PastDeadline: "deadline", state.OutOfRounds: "budget", state.OutOfBudget: "budget",
-		state.OutOfProgress: "stalled", state.Conflict: "certified",
+		state.PastDeadline: "deadline", state.OutOfRounds: "budget", state.OutOfBudget: "budget", state.OutOfProgress: "stalled",
 	}[run.Ending.Limit]
 }
 
@@ -102,6 +102,7 @@ func ProgressOf(run *state.Run, now time.Time) (Progress, error) {
 		Standing: p.Standing, Round: len(run.Rounds), MaxRounds: run.MaxRounds, Deadline: p.deadline(run),
 		Requirements: requirementsOf(run), Findings: run.Ledger.In(state.Open), Facts: queuedFacts(run),
 		Assumptions: linesOf(run.Marks, markAssumption), Questions: linesOf(run.Marks, markQuestion),
+		Pieces: linesOf(run.Marks, markPiece),
 	}
 	progress.Notes, _ = notesOf(run)
 	if !progress.Deadline.IsZero() && progress.Ending == "" && !run.Status.Finished() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/git"
 	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/specs"
@@ -39,15 +40,18 @@ type Launch struct {
 	AuditEvery     int
 	Fallback       string
 	Checks         []string // commands that replace the project's checks
+	Pieces         bool     // land each finished piece as a transaction
 	NoGate         bool     // land a certified result that has no flag
 }
 
 // params is frozen into the run.
 type params struct {
-	Anchor     string    `json:"anchor"` // word for word
-	Standing   bool      `json:"standing,omitempty"`
-	Deadline   time.Time `json:"deadline,omitzero"`
-	AuditEvery int       `json:"auditEvery"`
+	Anchor      string    `json:"anchor"` // word for word
+	Standing    bool      `json:"standing,omitempty"`
+	Deadline    time.Time `json:"deadline,omitzero"`
+	AuditEvery  int       `json:"auditEvery"`
+	Pieces      bool      `json:"pieces,omitempty"`
+	Constraints []string  `json:"constraints,omitempty"` // what each piece is held to
 }
 
 // Prepare turns an anchor into the options for runner.Project.Start.
@@ -65,6 +69,11 @@ func Prepare(root string, source Source, l Launch, now time.Time) (runner.Option
 	}
 	if err := stillAhead(anchor.Deadline, now); err != nil {
 		return o, err
+	}
+	if l.Pieces {
+		if o.Land = cmp.Or(o.Land, git.LandPR); o.Land != git.LandPR {
+			return o, fmt.Errorf("--pieces lands as transactions, so it cannot go with --land %s; leave one out", o.Land)
+		}
 	}
 	spec := specs.Default()
 	spec.Goal, spec.Rules, spec.Autonomy, spec.MaxRounds = anchor.Goal, anchor.Rules(), specs.L2, defaultRounds
@@ -85,7 +94,7 @@ func Prepare(root string, source Source, l Launch, now time.Time) (runner.Option
 	}
 	frozen := params{
 		Anchor: strings.TrimSpace(normalise(source.Text)), Standing: anchor.Standing, Deadline: anchor.Deadline,
-		AuditEvery: l.AuditEvery,
+		AuditEvery: l.AuditEvery, Pieces: l.Pieces, Constraints: anchor.Constraints,
 	}
 	o.Slug, o.Spec, o.Policy = spec.Slug, &spec, Kind
 	o.Params, err = json.Marshal(frozen)
@@ -146,6 +155,9 @@ func (p params) terms(run *state.Run) string {
 	landing := "the result waits for you at the gate"
 	if !run.Spec.HumanGate {
 		landing = "a certified result lands by itself unless it is flagged"
+	}
+	if p.Pieces {
+		landing = "each finished piece is merged into the base branch without asking, and " + landing
 	}
 	return fmt.Sprintf("mission of %s, audited every %s; it stops at the first of: %s; %s",
 		state.Plural(len(run.Rules()), "requirement"), state.Plural(p.AuditEvery, "round"), strings.Join(bounds, ", "), landing)

@@ -49,7 +49,7 @@ func (p policy) Next(run *state.Run) runner.Step {
 	round := run.Current()
 	switch {
 	case run.Approved:
-		return runner.Step{Phase: state.PhaseLand}
+		return p.land(run)
 	case len(run.Marks) == 0:
 		return runner.Step{Event: state.Marked{Kind: markLaunched, Text: p.terms(run)}}
 	case run.Baseline == nil:
@@ -66,6 +66,9 @@ func (p policy) Next(run *state.Run) runner.Step {
 	if !round.ByUser {
 		told = readReport(round.Made.Message)
 		if step, more := takeDown(run, round, told); more {
+			return step
+		}
+		if step, more := p.offer(run, round, told); more {
 			return step
 		}
 	}
@@ -164,7 +167,7 @@ func (p policy) audit(run *state.Run, round *state.Round, why cause) runner.Step
 	case p.Standing && p.closing(run) == "" && !round.ByUser:
 		return runner.Step{Event: p.betweenRounds(run)}
 	}
-	return certify(run, round)
+	return p.certify(run, round)
 }
 
 func metIn(verdict *state.Verdict) (met int) {
@@ -187,10 +190,10 @@ func tally(run *state.Run, verdict *state.Verdict) string {
 }
 
 // certify follows green checks and a vetted pass on the round's snapshot.
-func certify(run *state.Run, round *state.Round) runner.Step {
+func (p policy) certify(run *state.Run, round *state.Round) runner.Step {
 	flags := len(round.Flags())
 	if !run.Spec.HumanGate && flags == 0 && run.LastLooked == "" {
-		return runner.Step{Phase: state.PhaseLand}
+		return p.land(run)
 	}
 	words := fmt.Sprintf("Certified: %s on snapshot %.7s (%s).", tally(run, round.Verdict), round.Made.Snapshot, round.Made.Size())
 	if flags > 0 {

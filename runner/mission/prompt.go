@@ -34,7 +34,7 @@ var templates = map[state.Role]string{state.Maker: "mission-worker", state.Check
 type brief struct {
 	Round, MaxRounds int
 	Anchor, Context  string
-	Standing         bool
+	Standing, Pieces bool
 	Deadline         string
 	TimeLimit        time.Duration // of one call
 	Rules            []Requirement
@@ -52,6 +52,7 @@ type brief struct {
 	Earlier  []string
 	Question string
 	Answer   string
+	Refusal  string // of the last piece
 
 	Cause, Message, Unread, Record string // for the advisor
 	Flags                          []state.Flag
@@ -93,7 +94,9 @@ func (policy) Handout(e *runner.Engine, role state.Role) func(io.Writer) error {
 	if role != state.Checker {
 		return nil
 	}
-	return func(out io.Writer) error { return writeRecord(out, e.Store, e.Run().ID, func(int) int { return longestMessage }) }
+	return func(out io.Writer) error {
+		return writeRecord(out, e.Store, e.Run().ID, func(int) int { return longestMessage })
+	}
 }
 
 func diffOf(ctx context.Context, repo *git.Repo, run *state.Run, limit int) (git.Patch, error) {
@@ -112,6 +115,9 @@ func render(name string, overrides map[string]string, data any) (string, error) 
 // tryPrompts finds a broken override before any money is spent.
 func tryPrompts(root string) error {
 	overrides, err := presets.PromptOverrides(root)
+	if err == nil {
+		_, err = render("mission-piece", overrides, pieceBrief{})
+	}
 	for _, name := range templates {
 		if err == nil {
 			_, err = render(name, overrides, brief{})
@@ -125,7 +131,7 @@ func last[T any](all []T, n int) []T { return all[max(0, len(all)-n):] }
 func (p params) brief(run *state.Run) brief {
 	b := brief{
 		Round: len(run.Rounds), MaxRounds: run.MaxRounds, Anchor: p.Anchor, Context: run.Context, Standing: p.Standing,
-		TimeLimit: run.Spec.Timeouts.Phase, Rules: requirementsOf(run),
+		TimeLimit: run.Spec.Timeouts.Phase, Rules: requirementsOf(run), UserNotes: userNotes(run), Pieces: p.Pieces,
 		Assumptions: last(dataOf[string](run.Marks, markAssumption), shownAssumptions),
 		Checks:      run.Baseline.Results, ChecksOn: "the project as it was before the mission",
 	}
@@ -138,12 +144,6 @@ func (p params) brief(run *state.Run) brief {
 	if checked := lastChecked(run); checked != nil {
 		b.Checks, b.ChecksOn = checked.Checks, fmt.Sprintf("the work of round %d", checked.Number)
 	}
-	for _, note := range run.Notes {
-		if note.Kind != state.Rejection && note.Text != AuditRequest { // a rejection is among the rules
-			b.UserNotes = append(b.UserNotes, note.Text)
-		}
-	}
-	b.UserNotes = last(b.UserNotes, shownNotes)
 	for _, entry := range slices.Concat(last(run.Ledger.In(state.Open), shownFindings), last(run.Ledger.In(state.Waived), shownFindings)) {
 		shown := finding{Entry: entry}
 		for _, argument := range entry.Arguments {
@@ -159,23 +159,33 @@ func (p params) brief(run *state.Run) brief {
 	return b
 }
 
+func userNotes(run *state.Run) (notes []string) {
+	for _, note := range run.Notes {
+		if note.Kind != state.Rejection && note.Text != AuditRequest { // a rejection is among the rules
+			notes = append(notes, note.Text)
+		}
+	}
+	return last(notes, shownNotes)
+}
+
 func (b *brief) forWorker(run *state.Run) {
+	b.Refusal = lastPiece(run).Detail
 	b.Notes, _ = notesOf(run)
 	for _, round := range last(run.Rounds[:len(run.Rounds)-1], shownRounds) {
 		lines := []string{fmt.Sprintf("round %d", round.Number)}
 		if round.Made != nil && !round.ByUser {
 			lines = append(lines, text.Ends(readReport(round.Made.Message).summary, longestDigest), round.Made.Swept)
 		}
-		lines = append(lines, linesOf(round.Marks, markUnsettled)...)
+		lines = append(lines, linesOf(round.Marks, markUnsettled, markPiece, markHeld)...)
 		lines = append(lines, text.Head(round.Failure, longestDigest))
 		b.Earlier = append(b.Earlier, strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n"))
 		b.Question, b.Answer = strings.Join(dataOf[string](round.Marks, markQuestion), " "), standingAnswer
 	}
 }
 
-func linesOf(marks []state.Marked, kind string) (lines []string) {
+func linesOf(marks []state.Marked, kinds ...string) (lines []string) {
 	for _, m := range marks {
-		if m.Kind == kind {
+		if slices.Contains(kinds, m.Kind) {
 			lines = append(lines, m.Text)
 		}
 	}

@@ -19,13 +19,14 @@ type report struct {
 	claims      bool
 	wantsAudit  bool
 	notes       string
+	piece       string // the subject of a piece that is fit to land
 	assumptions []string
 	facts       []string
 	kept        []string // a fact's id, then the file that now holds it
 	dropped     []string // a fact's id, then why
 }
 
-var keyLine = pattern(`^[-#*_ ]*(STATUS|NOTES|ASSUMPTION|FACT|KEPT|DROPPED|BLOCKED)[*_]*(?::[*_]*|$)\s*(.*)$`)
+var keyLine = pattern(`^[-#*_\x60 ]*(STATUS|Status|NOTES|ASSUMPTION|Assumption|FACT|KEPT|DROPPED|PIECE|BLOCKED)[*_]*(?::[*_\x60]*|$)\s*(.*)$`)
 
 // readReport finds the lines that start with a keyword. One in a code block or a quote is only text.
 func readReport(message string) (r report) {
@@ -39,7 +40,7 @@ func readReport(message string) (r report) {
 			into.WriteString(line)
 			continue
 		}
-		switch key, rest := match[1], text.Head(text.Line(match[2]), longestRemark); key {
+		switch key, rest := strings.ToUpper(match[1]), text.Head(text.Line(match[2]), longestRemark); key {
 		case "STATUS":
 			word, _, _ := strings.Cut(strings.ToLower(rest), " ")
 			word = strings.Trim(word, "*_`.,;:!")
@@ -48,6 +49,8 @@ func readReport(message string) (r report) {
 			notes.Reset()
 			into = &notes
 			into.WriteString(match[2] + "\n")
+		case "PIECE":
+			r.piece = rest
 		case "BLOCKED": // the engine has read it
 		default:
 			if list := lists[key]; rest != "" && !strings.EqualFold(strings.Trim(rest, ". "), "none") && len(*list) < mostRemarks {

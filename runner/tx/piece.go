@@ -234,9 +234,15 @@ func Transact(ctx context.Context, e *runner.Engine, snapshot string) error {
 	run := e.Run()
 	goal := strings.TrimSpace(run.Task + "\n\n" + run.Spec.Goal)
 	result, err := Land(ctx, e, Piece{From: run.Base, To: snapshot, Goal: goal, Rules: run.Rules()})
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return Conclude(e, result)
+}
+
+// Conclude ends or pauses e's run with the result of its last piece.
+func Conclude(e *runner.Engine, result Result) error {
+	switch {
 	case result.Waiting:
 		return e.Record(state.Paused{Cause: state.BySetup, Text: result.Text, Fix: result.Fix})
 	case result.Limit != "":

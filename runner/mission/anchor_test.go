@@ -1,0 +1,123 @@
+package mission
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+const sample = `---
+deadline: 2099-01-31T18:00:00+01:00
+---
+
+# Background
+
+The API is old.
+
+# Mission
+
+Move it to FastAPI.
+
+# Requirements
+
+1. Tests pass
+2. Flask is gone
+
+# Constraints
+
+3. No URL changes
+
+# References
+
+- docs/api.md
+`
+
+func TestAnAnchorReadsTheSameHoweverItIsWritten(t *testing.T) {
+	want, err := ParseAnchor("a.md", sample)
+	if err != nil || want.Markdown() != sample || !slices.Equal(want.Rules(), []string{"Tests pass", "Flask is gone", "No URL changes"}) {
+		t.Fatalf("%v:\n%s", err, want.Markdown())
+	}
+	for name, changes := range map[string][]string{
+		"windows":          {"\n", "\r\n", "---\nd", "\ufeff---\r\nd"},
+		"under a title":    {"# Background", "# The plan\n\n## Background", "# ", "## "},
+		"shouted":          {"# Requirements", "#REQUIREMENTS:", "# Constraints", "**Constraint**"},
+		"underlined":       {"# Mission", "Mission\n=======", "# Requirements", "Requirements\n------------"},
+		"on the same line": {"# Mission\n\n", "# Mission: "},
+		"bullets":          {"1. ", "- [ ] ", "2. ", "* ", "3. ", "• "},
+		"indented":         {"1. ", "  1) ", "2. ", "  2) "},
+		"wrapped":          {"Tests pass", "Tests\npass", "Flask is gone", "Flask is\n\n   gone"},
+		"grouped":          {"1. ", "## Tests\n1. ", "2. ", "## Code\n2. "},
+		"bare lines":       {"1. ", "", "2. ", "", "3. ", ""},
+		"other sections":   {"# References", "# Ideas\n\n1. Not a rule\n\n# References"},
+		"tagged":           {"deadline: 2099-01-31T18:00:00+01:00", "tags:\n  - work\nDeadline: \"2099-01-31 18:00 +0100\" # firm"},
+	} {
+		got, err := ParseAnchor("a.md", strings.NewReplacer(changes...).Replace(sample))
+		if err != nil || got.Markdown() != sample {
+			t.Errorf("%s: %v:\n%s", name, err, got.Markdown())
+		}
+	}
+}
+
+func TestRulesOfALooseAnchor(t *testing.T) {
+	for source, want := range map[string][]string{
+		"# Mission\nGo\n# Constraints\nDo not touch:\n- a\n- b": {"Go", "Do not touch: a", "Do not touch: b"},
+		"Fix the\nparser": {"Fix the parser"},
+		"# Mission\nDo both:\n1. One\n   - in full\n2. Two":        {"One - in full", "Two"},
+		"# Purpose\nKeep it green\n# Constraint\nNo new packages.": {"Keep it green", "No new packages."},
+		"# Mission\nPrint\n```\n# Requirements\n1. no\n```":        {"Print ``` # Requirements 1. no ```"},
+	} {
+		if got, err := ParseAnchor("a.md", source); err != nil || !slices.Equal(got.Rules(), want) {
+			t.Errorf("%q: %v, %q", source, err, got.Rules())
+		}
+	}
+}
+
+func TestABadAnchorNamesItsFault(t *testing.T) {
+	for source, want := range map[string]string{
+		" \n":                                  "a.md: says nothing to achieve",
+		"# Mission\n# Requirements\n1. x":      "a.md: says nothing to achieve",
+		"# Mission\nx\n# Purpose\ny":           "both a Mission and a Purpose",
+		"---\ndeadline: 01/02/2099\n---\nx":    "a.md:2: the deadline",
+		"---\nbudget: $5\n---\nx":              `a.md:2: "budget" is not a setting`,
+		"---\n\n":                              "a.md:1: the front matter never ends",
+		"# Mission\nx\n# Requirments\n1. y":    `a.md:3: the section "requirments" would not be audited`,
+		"# Mission\n```\n# Requirements\n1. y": "a.md:2: this code block never ends",
+		strings.Repeat("1. x\n", 101):          "at most 100",
+		strings.Repeat("x", 65<<10):            "over 64 KiB",
+	} {
+		if _, err := ParseAnchor("a.md", source); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: %v, want %s", source, err, want)
+		}
+	}
+}
+
+func TestParseDeadline(t *testing.T) {
+	now := time.Date(2030, 1, 1, 12, 0, 0, 0, time.FixedZone("", 3600))
+	for typed, want := range map[string]time.Duration{"8h": 8 * time.Hour, "in 90 minutes": 90 * time.Minute,
+		"2030-01-02 09:00": 21 * time.Hour, "2030-01-01T12:00:00Z": time.Hour} {
+		if at, err := ParseDeadline(typed, now); err != nil || at.Sub(now) != want {
+			t.Errorf("%q: %v, %v", typed, at, err)
+		}
+	}
+	for _, typed := range []string{"8", "friday", "2030-01-02", "2030-01-01 11:00"} {
+		if at, err := ParseDeadline(typed, now); err == nil {
+			t.Errorf("%q was read as %v", typed, at)
+		}
+	}
+}
+
+// FuzzAnchor checks that no answer of the interview can add a rule to the file, or hide one.
+func FuzzAnchor(f *testing.F) {
+	for _, seed := range []string{sample, "```", "Requirements\n1. x", "a\n===", "---", "# Purpose", "#", "a\n# b\n---"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, answer string) {
+		_, _ = ParseAnchor("a.md", answer)
+		written := Anchor{Background: answer, Goal: "Goal x " + answer, Requirements: []string{"one", "two"}, Constraints: []string{"three"}}
+		if read, err := ParseAnchor("a.md", written.Markdown()); len(answer) < 8<<10 && (err != nil || !reflect.DeepEqual(read.Rules(), written.Rules())) {
+			t.Fatalf("%v: %q from:\n%s", err, read.Rules(), written.Markdown())
+		}
+	})
+}
