@@ -135,7 +135,7 @@ func (j *job) sweep(tool Tool, wanted map[string]string, force bool) error {
 		switch {
 		case wanted[path] != "":
 		case by.unedited():
-			err = j.remove(path, "")
+			err = j.remove(path)
 		case by == byUser && !loopAIs: // a command of the user's own
 		case force:
 			err = j.backUp(path)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"loopgate/internal/atomicfile"
 )
@@ -119,8 +120,8 @@ func (j *job) write(path, content string, perm fs.FileMode, why string) error {
 }
 
 // remove also removes the folders that this leaves empty, for a path given from the root.
-func (j *job) remove(path, why string) error {
-	j.record(path, Removed, why)
+func (j *job) remove(path string) error {
+	j.record(path, Removed, "")
 	if j.dry {
 		return nil
 	}
@@ -128,9 +129,7 @@ func (j *job) remove(path, why string) error {
 		return err
 	}
 	for dir := filepath.Dir(path); filepath.IsLocal(dir) && dir != "."; dir = filepath.Dir(dir) {
-		if j.isLink(dir) || os.Remove(j.abs(dir)) != nil {
-			break
-		}
+		_ = syscall.Rmdir(j.abs(dir)) // it spares a link, and a folder that holds anything
 	}
 	return nil
 }

@@ -126,6 +126,7 @@ func FuzzSettings(f *testing.F) {
 	for _, source := range userSettings {
 		f.Add(source)
 	}
+	f.Add("{,}")
 	solid := func(s string) string { return strings.Join(strings.Fields(s), "") }
 	f.Fuzz(func(t *testing.T, source string) {
 		if _, err := claudeHooks.parse(source); err != nil || strings.Contains(source, "loopgate") {

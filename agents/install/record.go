@@ -69,7 +69,7 @@ func (j *job) remember(list []Tool) error {
 	case err != nil:
 		return err
 	case len(names) == 0 && exists:
-		return j.remove(recordPath, "")
+		return j.remove(recordPath)
 	case len(names) == 0, exists && !changed && slices.Equal(names, namesOf(before)):
 		return nil
 	}
