@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"loopgate/runner"
 	"loopgate/state"
@@ -59,11 +60,30 @@ func untilSignal(parent context.Context) (context.Context, func()) {
 	go func() {
 		select {
 		case received := <-signals:
-			cancel(exitSignal + exitCode(received.(syscall.Signal)))
+			code := exitSignal + exitCode(received.(syscall.Signal))
+			cancel(code)
+			awaitImpatience(signals)
+			os.Exit(int(code)) // as safe as kill -9: the supervisors clean up, and resume goes on
 		case <-ctx.Done():
 		}
 	}()
 	return ctx, func() { signal.Stop(signals); cancel(nil) }
+}
+
+// awaitImpatience returns when winding down has taken too long, or a person asks again. Signals that come at once
+// after the first are only its echo, through a process group.
+func awaitImpatience(signals <-chan os.Signal) {
+	const echo, patience = 5 * time.Second, time.Minute
+	for first, limit := time.Now(), time.After(patience); ; {
+		select {
+		case <-limit:
+			return
+		case <-signals:
+			if time.Since(first) > echo {
+				return
+			}
+		}
+	}
 }
 
 // exit is the one place that turns an error into a message and a code.

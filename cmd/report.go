@@ -59,6 +59,9 @@ func (a *app) report(project *runner.Project, id string) (*state.Run, error) {
 	if latest, _ := project.Store.Latest(run.Spec.Slug); latest == run.ID {
 		name = run.Spec.Slug
 	}
+	if run.Ending != nil && run.Ending.Limit == state.Conflict && run.KeptOn != "" {
+		p.line("  next: commit or stash your own work, then `git cherry-pick %s`", run.KeptOn)
+	}
 	for _, step := range nextSteps(run) {
 		p.line("  next: loopgate %s", strings.ReplaceAll(step, "RUN", name))
 	}

@@ -45,6 +45,9 @@ func Spec(name string) (specs.Spec, bool) {
 // an error, never a reason to run the preset in its place.
 func Resolve(root, slug string) (specs.Spec, error) {
 	s, err := specs.Load(root, slug)
+	if ext := path.Ext(slug); err != nil && (ext == ".yaml" || ext == ".yml" || ext == ".json") {
+		return s, fmt.Errorf("name a spec in .loops/specs by its slug: %s, not %s", strings.TrimSuffix(path.Base(slug), ext), slug)
+	}
 	if !errors.Is(err, specs.ErrNotFound) {
 		return s, err
 	}

@@ -19,7 +19,7 @@ const (
 )
 
 // Stopped is the text of a pause that did not wait for its phase to end.
-const Stopped = "stopped on request"
+const Stopped = "paused on request"
 
 // attend runs slow work, and meanwhile takes requests and watches the budget. The work must not touch the run: it
 // passes inTurn whatever needs the journal or the observer.

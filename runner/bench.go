@@ -69,6 +69,7 @@ func (p *Project) newBench(ctx context.Context, run state.Started, lock *state.L
 	if b.Fresh {
 		_ = os.Remove(b.path("setup"))
 		_ = os.Remove(b.path("ignored"))
+		_ = os.Remove(b.path("installed"))
 	}
 	return b, nil
 }

@@ -21,8 +21,19 @@ func (e *Engine) afford(callsAgent bool) error {
 		if !e.quota.ResetsAt.IsZero() {
 			fix += ", at " + e.quota.ResetsAt.Local().Format("Mon 15:04")
 		}
+		fix += "; resuming sooner spends one more call"
 		return pause(state.ByAgent, fmt.Sprintf("%.0f%% of the subscription window is used, and budget.quota is %.0f%%",
 			100*e.quota.Used, 100*limit), fix)
+	}
+	if call := e.lastCall(); e.run.Budget.USD > 0 && call.Usage.Tokens > 0 && !call.Usage.HasCost && e.ready[call.Agent].ReportsCost {
+		why := fmt.Sprintf("call %d was cut off after %s tokens, before %s reported its cost, so budget.usd cannot count it",
+			call.Number, state.Count(call.Usage.Tokens), call.Agent)
+		if e.uncapped {
+			return pause(state.ByAgent, why, "resume to go on without counting it; a budget in tokens or time does count such calls")
+		}
+		if err := e.notice("%s", why); err != nil {
+			return err
+		}
 	}
 	return e.overspent()
 }

@@ -106,6 +106,7 @@ func (e *Engine) returned(reply agents.Reply, callErr error) error {
 	} else if callErr != nil {
 		returned.Failure = "stopped"
 	}
+	e.uncapped = e.ready[e.lastCall().Agent].ReportsCost && returned.Usage.Tokens > 0 && !returned.Usage.HasCost
 	if err := e.record(returned); err != nil {
 		return err
 	}

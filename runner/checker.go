@@ -20,7 +20,7 @@ func (e *Engine) judge(ctx context.Context) error {
 	if err != nil {
 		return e.failed(ctx, state.Checker, err)
 	}
-	verdict, err := readVerdict(reply.Structured, reply.Text, e.run.Ledger, e.secrets)
+	verdict, err := readVerdict(reply.Structured, reply.Text, e.run.Current().Made.Message, e.run.Ledger, e.secrets)
 	if vetter, is := e.policy.(Vetter); is && err == nil {
 		verdict, err = vetter.Vet(e.run, verdict)
 	}

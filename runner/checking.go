@@ -31,10 +31,25 @@ func (e *Engine) check(ctx context.Context) error {
 		return e.record(state.Checked{Results: e.run.Baseline.Results}) // the tree is still the baseline's
 	}
 	checked, err := e.checkTip(ctx)
-	if err != nil {
+	if err == nil {
+		err = e.record(checked)
+	}
+	if err != nil || len(e.run.Rounds) != 1 {
 		return err
 	}
-	return e.record(checked)
+	// No number of rounds mends a mistyped check. One is allowed, since the maker may be meant to bring the program.
+	for _, result := range checked.Results {
+		if baseline, _ := e.run.BaselineOf(result.Name); !result.Optional && lacksProgram(result) && lacksProgram(baseline) {
+			return pause(state.BySetup, fmt.Sprintf("the check %s cannot start: %s", result.Name, text.Line(text.Ends(result.Output, 300))),
+				fmt.Sprintf("install the program, or mend the check and start afresh with `loopgate run %s --restart`", e.run.Spec.Slug))
+		}
+	}
+	return nil
+}
+
+func lacksProgram(result state.CheckResult) bool {
+	const notFound = 127
+	return result.ExitCode == notFound && strings.Contains(result.Output, "not found") && !strings.Contains(result.Output, "./")
 }
 
 // checkTip runs the checks on the run's newest snapshot, and sweeps up after them.
@@ -92,6 +107,13 @@ func (e *Engine) rewrittenAtBaseline(path string) bool {
 
 // setUp runs the setup command if it is due. When a maker's change has broken it, that is a red check.
 func (e *Engine) setUp(ctx context.Context) (failure []state.CheckResult, err error) {
+	patched, err := e.bench.dropPatched()
+	if err == nil && len(patched) > 0 {
+		err = e.notice("an agent changed %s, which setup made and which cannot land, so setup runs afresh", listed(patched))
+	}
+	if err != nil {
+		return nil, err
+	}
 	setup, done, err := e.bench.dueSetup(ctx, e.run.Tip)
 	if err != nil || setup == nil {
 		return nil, err
@@ -118,7 +140,7 @@ func (e *Engine) tidyAfterSetup(ctx context.Context) error {
 		return err
 	}
 	changes, err := e.Repo.Changes(ctx, e.run.Tip, after.Commit)
-	if err = errors.Join(err, e.bench.learnIgnored(after)); err != nil || len(changes) == 0 {
+	if err = errors.Join(err, e.bench.learnIgnored(after), e.bench.learnInstalled(after)); err != nil || len(changes) == 0 {
 		return err
 	}
 	return errors.Join(
@@ -129,6 +151,7 @@ func (e *Engine) tidyAfterSetup(ctx context.Context) error {
 func (e *Engine) runChecks(ctx context.Context, list []specs.Check) ([]state.CheckResult, error) {
 	place := e.bench.place(e.run.ID, e.run.Spec.Timeouts.Check)
 	place.Standard = e.run.Standard
+	defer e.bench.markChecked()
 	results := make([]state.CheckResult, 0, len(list))
 	for _, batch := range checks.Batches(list) {
 		for _, check := range batch {

@@ -75,7 +75,7 @@ func (p *Project) Clean(ctx context.Context, sweep Sweep) error {
 			if err := p.Repo.Forget(ctx, id); err != nil {
 				return err
 			}
-			return os.RemoveAll(p.Store.RunDir(id))
+			return p.Store.Delete(id)
 		}
 		// Only a spec's latest run can be reopened, and its lock may be held by a newer one.
 		if latest, _ := p.Store.Latest(state.SlugOf(id)); latest == id {

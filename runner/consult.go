@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"time"
 
@@ -76,6 +77,13 @@ func (p *Project) Consult(ctx context.Context, name, role, prompt string, schema
 		return err
 	})
 	return reply, err
+}
+
+// SetupFailed means that a check was not tried, since the setup before it failed.
+type SetupFailed struct{ state.CheckResult }
+
+func (e *SetupFailed) Error() string {
+	return fmt.Sprintf("setup (%s) %s: %s", e.Command, e.Outcome(), e.Output)
 }
 
 // TryCheck runs a check as a run would: in a private copy of the user's tree, after setup.

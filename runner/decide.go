@@ -3,9 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"loopgate/agents"
@@ -93,6 +91,9 @@ func (s *session) waive(ctx context.Context, finding string) error {
 		for _, each := range s.run.Ledger.In(state.Open) {
 			open = append(open, each.ID)
 		}
+		if len(open) == 0 {
+			return refuse("run %s has no open finding to waive", s.run.ID)
+		}
 		return refuse("%q is not an open finding; the open ones are [%s]", finding, strings.Join(open, ", "))
 	}
 	if err := s.record(state.Decided{Action: state.Waive, Finding: entry.ID}); err != nil {
@@ -121,68 +122,20 @@ func (p *Project) Recheck(ctx context.Context, id string) (changed bool, err err
 	return s.recheck(ctx, false)
 }
 
-func (s *session) recheck(ctx context.Context, always bool) (bool, error) {
-	made := state.Made{Snapshot: s.run.Tip}
-	edited := false
+func (s *session) recheck(ctx context.Context, always bool) (edited bool, err error) {
+	var b *bench
+	var paths []string
 	if s.run.Spec.Autonomy.Edits() {
-		b, err := s.benchFor(ctx)
-		if err != nil {
+		if b, err = s.benchFor(ctx); err != nil {
 			return false, err
 		}
 		defer b.close()
-		if edited, err = s.edited(ctx, b); err != nil || (!edited && !always) {
-			return false, err
-		}
-		snapshot := git.Snapshot{Commit: s.run.Tip}
-		if edited {
-			if snapshot, err = s.keep(ctx, b, "edit"); err != nil {
-				return false, err
-			}
-		}
-		if made, err = s.describe(ctx, snapshot); err != nil {
-			return false, err
-		}
-	} else if !always {
-		return false, nil
+		paths, err = s.edits(ctx, b)
 	}
-	if result := s.run.Result(); result != nil {
-		made.Message = result.Made.Message
+	if err != nil || (len(paths) == 0 && !always) {
+		return false, err
 	}
-	return edited, s.record(state.RoundBegan{Round: len(s.run.Rounds) + 1, Rechecks: &made})
-}
-
-// edited reports whether a person changed the workspace while the run stood still.
-func (s *session) edited(ctx context.Context, b *bench) (bool, error) {
-	if b.Fresh { // the cache was cleared
-		return false, b.restore(ctx, s.run.Tip)
-	}
-	changes, err := s.written(ctx, b, s.run.Tip)
-	return slices.ContainsFunc(changes, func(c git.Change) bool {
-		return !b.inPlace || !slices.Contains(s.run.Litter, c.Path)
-	}), err
-}
-
-// rescue keeps whatever the workspace holds that no snapshot does: a crashed maker's work, or a person's edits.
-func (s *session) rescue(ctx context.Context) error {
-	if !s.run.Spec.Autonomy.Edits() || s.run.Status.Finished() || len(s.run.Rounds) == 0 {
-		return nil
-	}
-	b, err := s.benchFor(ctx)
-	if err != nil {
-		return err
-	}
-	defer b.close()
-	if s.run.Status != state.AtGate && !b.Fresh {
-		return s.salvage(ctx, b)
-	}
-	if edited, err := s.edited(ctx, b); err != nil || !edited {
-		return err
-	}
-	snapshot, err := s.keep(ctx, b, "edit")
-	if err != nil {
-		return err
-	}
-	return s.record(state.Kept{Snapshot: snapshot.Commit})
+	return len(paths) > 0, s.beginRecheck(ctx, b, paths)
 }
 
 // Extend gives a run more rounds, another budget or other agents, after recording any events of its policy's. Drive
@@ -203,6 +156,9 @@ func (p *Project) Extend(ctx context.Context, id string, more state.Extended, fi
 		if _, err := agents.Resolve(name, s.run.Config.Agents); name != "" && err != nil {
 			return &Refusal{err}
 		}
+	}
+	if s.run.Status == state.NoPass && s.run.Ending.Limit == state.OutOfBudget && more.Budget == nil && len(first) == 0 {
+		return refuse("%s, so the run needs a new one: add --budget CAPS", s.run.Reason())
 	}
 	return s.record(append(first, more)...)
 }
@@ -232,7 +188,14 @@ func (s *session) abandon(ctx context.Context, why string) error {
 		return refuse("run %s stopped while landing; finish that with `loopgate resume %[1]s`, and `loopgate undo` can take it back", s.run.ID)
 	}
 	if err := s.rescue(ctx); err != nil {
-		return fmt.Errorf("keep the work of %s: %w", s.run.ID, err)
+		if ctx.Err() != nil {
+			return err
+		}
+		where, err := s.setAside(err)
+		if err != nil {
+			return err
+		}
+		why += "; " + where
 	}
 	if awaitsChat(s.run) {
 		_ = os.Remove(state.PhaseLockPath(s.Repo.Root))

@@ -19,6 +19,8 @@ type Engine struct {
 	sealed map[string]stamp // see Isolate
 
 	failures int    // failed calls in a row
+	rechecks int    // of a checkout that changed under a run in place
+	uncapped bool   // a call has just used tokens at a cost that nobody knows
 	answer   string // the chat's reply, until its phase takes it
 }
 
@@ -59,6 +61,9 @@ func (p *Project) drive(ctx context.Context, id string, observer *Observer, answ
 		err = e.loop(ctx)
 	}
 	if e.bench != nil {
+		if err == nil {
+			e.warn(e.rest(context.WithoutCancel(ctx)))
+		}
 		e.bench.close()
 	}
 	s.run.Live = false
@@ -83,7 +88,7 @@ func (e *Engine) loop(ctx context.Context) error {
 		if err == nil {
 			continue
 		}
-		stop := &halt{state.Paused{Cause: state.ByFault, Text: e.secrets.Mask(err.Error()), Fix: "nothing is lost; fix the cause"}}
+		stop := &halt{state.Paused{Cause: state.ByFault, Text: e.secrets.Mask(err.Error()), Fix: "fix the cause; nothing is lost, and the work is in " + e.run.Workspace}}
 		if !errors.As(err, &stop) && ctx.Err() != nil {
 			stop.event = state.Paused{Cause: state.BySignal, Text: "interrupted"}
 		}
@@ -110,12 +115,18 @@ func (e *Engine) step(ctx context.Context) error {
 		return e.record(step.Event)
 	case e.run.PauseAsked:
 		return pause(state.ByRequest, "paused on request", "")
-	case step.Phase == state.PhaseLand && step.Do == nil:
+	case step.Phase == state.PhaseLand && step.Do == nil && (e.run.Approved || !e.run.InPlace || e.run.Landing != nil):
 		return e.land(ctx)
 	}
 	tip := e.run.Tip
 	if err := e.prepare(ctx); err != nil || e.run.Tip != tip { // work saved from a crash may change what comes next
 		return err
+	}
+	if moved, err := e.drifted(ctx); moved || err != nil {
+		return err
+	}
+	if step.Phase == state.PhaseLand && step.Do == nil {
+		return e.land(ctx)
 	}
 	if err := e.afford(begins || step.Phase == state.PhaseMaker || step.Phase == state.PhaseChecker); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"loopgate/agents"
@@ -36,7 +37,7 @@ func (e *Engine) failed(ctx context.Context, role state.Role, err error) error {
 	switch failure.Kind {
 	case agents.Timeout:
 		e.failures = 0
-		return e.record(state.RoundFailed{Why: fmt.Sprintf("the %s timed out: %s", role, failure.Message)})
+		return e.record(state.RoundFailed{Why: strings.TrimSuffix(fmt.Sprintf("the %s timed out; %s", role, failure.Fix), "; ")})
 	case agents.OverBudget:
 		return outOfBudget("the budget of %s ran out: %s", state.Dollars(e.run.Budget.USD), failure.Message)
 	case agents.Crashed:

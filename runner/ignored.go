@@ -2,10 +2,17 @@ package runner
 
 import (
 	"errors"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/git"
@@ -33,11 +40,85 @@ func (b *bench) sweepIgnored(snapshot git.Snapshot) (swept []string, err error) 
 		known[name] = true
 	}
 	for _, name := range slices.DeleteFunc(slices.Clone(snapshot.Ignored), func(name string) bool { return known[name] }) {
-		aside := filepath.Join(b.path("swept"), name)
-		err = errors.Join(err, removeTree(aside), os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(filepath.Join(b.Dir, name), aside))
+		err = errors.Join(err, b.moveAside(name))
 		if !artefact.MatchString(name) {
 			swept = append(swept, name)
 		}
 	}
 	return swept, err
+}
+
+// rebuilt matches what running the tests writes inside a folder that setup made.
+var rebuilt = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(__pycache__|\.?cache|\.\w+_cache|\.vite.*|\.tmp|\.gradle|target)$|\.(pyc|log|tsbuildinfo)$`)
+})
+
+// learnInstalled notes the ignored paths that are there once setup has run.
+func (b *bench) learnInstalled(snapshot git.Snapshot) error {
+	return atomicfile.Write(b.path("installed"), []byte(strings.Join(slices.Concat(snapshot.Ignored, snapshot.Installed), "\x00")), 0o600)
+}
+
+// markChecked dates what setup and the checks have written, so that anything later is known to be an agent's.
+func (b *bench) markChecked() {
+	if now := time.Now(); b.config.Setup != "" {
+		_ = os.Chtimes(b.path("installed"), now, now) // it is missing until setup has run
+	}
+}
+
+// dropPatched removes what setup made if it has been written to since the last checks, and has setup run again.
+func (b *bench) dropPatched() (patched []string, err error) {
+	info, statErr := os.Stat(b.path("installed"))
+	if statErr != nil || b.inPlace || b.config.Setup == "" {
+		return nil, nil
+	}
+	content, err := os.ReadFile(b.path("installed"))
+	for _, name := range strings.FieldsFunc(string(content), func(r rune) bool { return r == 0 }) {
+		if !filepath.IsLocal(name) || b.isCopied(name) {
+			continue
+		}
+		if file := newerFile(filepath.Join(b.Dir, name), info.ModTime()); file != "" {
+			patched = append(patched, strings.TrimPrefix(file, b.Dir+"/"))
+			err = errors.Join(err, os.RemoveAll(b.path("setup")), b.moveAside(name))
+		}
+	}
+	return patched, err
+}
+
+func (b *bench) isCopied(name string) bool {
+	return slices.ContainsFunc(b.config.Copy, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(path.Clean(pattern), path.Clean(name))
+	})
+}
+
+func newerFile(root string, than time.Time) (found string) {
+	_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, _ error) error {
+		switch {
+		case entry == nil:
+		case rebuilt().MatchString(entry.Name()) && entry.IsDir():
+			return fs.SkipDir
+		case entry.IsDir() || rebuilt().MatchString(entry.Name()):
+		default:
+			if info, err := entry.Info(); err == nil && info.ModTime().After(than) && info.ModTime().Before(time.Now().Add(time.Minute)) {
+				found = file
+				return fs.SkipAll
+			}
+		}
+		return nil
+	})
+	return found
+}
+
+// moveAside cannot be led out of the workspace's area by a link that an agent left.
+func (b *bench) moveAside(name string) error {
+	area, err := os.OpenRoot(b.area)
+	if err != nil {
+		return err
+	}
+	defer area.Close()
+	from, err := filepath.Rel(b.area, filepath.Join(b.Dir, name))
+	if err != nil {
+		return err
+	}
+	to := filepath.Join(filepath.Base(b.path("swept")), name)
+	return errors.Join(area.RemoveAll(to), area.MkdirAll(filepath.Dir(to), 0o700), area.Rename(from, to))
 }

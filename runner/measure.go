@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"loopgate/runner/checks"
 	"loopgate/specs"
@@ -56,7 +55,7 @@ func (b *bench) setUpAside(ctx context.Context, place checks.Place, snapshot str
 	if result, err := checks.Run(ctx, place, *setup); err != nil {
 		return err
 	} else if !result.Passed {
-		return fmt.Errorf("setup (%s) %s: %s", setup.Run, result.Outcome(), result.Output)
+		return &SetupFailed{result}
 	}
 	// As in a run, what setup wrote and git does not ignore is undone.
 	return cmp.Or(b.restore(ctx, snapshot), done())

@@ -120,7 +120,14 @@ func afterPass(run *state.Run, round *state.Round) Step {
 	flags := len(round.Flags())
 	// Once a person has had a say in the run, the last word is theirs too.
 	steppedIn := run.LastLooked != ""
-	if run.Spec.Autonomy == specs.L3 && !run.Spec.HumanGate && flags == 0 && !steppedIn {
+	// A bare verdict is allowed. One that speaks to some rules and not to others has left those out.
+	skipped := 0
+	for i := range run.Rules() {
+		if _, given := round.Verdict.Rule(i + 1); !given && round.Verdict != nil && len(round.Verdict.Rules) > 0 {
+			skipped++
+		}
+	}
+	if run.Spec.Autonomy == specs.L3 && !run.Spec.HumanGate && flags == 0 && !steppedIn && skipped == 0 {
 		return Step{Phase: state.PhaseLand}
 	}
 	text := "The checker passed the report."
@@ -129,6 +136,9 @@ func afterPass(run *state.Run, round *state.Round) Step {
 	}
 	if run.Spec.Unjudged() {
 		text = fmt.Sprintf("No checker has read the work (%s), so the pass rests on the checks alone.", round.Made.Size())
+	}
+	if skipped > 0 {
+		text += fmt.Sprintf(" It gave no evidence for %s.", state.Plural(skipped, "rule"))
 	}
 	if flags > 0 {
 		text += fmt.Sprintf(" It has %s.", state.Plural(flags, "integrity flag"))

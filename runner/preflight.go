@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 
 	"loopgate/agents"
@@ -50,8 +51,15 @@ func (e *Engine) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if e.run.Spec.Autonomy.Edits() && len(e.run.Rounds) > 0 {
+		err = e.rescueFrom(ctx, bench)
+	}
+	if err != nil {
+		bench.close() // and it stays unset, so that nothing resets what could not be saved
+		return err
+	}
 	e.bench = bench
-	return e.salvage(ctx, bench)
+	return os.RemoveAll(bench.path("resting"))
 }
 
 func (e *Engine) preflight(ctx context.Context, name string) error {

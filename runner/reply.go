@@ -18,6 +18,8 @@ var (
 	blockedLine = regexp.MustCompile(`(?ms)^[#*_ ]*BLOCKED[*_]*(?::[*_]*|$)(.*)`)
 	answerLine  = regexp.MustCompile(`(?m)^[-*_ ]*([\w-]+?)[*_]*:[*_]* +(.+)$`)
 
+	dissentLine = regexp.MustCompile(`^\W*(?:(?i:(?:final |my )?verdict)\W*(?i:fail|blocked)|FAIL|BLOCKED)\b`)
+
 	errBrokenJSON = errors.New("its JSON verdict was broken or cut short")
 )
 
@@ -82,6 +84,7 @@ func verdictKeys(object []byte) int {
 type words struct {
 	pass, fail bool
 	quotedFail bool
+	dissent    bool // a line outside quotes opens with FAIL or BLOCKED
 	rest       string
 }
 
@@ -111,11 +114,29 @@ func bareWords(message string) words {
 			found.fail = true
 		default:
 			found.quotedFail = found.quotedFail || word == "FAIL"
+			found.dissent = found.dissent || (!quoted && dissentLine.MatchString(line))
 			rest.WriteString(line)
 		}
 	}
 	found.rest = rest.String()
 	return found
+}
+
+// onlyQuoted reports whether a reply seems to cite an object rather than give it: on a quoted line, in a code block
+// after a verdict outside one, or in mid-reply when the maker wrote the same.
+func onlyQuoted(object []byte, reply, makerSaid string) bool {
+	at := strings.LastIndex(reply, string(object))
+	if at < 0 {
+		return false
+	}
+	before, after := reply[:at], strings.Trim(reply[at+len(object):], "` \t\r\n")
+	blocks := strings.Split(before, "```")
+	overruled := false
+	for i := 0; len(blocks)%2 == 0 && i < len(blocks); i += 2 {
+		overruled = overruled || notPassing.MatchString(blocks[i])
+	}
+	line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
+	return overruled || strings.HasPrefix(line, ">") || (after != "" && strings.Contains(makerSaid, string(object)))
 }
 
 // readQuestion is what a blocked maker asks, or "" if it is not blocked.
@@ -124,7 +145,7 @@ func readQuestion(message string) string {
 	var written writtenVerdict
 	if object, _ := lastVerdictObject(message); json.Unmarshal(object, &written) == nil && written.Verdict.word() == state.Blocked {
 		question = string(written.Summary)
-	} else if match := blockedLine.FindStringSubmatch(message); match != nil {
+	} else if match := blockedLine.FindStringSubmatch(message); match != nil && atAnEnd(message, match[0]) {
 		question = match[1]
 	} else {
 		return ""
@@ -133,6 +154,12 @@ func readQuestion(message string) string {
 		question = message
 	}
 	return text.Head(question, longestSummary)
+}
+
+// atAnEnd reports whether a message's tail is all of it, is its last line, or starts with a question.
+func atAnEnd(message, tail string) bool {
+	first, rest, _ := strings.Cut(strings.TrimSpace(tail), "\n")
+	return len(tail) == len(message) || rest == "" || strings.Contains(first, "?")
 }
 
 // readAnswers collects what a maker said about the open findings.

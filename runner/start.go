@@ -114,12 +114,16 @@ func (p *Project) makeWay(ctx context.Context, lock *state.Lock, slug string, re
 	switch {
 	case s.run.Status.Finished():
 		s.summarise()
-		return nil
+		return s.rescue(ctx)
 	case restart || (s.run.Status == state.OnPause && len(s.run.Rounds) == 0):
 		return s.abandon(ctx, "replaced by a new run")
 	}
-	return refuse("%s has an unfinished run, %s (%s)\nGo on with `loopgate resume %[1]s`, or replace it with `loopgate run %[1]s --restart`",
-		slug, id, s.run.State())
+	next := "Go on with `loopgate resume " + slug + "`"
+	if s.run.Status == state.AtGate {
+		next = "Decide with `loopgate watch " + slug + "`, `approve` or `reject`"
+	}
+	return refuse("%s has an unfinished run, %s (%s)\n%s, or replace it with `loopgate run %[1]s --restart`",
+		slug, id, s.run.State(), next)
 }
 
 // freeze reads and checks all that a run depends on. It changes nothing.

@@ -69,6 +69,8 @@ func (e *Engine) echo(payload state.Payload) error {
 		return e.record(inner)
 	case state.Marked:
 		line = inner.Text
+	case state.RoundBegan:
+		line = inner.Why
 	case state.Noticed:
 		return e.notice("%s", inner.Text)
 	case state.CheckEnded:

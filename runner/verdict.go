@@ -52,13 +52,14 @@ func (s scalar) number() int {
 type writtenVerdict struct {
 	Verdict, Summary scalar
 	Rules            []struct{ Rule, Met, Evidence scalar }
+	Blockers         json.RawMessage // not asked for, but it cannot stand beside a pass
 	Findings         []struct{ ID, Severity, File, Line, Text scalar }
 }
 
 // readVerdict finds the checker's verdict, and gives its findings their ledger ids. The error says why the reply is
 // unreadable, in words for the checker.
-func readVerdict(structured []byte, message string, ledger state.Ledger, secrets *text.Masker) (state.Verdict, error) {
-	written, err := findVerdict(structured, message)
+func readVerdict(structured []byte, message, makerSaid string, ledger state.Ledger, secrets *text.Masker) (state.Verdict, error) {
+	written, err := findVerdict(structured, message, makerSaid)
 	if err != nil {
 		return state.Verdict{}, err
 	}
@@ -120,7 +121,7 @@ func dropWaived(verdict state.Verdict, ledger state.Ledger, blockers, unmet int)
 	return verdict, nil
 }
 
-func findVerdict(structured []byte, message string) (writtenVerdict, error) {
+func findVerdict(structured []byte, message, makerSaid string) (writtenVerdict, error) {
 	object, err := lastVerdictObject(cmp.Or(strings.TrimPrefix(string(structured), "null"), message))
 	words := bareWords(message)
 	if err != nil {
@@ -128,7 +129,7 @@ func findVerdict(structured []byte, message string) (writtenVerdict, error) {
 	}
 	if object == nil {
 		switch {
-		case words.pass && (words.fail || words.quotedFail):
+		case words.pass && (words.fail || words.quotedFail || words.dissent):
 			return writtenVerdict{}, errors.New("it said both PASS and FAIL")
 		case words.pass:
 			return writtenVerdict{Verdict: state.Pass, Summary: scalar(words.rest)}, nil
@@ -141,8 +142,15 @@ func findVerdict(structured []byte, message string) (writtenVerdict, error) {
 	if err := json.Unmarshal(object, &written); err != nil {
 		return writtenVerdict{}, errors.New("its JSON did not have the form asked for")
 	}
-	if written.Verdict.word() == state.Pass && words.fail {
-		return writtenVerdict{}, errors.New("it said both pass and FAIL")
+	inProse := strings.TrimPrefix(string(structured), "null") == ""
+	switch {
+	case written.Verdict.word() != state.Pass:
+	case words.fail || (inProse && words.dissent):
+		return writtenVerdict{}, errors.New("it said pass, and also FAIL or BLOCKED; put test output in a code block")
+	case len(written.Blockers) > 0 && !slices.Contains([]string{"[]", "null", "0", "false", `""`}, strings.Join(strings.Fields(string(written.Blockers)), "")):
+		return writtenVerdict{}, errors.New("it said pass beside a blocker")
+	case inProse && onlyQuoted(object, message, makerSaid):
+		return writtenVerdict{}, errors.New("its last pass reads as a quotation; end with your own verdict")
 	}
 	return written, nil
 }

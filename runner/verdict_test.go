@@ -32,6 +32,14 @@ var replies = []struct{ message, want string }{
 	{"FAIL\n- no full stop", state.Fail},
 
 	{"", unreadable},
+	{"I ran the tests:\nPASS\nok pkg\n\nBut rule 1 is broken.\n\n**Verdict: FAIL**", unreadable},
+	{"Tests:\nPASS\n\nFAIL: it drops the last row", unreadable},
+	{"It wrote {\"verdict\":\"pass\"}, which I do not accept.\nVerdict: fail", unreadable},
+	{`The maker ended with {"verdict":"pass" } and that is wrong.`, unreadable},
+	{"It ended with:\n> {\"verdict\":\"pass\"}", unreadable},
+	{"{\"verdict\":\"fail\"}\nThe fixture:\n```\n{\"verdict\":\"pass\"}\n```", unreadable},
+	{"{\"verdict\":\"pass\"}\nBLOCKED: which one?", unreadable},
+	{`{"verdict":"pass","blockers":[{"text":"drops data"}]}`, unreadable},
 	{"PASSING is not possible", unreadable},
 	{"I would say PASS if it worked", unreadable},
 	{"PASS\nFAIL", unreadable},
@@ -53,7 +61,7 @@ var replies = []struct{ message, want string }{
 }
 
 func outcome(structured, message string, ledger state.Ledger) string {
-	verdict, err := readVerdict([]byte(structured), message, ledger, nil)
+	verdict, err := readVerdict([]byte(structured), message, `Done. {"verdict":"pass" }`, ledger, nil)
 	if err != nil {
 		return unreadable
 	}
@@ -110,13 +118,13 @@ func FuzzVerdict(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, message string) {
 		readQuestion(message)
-		verdict, err := readVerdict(nil, message, nil, nil)
+		verdict, err := readVerdict(nil, message, "", nil, nil)
 		if err != nil || verdict.Verdict != state.Pass {
 			return
 		}
 		blocked := slices.ContainsFunc(verdict.Findings, func(f state.Finding) bool { return f.Severity != state.Nit })
 		unmet := slices.ContainsFunc(verdict.Rules, func(r state.RuleResult) bool { return !r.Met })
-		if blocked || unmet || !(strings.Contains(strings.ToUpper(message), "PASS") || strings.Contains(message, `\u`)) {
+		if said := strings.Contains(strings.ToUpper(message), "PASS") || strings.Contains(message, `\u`); blocked || unmet || !said {
 			t.Fatalf("%q passed as %+v", message, verdict)
 		}
 	})
@@ -126,6 +134,7 @@ func TestReadQuestion(t *testing.T) {
 	for message, want := range map[string]string{
 		"I looked.\n**BLOCKED:** Which database?":       "Which database?",
 		`{"verdict":"blocked","summary":"Which port?"}`: "Which port?",
+		"The states are:\nBLOCKED: waits\nDONE: over":   "",
 		"The request is BLOCKED: by the firewall rule.": "",
 		`{"verdict":"pass"}`:                            "",
 	} {

@@ -25,6 +25,7 @@ type Journal struct {
 	mirror   *os.File
 	left     fs.FileInfo // the file as this journal last left it
 	tampered bool
+	spare    func() // gives the file its second name
 }
 
 // Create starts a journal.
@@ -73,6 +74,8 @@ func (s *Store) Reopen(id string) (*Journal, error) {
 		j.Close()
 		return nil, fmt.Errorf("open the journal: %w", err)
 	}
+	j.spare = func() { s.spare(id) }
+	j.spare()
 	return j, nil
 }
 
@@ -141,6 +144,7 @@ func (j *Journal) Repair() error {
 	if err := atomicfile.Write(j.path, content, 0o600); err != nil {
 		return err
 	}
+	j.spare()
 	j.left, err = os.Lstat(j.path)
 	return err
 }

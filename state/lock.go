@@ -45,9 +45,11 @@ const (
 
 // Locks are kept beside the key, so that deleting .loops cannot let a second run in.
 func (s *Store) lockPath(slug string) string {
-	checkout := sign(nil, "", []byte(s.Root))[:8]
-	return filepath.Join(filepath.Dir(s.keyPath), "locks", slug+"-"+checkout)
+	return filepath.Join(filepath.Dir(s.keyPath), "locks", slug+"-"+s.checkoutName())
 }
+
+// checkoutName tells apart the worktrees that share a git folder.
+func (s *Store) checkoutName() string { return sign(nil, "", []byte(s.Root))[:8] }
 
 // Lock takes a spec's lock.
 func (s *Store) Lock(ctx context.Context, slug string) (*Lock, error) {

@@ -14,6 +14,7 @@ type Report struct {
 	Maker     string        `json:"maker"`
 	Checker   string        `json:"checker"`
 	Agents    []AgentInfo   `json:"agents,omitempty"`
+	Focus     string        `json:"focus,omitempty"` // the piece of work under way
 	Scripted  bool          `json:"scripted,omitempty"`
 	Reason    string        `json:"reason,omitempty"` // why it is not running
 	Fix       string        `json:"fix,omitempty"`
@@ -67,6 +68,9 @@ func (s *Store) Report(r *Run) Report {
 	}
 	if r.Ending != nil {
 		report.Limit = r.Ending.Limit
+	}
+	if r.Focus != nil {
+		report.Focus = r.Focus.Title
 	}
 	if r.Gate != nil {
 		report.Gate = r.Gate.Kind

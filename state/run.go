@@ -31,7 +31,18 @@ type Role string
 const (
 	Maker   Role = "maker"
 	Checker Role = "checker"
+	Planner Role = "planner"
+	Finder  Role = "finder"
+	Sceptic Role = "sceptic"
 )
+
+// Side is Maker for a role that the maker's agent plays, and else Checker. Only Maker itself may edit.
+func (r Role) Side() Role {
+	if r == Maker || r == Planner || r == Finder {
+		return Maker
+	}
+	return Checker
+}
 
 // Phase is a step of a run.
 type Phase string
@@ -67,6 +78,7 @@ type Run struct {
 	RunningCheck string
 
 	Baseline *Checked
+	Focus    *Focus        // set while the run is on one piece of its work
 	Standard []CheckResult // what scores are held against: the baseline's results, unless Rebased
 	Rounds   []Round
 	Calls    []Call
@@ -132,11 +144,12 @@ func (r *Round) Flags() []Flag {
 // Call is one start of one agent.
 type Call struct {
 	Called
-	Round     int
-	StartedAt time.Time
-	EndedAt   time.Time // zero while it runs, and after a crash
-	Usage     Usage
-	Failure   string
+	Round       int
+	StartedAt   time.Time
+	EndedAt     time.Time // zero while it runs, and after a crash
+	Usage       Usage
+	Failure     string
+	FailureKind string
 }
 
 // NoteKind says how a note came to be written.
@@ -191,9 +204,12 @@ func (r *Run) Result() *Round {
 	return nil
 }
 
-// Rules are the spec's rules, then the notes of rejections.
+// Rules are the spec's rules, then those of the piece of work under way, then the notes of rejections.
 func (r *Run) Rules() []string {
 	rules := slices.Clone(r.Spec.Rules)
+	if r.Focus != nil {
+		rules = append(rules, r.Focus.Rules...)
+	}
 	for _, note := range r.Notes {
 		if note.Kind == Rejection {
 			rules = append(rules, note.Text)
@@ -234,6 +250,8 @@ func (r *Run) Reason() string {
 		return r.Gate.Text
 	case r.Pause != nil:
 		return r.Pause.Text
+	case r.Ending != nil && r.Undone:
+		return "taken back; it had " + r.Ending.Text
 	case r.Ending != nil:
 		return r.Ending.Text
 	case r.State() == OnPause:

@@ -17,9 +17,12 @@ type Spend struct {
 }
 
 // Spend is what the run has used so far.
-func (r *Run) Spend() Spend {
-	var spend Spend
-	for i, call := range r.Calls {
+func (r *Run) Spend() Spend { return r.spend(len(r.Calls)) }
+
+func (r *Run) spend(calls int) Spend {
+	spend := r.spent
+	for i := r.settled; i < calls; i++ {
+		call := &r.Calls[i]
 		spend.Tokens += call.Usage.Tokens
 		spend.USD += call.Usage.USD
 		spend.HasTokens = spend.HasTokens || call.Usage.HasTokens

@@ -110,6 +110,9 @@ func (s *Store) Resolve(name string) (string, error) {
 		}
 		slugs = append(slugs, SlugOf(id))
 	}
+	if s.recoverRuns(name) {
+		return s.Resolve(name)
+	}
 	if near := specs.Nearest(name, slugs); near != "" {
 		return "", fmt.Errorf("%w: %q; did you mean %q?", ErrNoRun, name, near)
 	}

@@ -9,11 +9,12 @@ import (
 // Snapshot is a folder's files at one moment, stored as a commit in the user's repository. Its .loops/ is always
 // that of its parent.
 type Snapshot struct {
-	Commit  string   `json:"commit"`
-	Tree    string   `json:"tree"`
-	Skipped []Heavy  `json:"skipped,omitempty"` // left out: heavy paths, and edits inside submodules
-	Hidden  []string `json:"hidden,omitempty"`  // left out by an ignore rule that the parent does not have
-	Ignored []string `json:"ignored,omitempty"` // all that is ignored, but for dependency folders and caches; a folder ends in a slash
+	Commit    string   `json:"commit"`
+	Tree      string   `json:"tree"`
+	Skipped   []Heavy  `json:"skipped,omitempty"`   // left out: heavy paths, and edits inside submodules
+	Hidden    []string `json:"hidden,omitempty"`    // left out by an ignore rule that the parent does not have
+	Ignored   []string `json:"ignored,omitempty"`   // all that is ignored, but for dependency folders and caches; a folder ends in a slash
+	Installed []string `json:"installed,omitempty"` // the ignored dependency folders
 }
 
 // Snapshot stores the checkout as it is now, uncommitted and untracked files included, on top of HEAD. It is kept
@@ -88,6 +89,11 @@ func (w *Workspace) capture(ctx context.Context, index call, parent, ref string)
 	snapshot.Ignored = slices.DeleteFunc(slices.Clone(found.ignored), func(name string) bool {
 		return scale.inCache(name) || scale.dependencyFolder(name) != ""
 	})
+	for _, name := range found.ignored {
+		if scale.dependencyFolder(name) != "" {
+			snapshot.Installed = append(snapshot.Installed, name)
+		}
+	}
 	if snapshot.Hidden, err = w.hidden(ctx, parent, found); err != nil {
 		return Snapshot{}, err
 	}
