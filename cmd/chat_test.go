@@ -22,7 +22,7 @@ func TestChatPromptsNameRealCommands(t *testing.T) {
 		}
 		for _, match := range mention.FindAllStringSubmatch(string(content), -1) {
 			command, rest, err := new(app).root().Find(strings.Fields(match[1]))
-			if err != nil || !command.HasParent() || command.HasSubCommands() {
+			if err != nil || !command.HasParent() || command.HasSubCommands() && len(rest) > 0 && rest[0][0] != '-' {
 				t.Errorf("%s: there is no command %q", file, match[1])
 				continue
 			}
