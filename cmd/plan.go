@@ -48,12 +48,12 @@ waits at the gate. The other commands know the run as "plan", or by --slug.`,
 }
 
 func readChecklist(goalOrFile string) (plan.Checklist, error) {
-	info, err := os.Stat(goalOrFile)
+	info, _ := os.Stat(goalOrFile) // most goals name no file
 	namesFile := strings.EqualFold(filepath.Ext(goalOrFile), ".md") && !strings.Contains(goalOrFile, " ")
 	switch goal := strings.TrimSpace(text.Clean(goalOrFile)); {
 	case goal == "":
 		return plan.Checklist{}, errors.New("the goal is empty; say what the plan is for")
-	case !namesFile && (err != nil || info.IsDir()):
+	case !namesFile && (info == nil || info.IsDir()):
 		return plan.Checklist{Goal: goal}, nil
 	}
 	source, err := specs.ReadText(goalOrFile, plan.LargestChecklist)
