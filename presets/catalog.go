@@ -69,7 +69,7 @@ func lastOutcome(store *state.Store, slug string, rows []state.Row) (last *Outco
 	}
 	if id, err := store.Latest(slug); err == nil {
 		run, err := store.Load(id)
-		if err == nil && (last == nil || last.Run == id || !run.Status.Finished() || run.UpdatedAt.After(last.Date)) {
+		if err == nil && (last == nil || last.Run == "" || last.Run == id || !run.Status.Finished() || run.UpdatedAt.After(last.Date)) {
 			return &Outcome{id, run.State(), len(run.Rounds), run.UpdatedAt, run.Undone}
 		}
 	}

@@ -163,7 +163,9 @@ func (p project) has(names ...string) bool {
 }
 
 // when returns result if any of the files exists.
-func (p project) when(result string, names ...string) string { return provided(p.has(names...), result) }
+func (p project) when(result string, names ...string) string {
+	return provided(p.has(names...), result)
+}
 
 func provided(condition bool, result string) string {
 	if condition {

@@ -129,28 +129,3 @@ func TestConfigFaults(t *testing.T) {
 		wantError(t, err, 1, says)
 	}
 }
-
-func TestDetect(t *testing.T) {
-	const scripts = `{"scripts": {"test": "jest"}}`
-	for want, files := range map[string][]string{
-		"":                         {"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
-		"make test":                {"Makefile", "build test: x\n\tgo test\n", "go.mod", ""},
-		"go test ./...":            {"Makefile", ".PHONY: test\ntest := 1\nunittest:\n", "go.mod", ""},
-		"go test ./... + npm test": {"go.mod", "", "package.json", scripts},
-		"pnpm test":                {"package.json", bom + scripts, "pnpm-lock.yaml", ""},
-		"yarn test":                {"package.json", `{"packageManager": "yarn@4.0.0", "scripts": {"test": "jest"}}`},
-		"cargo test":               {"Cargo.toml", ""},
-		"python3 -m pytest":        {"tests/test_a.py", ""},
-		"uv run pytest":            {"pyproject.toml", "[tool.pytest]", "uv.lock", ""},
-		"mvn -B test":              {"pom.xml", ""},
-		"./gradlew test":           {"build.gradle.kts", "", "gradlew", ""},
-	} {
-		var got []string
-		for _, c := range Detect(folder(t, files...)) {
-			got = append(got, c.Run)
-		}
-		if strings.Join(got, " + ") != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}

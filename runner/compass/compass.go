@@ -174,7 +174,7 @@ func goOn(spec presets.Listing) Advice {
 	return advise(spec.Slug+" is running now.", "watch", spec.Slug)
 }
 
-// spec finds one that the catalog always has: a preset, or the user's copy of it.
+// spec finds one that the catalog is known to have, as it has every preset or the user's copy of it.
 func (s Situation) spec(slug string) presets.Listing {
 	return s.Specs[slices.IndexFunc(s.Specs, func(l presets.Listing) bool { return l.Slug == slug })]
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"loopgate/presets"
+	"loopgate/specs"
 )
 
 // intent is a kind of wish. A cue is a word or phrase, and one that ends in * is the start of one.
@@ -15,6 +16,7 @@ type intent struct {
 	preset string   // the spec to run, or else
 	args   []string // the command
 	onRun  bool     // it takes the latest run
+	takes  bool     // it takes the wish
 	why    string
 }
 
@@ -31,6 +33,13 @@ var intents = []intent{
 	{cues: "doctor, am i ready, my setup, my set up, logged in", args: []string{"doctor"}, why: "Tries the checks and finds the agents, with a fix for each miss."},
 	{cues: "a demo, the demo, how it works, try it", args: []string{"demo"}, why: "Runs a loop on a sample project with scripted agents, for free."},
 	{cues: "my specs, which specs, what specs, list specs, list the specs, presets", args: []string{"list"}, why: "Shows every spec and preset, with its last verdict."},
+	{cues: "force push*, destructive git", args: []string{"guard"}, why: "Blocks destructive git in your own agent chats, and force pushes."},
+	{cues: "slash commands, chat commands, in my chat", args: []string{"install", "--tool", "all"}, why: "Adds loopgate's commands to your agent chats."},
+	{cues: "overnight, unattended, all night, while i sleep", args: []string{"mission", "define"}, why: "Defines a mission, which works unattended until an advisor certifies it."},
+	{cues: "tech debt, technical debt, dead code, clean up the code*", args: []string{"refine", "code"}, why: "Sweeps for debt, and removes it without changing behaviour."},
+	{cues: "algorithm for, best algorithm, better algorithm, faster algorithm, best score", args: []string{"research", "init"}, takes: true,
+		why: "Drafts tests and a benchmark, for a search that climbs their score."},
+	{cues: "migrate, step by step, several steps, break down", args: []string{"plan"}, takes: true, why: "Splits this into tasks, each with its check, for you to approve."},
 	{cues: "review, my pr, this pr, pull request, ready to merge, my branch, this branch", preset: "pr-review", why: "Reviews the branch's commits, and edits nothing."},
 	{cues: "readme, docs, documentation", preset: "readme-sync", why: "Proposes README changes to match the real commands, and edits nothing."},
 	{cues: "dependenc*, deps, outdated, bump*, upgrade packages, update packages", preset: "dep-bump", why: "Reports outdated dependencies, safe bumps apart from major ones."},
@@ -41,6 +50,8 @@ var intents = []intent{
 }
 
 const goOnCues = "resume, continue, carry on, go on, pick up, approve, the gate, where was i, left off"
+
+const scheduleCues = "schedule*, cron, daily, nightly, weekly, every day, every night, every week"
 
 const filler = "the and for with that this from into make should must all any our not are its when want need please run"
 
@@ -70,18 +81,24 @@ func (s Situation) forWish(wish string) (all []Advice) {
 		return cueAt(wish, i.cues) < 0 && (i.args == nil || !strings.EqualFold(wish, i.args[0]))
 	})
 	// "Add a review button" is a feature, whatever comes after its verb; "fix the README" is still about the README.
-	if i := slices.IndexFunc(matched, func(i intent) bool { return i.preset == "test-first" }); i > 0 && cueAt(wish, matched[i].cues) == 0 && matched[0].args == nil {
+	if i := slices.IndexFunc(matched, func(i intent) bool { return i.preset == "test-first" }); i > 0 && cueAt(wish, matched[i].cues) == 0 && (matched[0].args == nil || matched[0].takes) {
 		matched[0], matched[i] = matched[i], matched[0]
 	}
 	for _, intent := range matched {
 		switch latest := s.latest(); {
 		case intent.preset != "":
 			all = append(all, s.start(s.spec(intent.preset), wish, intent.why))
+		case intent.takes:
+			all = append(all, advise(intent.why, append(slices.Clone(intent.args), wish)...))
 		case !intent.onRun:
 			all = append(all, advise(intent.why, intent.args...))
 		case latest != "":
 			all = append(all, advise(intent.why, slices.Insert(slices.Clone(intent.args), 1, latest)...))
 		}
+	}
+	// A schedule only reports, so it suits a spec that does.
+	if len(all) > 0 && all[0].Args[0] == "run" && s.spec(all[0].Args[1]).Autonomy == specs.L1 && cueAt(wish, scheduleCues) >= 0 {
+		all = slices.Insert(all, 0, advise("Writes a GitHub Actions workflow that runs it on a schedule, which --schedule sets.", "cron", all[0].Args[1]))
 	}
 	return append(all, advise("Turns this into a spec with rules and checks of its own, one question at a time.", "grill", wish))
 }

@@ -102,7 +102,7 @@ func (e *exam) unready(n *need, err error) {
 	case n.required || (len(e.agents) == 0 && n.refs != nil):
 		e.miss(Fail, what, fix)
 	case n.refs != nil:
-		e.miss(Warn, what+" (it is the default agent)", fix+"; or run with --agent "+e.agents[0].name)
+		e.miss(Warn, what+" (it is the default agent, and "+e.agents[0].name+" is ready)", fix)
 	default:
 		e.add(Finding{Status: Info, Text: what + " (no spec names it)", Fix: fix})
 	}

@@ -74,6 +74,7 @@ func (e *exam) try(ctx context.Context, spec specs.Spec, check specs.Check) bool
 	}
 	e.busy("running " + name + " in a workspace")
 	result, err := e.project.TryCheckOf(ctx, spec, check)
+	var setup *runner.SetupFailed
 	switch {
 	case ctx.Err() != nil:
 		return false
@@ -81,9 +82,9 @@ func (e *exam) try(ctx context.Context, spec specs.Spec, check specs.Check) bool
 		what, fix := untrusted(err)
 		e.miss(Warn, "not tried: "+what, fix)
 		return false
-	case err != nil && result.Name == "setup":
-		e.add(Finding{Status: Fail, Text: fmt.Sprintf("setup `%s` %s in a workspace", result.Command, result.Outcome()),
-			Output: tail(result.Output), Fix: "make it work in a fresh clone, or set another as setup in .loops/config.yaml"})
+	case errors.As(err, &setup):
+		e.add(Finding{Status: Fail, Text: fmt.Sprintf("setup `%s` %s in a workspace", setup.Command, setup.Outcome()),
+			Output: tail(setup.Output), Fix: "make it work in a fresh clone, or set another as setup in .loops/config.yaml"})
 		return false
 	case err != nil:
 		e.miss(Fail, "no check could be tried: "+err.Error(), "fix that cause, then run `loopgate doctor` again")

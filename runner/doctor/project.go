@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"loopgate/agents"
 	"loopgate/internal/proc"
 	"loopgate/presets"
 	"loopgate/runner"
@@ -69,18 +69,13 @@ func (e *exam) readSpecs(context.Context) {
 }
 
 func (e *exam) judgeSpec(spec specs.Spec) {
-	sound := true
-	for _, part := range [][2]string{{"maker", spec.Maker}, {"checker", spec.Checker}, {"fallback", spec.Fallback}} {
-		if part[1] == "" || (part[0] == "checker" && spec.Unjudged()) {
-			continue
-		}
-		if _, err := agents.Resolve(part[1], e.config.Agents); err != nil && !e.configBroken {
-			sound = false
-			e.miss(Fail, fmt.Sprintf("%s: its %s cannot be used", spec.Slug, part[0]), err.Error())
-		}
+	for _, warning := range spec.Warnings {
+		e.info(spec.Slug + ": " + warning)
 	}
+	var fault *specs.Error
 	switch {
-	case !sound:
+	case !e.configBroken && errors.As(runner.Validate(e.root, spec, e.config), &fault): // the config names the custom agents
+		e.miss(Fail, spec.Path+" cannot start", fault.Message)
 	case spec.Autonomy == specs.L3 && !spec.HumanGate && !e.hasRequiredCheck(spec):
 		e.miss(Warn, spec.Slug+" lands with no gate and no required check, on the checker's word alone", "give it a check, or set humanGate: true")
 	case spec.Autonomy != specs.L3 && !spec.HumanGate:
@@ -92,12 +87,15 @@ func (e *exam) judgeSpec(spec specs.Spec) {
 
 func (e *exam) guards(context.Context) {
 	e.ok("workspace: agents work in a private copy, compared with a snapshot after each phase")
+	hooked := map[bool][]string{}
 	for _, agent := range e.agents {
-		if agent.Hooked {
-			e.ok("hooks: " + agent.name + " has each tool call vetted")
-		} else {
-			e.info("hooks: none for " + agent.name + ", so only the other layers hold it")
-		}
+		hooked[agent.Hooked] = append(hooked[agent.Hooked], agent.name)
+	}
+	if names := hooked[true]; names != nil {
+		e.ok("hooks: each tool call is vetted for " + strings.Join(names, ", "))
+	}
+	if names := hooked[false]; names != nil {
+		e.info("hooks: none for " + strings.Join(names, ", ") + ", which only the other layers hold")
 	}
 	if sandbox := proc.Sandbox(); sandbox != "" {
 		e.ok("kernel: " + sandbox + " makes your checkout read-only to agents and checks")
@@ -116,13 +114,18 @@ func (e *exam) upkeep(context.Context) {
 	} else if damaged > 0 {
 		e.miss(Warn, ".loops/history.jsonl has "+state.Plural(damaged, "unreadable row")+", which stats skips", "delete those lines; a merge conflict can leave them")
 	}
-	if e.Installs != nil {
-		for _, problem := range e.Installs(e.root) {
-			e.miss(Warn, problem.Text, problem.Fix)
-		}
+	if !slices.ContainsFunc(e.report.Findings[before:], func(f Finding) bool { return f.Status != Info }) {
+		e.ok("no stale locks or runs")
 	}
-	if len(e.report.Findings) == before {
-		e.ok("no stale locks, runs or installs")
+}
+
+func (e *exam) chats(context.Context) {
+	problems := e.Installs(e.root)
+	for _, problem := range problems {
+		e.miss(Warn, problem.Text, problem.Fix)
+	}
+	if len(problems) == 0 {
+		e.ok("the git guard is on, and no chat command is stale")
 	}
 }
 
@@ -162,7 +165,7 @@ func (e *exam) runs() {
 			e.miss(Warn, id+": "+run.Damage, "loopgate run "+slug+" --restart")
 		case run.State() == state.OnPause:
 			reason, _, _ := strings.Cut(run.Reason(), "\n")
-			e.miss(Warn, id+" is paused: "+reason, fmt.Sprintf("`loopgate resume %s`, or `loopgate abandon %[1]s`", slug))
+			e.miss(Warn, id+" is paused: "+strings.TrimSuffix(reason, ":"), fmt.Sprintf("`loopgate resume %s`, or `loopgate abandon %[1]s`", slug))
 		case run.State() == state.AtGate:
 			e.info(fmt.Sprintf("%s waits for you at its gate: `loopgate watch %s`", id, slug))
 		}

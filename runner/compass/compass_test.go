@@ -1,0 +1,91 @@
+package compass
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"loopgate/internal/atomicfile"
+	"loopgate/presets"
+	"loopgate/state"
+)
+
+// situation has one spec of the user's, which has passed.
+func situation(t testing.TB) Situation {
+	root := t.TempDir()
+	if err := atomicfile.Write(filepath.Join(root, ".loops/specs/commas.yaml"), []byte("goal: Make the parser accept trailing commas"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	listings, err := presets.Catalog(state.NewStore(root, root))
+	if err != nil {
+		t.Fatal(err)
+	}
+	listings[0].Last = &presets.Outcome{Run: "20260101-000000-commas", State: state.Accepted}
+	return Situation{Specs: listings, Initialised: true}
+}
+
+func TestWishes(t *testing.T) {
+	s := situation(t)
+	for wish, want := range map[string]string{
+		"the export crashes":               "run bug-hunt --task 'the export crashes'",
+		"fix the stats page":               "run bug-hunt --task 'fix the stats page'",
+		"add a review button":              "run test-first --task 'add a review button'",
+		"Review my branch":                 "run pr-review",
+		"fix the README":                   "run readme-sync",
+		"are my dependencies old?":         "run dep-bump",
+		"trailing commas in parsers":       "run commas",
+		"commas":                           "run commas",
+		"bug-hunt":                         "run bug-hunt",
+		"hand over to a colleague":         "baton commas",
+		"turn that into issues":            "harvest commas --issues",
+		"what is my pass rate":             "stats",
+		"make the prefix table look nicer": "grill 'make the prefix table look nicer'",
+		"check the deps weekly":            "cron dep-bump",
+		"migrate to YAML":                  "plan 'migrate to YAML'",
+		"work on it overnight":             "mission define",
+		"--force":                          "grill force",
+	} {
+		if got := s.Recommend(wish)[0].Command; got != "loopgate "+want {
+			t.Errorf("%q: got %s, want %s", wish, got, want)
+		}
+	}
+}
+
+func TestTheSituationDecides(t *testing.T) {
+	for _, c := range []struct {
+		change     func(*Situation)
+		wish, want string
+	}{
+		{func(*Situation) {}, "", "grill"},
+		{func(s *Situation) { s.Initialised = false }, "", "init"},
+		{func(s *Situation) { s.Branch = "feature" }, "", "run pr-review"},
+		{func(s *Situation) { s.Specs[0].Last = nil }, "", "run commas"},
+		{func(s *Situation) { s.Specs[0].Last.State, s.Initialised = state.AtGate, false }, "", "watch commas"},
+		{func(s *Situation) { s.Specs[0].Last.State = state.OnPause }, "commas", "resume commas"},
+		{func(s *Situation) { s.Specs[0].Last.State = state.OnPause }, "carry on", "resume commas"},
+		{func(s *Situation) { s.Specs[0].Error = "line 1" }, "commas", "doctor --quick"},
+		{func(s *Situation) { s.NoAgent = true }, "review", "doctor --quick"},
+		{func(s *Situation) { s.StandIn = "gemini" }, "review", "run pr-review --agent gemini"},
+	} {
+		s := situation(t)
+		if c.change(&s); s.Recommend(c.wish)[0].Command != "loopgate "+c.want {
+			t.Errorf("%q with %v: got %s, want %s", c.wish, s.Facts(), s.Recommend(c.wish)[0].Command, c.want)
+		}
+	}
+}
+
+func FuzzAShellReadsTheCommandAsItsArgs(f *testing.F) {
+	f.Add("fix it's $HOME `true` \"a\" \\ ; *\n\x1b[2J")
+	f.Add("~ 漢字")
+	s := situation(f)
+	f.Fuzz(func(t *testing.T, wish string) {
+		for _, advice := range s.Recommend(wish) {
+			out, err := exec.Command("sh", "-c", `printf '%s\n' `+strings.TrimPrefix(advice.Command, "loopgate ")).Output()
+			if got := strings.Split(strings.TrimSuffix(string(out), "\n"), "\n"); err != nil || !slices.Equal(got, advice.Args) {
+				t.Errorf("%s reads as %q (%v), want %q", advice.Command, got, err, advice.Args)
+			}
+		}
+	})
+}
