@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopgate/runner"
+	"loopgate/runner/research"
 )
 
 func (a *app) abandonCommand() *cobra.Command {
@@ -13,6 +14,11 @@ func (a *app) abandonCommand() *cobra.Command {
 		Use:   "abandon [RUN]",
 		Short: "End a run without landing it; diff still shows its work",
 		Args:  cobra.MaximumNArgs(1),
-		RunE:  a.act(func(ctx context.Context, project *runner.Project, id string) error { return project.Abandon(ctx, id) }),
+		RunE: a.act(func(ctx context.Context, project *runner.Project, id string) error {
+			if err := project.Abandon(ctx, id); err != nil {
+				return err
+			}
+			return research.EndIslands(ctx, project, id)
+		}),
 	}
 }

@@ -10,12 +10,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopgate/runner/cron"
+	"loopgate/runner/research/problem"
 	"loopgate/specs"
 )
 
 type cronOptions struct {
 	cron.Options
 	run          cron.RunFlags
+	problem      string
+	search       cron.Search
 	force, print bool
 }
 
@@ -25,9 +28,10 @@ func (a *app) cronCommand() *cobra.Command {
 		Use:   "cron SLUG...",
 		Short: "Write a GitHub Actions workflow that runs specs on a schedule, report only",
 		Example: `  loopgate cron dep-bump --agent gemini --schedule '17 6 * * 1'
-  loopgate cron dep-bump readme-sync --maker claude --checker codex --budget '$2'`,
+  loopgate cron dep-bump readme-sync --maker claude --checker codex --budget '$2'
+  loopgate cron --research packing --islands 8 --max-loops 25 --agent claude,gemini`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
+			if len(args) == 0 && o.problem == "" {
 				return errors.New("name the specs to schedule; `loopgate spec` lists them")
 			}
 			return nil
@@ -42,7 +46,7 @@ func (a *app) cronCommand() *cobra.Command {
 					return usage(fmt.Errorf("--budget: %w", err))
 				}
 			}
-			workflow, err := cron.Reports(project.Repo.Root, slugs, o.run, o.Options)
+			workflow, err := o.workflow(project.Repo.Root, slugs)
 			if err != nil {
 				return usage(err)
 			}
@@ -61,6 +65,9 @@ func (a *app) cronCommand() *cobra.Command {
 	flags.StringVar(&o.Source, "source", "", "the git repository to build loopgate from, as URL or URL#REF (default: the repository variable LOOPGATE_SOURCE)")
 	flags.StringSliceVar(&o.Secrets, "secret", nil, "the name of one more repository secret to pass to the agents")
 	flags.StringVar(&o.Name, "name", "", "the workflow's name (default: its specs)")
+	flags.StringVar(&o.problem, "research", "", "search on this problem's folder instead, with a job for each island")
+	flags.Var(countFlag{&o.search.Islands, 1, problem.MostIslands}, "islands", "how many islands --research runs (default 4)")
+	flags.Var(iterationsFlag(&o.search.Iterations), "max-loops", "the most iterations of each island (default: its share of the problem's)")
 	flags.BoolVar(&o.print, "print", false, "print the workflow instead of writing it")
 	flags.BoolVar(&o.force, "force", false, "replace a workflow that was edited")
 	return command

@@ -11,6 +11,7 @@ import (
 
 	"loopgate/internal/proc"
 	"loopgate/runner"
+	"loopgate/runner/research"
 	"loopgate/specs"
 	"loopgate/state"
 	"loopgate/tui"
@@ -27,7 +28,7 @@ func (a *app) drive(ctx context.Context, project *runner.Project, id string) err
 	var warnings []string
 	observer := &runner.Observer{Warn: func(text string) { warnings = append(warnings, text) }}
 	err := a.show(ctx, tui.Options{Project: project, Open: route.Watch{ID: id}, Owns: true, Drive: func(ctx context.Context, id string) error {
-		_, err := project.Drive(ctx, id, observer)
+		_, err := research.Drive(ctx, project, id, observer)
 		return err
 	}})
 	for _, warning := range warnings {
@@ -48,7 +49,7 @@ func (a *app) driveInLines(ctx context.Context, project *runner.Project, id stri
 	if run, err := project.Store.Load(id); err == nil && !run.Approved {
 		lines.opening(run)
 	}
-	_, err := project.Drive(ctx, id, &runner.Observer{Event: lines.event, Output: lines.output, Warn: a.warn})
+	_, err := research.Drive(ctx, project, id, &runner.Observer{Event: lines.event, Output: lines.output, Warn: a.warn})
 	lines.endLine()
 	if errors.As(err, new(*runner.Refusal)) {
 		return err

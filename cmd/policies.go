@@ -5,6 +5,7 @@ import (
 	"loopgate/runner/mission"
 	"loopgate/runner/plan"
 	"loopgate/runner/refine"
+	"loopgate/runner/research"
 	"loopgate/runner/scored"
 	"loopgate/runner/tx"
 	"loopgate/state"
@@ -14,6 +15,7 @@ import (
 var policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, error){
 	mission.Kind:        mission.New,
 	plan.Name:           plan.New,
+	research.Kind:       researchPolicy,
 	refine.Name:         refine.New,
 	runner.ScoredPolicy: scored.New,
 	tx.Kind:             tx.Policy,

@@ -79,7 +79,7 @@ func DefaultScoring(target float64) Scoring {
 func (s Spec) Scored() bool { return s.Scoring.Target > 0 }
 
 // Unjudged reports whether the spec does without a checker.
-func (s Spec) Unjudged() bool { return s.Scored() && s.Checker == NoChecker }
+func (s Spec) Unjudged() bool { return (s.Scored() || s.Measured) && s.Checker == NoChecker }
 
 func (d *decoder) breaker(v value) Breaker {
 	b := DefaultScoring(0).Breaker

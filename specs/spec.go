@@ -41,6 +41,7 @@ type Spec struct {
 	Budget    Budget   `json:"budget,omitzero"`
 	Timeouts  Timeouts `json:"timeouts"`
 	Scoring   Scoring  `json:"scoring,omitzero"`
+	Measured  bool     `json:"measured,omitempty"` // set by a policy with an evaluator of its own, never by a file
 
 	Warnings []string `json:"-"` // about the file that it was read from
 }

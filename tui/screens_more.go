@@ -8,6 +8,7 @@ import (
 	"loopgate/tui/home"
 	"loopgate/tui/keys"
 	"loopgate/tui/mission"
+	"loopgate/tui/research"
 	"loopgate/tui/route"
 	"loopgate/tui/stats"
 )
@@ -25,6 +26,8 @@ func (e env) moreScreens(to route.Route) route.Screen {
 		return compass.New(e.theme, to)
 	case mission.Route:
 		return mission.New(e.project.Store, e.theme, time.Now, to)
+	case route.Research:
+		return research.New(e.project.Store, e.theme, to)
 	case route.Grill:
 		return grill.New(e.ctx, e.project, e.theme, grill.Route{Grill: to}, home.Run)
 	case grill.Route:
@@ -34,4 +37,6 @@ func (e env) moreScreens(to route.Route) route.Screen {
 }
 
 // moreSections are the keys of those screens.
-func moreSections() []keys.Section { return []keys.Section{home.Keys, grill.Keys, stats.Keys} }
+func moreSections() []keys.Section {
+	return []keys.Section{home.Keys, grill.Keys, stats.Keys, research.Keys}
+}

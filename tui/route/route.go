@@ -28,6 +28,14 @@ type Watch struct {
 	Replay bool // play it from its start
 }
 
+// Research shows the search that a run belongs to.
+type Research struct {
+	ID         string
+	FromViewer bool // the rounds are one step back
+}
+
+func (Research) route() {}
+
 // Stats is the dashboard.
 type Stats struct{}
 

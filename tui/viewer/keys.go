@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"loopgate/runner/research"
 	"loopgate/state"
 	"loopgate/tui/field"
 	"loopgate/tui/gate"
@@ -23,6 +24,7 @@ var (
 	searchKey  = keys.Binding{Keys: []string{"/"}, Short: "search", Help: "Search this round's output"}
 	matchKey   = keys.Binding{Keys: []string{"n", "N"}, Label: "n N", Short: "match", Help: "Go to the next or previous match"}
 	detailsKey = keys.Binding{Keys: []string{"i"}, Short: "details", Help: "Show the goal, agents, billing, budget, notices, notes and failed checks in full"}
+	archiveKey = keys.Binding{Keys: []string{"o"}, Short: "archive", Help: "Show a research run's scores, niches and solutions"}
 	replayKey  = keys.Binding{Keys: []string{"R"}, Short: "replay", Help: "Replay a finished run"}
 
 	playKey  = keys.Binding{Keys: []string{" "}, Short: "hold", Help: "Hold the replay, or play on"}
@@ -35,7 +37,7 @@ var (
 // Keys is the viewer's part of the help.
 var Keys = keys.Section{Title: "Round viewer", Bindings: []keys.Binding{
 	noteKey, pauseKey, stopKey, resumeKey, gateKey, roundKey, paneKey, zoomKey, followKey, toolKey, expandKey, allKey,
-	searchKey, matchKey, detailsKey, replayKey,
+	searchKey, matchKey, detailsKey, archiveKey, replayKey,
 }}
 
 // ReplayKeys are those that a replay adds.
@@ -86,6 +88,7 @@ func (m *Model) Footer() []keys.Binding {
 	add(m.gate != nil && m.waitsForPerson(), gateKey)
 	add(m.gate != nil && !m.waitsForPerson(), gateKey.As("evidence"))
 	add(status == state.OnPause, resumeKey)
+	add(m.live.run.Policy == research.Kind, archiveKey)
 	add(m.takesNotes(), noteKey)
 	add(status == state.Running && !m.live.run.PauseAsked, pauseKey)
 	add(status == state.Running, stopKey)

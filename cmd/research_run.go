@@ -1,0 +1,90 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/runner"
+	"loopgate/runner/research"
+	"loopgate/runner/research/problem"
+	"loopgate/state"
+)
+
+func (a *app) researchRunCommand() *cobra.Command {
+	var o research.Options
+	var detached bool
+	command := &cobra.Command{
+		Use:   "run [PROBLEM]",
+		Short: "Start a search, or go on with the unfinished one",
+		Long: `Start a search, or go on with the unfinished one. A new search starts from the best solutions of
+the last, which it measures again.
+
+It ends at the gate (exit 3) if the target is reached or, with no target, if anything beat the
+starting solution. Otherwise it exits 1, and export still gives the best that was found.`,
+		Example: `  loopgate research run --agent claude,gemini --jobs 4 --max-loops 200 --budget '$20'`,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx := command.Context()
+			project, site, err := a.site(ctx, args)
+			if err != nil {
+				return err
+			}
+			for _, warning := range site.Warnings {
+				a.warn(warning)
+			}
+			roomForResearch()
+			id, err := a.unfinishedSearch(project, site, o)
+			if id == "" && err == nil {
+				id, err = research.Start(ctx, project, site, o, func(ctx context.Context, options runner.Options) (string, error) {
+					return a.start(ctx, project, options)
+				})
+			}
+			switch {
+			case err != nil:
+				return err
+			case detached:
+				return a.driveDetached(ctx, project, id)
+			}
+			return a.drive(ctx, project, id)
+		},
+	}
+	flags := command.Flags()
+	flags.StringSliceVar(&o.Agents, "agent", nil, "the agent, as agent or agent:model; several take turns (default claude)")
+	flags.StringSliceVar(&o.Agents, "maker", nil, "the same as --agent")
+	flags.Var(countFlag{&o.Jobs, 1, problem.MostIslands}, "jobs", "run this many islands at once, each in a workspace of its own")
+	flags.Var(iterationsFlag(&o.Iterations), "max-loops", "the most iterations, of all islands together")
+	flags.Var(countFlag{&o.Seed, 0, problem.MostSeed}, "seed", "the seed of the search's own choices (default 42)")
+	flags.Var(countFlag{&o.GateEvery, 0, problem.MostIterations}, "gate-every", "ask whether to go on after every n iterations; 0 is never")
+	flags.Var(budgetFlag{&o.Run.Budget}, "budget", budgetHelp)
+	flags.Var(landFlag{&o.Run.Land}, "land", landHelp)
+	flags.BoolVar(&o.Run.Restart, "restart", false, "abandon the unfinished search first; its archive carries over")
+	flags.BoolVar(&o.Run.Trust, "trust", false, "run the commands that this branch put in .loops/")
+	flags.BoolVar(&detached, "detach", false, "keep going without this terminal")
+	return command
+}
+
+// unfinishedSearch is the id of the run to go on with, if there is one that got going.
+func (a *app) unfinishedSearch(project *runner.Project, site research.Site, o research.Options) (string, error) {
+	id, err := project.Store.Latest(site.Slug())
+	if errors.Is(err, state.ErrNoRun) || o.Run.Restart {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	run, err := project.Store.Load(id)
+	switch {
+	case err != nil:
+		return "", usage(err)
+	case run.Live:
+		return "", usage(&state.BusyError{Slug: run.Spec.Slug, Holder: project.Store.Holder(run.Spec.Slug)})
+	case run.Status.Finished() || (run.Status == state.OnPause && len(run.Rounds) == 0):
+		return "", nil
+	case !research.Continues(run, site, o):
+		return "", usage(fmt.Errorf("%s is unfinished, and its settings were frozen when it started; these differ\n"+
+			"Go on as it was with `loopgate resume %s`, or start anew from its archive with --restart", id, run.Spec.Slug))
+	}
+	return id, nil
+}

@@ -1,0 +1,1 @@
+../../../runner/research/templates/files/shared/candidate.py

@@ -1,0 +1,255 @@
+package research
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"loopgate/runner"
+	"loopgate/runner/research/problem"
+	"loopgate/runner/research/search"
+	"loopgate/state"
+)
+
+// startGrace is how long an island that nothing drives is waited for, since it may be just starting.
+const startGrace = 5 * time.Second
+
+// island reads another run's journal as it grows.
+type island struct {
+	*record
+	follower *state.Follower
+}
+
+func follow(store *state.Store, id string) (*island, error) {
+	follower := store.Follow(id)
+	if _, err := follower.Poll(); err != nil {
+		return nil, err
+	}
+	r, err := newRecord(store, follower.Run)
+	return &island{r, follower}, err
+}
+
+// poll keeps what it has read if the journal has gone.
+func (i *island) poll() {
+	_, _ = i.follower.Poll()
+	i.catchUp(i.follower.Run)
+}
+
+// others finds the rest of a search's islands. One that has been cleaned away is left out.
+func (p params) others(store *state.Store) (found []*island) {
+	ids, _ := store.IDs()
+	for number := 1; number <= p.Evolution.Islands && p.Island > 0; number++ {
+		for _, id := range ids {
+			if number == p.Island || state.SlugOf(id) != p.islandSlug(number) {
+				continue
+			}
+			if other, err := follow(store, id); err == nil && other.Group == p.Group {
+				found = append(found, other)
+				break
+			}
+		}
+	}
+	return found
+}
+
+func (p *policy) pollPeers() []*island {
+	if p.peers == nil {
+		p.peers = p.others(p.project.Store)
+	}
+	for _, peer := range p.peers {
+		peer.poll()
+	}
+	return p.peers
+}
+
+// migrate takes the best cells of the island before this one in the ring, when that is due. A solution that meets the
+// target is taken from any island at once, which ends the search everywhere.
+func (p *policy) migrate(e *runner.Engine) error {
+	evolution := p.Evolution
+	due := len(e.Run().Rounds)%evolution.MigrateEvery == 0
+	for _, peer := range p.pollPeers() {
+		count := 0
+		if due && peer.Island%evolution.Islands+1 == p.Island {
+			count = evolution.Migrants
+		}
+		if best := peer.search.Best(); best != nil && p.Benchmark.Reached(best.Score) {
+			count = max(1, count)
+		}
+		if err := p.receive(e, peer, count); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// receive copies a peer's best elites. They were measured by the same evaluator, so they keep their scores.
+func (p *policy) receive(e *runner.Engine, peer *island, count int) error {
+	elites := peer.search.Elites()
+	for _, migrant := range slices.DeleteFunc(elites[:min(count, len(elites))], func(s *search.Solution) bool { return p.search.Find(s.ID) != nil }) {
+		source, err := peer.shelf.code(migrant.ID)
+		if err == nil {
+			err = p.shelf.put(migrant.ID, source, peer.shelf.results(migrant.ID))
+		}
+		if err == nil {
+			err = p.mark(e, markArrival, fmt.Sprintf("island %d takes %s from island %d: score %s",
+				p.Island, migrant.ID, peer.Island, problem.Figure(migrant.Score)), migrant)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gather has the lead wait for the other islands, and take their best. They finish their share, or before a gate that
+// only asks whether to go on, their phase. Once the target is reached there is nothing to wait for.
+func (p *policy) gather(ctx context.Context, e *runner.Engine, rest stop) error {
+	if p.Island != 1 {
+		return nil
+	}
+	reached, since := p.reached(), time.Now()
+	err := e.Await(ctx, func() bool {
+		waiting := false
+		for _, peer := range p.pollPeers() {
+			run, best := peer.follower.Run, peer.search.Best()
+			if run.Live && rest.Gate != "" && !run.PauseAsked {
+				_ = p.project.Pause(ctx, run.ID, false) // it may have just ended
+			}
+			starting := rest.Gate == "" && !run.Status.Finished() && time.Since(since) < startGrace
+			waiting = waiting || run.Live || starting
+			reached = reached || (best != nil && p.Benchmark.Reached(best.Score) && !p.struck[best.ID])
+		}
+		return reached || !waiting
+	})
+	for _, peer := range p.peers {
+		if run := peer.follower.Run; err == nil && !reached && rest.Gate == "" && !run.Status.Finished() {
+			err = e.Notice("island %d did not finish its share: %s", peer.Island, run.Reason())
+		}
+		if err == nil {
+			err = p.receive(e, peer, 1)
+		}
+	}
+	return err
+}
+
+// Drive is runner.Project.Drive for any run. With the first island of a search it drives the others too, so that they
+// start, pause and end with it. Of those, the observer hears only their results and warnings.
+func Drive(ctx context.Context, p *runner.Project, id string, observer *runner.Observer) (*state.Run, error) {
+	if !strings.HasPrefix(state.SlugOf(id), slugPrefix) {
+		return p.Drive(ctx, id, observer)
+	}
+	crewCtx, stop := context.WithCancel(ctx)
+	defer stop()
+	c := &crew{project: p}
+	if observer != nil {
+		c.observer = *observer
+	}
+	lead := c.hears(func(state.Payload) bool { return true })
+	hear := lead.Event
+	lead.Event = func(run *state.Run, event state.Event) {
+		// Only now is it certain that no other process drives this search.
+		if _, resumed := event.Data.(state.Resumed); resumed && !run.Approved {
+			c.launch(crewCtx, run)
+		}
+		hear(run, event)
+	}
+	lead.Output = func(call state.Called, output state.Output) {
+		c.inTurn(c.observer.Output != nil, func() { c.observer.Output(call, output) })
+	}
+	run, err := p.Drive(ctx, id, lead)
+	switch {
+	case err != nil:
+		stop()
+	case run.Ending != nil && run.Ending.Limit == state.OutOfBudget: // each has a share of its own to spend
+	case run.Pause != nil && run.Pause.Cause == state.ByRequest && run.Pause.Text != runner.Stopped:
+		for _, other := range c.ids {
+			_ = p.Pause(ctx, other, false) // it may have ended
+		}
+	default:
+		stop()
+	}
+	c.running.Wait()
+	if err == nil && run.Policy == Kind && (run.Status.Finished() || (run.Gate != nil && run.Gate.Kind == state.Review)) {
+		err = EndIslands(ctx, p, id)
+	}
+	return run, err
+}
+
+// crew is the islands that one process drives beside the first.
+type crew struct {
+	project  *runner.Project
+	observer runner.Observer
+	ids      []string
+	running  sync.WaitGroup
+	turn     sync.Mutex
+}
+
+func (c *crew) inTurn(heard bool, tell func()) {
+	if heard {
+		c.turn.Lock()
+		defer c.turn.Unlock()
+		tell()
+	}
+}
+
+func (c *crew) hears(wanted func(state.Payload) bool) *runner.Observer {
+	return &runner.Observer{
+		Event: func(run *state.Run, event state.Event) {
+			c.inTurn(c.observer.Event != nil && wanted(event.Data), func() { c.observer.Event(run, event) })
+		},
+		Warn: func(text string) { c.inTurn(c.observer.Warn != nil, func() { c.observer.Warn(text) }) },
+	}
+}
+
+func (c *crew) launch(ctx context.Context, lead *state.Run) {
+	frozen, err := paramsOf(lead)
+	if err != nil || frozen.Island != 1 {
+		return
+	}
+	observer := c.hears(func(data state.Payload) bool {
+		mark, is := data.(state.Marked)
+		return is && mark.Kind == markResult
+	})
+	for _, other := range frozen.others(c.project.Store) {
+		id := other.follower.Run.ID
+		c.ids = append(c.ids, id)
+		c.running.Go(func() {
+			run, err := c.project.Drive(ctx, id, observer)
+			if err == nil && run.Pause != nil && run.Pause.Cause != state.ByRequest {
+				err = errors.New(run.Reason())
+			}
+			if err != nil && ctx.Err() == nil {
+				observer.Warn(fmt.Sprintf("island %d has stopped: %v", other.Island, err))
+			}
+		})
+	}
+}
+
+// EndIslands abandons the unfinished islands that a run leads, if it leads any. Their solutions stay in the archive.
+func EndIslands(ctx context.Context, p *runner.Project, id string) error {
+	if latest, _ := p.Store.Latest(state.SlugOf(id)); latest != id {
+		return nil
+	}
+	return endIslands(ctx, p, state.SlugOf(id), 1)
+}
+
+func endIslands(ctx context.Context, p *runner.Project, slug string, spared int) error {
+	ids, err := p.Store.IDs()
+	seen := map[string]bool{}
+	for _, id := range ids {
+		var number int
+		suffix, related := strings.CutPrefix(state.SlugOf(id), slug+".island-")
+		if _, _ = fmt.Sscan(suffix, &number); !related || number <= spared || seen[suffix] {
+			continue
+		}
+		seen[suffix] = true
+		if run, loadErr := p.Store.Load(id); loadErr == nil && run.Policy == Kind && !run.Status.Finished() {
+			err = errors.Join(err, p.Abandon(ctx, id))
+		}
+	}
+	return err
+}

@@ -1,0 +1,104 @@
+package research
+
+import (
+	"context"
+	"fmt"
+
+	"loopgate/runner"
+	"loopgate/runner/research/problem"
+	"loopgate/state"
+)
+
+// offer brings the search to rest, with its best solution as the run's result.
+func (p *policy) offer(ctx context.Context, e *runner.Engine) error {
+	run := e.Run()
+	rest, _ := p.due(run)
+	if err := p.gather(ctx, e, rest); err != nil {
+		return err
+	}
+	rest, due := p.due(run)
+	if !due { // another island's find has renewed the patience
+		return nil
+	}
+	best := p.search.Best()
+	made, err := p.showBest(ctx, e)
+	if err == nil && len(run.Rounds) == 0 { // a gate needs a round
+		err = e.Record(state.RoundBegan{Round: 1, Why: "A solution from the earlier archive meets the target.", Rechecks: &made})
+	}
+	if err != nil {
+		return err
+	}
+	checked := state.Checked{}
+	switch {
+	case p.Island > 1:
+		rest.Text += "; " + p.Slug() + " has the result of all the islands"
+	case best == nil:
+		rest.Text += ", and no solution is correct so far"
+	default:
+		rest.Offered, checked.Results = best.ID, p.shelf.results(best.ID)
+		made.Message = fmt.Sprintf("The best solution is %s (%s): %s.", best.ID, origin(best.Operator, best.Iteration), p.Describe(best))
+		p.conclude(&rest, made)
+	}
+	rest.Round, rest.MaxRounds, rest.Decisions = len(run.Rounds), run.MaxRounds, len(run.Current().Decisions)
+	if err := e.Record(made, checked); err != nil {
+		return err
+	}
+	return e.Mark(markStop, "", rest)
+}
+
+// conclude opens the gate to a best solution that meets the target or, if there is none, beats the user's own.
+func (p *policy) conclude(rest *stop, made state.Made) {
+	best, target := p.search.Best(), p.Benchmark.Target
+	rest.Text += "; the best score is " + problem.Figure(best.Score)
+	switch {
+	case rest.Gate != "":
+		rest.Text += "."
+	case p.reached() || (target == nil && made.Files > 0):
+		rest.Gate, rest.Text = state.Review, fmt.Sprintf("The search is over: %s. Approving puts that solution in %s.", rest.Text, p.solutionPath())
+	case target == nil:
+		rest.Text += ", which is that of the starting solution"
+	default:
+		rest.Text += fmt.Sprintf(", short of the target %s; `loopgate research export` writes it out", problem.Figure(*target))
+	}
+	if rest.Gate == state.Checkpoint {
+		rest.Text += " Approving goes on, and lands nothing."
+	}
+}
+
+// showBest makes the run's tip the base with the best solution, and no other change of any agent. The lead alone has
+// a result.
+func (p *policy) showBest(ctx context.Context, e *runner.Engine) (state.Made, error) {
+	run := e.Run()
+	made := state.Made{Snapshot: run.Base}
+	if best := p.search.Best(); best != nil && best.Operator != fromStart && p.Island <= 1 {
+		source, err := p.shelf.code(best.ID)
+		if err != nil {
+			return made, err
+		}
+		if made.Snapshot, err = p.place(ctx, run, source, "best-"+best.ID); err != nil {
+			return made, err
+		}
+	}
+	changes, err := p.project.Repo.Changes(ctx, run.Base, made.Snapshot)
+	if err != nil {
+		return made, err
+	}
+	for _, change := range changes {
+		made.Files, made.Added, made.Deleted = made.Files+1, made.Added+change.Added, made.Deleted+change.Deleted
+	}
+	return made, e.Show(ctx, made.Snapshot)
+}
+
+// Finish leaves the best solution as the work that diff and keep find.
+func (p *policy) Finish(ctx context.Context, e *runner.Engine) error {
+	p.catchUp(e.Run())
+	_, err := p.showBest(ctx, e)
+	return err
+}
+
+func origin(operator string, iteration int) string {
+	if iteration == 0 {
+		return operator
+	}
+	return fmt.Sprintf("%s, iteration %d", operator, iteration)
+}

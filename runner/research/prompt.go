@@ -1,0 +1,129 @@
+package research
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopgate/internal/text"
+	"loopgate/presets"
+	"loopgate/runner"
+	"loopgate/runner/research/novelty"
+	"loopgate/runner/research/problem"
+	"loopgate/runner/research/search"
+	"loopgate/state"
+)
+
+// Bounds on the parts of a prompt. None of them grows with the length of the search.
+const (
+	longestParent   = 24 << 10
+	longestFeedback = 3 << 10
+	longestOutline  = 500
+	longestNote     = 2 << 10
+	mostOutlines    = 3
+	mostNotes       = 10
+)
+
+// brief is what the template presets/prompts/research.md is given.
+type brief struct {
+	Site
+	File, Tests, Measure string
+	Target, Start, Best  string
+	Context              string
+	Rules, Notes         []string
+
+	Operator string
+	Wording  int
+	Aim      string
+	Parents  []shown
+	Outlines []shown // of what exists, for an exploration to avoid
+	Last     *shown
+}
+
+type shown struct{ Summary, Code, Output string }
+
+// library is where a prompt's code and evaluator output come from.
+type library interface {
+	code(id string) (string, error)
+	results(id string) []state.CheckResult
+}
+
+// Prompt renders the research template for the round's plan.
+func (p *policy) Prompt(_ context.Context, e *runner.Engine, _ state.Role) (string, error) {
+	return p.prompt(e.Run(), p.shelf)
+}
+
+func (r *record) prompt(run *state.Run, from library) (string, error) {
+	checks := r.checks()
+	b := brief{
+		Site: r.Site, File: r.solutionPath(), Tests: checks[0].Run, Measure: checks[1].Run, Context: run.Context,
+		Operator: r.plan.Operator, Wording: r.plan.Wording, Aim: r.CellName(r.plan.Aim),
+		Target: figure(r.Benchmark.Target), Start: figure(r.Benchmark.Baseline),
+	}
+	if best := r.search.Best(); best != nil {
+		b.Best = problem.Figure(best.Score)
+	}
+	for _, note := range run.Notes {
+		if note.Kind == state.Rejection {
+			b.Rules = append(b.Rules, text.Head(note.Text, longestNote))
+		} else {
+			b.Notes = append(b.Notes, text.Head(note.Text, longestNote))
+		}
+	}
+	b.Notes = b.Notes[max(0, len(b.Notes)-mostNotes):]
+	for _, id := range r.plan.Parents {
+		source, err := from.code(id)
+		if err != nil {
+			return "", err
+		}
+		b.Parents = append(b.Parents, shown{r.Describe(r.search.Find(id)), text.Ends(source, longestParent), feedback(from.results(id), longestFeedback/3)})
+	}
+	if r.plan.Operator == problem.Explore {
+		elites := r.search.Elites()
+		for _, elite := range elites[:min(len(elites), mostOutlines)] {
+			source, err := from.code(elite.ID)
+			if err != nil {
+				return "", err
+			}
+			b.Outlines = append(b.Outlines, shown{Summary: r.Describe(elite), Code: text.Head(novelty.Parse(r.SolutionFile, source).Bare(), longestOutline)})
+		}
+	}
+	b.Last = r.lastAttempt(from)
+	return presets.Prompt(Kind, run.Prompts, b)
+}
+
+// lastAttempt is the latest result or, before there is any, how the starting solution failed.
+func (r *record) lastAttempt(from library) *shown {
+	last, outcome := r.last, r.outcome
+	if last == nil && len(r.all) > 0 && r.all[0].Failure != "" {
+		last, outcome = r.all[0], search.Failed
+	}
+	if last == nil {
+		return nil
+	}
+	operator := last.Operator
+	if outcome == search.Duplicate {
+		last = r.search.Find(last.ID)
+	}
+	attempt := &shown{Summary: fmt.Sprintf("%s, %s: %s", operator, outcome, r.Describe(last))}
+	if last.ID != "" && !slices.Contains(r.plan.Parents, last.ID) {
+		attempt.Output = feedback(from.results(last.ID), longestFeedback)
+	}
+	return attempt
+}
+
+// feedback is the output of the command that failed, or else the benchmark's.
+func feedback(results []state.CheckResult, limit int) string {
+	if len(results) == 0 {
+		return ""
+	}
+	return text.Ends(strings.TrimSpace(results[len(results)-1].Output), limit)
+}
+
+func figure(score *float64) string {
+	if score == nil {
+		return ""
+	}
+	return problem.Figure(*score)
+}

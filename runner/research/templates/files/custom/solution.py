@@ -1,0 +1,2 @@
+def solve(count):
+    return [[i / count, i / count] for i in range(count)]

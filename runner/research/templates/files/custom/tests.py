@@ -1,0 +1,5 @@
+import sys
+
+from benchmark import points
+
+points(sys.argv[1], 12)

@@ -1,0 +1,2 @@
+def tour(cities):
+    return sorted(range(len(cities)), key=lambda i: cities[i])
