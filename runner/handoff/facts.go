@@ -82,7 +82,7 @@ func (d *dossier) decisions(p *page) (lines []string) {
 
 func (d *dossier) findings(p *page, in, lead string) (lines []string) {
 	for _, entry := range d.run.Ledger.In(in) {
-		lines = append(lines, p.inline(lead+entry.Finding.String()))
+		lines = append(lines, p.inline(lead+entry.String()))
 	}
 	return lines
 }
