@@ -54,7 +54,7 @@ func (a *app) find(ctx context.Context, args []string) (*runner.Project, string,
 	}
 	var open []string
 	for _, run := range runs {
-		if !run.Status.Finished() {
+		if !run.Status.Finished() && (run.Outer == "" || run.Gate != nil) { // an inner run goes on with its outer one
 			open = append(open, run.ID)
 		}
 	}

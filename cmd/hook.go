@@ -10,8 +10,8 @@ import (
 )
 
 func (a *app) hookCommand() *cobra.Command {
-	var agent string
-	var chat, guarded, push, stop bool
+	var agent, gitHook string
+	var chat, guarded, push, stop, onBase bool
 	command := &cobra.Command{
 		Use:   "hook",
 		Short: "Vet one tool call or push; runs, install and guard set it up by themselves",

@@ -84,6 +84,8 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 		a.docentCommand(),
 		a.planCommand(),
 		a.refineCommand(),
+		a.txCommand(),
+		a.researchCommand(),
 	)
 	group("follow", "Follow and steer:", a.statusCommand(), a.watchCommand(), a.noteCommand(), a.pauseCommand(), a.resumeCommand())
 	group("decide", "Decide:", a.diffCommand(), a.approveCommand(), a.rejectCommand(), a.waiveCommand(), a.abandonCommand())

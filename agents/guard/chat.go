@@ -18,16 +18,19 @@ func ServeChat(guarded bool, stdin io.Reader, stderr io.Writer, getenv func(stri
 		if getenv("LOOPGATE_RUN") != "" { // so it never denies what the run's own hook allows
 			return judgeInRun(c, getenv)
 		}
-		return judgeInChat(c, getenv, guarded)
+		return judgeInChat(c, getenv, guarded, nil)
 	}), false)
 }
 
-func judgeInChat(c call, getenv func(string) string, guarded bool) error {
+func judgeInChat(c call, getenv func(string) string, guarded bool, base *baseRule) error {
 	var phase *state.PhaseLock
 	if lock, active, _ := findLock(getenv, c.cwd); active {
 		phase = &lock
 	}
 	p := newPolicy(phase, c.cwd, getenv)
+	if phase == nil { // a loop in the chat has a gate of its own
+		p.base = base
+	}
 	if guarded {
 		p.hazards = &hazards{}
 	}

@@ -38,6 +38,7 @@ func (sh *shell) git(args []string) {
 	case sh.hazards != nil:
 		sh.weighGit(command, harm, global, o)
 	}
+	sh.deny(sh.base.judgeGit(command, o, sh.dir))
 	if gitChanges(command, o) {
 		sh.change("git " + command)
 	}

@@ -31,6 +31,11 @@ func (sh *shell) loopgate(args []string) {
 		command += " --allow-once"
 	case command == "guard" && flag("--remove"):
 		command += " --remove"
+	case command == "tx" && slices.Equal(o.after(1), []string{"off"}):
+		command += " off"
+	case command == "tx" && slices.Contains(o.after(1), "open"):
+		sh.base.leave()
+		return
 	case flag("--trust"):
 		command += " --trust"
 	case flag("--restart") && sh.inPhase():

@@ -18,9 +18,10 @@ const maxPath = 4096
 type policy struct {
 	role     string // empty outside a phase
 	readOnly bool
-	headless bool     // loopgate started this agent
-	hazards  *hazards // set where the user's guard is on
-	override string   // the folder of the one-time override
+	headless bool      // loopgate started this agent
+	hazards  *hazards  // set where the user's guard is on
+	base     *baseRule // set where transactions may be on
+	override string    // the folder of the one-time override
 	checks   []string
 	cwd      string // all three with links resolved
 	lockFile string
@@ -93,7 +94,7 @@ func (p policy) judgeWrite(command, path string) error {
 		return denial(what + ", where the guard keeps the user's override. Only they give one.")
 	case !p.inPhase():
 		p.hazards.weighWrite(what, resolved)
-		return nil
+		return p.base.judgeWrite(what, resolved)
 	case p.isScratch(resolved):
 		return nil
 	case inLoops(filepath.Clean(path)) || inLoops(resolved):

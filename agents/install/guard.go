@@ -24,7 +24,7 @@ func Guard(ctx context.Context, repo *git.Repo, chosen []Tool) (Report, error) {
 		if err != nil {
 			return err
 		}
-		return j.putPrePush(p)
+		return j.putGitHook(p)
 	})
 }
 
@@ -41,6 +41,6 @@ func Unguard(ctx context.Context, repo *git.Repo) (Report, error) {
 			j.note("%v", err)
 			return nil
 		}
-		return j.dropPrePush(p)
+		return j.dropGitHook(p)
 	})
 }

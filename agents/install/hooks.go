@@ -86,7 +86,7 @@ func (s settings) find(kind hookKind) (group, handler *node) {
 
 // keep returns the level that one of our hooks says to keep.
 func (s settings) keep() string {
-	for _, kind := range []hookKind{chatHook, guardHook, stopHook} {
+	for _, kind := range []hookKind{chatHook, guardHook, stopHook, txHook} {
 		_, handler := s.find(kind)
 		if _, level, marked := strings.Cut(s.raw(handler.member("command")), keepMark); marked {
 			return strings.TrimSuffix(level, `"`)

@@ -14,10 +14,7 @@ import (
 const (
 	// asideSuffix has no dot, since some interpreters choose by a file's extension.
 	asideSuffix = "-before-loopgate"
-	newScript   = "#!/bin/sh\n# Made by `loopgate guard`.\n"
 	handOver    = `if [ -x "$0` + asideSuffix + `" ]; then exec "$0` + asideSuffix + `" "$@"; fi` + "\n"
-	blockEnd    = "# <<< loopgate guard\n"
-	blockStart  = "# >>> loopgate guard"
 )
 
 // blockFormat reads the refs, and gives them back as stdin to the rest of the script.
@@ -32,30 +29,40 @@ LOOPGATE_REFS
 fi
 `
 
-// prePush is where a repository's pre-push hook is, and what to put in it.
-type prePush struct {
+// gitHook is where one of a repository's hooks is, and what to put in it.
+type gitHook struct {
 	path          string
+	owner         string // the loopgate command that adds it
 	opening, body string
 	sourced       bool // husky runs it with sh, whatever its mode and first line
 }
 
-func (j *job) findPrePush(ctx context.Context, repo *git.Repo) (prePush, error) {
+func (j *job) findPrePush(ctx context.Context, repo *git.Repo) (gitHook, error) {
+	return j.findGitHook(ctx, repo, "pre-push", "guard", blockFormat)
+}
+
+// findGitHook takes the block as a format, with a place for conditions after its "if".
+func (j *job) findGitHook(ctx context.Context, repo *git.Repo, name, owner, format string) (gitHook, error) {
 	dir, err := repo.HooksDir(ctx)
 	if err != nil {
-		return prePush{}, err
+		return gitHook{}, err
 	}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return prePush{}, fmt.Errorf("core.hooksPath is %s, which turns git's hooks off; unset it, or make it a folder", dir)
+		return gitHook{}, fmt.Errorf("core.hooksPath is %s, which turns git's hooks off; unset it, or make it a folder", dir)
 	}
-	p := prePush{opening: blockStart + "\n"}
-	// Husky writes its _ folder afresh at each install, and runs the scripts beside it.
-	if filepath.Base(dir) == "_" && (filepath.Base(filepath.Dir(dir)) == ".husky" || j.exists(dir+"/husky.sh")) {
+	blockStart := "# >>> loopgate " + owner
+	if owner != "guard" { // it has several hooks, which may be links to one script
+		blockStart += " " + name
+	}
+	p := gitHook{owner: owner, opening: blockStart + "\n"}
+	// Husky writes its _ folder afresh at each install, and runs the scripts beside it. It knows no refHook.
+	if name != refHook && filepath.Base(dir) == "_" && (filepath.Base(filepath.Dir(dir)) == ".husky" || j.exists(dir+"/husky.sh")) {
 		dir, p.sourced = filepath.Dir(dir), true
 	}
-	p.path = filepath.Join(dir, "pre-push")
+	p.path = filepath.Join(dir, name)
 	var conditions string
 	if j.isLink(p.path) { // other hooks may be links to the same script
-		conditions = `[ "${0##*/}" = pre-push ] && `
+		conditions = `[ "${0##*/}" = ` + name + ` ] && `
 	}
 	common := realPath(repo.CommonDir)
 	if real := realPath(p.path); !strings.HasPrefix(real, realPath(repo.Root)+"/") && !strings.HasPrefix(real, common+"/") {
@@ -63,7 +70,7 @@ func (j *job) findPrePush(ctx context.Context, repo *git.Repo) (prePush, error) 
 		p.opening = blockStart + " for " + common + "\n"
 		conditions += `[ "$(git rev-parse --git-common-dir)" -ef '` + strings.ReplaceAll(common, "'", `'\''`) + `' ] && `
 	}
-	p.body = fmt.Sprintf(blockFormat, conditions)
+	p.body = fmt.Sprintf(format, conditions)
 	return p, nil
 }
 
@@ -75,16 +82,18 @@ func realPath(path string) string {
 	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 }
 
-func (p prePush) block() string { return p.opening + p.body + blockEnd }
+func (p gitHook) closing() string   { return "# <<< loopgate " + p.owner + "\n" }
+func (p gitHook) newScript() string { return "#!/bin/sh\n# Made by `loopgate " + p.owner + "`.\n" }
+func (p gitHook) block() string     { return p.opening + p.body + p.closing() }
 
 // around returns what comes before and after our block.
-func (p prePush) around(script string) (before, after string, found bool) {
+func (p gitHook) around(script string) (before, after string, found bool) {
 	before, rest, _ := strings.Cut(script, p.opening)
-	_, after, found = strings.Cut(rest, blockEnd)
+	_, after, found = strings.Cut(rest, p.closing())
 	return before, after, found
 }
 
-func (p prePush) runs() bool {
+func (p gitHook) runs() bool {
 	info, err := os.Stat(p.path)
 	return err == nil && (p.sourced || info.Mode()&0o100 != 0)
 }
@@ -114,7 +123,7 @@ func preamble(script string) (length int) {
 	return length
 }
 
-func (j *job) putPrePush(p prePush) error {
+func (j *job) putGitHook(p gitHook) error {
 	script, err := j.read(p.path)
 	if err != nil && !p.runs() { // one that runs and is too large to read is a program
 		return err
@@ -132,7 +141,7 @@ func (j *job) putPrePush(p prePush) error {
 	case strings.Contains(script, p.opening):
 		return fmt.Errorf("%s has the start of the guard's block but not its end; delete what is left of the block", p.path)
 	case !j.exists(p.path):
-		return j.write(p.path, newScript+p.block(), 0o755, "")
+		return j.write(p.path, p.newScript()+p.block(), 0o755, "")
 	case err == nil && p.runs() && (p.sourced || isShell(script)):
 		at := preamble(script)
 		return j.write(p.path, script[:at]+p.block()+script[at:], 0o755, added)
@@ -143,20 +152,20 @@ func (j *job) putPrePush(p prePush) error {
 	if err := j.rename(p.path, p.path+asideSuffix); err != nil {
 		return err
 	}
-	return j.write(p.path, newScript+p.block()+handOver, 0o755, added)
+	return j.write(p.path, p.newScript()+p.block()+handOver, 0o755, added)
 }
 
-func (j *job) dropPrePush(p prePush) error {
+func (j *job) dropGitHook(p gitHook) error {
 	script, _ := j.read(p.path) // what cannot be read holds no block of ours
 	before, after, found := p.around(script)
 	switch rest := before + after; {
 	case !found:
 		return nil
-	case rest == newScript+handOver && j.exists(p.path+asideSuffix):
+	case rest == p.newScript()+handOver && j.exists(p.path+asideSuffix):
 		j.record(p.path, Updated, "your hook is back in its place")
 		return j.rename(p.path+asideSuffix, p.path)
-	case (rest == newScript || rest == newScript+handOver) && !j.isLink(p.path):
-		return j.remove(p.path, "")
+	case (rest == p.newScript() || rest == p.newScript()+handOver) && !j.isLink(p.path):
+		return j.remove(p.path)
 	default:
 		return j.write(p.path, rest, 0o755, "took out the guard")
 	}

@@ -70,3 +70,20 @@ func (r *Repo) DeleteRemoteBranch(ctx context.Context, remote, branch, commit st
 	c.timeout = networkPatience
 	return c.run(ctx, "push", "-q", "--no-follow-tags", "--force-with-lease="+ref+":"+commit, "--", remote, ":"+ref)
 }
+
+// Upstreams lists the refs that hold a branch of this name as each remote was last seen to have it.
+func (r *Repo) Upstreams(ctx context.Context, branch string) ([]string, error) {
+	return r.git().lines(ctx, "for-each-ref", "--format=%(refname)", Tracking("*", branch))
+}
+
+// OnRemote asks a branch's remote whether the branch is at commit there. It changes nothing.
+func (r *Repo) OnRemote(ctx context.Context, branch, commit string) bool {
+	remote, err := r.RemoteOf(ctx, branch)
+	if err != nil || remote == "" {
+		return false
+	}
+	c := r.git()
+	c.timeout = time.Minute
+	lines, _ := c.lines(ctx, "ls-remote", "--", remote, "refs/heads/"+branch) // no answer is a no
+	return slices.Contains(lines, commit+"\trefs/heads/"+branch)
+}

@@ -33,8 +33,15 @@ func Close(ctx context.Context, p *runner.Project, o CloseOptions) (id string, e
 	if err != nil {
 		return "", err
 	}
+	work, err := p.Repo.Tip(ctx, t.Branch())
+	if err != nil {
+		return "", err
+	}
+	merged, _ := t.sentAs(t.Head)
 	last := t.lastRun(p)
 	switch {
+	case t.State == Merged && work != "" && work != merged.Work:
+		return "", refuse("%s was merged without the latest commits of its branch; `loopgate tx open %[1]s` makes them a new transaction", t.Slug)
 	case t.State == Aborted:
 		return "", refuse("%s was aborted; `loopgate tx open %[1]s` takes it up again", t.Slug)
 	case t.State == Merged && last == nil:
@@ -57,7 +64,7 @@ func Close(ctx context.Context, p *runner.Project, o CloseOptions) (id string, e
 	}
 	message := cmp.Or(strings.TrimSpace(text.Clean(o.Message)), t.Message)
 	// A verdict covers the message too, and a run never outlasts a change to its checks.
-	renew := last != nil && (message != t.Message || o.Budget != nil || (last.Outer == "" && !slices.Equal(judges, judgesIn(last))))
+	renew := last != nil && (message != t.Message || (t.Piece == "" && !slices.Equal(judges, judgesIn(last))))
 	t.Message, t.Wait = message, o.Wait
 	start := func(rules []string, frozen params) (string, error) {
 		spec, err := t.spec(prompts, rules)
@@ -83,7 +90,7 @@ func Close(ctx context.Context, p *runner.Project, o CloseOptions) (id string, e
 	if renew {
 		err = t.replace(p.Repo, last, start)
 	} else {
-		err = t.takeUp(ctx, p, last, o.Checker, start)
+		err = t.takeUp(ctx, p, last, state.Extended{Checker: o.Checker, Budget: o.Budget}, start)
 	}
 	return t.Run, err
 }
@@ -119,7 +126,7 @@ func (t *Tx) lastRun(p *runner.Project) *state.Run {
 type starter func(rules []string, frozen params) (id string, err error)
 
 // takeUp sets t.Run to a run that is ready to be driven. The last one goes on where it can, with its findings.
-func (t *Tx) takeUp(ctx context.Context, p *runner.Project, last *state.Run, checker string, start starter) error {
+func (t *Tx) takeUp(ctx context.Context, p *runner.Project, last *state.Run, more state.Extended, start starter) error {
 	if last == nil || last.Status == state.Abandoned || (last.Ending != nil && last.Ending.Limit == state.Conflict) {
 		return t.replace(p.Repo, last, start)
 	}
@@ -130,8 +137,8 @@ func (t *Tx) takeUp(ctx context.Context, p *runner.Project, last *state.Run, che
 	if c, holds := standing(last.Marks); holds && c.Work != work && t.Commit == "" && (last.Gate != nil || !passed(last.Current())) {
 		return t.replace(p.Repo, last, start)
 	}
-	if last.Status == state.NoPass || (checker != "" && checker != last.Spec.Checker) {
-		if err := p.Extend(ctx, last.ID, state.Extended{Checker: checker}); err != nil {
+	if last.Status == state.NoPass || more != (state.Extended{}) {
+		if err := p.Extend(ctx, last.ID, more); err != nil {
 			return err
 		}
 	}
@@ -147,6 +154,7 @@ func (t *Tx) replace(repo *git.Repo, last *state.Run, start starter) (err error)
 			return fmt.Errorf("read run %s: %w", last.ID, err)
 		}
 		rules, frozen.Rejected = last.Rules(), before.Rejected || rejected(last)
+		frozen.Failed = cmp.Or(failedTree(last), before.Failed)
 	}
 	if t.Run, err = start(rules, frozen); err != nil {
 		return err

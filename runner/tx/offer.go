@@ -39,6 +39,11 @@ func (k *closing) offer(ctx context.Context) error {
 	if c.Tree = tree; tree == baseTree {
 		return k.stop(inTheWay, "its commits add nothing to "+k.onto())
 	}
+	if k.Remote != "" { // a gh that cannot work is found before a verdict is paid for
+		if _, err := (gh{k.repo}).open(ctx, k.Tx); err != nil {
+			return err
+		}
+	}
 	round := k.run.Current()
 	if last, _ := standing(k.run.Marks); last.Base == c.Base && last.Tree == c.Tree && last.Snapshot == k.run.Tip {
 		if c.Snapshot = last.Snapshot; passed(round) {
@@ -73,24 +78,27 @@ func (k *closing) begin(ctx context.Context, c candidate, baseTree string) (err 
 		return err
 	}
 	what := fmt.Sprintf("%s rebased on %s at %.10s", k.Branch(), k.onto(), c.Base)
-	first := len(k.run.Rounds) == 0
-	if err := k.e.Offer(ctx, git.Head{Commit: c.Base, Branch: k.Base}, c.Snapshot, message, what, k.flags()); err != nil {
+	first, line := len(k.run.Rounds) == 0, ""
+	if err := k.e.Offer(ctx, git.Head{Commit: c.Base, Branch: k.Base}, c.Snapshot, message, what, k.flags(c)); err != nil {
 		return err
 	}
 	if proof := k.params.Proof; first && proof != nil && proof.BaseTree == baseTree && proof.Tree == c.Tree {
-		what += " is the very tree that passed"
+		line = "that is the very tree that passed, on the same base"
 		if err := k.e.Record(state.Checked{Results: proof.Checks}, state.Judged{Verdict: proof.Verdict}); err != nil {
 			return err
 		}
 	}
-	return k.e.Mark(offered, what, c)
+	return k.e.Mark(offered, line, c)
 }
 
 // flags are the reasons to ask a person that the diff does not show.
-func (k *closing) flags() (flags []state.Flag) {
+func (k *closing) flags(c candidate) (flags []state.Flag) {
 	flag := func(kind, text string) { flags = append(flags, state.Flag{Kind: kind, Text: text}) }
 	if k.params.Rejected || rejected(k.run) {
 		flag("rejected", "you rejected an earlier version")
+	}
+	if c.Tree == k.params.Failed || c.Tree == failedTree(k.run) {
+		flag("failed", "a checker has failed this very tree before")
 	}
 	if k.Piece != "" { // whoever started its run chose its checks and agents
 		return flags
@@ -111,6 +119,19 @@ func (k *closing) flags() (flags []state.Flag) {
 		flag("judges", "what judges this has changed since it was opened: "+named(slices.Compact(changed)))
 	}
 	return flags
+}
+
+// failedTree is the last tree that a checker failed and that nobody has waived a finding of, or "".
+func failedTree(run *state.Run) string {
+	for _, round := range slices.Backward(run.Rounds) {
+		if c, _ := standing(round.Marks); round.Verdict != nil && round.Verdict.Verdict == state.Fail {
+			if decided(&round, state.Waive) {
+				return ""
+			}
+			return c.Tree
+		}
+	}
+	return ""
 }
 
 func rejected(run *state.Run) bool {

@@ -56,7 +56,7 @@ func Land(ctx context.Context, e *runner.Engine, piece Piece) (Result, error) {
 		start := func(rules []string, frozen params) (string, error) {
 			return startInner(ctx, e, t, piece, rules, frozen)
 		}
-		if err := t.takeUp(ctx, e.Project, last, "", start); err != nil {
+		if err := t.takeUp(ctx, e.Project, last, state.Extended{}, start); err != nil {
 			return Result{}, err
 		}
 		if last, err = e.DriveInner(ctx, t.Run); err != nil {

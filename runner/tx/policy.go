@@ -45,6 +45,7 @@ type params struct {
 	Slug     string       `json:"slug"`
 	OpenedAt time.Time    `json:"openedAt"`           // tells it from a later transaction of the same name
 	Rejected bool         `json:"rejected,omitempty"` // by a person, in an earlier run
+	Failed   string       `json:"failed,omitempty"`   // a tree that a checker failed there
 	Accepted []state.Flag `json:"accepted,omitempty"` // by a person, at the outer run's gate
 	Work     string       `json:"work,omitempty"`     // the commit that Accepted is about
 	Proof    *proof       `json:"proof,omitempty"`

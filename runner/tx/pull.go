@@ -151,7 +151,10 @@ func (k *closing) await(ctx context.Context, head string) (sight, error) {
 			if seen.passed == green {
 				return seen, nil
 			}
-			failures, green = 0, seen.passed
+			if failures, green = 0, seen.passed; waited > k.Wait+startWait {
+				seen.pending++ // the list never settled
+				return seen, nil
+			}
 		case waited >= k.Wait, waited >= startWait && seen.pending == 0 && seen.HeadRefOid == head:
 			return seen, nil
 		default:

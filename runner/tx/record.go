@@ -129,7 +129,7 @@ func list(repo *git.Repo) ([]*Tx, error) {
 	return all, nil
 }
 
-// find takes the transaction named, else the one checked out, else the only open one, else the last one.
+// find takes the transaction named, else the one checked out, else the only open one, else, on the base, the last one.
 func find(ctx context.Context, repo *git.Repo, slug string) (*Tx, error) {
 	all, err := list(repo)
 	if err != nil {
@@ -157,7 +157,7 @@ func find(ctx context.Context, repo *git.Repo, slug string) (*Tx, error) {
 		return nil, refuse("several transactions are open, so name one: %s", strings.Join(open, ", "))
 	case len(open) == 1:
 		return load(repo, open[0])
-	case len(all) > 0:
+	case len(all) > 0 && head.Branch == all[0].Base:
 		return all[0], nil
 	}
 	return nil, refuse("no transaction is open; start one with `loopgate tx open SLUG`")
