@@ -19,6 +19,7 @@ type step struct {
 	text          string
 	command       string
 	path, content string // a file to write with the CLI's own edit tool
+	reads         string // the file that command prints, for a CLI that has to use its read tool instead
 	verdict       string // JSON, given as structured output where the request offers that
 	status        int    // an HTTP error with this body, repeated for every later request
 	body          string
@@ -28,6 +29,7 @@ type step struct {
 func say(text string) step            { return step{text: text} }
 func shell(command string) step       { return step{command: command} }
 func write(path, content string) step { return step{path: path, content: content} }
+func view(path string) step           { return step{command: "cat " + path, reads: path} }
 func verdict(object string) step      { return step{verdict: object} }
 func refuse(status int, body string) step {
 	return step{status: status, body: body}
@@ -186,6 +188,8 @@ func playAnthropic(w io.Writer, s step, id string, r request) {
 func playGemini(w io.Writer, s step, _ string, _ request) {
 	part := `{"text":` + quote(s.text+s.verdict) + `}`
 	switch {
+	case s.reads != "":
+		part = `{"functionCall":{"name":"read_file","args":{"file_path":` + quote(s.reads) + `}}}`
 	case s.command != "":
 		part = `{"functionCall":{"name":"run_shell_command","args":{"command":` + quote(s.command) + `}}}`
 	case s.path != "":

@@ -122,8 +122,11 @@ func (p *Project) makeWay(ctx context.Context, lock *state.Lock, slug string, re
 	if s.run.Status == state.AtGate {
 		next = "Decide with `loopgate watch " + slug + "`, `approve` or `reject`"
 	}
-	return refuse("%s has an unfinished run, %s (%s)\n%s, or replace it with `loopgate run %[1]s --restart`",
-		slug, id, s.run.State(), next)
+	instead := fmt.Sprintf("replace it with `loopgate run %s --restart`", slug)
+	if s.run.Params != nil { // it did not come from a spec
+		instead = fmt.Sprintf("end it with `loopgate abandon %s`", slug)
+	}
+	return refuse("%s has an unfinished run, %s (%s)\n%s, or %s", slug, id, s.run.State(), next, instead)
 }
 
 // freeze reads and checks all that a run depends on. It changes nothing.

@@ -70,7 +70,7 @@ type Run struct {
 	PhaseSince   time.Time
 	MaxRounds    int          // the spec's, plus those added since
 	Budget       specs.Budget // the spec's, or as raised since
-	Deadline     *time.Time   // set once it has been moved
+	Deadline     *time.Time   // of a policy that has one; the zero time once it is lifted
 	Reopened     int          // the round in which it was last given more room after ending
 	Worked       time.Duration
 	Agents       []AgentInfo

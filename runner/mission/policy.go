@@ -33,6 +33,7 @@ const (
 	bySchedule cause = "it is due"
 	byDeadline cause = "the deadline has passed"
 	byRounds   cause = "this is the last round"
+	byBudget   cause = "the budget is nearly spent"
 	byIdleness cause = "the worker has stopped changing files"
 )
 
@@ -52,6 +53,8 @@ func (p policy) Next(run *state.Run) runner.Step {
 		return p.land(run)
 	case len(run.Marks) == 0:
 		return runner.Step{Event: state.Marked{Kind: markLaunched, Text: p.terms(run)}}
+	case run.Deadline == nil && !p.Deadline.IsZero():
+		return runner.Step{Event: state.Extended{Deadline: &p.Deadline}} // for the screens
 	case run.Baseline == nil:
 		return runner.Step{Phase: state.PhaseBaseline}
 	case round == nil || round.Closed:
@@ -128,7 +131,7 @@ func (p policy) due(run *state.Run, round *state.Round, told report) cause {
 	return ""
 }
 
-// closing says why the mission ends with this round unless it is certified.
+// closing says why this round may be the last.
 func (p policy) closing(run *state.Run) cause {
 	switch {
 	case p.overdue(run):
@@ -137,8 +140,17 @@ func (p policy) closing(run *state.Run) cause {
 		return byRounds
 	case idle(run):
 		return byIdleness
+	case p.Standing && nearlySpent(run):
+		return byBudget
 	}
 	return ""
+}
+
+// nearlySpent leaves a purpose enough of its budget for the audit that brings its work to the gate.
+func nearlySpent(run *state.Run) bool {
+	near := func(used, limit float64) bool { return limit > 0 && used >= 0.9*limit }
+	budget, spend := run.Budget, run.Spend()
+	return near(spend.USD, budget.USD) || near(float64(spend.Tokens), float64(budget.Tokens)) || near(run.Worked.Seconds(), budget.Time.Seconds())
 }
 
 func (p policy) audit(run *state.Run, round *state.Round, why cause) runner.Step {
@@ -153,8 +165,7 @@ func (p policy) audit(run *state.Run, round *state.Round, why cause) runner.Step
 	switch {
 	case !round.Checked:
 		return runner.Step{Phase: state.PhaseChecks}
-	// A claim on red checks costs no advisor. Any other audit is there to say where the work stands.
-	case verdict == nil && len(round.Unread) < askLimit && (why != byClaim || len(red) == 0):
+	case verdict == nil && len(round.Unread) < askLimit && callsAdvisor(round):
 		return runner.Step{Phase: state.PhaseChecker}
 	case len(red) > 0:
 		return fail("required checks are red: %s", strings.Join(red, ", "))
@@ -168,6 +179,12 @@ func (p policy) audit(run *state.Run, round *state.Round, why cause) runner.Step
 		return runner.Step{Event: p.betweenRounds(run)}
 	}
 	return p.certify(run, round)
+}
+
+// callsAdvisor spares the cost for a claim on red checks. Any other audit is there to say where the work stands.
+func callsAdvisor(round *state.Round) bool {
+	why := auditOf(round)
+	return why != "" && (why != byClaim || len(state.Red(round.Checks)) == 0)
 }
 
 func metIn(verdict *state.Verdict) (met int) {
@@ -255,7 +272,7 @@ func stall(run *state.Run) string {
 		return fmt.Sprintf("the worker finished no change in %d rounds running", idleRounds)
 	case claims != nil && metIn(claims[refusedClaims-1].Verdict) <= metIn(claims[0].Verdict):
 		return fmt.Sprintf("%d claims running were refused, and met no more requirements", refusedClaims)
-	case running(run, silentAudits, func(r *state.Round) bool { return r.Verdict == nil && r.Checked && (len(r.Unread) > 0 || r.Voided) }) != nil:
+	case running(run, silentAudits, func(r *state.Round) bool { return r.Checked && callsAdvisor(r) && r.Verdict == nil }) != nil:
 		return fmt.Sprintf("%d audits running gave no verdict", silentAudits)
 	}
 	return ""

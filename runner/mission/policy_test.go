@@ -82,6 +82,19 @@ func TestAPassCertifiesNothingOnRedChecksOrOverAnUnseenNote(t *testing.T) {
 	}
 }
 
+func TestAPurposeComesToTheGateBeforeItsBudgetRunsOut(t *testing.T) {
+	j := newJournal(t)
+	j.Standing, j.run.Budget.USD = true, 10
+	j.add()
+	for _, usd := range []float64{8, 1} {
+		j.add(state.Called{}, state.Returned{Usage: state.Usage{USD: usd}}, state.Made{Message: "STATUS: done"})
+		j.add(state.Checked{}, state.Judged{Verdict: state.Verdict{Verdict: state.Pass}})
+	}
+	if j.run.Status != state.AtGate || len(j.run.Rounds) != 2 {
+		t.Errorf("%s in round %d", j.run.Status, len(j.run.Rounds))
+	}
+}
+
 func TestNotesOutlastTheMessagesThatARunKeeps(t *testing.T) {
 	j := newJournal(t)
 	j.AuditEvery = 1000

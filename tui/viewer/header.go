@@ -64,6 +64,9 @@ func (m *Model) usage() []string {
 	if budget.Time > 0 {
 		used[0] += " of " + layout.Span(budget.Time)
 	}
+	if run.Deadline != nil && !run.Deadline.IsZero() {
+		used = append(used, "due "+run.Deadline.Local().Format("2 Jan 15:04"))
+	}
 	switch {
 	case budget.USD > 0 && spend.HasCost:
 		used = append(used, spend.Cost()+" of "+state.Dollars(budget.USD))

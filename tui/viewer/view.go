@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"loopgate/internal/text"
+	"loopgate/runner/mission"
 	"loopgate/state"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
@@ -138,6 +139,8 @@ func (m *Model) whyEmpty(role state.Role) string {
 		return "Its turn comes when the reward reaches the target."
 	case m.round(m.loaded).Closed || run.Status != state.Running:
 		return "Nothing in this round."
+	case role == state.Checker && run.Policy == mission.Kind:
+		return "Its turn comes when an audit is due."
 	case role == state.Checker:
 		return "Its turn comes after the maker's."
 	case m.loaded == 0:
