@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -110,12 +111,14 @@ func TestKillALongMissionAtRandomPoints(t *testing.T) {
 			t.Fatalf("the prompt is %d bytes in round 20, and %d in round %d", sizes[20], sizes[round], round)
 		}
 	}
-	// The reports alone come to 10 MB, so holding on to them would show.
-	early, late := slices.Max(peaks[2:6]), slices.Max(peaks[len(peaks)-4:])
-	if early == 0 || late > early+6<<10 {
-		t.Errorf("peak KiB before each kill: %v", peaks)
+	// The reports come to 10 MB. A peak varies with the collector's timing, so medians are compared.
+	held, err := json.Marshal(run)
+	median := func(kib []int) int { return slices.Sorted(slices.Values(kib))[len(kib)/2] }
+	early, late := median(peaks[3:8]), median(peaks[len(peaks)-5:])
+	if err != nil || len(held) > 3<<20 || early == 0 || late > early+6<<10 {
+		t.Errorf("memory is not flat (%v)", err)
 	}
-	t.Logf("prompt: %d bytes in round 20, %d in round 500; peak KiB: %v", sizes[20], sizes[500], peaks)
+	t.Logf("prompt: %d bytes in round 20, %d in round 500; the run holds %d bytes; peak KiB: %v", sizes[20], sizes[500], len(held), peaks)
 }
 
 func peakKiB(pid int) int {
