@@ -111,11 +111,11 @@ func TestKillALongMissionAtRandomPoints(t *testing.T) {
 			t.Fatalf("the prompt is %d bytes in round 20, and %d in round %d", sizes[20], sizes[round], round)
 		}
 	}
-	// The reports come to 10 MB. A peak varies with the collector's timing, so medians are compared.
+	// The reports come to 10 MB. What the run holds is exact; a peak varies by a third with the collector's timing.
 	held, err := json.Marshal(run)
 	median := func(kib []int) int { return slices.Sorted(slices.Values(kib))[len(kib)/2] }
 	early, late := median(peaks[3:8]), median(peaks[len(peaks)-5:])
-	if err != nil || len(held) > 3<<20 || early == 0 || late > early+6<<10 {
+	if err != nil || len(held) > 3<<20 || early == 0 || late > early*4/3 {
 		t.Errorf("memory is not flat (%v)", err)
 	}
 	t.Logf("prompt: %d bytes in round 20, %d in round 500; the run holds %d bytes; peak KiB: %v", sizes[20], sizes[500], len(held), peaks)
