@@ -128,9 +128,7 @@ func (e Checked) apply(r *Run, _ time.Time) {
 	r.Litter = append(r.Litter, e.Litter...)
 	slices.Sort(r.Litter)
 	r.Litter = slices.Compact(r.Litter)
-	if r.Standard == nil {
-		r.Standard = e.Results
-	}
+	r.setStandard(e.Results)
 	if round := r.Current(); round != nil {
 		round.Checks, round.Checked, round.Suspect = e.Results, true, e.Flags
 	} else {

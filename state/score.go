@@ -27,6 +27,19 @@ type Rebased struct{}
 
 func (Rebased) apply(r *Run, _ time.Time) { r.Standard, r.round().Rebased = nil, true }
 
+// setStandard takes the first results. A check that measured nothing then gets its counts of tests from the first
+// result that has some, so that tests cannot be dropped from there on either.
+func (r *Run) setStandard(results []CheckResult) {
+	if r.Standard == nil {
+		r.Standard = slices.Clone(results)
+	}
+	for i, old := range r.Standard {
+		if now, _ := Named(results, old.Name); old.Score != nil && old.Score.Broken && old.Score.Size == 0 && now.Score != nil {
+			r.Standard[i].Score = &Score{Broken: true, Size: now.Score.Size, Skipped: now.Score.Skipped}
+		}
+	}
+}
+
 // Named finds one check's result.
 func Named(results []CheckResult, name string) (CheckResult, bool) {
 	if i := slices.IndexFunc(results, func(c CheckResult) bool { return c.Name == name }); i >= 0 {

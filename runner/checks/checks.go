@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -68,9 +69,11 @@ func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult
 	}
 	if report != nil {
 		score(&result, check.Score, report.collect(), place.Standard)
-		result.Score.Summary = text.Head(place.Secrets.Mask(text.Line(result.Score.Summary)), longestItem)
+		relative := strings.NewReplacer(place.Dir+"/", "").Replace // some tools give whole paths
+		tidy := func(s string) string { return text.Head(place.Secrets.Mask(text.Line(relative(s))), longestItem) }
+		result.Output, result.Score.Summary = relative(result.Output), tidy(result.Score.Summary)
 		for i, item := range result.Score.Items {
-			result.Score.Items[i] = text.Head(place.Secrets.Mask(text.Line(item)), longestItem)
+			result.Score.Items[i] = tidy(item)
 		}
 	}
 	result.Output = place.Secrets.Mask(text.Clean(result.Output))

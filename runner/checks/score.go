@@ -24,7 +24,7 @@ const (
 
 // reading is what a reader found in a report.
 type reading interface {
-	// grade scores it. standard is nil unless the baseline was measured.
+	// grade scores it. standard is nil until something has been measured.
 	grade(how specs.Score, ran state.CheckResult, standard *state.Score) (graded, error)
 }
 
@@ -47,9 +47,11 @@ var readers = map[specs.Reader]func(report []byte, how specs.Score) (reading, er
 
 // score decides a result by its report. Whatever was not measured to the end scores zero and fails.
 func score(result *state.CheckResult, how specs.Score, found evidence, before []state.CheckResult) {
-	var standard *state.Score
-	if old, _ := state.Named(before, result.Name); old.Score != nil && !old.Score.Broken {
-		standard = old.Score
+	old, _ := state.Named(before, result.Name)
+	standard := old.Score
+	measured := standard != nil && !standard.Broken
+	if !measured && standard != nil && standard.Size == 0 {
+		standard = nil
 	}
 	g, err := measure(*result, how, found, standard)
 	shown := string(found.stdout)
@@ -63,14 +65,14 @@ func score(result *state.CheckResult, how specs.Score, found evidence, before []
 	}
 	result.Passed, result.Score = g.clean, &g.Score
 	// A baseline that measured nothing excuses nothing.
-	if how.Min > 0 || (how.NoWorse && (standard != nil || before == nil)) {
+	if how.Min > 0 || (how.NoWorse && (measured || before == nil)) {
 		result.Passed = true
 	}
 	if g.Value < how.Min-slack {
 		result.Passed = false
 		g.Summary += "; the minimum is " + state.Points(how.Min)
 	}
-	if how.NoWorse && g.worse {
+	if how.NoWorse && measured && g.worse {
 		result.Passed = false
 		g.Summary += "; worse than the baseline's " + state.Points(standard.Value)
 	}

@@ -127,7 +127,7 @@ func (m memory) tell(round *state.Round, message, items int) string {
 		for i := 0; result.Score != nil && i < min(items, len(result.Score.Items)); i++ {
 			add("  item", result.Score.Items[i])
 		}
-		if output := strings.TrimSpace(result.Output); items > 0 && !result.Passed && (result.Score == nil || len(result.Score.Items) == 0) {
+		if output := strings.TrimSpace(result.Output); items > 0 && !result.Passed && (result.Score == nil || (result.Score.Broken && !result.Optional)) {
 			add("  output ends", strings.ToValidUTF8(output[max(0, len(output)-message/2):], ""))
 		}
 	}

@@ -34,6 +34,8 @@ func (m *Model) headline() []string {
 	}
 	if round.Verdict != nil {
 		parts = append(parts, t.Mark(round.Verdict.Verdict == state.Pass)+" checker")
+	} else if m.run.Spec.Unjudged() {
+		parts = append(parts, t.Warning.Render(theme.Warn+" no checker"))
 	}
 	if passed := count(round.Checks, func(c state.CheckResult) bool { return c.Passed }); len(round.Checks) > 0 {
 		parts = append(parts, fmt.Sprintf("%s checks %d/%d", t.Mark(len(state.Red(round.Checks)) == 0), passed, len(round.Checks)))
@@ -153,6 +155,9 @@ func (m *Model) explain(s *layout.Sheet) {
 		if round.Failure != "" && !strings.Contains(m.reason, round.Failure) {
 			s.Add(t.Muted, "", fmt.Sprintf("Round %d: %s", round.Number, round.Failure))
 		}
+	}
+	if m.occasion == review && m.run.Spec.Scored() {
+		s.Add(t.Text, "", m.reason)
 	}
 	if m.run.KeptOn != "" && !strings.Contains(m.reason, m.run.KeptOn) {
 		m.heading(s, "Kept on the branch", text.Line(m.run.KeptOn))

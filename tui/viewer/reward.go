@@ -43,12 +43,14 @@ func (m *Model) rewardLegend(climb scored.Climb) []string {
 	if last.Outcome == scored.Reached {
 		best = last
 	}
-	now := last.Points()
+	now, red := state.Points(last.Reward), ""
 	if last.Outcome == scored.Unmeasured {
-		now = "not measured"
+		now = "none"
+	} else if !last.Green {
+		red = ", red"
 	}
 	legend := []string{
-		t.Muted.Render("reward ") + t.Bold.Render(now) + t.Muted.Render(" of "+state.Points(climb.Target)),
+		t.Muted.Render("reward ") + t.Bold.Render(now) + t.Muted.Render(" of "+state.Points(climb.Target)) + red,
 		t.Muted.Render("best * ") + best.Points(),
 	}
 	if climb.Breaker.Circuit != scored.Closed {
