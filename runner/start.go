@@ -196,7 +196,9 @@ func applyOptions(started *state.Started, o Options) error {
 	}
 	checker := spec.Checker
 	if spec.Unjudged() {
-		checker = ""
+		if checker = ""; len(spec.Rules) > 0 {
+			spec.Warnings = append(spec.Warnings, "there is no checker, so the maker is told the rules and nobody verifies them")
+		}
 	}
 	if o.Chat {
 		if spec.Maker = ChatAgent; !spec.Unjudged() {

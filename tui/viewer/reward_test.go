@@ -32,5 +32,5 @@ func TestAScoredRunShowsItsRewards(t *testing.T) {
 	term := p.start("run", "greet", "--checker", "none")
 	term.WaitFor("reward 0.300 of 0.900", "best * 0.600", "breaker half-open", "0  1* 2", "The checks alone judge this run.")
 	p.release("go")
-	term.WaitFor("gate: your review", "no checker", "No checker has read the work", "0  1  2  3*")
+	term.WaitFor("gate: your review", "no checker", "The reward is 0.900, from 0.200", "0  1  2  3*")
 }
