@@ -41,6 +41,9 @@ func (a *app) cronCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if o.Timeout == 0 {
+				return usage(errors.New("a scheduled run needs a time limit; use a --timeout of 1m or more"))
+			}
 			if o.run.Budget != "" {
 				if err := (budgetFlag{new(*specs.Budget)}).Set(o.run.Budget); err != nil {
 					return usage(fmt.Errorf("--budget: %w", err))

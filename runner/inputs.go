@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +15,28 @@ import (
 // ErrNothingToReview means that a read-only spec is about a diff, and the diff is empty.
 var ErrNothingToReview = errors.New("nothing to review")
 
+// TryInputs finds a "git diff" input that would stop a run of the spec.
+func (p *Project) TryInputs(ctx context.Context, spec specs.Spec) error {
+	head, err := p.Repo.Head(ctx)
+	if err == nil {
+		_, err = p.expandDiffs(ctx, &state.Started{Spec: spec, Head: head}, "")
+	}
+	if errors.Is(err, ErrNothingToReview) {
+		return nil
+	}
+	return err
+}
+
 // expandDiffs replaces the spec's "git diff" inputs with what they show now.
 func (p *Project) expandDiffs(ctx context.Context, started *state.Started, base string) (notices []string, err error) {
 	spec := &started.Spec
+	spec.Inputs = slices.Clone(spec.Inputs)
+	if i := slices.Index(spec.Inputs, specs.MainDiff); i >= 0 {
+		if _, err := p.Repo.MergeBase(ctx, "main", "HEAD"); err != nil || base != "" {
+			spec.Inputs[i] = strings.Replace(specs.MainDiff, "main", specs.BasePlaceholder, 1)
+			notices = append(notices, fmt.Sprintf("in `%s`, %s takes the place of main", specs.MainDiff, cmp.Or(base, "the default branch")))
+		}
+	}
 	usesBase := slices.ContainsFunc(spec.Inputs, func(input string) bool { return strings.Contains(input, specs.BasePlaceholder) })
 	switch {
 	case usesBase && started.Head.Commit == "":
@@ -29,7 +49,6 @@ func (p *Project) expandDiffs(ctx context.Context, started *state.Started, base 
 		return nil, fmt.Errorf("--base has no effect, since no input of %s holds %s", spec.Slug, specs.BasePlaceholder)
 	}
 	ranges := spec.DiffInputs(base)
-	spec.Inputs = slices.Clone(spec.Inputs)
 	for i, input := range spec.Inputs {
 		spec.Inputs[i] = strings.ReplaceAll(input, specs.BasePlaceholder, base)
 	}
@@ -38,7 +57,7 @@ func (p *Project) expandDiffs(ctx context.Context, started *state.Started, base 
 		command := strings.Join(append([]string{"git diff"}, args...), " ")
 		patch, err := p.Repo.RangeDiff(ctx, args, largestDiff/len(ranges))
 		if err != nil {
-			return nil, fmt.Errorf("the input `%s`: %w", command, err)
+			return nil, fmt.Errorf("an input of %s cannot be read: %w", spec.Slug, err)
 		}
 		empty = empty && patch.Text == "" && len(patch.Cut) == 0
 		started.Diffs = append(started.Diffs, state.InputDiff{Command: command, Text: patch.Text, Cut: capNames(patch.Cut)})

@@ -27,3 +27,6 @@ func (s Spec) DiffInputs(base string) [][]string {
 	}
 	return diffs
 }
+
+// MainDiff is the input of loopAI's pr-review, where "main" stands for whatever the default branch is called.
+const MainDiff = "git diff main...HEAD"

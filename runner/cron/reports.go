@@ -3,7 +3,12 @@ package cron
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"loopgate/internal/text"
@@ -12,8 +17,9 @@ import (
 )
 
 const (
-	defaultAgent = "claude"
-	largestName  = 80
+	defaultAgent    = "claude"
+	largestName     = 80
+	largestWorkflow = 1 << 20
 )
 
 // RunFlags are passed on to `loopgate run`.
@@ -56,7 +62,7 @@ func Reports(root string, slugs []string, run RunFlags, o Options) (Workflow, er
 	if err != nil {
 		return Workflow{}, err
 	}
-	f.notes = append(notes, f.notes...)
+	f.notes = slices.Concat(notes, f.notes, overlaps(root, f.path(), names))
 	return f.render("reports.yml", struct {
 		frame
 		Slugs []string
@@ -66,7 +72,9 @@ func Reports(root string, slugs []string, run RunFlags, o Options) (Workflow, er
 
 // suitability refuses what would fail on every run, and notes what would surprise.
 func suitability(spec specs.Spec, run RunFlags) (notes []string, err error) {
-	usesBase := slices.ContainsFunc(spec.Inputs, func(input string) bool { return strings.Contains(input, specs.BasePlaceholder) })
+	usesBase := slices.ContainsFunc(spec.Inputs, func(input string) bool {
+		return strings.Contains(input, specs.BasePlaceholder) || input == specs.MainDiff
+	})
 	switch {
 	case spec.Ask != "" && strings.TrimSpace(run.Task) == "":
 		return nil, fmt.Errorf("%s needs a task: %s\nAnswer with --task TEXT", spec.Slug, text.Line(spec.Ask))
@@ -79,6 +87,23 @@ func suitability(spec specs.Spec, run RunFlags) (notes []string, err error) {
 		notes = append(notes, fmt.Sprintf("%s is %s, but runs at L1 on a schedule: it reports, and changes nothing", spec.Slug, spec.Autonomy))
 	}
 	return notes, nil
+}
+
+// overlaps notes the other workflows, ours or loopAI's, that run one of these specs: each would be paid for.
+func overlaps(root, own string, slugs []string) (notes []string) {
+	files, _ := fs.Glob(os.DirFS(root), ".github/workflows/loop*.yml") // fails only for a bad pattern
+	for _, file := range files {
+		content, _ := specs.ReadText(filepath.Join(root, file), largestWorkflow)
+		_, matrix, _ := strings.Cut(content, " spec: [")
+		matrix, _, _ = strings.Cut(matrix, "\n")
+		shared := slices.DeleteFunc(slices.Clone(slugs), func(slug string) bool {
+			return path.Base(file) != "loopai-"+slug+".yml" && !strings.Contains(matrix, strconv.Quote(slug))
+		})
+		if file != own && len(shared) > 0 {
+			notes = append(notes, fmt.Sprintf("%s also runs %s; delete it, unless you want both", text.Line(file), strings.Join(shared, ", ")))
+		}
+	}
+	return notes
 }
 
 // nameFor joins slugs with a character that none holds, so that two sets never share a file.

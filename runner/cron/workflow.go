@@ -67,6 +67,8 @@ func (f frame) Minutes() int { return int((f.Timeout + time.Minute - 1) / time.M
 // JobMinutes is how long the job around it may.
 func (f frame) JobMinutes() int { return f.Minutes() + int(setupMargin/time.Minute) }
 
+func (f frame) path() string { return path.Join(".github", "workflows", "loopgate-"+f.Name+".yml") }
+
 // newFrame checks the options, and works out what the named agents need on a runner.
 func newFrame(root, defaultName string, o Options, agentRefs []string) (frame, error) {
 	if o.Name != "" && specs.ValidSlug(o.Name) != nil {
@@ -117,7 +119,7 @@ func (f frame) render(name string, data any) (Workflow, error) {
 		return Workflow{}, err
 	}
 	return Workflow{
-		Path: path.Join(".github", "workflows", "loopgate-"+f.Name+".yml"), Text: seal(body.String()),
+		Path: f.path(), Text: seal(body.String()),
 		Schedule: f.Schedule, Next: f.next, Source: f.Source, Secrets: f.secrets, Notes: f.notes,
 	}, nil
 }
