@@ -20,7 +20,10 @@ import (
 	"loopgate/state"
 )
 
-const largestDiff = 48 << 10
+const (
+	largestDiff = 48 << 10
+	proseCredit = "The prose is by the agent "
+)
 
 //go:embed *.schema.json
 var schemas embed.FS
@@ -119,7 +122,7 @@ func (d *dossier) begin(kind string) *page {
 	p.block("# %s: %s", kind, p.inline(d.title()))
 	source := "Everything here comes from its journal."
 	if d.written.Agent != "" {
-		source = "The prose is by the agent " + p.code(d.written.Agent) + ", and is unchecked."
+		source = proseCredit + p.code(d.written.Agent) + ", and is unchecked."
 	}
 	if d.run.Scripted {
 		source += " The run's agents were scripted."

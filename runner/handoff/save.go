@@ -38,12 +38,17 @@ func version(name string, n int) string {
 	return fmt.Sprintf(".loops/%s.%d.md", name, n)
 }
 
-// save writes the first version of a document that is absent or unedited.
+// save writes the first version of a document that is absent or unedited. When the agent has failed, it also passes
+// over one that has prose about this run.
 func (d *dossier) save(name, body string) error {
 	for n := 1; n <= mostVersions; n++ {
 		path := filepath.Join(d.project.Repo.Root, version(name, n))
 		write := atomicfile.Create
 		if old, err := specs.ReadText(path, largestPage); err == nil && unedited(old) {
+			if d.written.Warning != "" && strings.Contains(old, proseCredit) && d.isAbout(old) {
+				d.written.Warning += "\n" + version(name, n) + " has earlier prose, and is left as it is"
+				continue
+			}
 			write = atomicfile.Write
 		}
 		if err := write(path, []byte(stamped(body)), 0o644); !errors.Is(err, fs.ErrExist) {
@@ -57,6 +62,8 @@ func (d *dossier) save(name, body string) error {
 	return fmt.Errorf("%s has %d edited versions; delete some", version(name, 1), mostVersions)
 }
 
+func (d *dossier) isAbout(page string) bool { return strings.Contains(page, "`"+d.run.ID+"`") }
+
 // newest finds the version of a document that names this run and was touched last.
 func (d *dossier) newest(name string) (path, content string) {
 	var touched time.Time
@@ -66,7 +73,7 @@ func (d *dossier) newest(name string) (path, content string) {
 		if err != nil || info.ModTime().Before(touched) {
 			continue
 		}
-		if found, err := specs.ReadText(file, largestPage); err == nil && strings.Contains(found, "`"+d.run.ID+"`") {
+		if found, err := specs.ReadText(file, largestPage); err == nil && d.isAbout(found) {
 			path, content, touched = version(name, n), found, info.ModTime()
 		}
 	}
