@@ -56,5 +56,8 @@ func (a *app) printInit(report onboard.Report) {
 	for _, note := range report.Notes {
 		a.say("%s", note)
 	}
-	a.say("\nNext:\n  %s", strings.Join(report.Next, "\n  "))
+	a.say("\nNext:")
+	for _, step := range report.Next {
+		a.say("  %-18s %s", step.Command, step.Why)
+	}
 }

@@ -2,6 +2,7 @@ package specs
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"path"
 	"path/filepath"
@@ -34,6 +35,8 @@ type Part struct {
 type Survey struct {
 	Parts []Part `json:"parts"`
 	More  int    `json:"more,omitempty"` // parts left out, in a very large monorepo
+
+	Unreadable []string `json:"unreadable,omitempty"` // manifests that do not parse
 }
 
 // Detect guesses a project's test commands.
@@ -45,6 +48,11 @@ func SurveyOf(root string) Survey {
 	for queue, seen := []string{"."}, 0; len(queue) > 0 && seen < mostFolders; queue, seen = queue[1:], seen+1 {
 		dir := queue[0]
 		p := project(filepath.Join(root, dir))
+		for _, name := range []string{"package.json", "composer.json"} {
+			if p.has(name) && !json.Valid([]byte(p.read(name))) {
+				s.Unreadable = append(s.Unreadable, path.Join(dir, name))
+			}
+		}
 		for _, part := range p.parts(dir == ".") {
 			switch part.Dir = dir; {
 			case part.Stack == "" || (dir != "." && part.Test == "") || s.covered(part):
@@ -71,9 +79,13 @@ func (s Survey) covered(part Part) bool {
 }
 
 func (p Part) fromRoot() Part {
+	dir := p.Dir
+	if strings.Contains(dir, " ") {
+		dir = "'" + dir + "'"
+	}
 	for _, command := range []*string{&p.Test, &p.Lint, &p.Setup} {
 		if *command != "" && p.Dir != "." {
-			*command = "cd " + p.Dir + " && " + *command
+			*command = "cd " + dir + " && " + *command
 		}
 	}
 	return p
@@ -178,12 +190,12 @@ func provided(condition bool, result string) string {
 const notParts = "node_modules vendor third_party third-party external deps target build dist out venv env site-packages " +
 	"testdata fixtures test tests spec example examples sample samples template templates doc docs"
 
-// folders lists only names that are safe in a shell command as they are.
+// folders lists only names that are safe in a shell command as they are, but for spaces.
 func (p project) folders() []string {
 	entries, _ := os.ReadDir(string(p))
 	var names []string
 	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && plainName.MatchString(name) && !slices.Contains(strings.Fields(notParts), name) {
+		if name := entry.Name(); entry.IsDir() && plainName.MatchString(strings.ReplaceAll(name, " ", "-")) && !slices.Contains(strings.Fields(notParts), name) {
 			names = append(names, name)
 		}
 	}

@@ -18,8 +18,11 @@ var projects = map[string][]string{
 	"":                                {"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1", "lint": "eslint"}}`},
 	"make test; [go vet ./...]":       {"Makefile", "build test: x\n\tgo test\n", "go.mod", ""},
 	"npm ci; make check; [make lint]": {"Makefile", "check:\nlint:\n", "package.json", tested, "package-lock.json", ""},
+	"cd 'my api' && go test ./...; [cd 'my api' && go vet ./...]": {
+		"my api/go.mod", "",
+	},
 	"go test ./...; [golangci-lint run]": {
-		"Makefile", ".PHONY: test\ntest := 1\nunittest:\n", "go.mod", "", ".golangci.yml", "", "testdata/go.mod", "", "a b/go.mod", "", "$(x)/go.mod", "",
+		"Makefile", ".PHONY: test\ntest := 1\nunittest:\n", "go.mod", "", ".golangci.yml", "", "testdata/go.mod", "", "a' b/go.mod", "", "$(x)/go.mod", "",
 	},
 
 	"npm test":                                    {"package.json", `{"scripts": {"test": "node --test", "lint": "eslint --fix"}}`},

@@ -47,7 +47,7 @@ func (e *exam) tryChecks(ctx context.Context) {
 		e.miss(Warn, "the project has no checks, so a spec without its own passes on the checker's word alone",
 			"add `checks: [YOUR TEST COMMAND]` to .loops/config.yaml")
 	} else if e.config.Checks == nil {
-		e.info("no checks are configured, so these are detected; `loopgate init` writes them down")
+		e.info("no checks are configured, so these are detected; `loopgate init` shows how to keep them")
 	}
 	tried := map[string]bool{}
 	for _, spec := range append([]specs.Spec{shared}, e.specs...) {
@@ -123,7 +123,9 @@ func untrusted(err error) (what, fix string) {
 
 func tail(output string) string {
 	const mostLines, widest = 6, 200
-	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool {
+		return strings.TrimSpace(line) == "" || strings.HasPrefix(line, "npm notice") // its advert would push out the cause
+	})
 	lines = lines[max(0, len(lines)-mostLines):]
 	for i := range lines {
 		lines[i] = text.Head(lines[i], widest)

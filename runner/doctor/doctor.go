@@ -4,6 +4,8 @@ package doctor
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"loopgate/internal/git"
@@ -81,6 +83,10 @@ func Examine(ctx context.Context, dir string, o Options) (Report, error) {
 		return e.scored(), ctx.Err()
 	}
 	e.root = e.project.Repo.Root
+	if info, err := os.Stat(filepath.Join(e.root, ".loops")); err == nil && !info.IsDir() { // all else would fail for it
+		e.miss(Fail, ".loops is a file, where loopgate needs a folder", "move it away, then run `loopgate init`")
+		return e.scored(), ctx.Err()
+	}
 	for _, part := range []struct {
 		area string
 		look func(context.Context)

@@ -13,6 +13,7 @@ import (
 	"loopgate/internal/proc"
 	"loopgate/presets"
 	"loopgate/runner"
+	"loopgate/runner/onboard"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -33,8 +34,8 @@ func (e *exam) setUp(ctx context.Context) {
 		e.miss(Warn, "there is no .loops/CONTEXT.md, so agents start with no word on the project", "loopgate init")
 	case err != nil:
 		e.miss(Fail, err.Error(), "make it a short text file")
-	case strings.TrimSpace(about) == "":
-		e.miss(Warn, ".loops/CONTEXT.md is empty", "describe the stack, commands and conventions there, or delete it and run `loopgate init`")
+	case onboard.SaysNothing(about):
+		e.miss(Warn, ".loops/CONTEXT.md says nothing about the project yet", "describe the stack, commands and conventions there, or delete it and run `loopgate init`")
 	default:
 		e.ok(".loops/CONTEXT.md describes the project")
 	}
@@ -51,7 +52,7 @@ func (e *exam) setUp(ctx context.Context) {
 	}
 }
 
-func (e *exam) readSpecs(context.Context) {
+func (e *exam) readSpecs(ctx context.Context) {
 	entries, err := specs.List(e.root)
 	if err != nil {
 		e.miss(Fail, err.Error(), "make .loops/specs a folder that you can read")
@@ -63,19 +64,22 @@ func (e *exam) readSpecs(context.Context) {
 			e.miss(Fail, entry.Err.Error(), "edit the file, or delete it")
 		} else {
 			e.specs = append(e.specs, entry.Spec)
-			e.judgeSpec(entry.Spec)
+			e.judgeSpec(ctx, entry.Spec)
 		}
 	}
 }
 
-func (e *exam) judgeSpec(spec specs.Spec) {
+func (e *exam) judgeSpec(ctx context.Context, spec specs.Spec) {
 	for _, warning := range spec.Warnings {
 		e.info(spec.Slug + ": " + warning)
 	}
 	var fault *specs.Error
-	switch {
+	switch inputErr := e.project.TryInputs(ctx, spec); {
+	case ctx.Err() != nil:
 	case !e.configBroken && errors.As(runner.Validate(e.root, spec, e.config), &fault): // the config names the custom agents
 		e.miss(Fail, spec.Path+" cannot start", fault.Message)
+	case inputErr != nil:
+		e.miss(Fail, inputErr.Error(), "correct inputs in "+spec.Path+"; "+specs.BasePlaceholder+" stands for the default branch")
 	case spec.Autonomy == specs.L3 && !spec.HumanGate && !e.hasRequiredCheck(spec):
 		e.miss(Warn, spec.Slug+" lands with no gate and no required check, on the checker's word alone", "give it a check, or set humanGate: true")
 	case spec.Autonomy != specs.L3 && !spec.HumanGate:
@@ -163,6 +167,8 @@ func (e *exam) runs() {
 		case run.Status.Finished():
 		case run.Damage != "":
 			e.miss(Warn, id+": "+run.Damage, "loopgate run "+slug+" --restart")
+		case run.State() == state.OnPause && run.Spec.Maker == runner.ChatAgent:
+			e.info(fmt.Sprintf("%s waits for its agent chat: `loopgate chat next %s` there, or `loopgate abandon %[2]s`", id, slug))
 		case run.State() == state.OnPause:
 			reason, _, _ := strings.Cut(run.Reason(), "\n")
 			e.miss(Warn, id+" is paused: "+strings.TrimSuffix(reason, ":"), fmt.Sprintf("`loopgate resume %s`, or `loopgate abandon %[1]s`", slug))

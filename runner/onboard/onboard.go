@@ -2,7 +2,6 @@
 package onboard
 
 import (
-	"bytes"
 	_ "embed"
 	"errors"
 	"io/fs"
@@ -26,7 +25,13 @@ type Report struct {
 	Commands []Command `json:"commands"`
 	Files    []File    `json:"files"`
 	Notes    []string  `json:"notes"`
-	Next     []string  `json:"next"`
+	Next     []Step    `json:"next"`
+}
+
+// Step is a command to run after Init.
+type Step struct {
+	Command string `json:"command"`
+	Why     string `json:"why"`
 }
 
 // Command is one detected command.
@@ -52,19 +57,31 @@ func Init(root string, inGit bool) (Report, error) {
 	for _, check := range checks {
 		r.Commands = append(r.Commands, Command{map[bool]string{false: "Test", true: "Lint"}[check.Optional], check.Run})
 	}
-	var about bytes.Buffer
-	err := template.Must(template.New("").Parse(contextTemplate)).Execute(&about, struct {
-		Report
-		Guides []string
-	}{r, present(root, "AGENTS.md", "CLAUDE.md", "GEMINI.md", "CONTRIBUTING.md", ".editorconfig")})
+	about, err := r.context(present(root, "AGENTS.md", "CLAUDE.md", "GEMINI.md", "CONTRIBUTING.md", ".editorconfig"))
 	if err == nil {
-		err = r.create(about.Bytes(), ".loops/CONTEXT.md")
+		err = r.create([]byte(about), ".loops/CONTEXT.md")
 	}
 	if err == nil {
 		err = r.create(specs.RenderConfig(checks, setup), ".loops/config.yaml", ".loops/config.yml", ".loops/config.json")
 	}
 	r.advise(inGit)
 	return r, err
+}
+
+func (r *Report) context(guides []string) (string, error) {
+	var about strings.Builder
+	err := template.Must(template.New("").Parse(contextTemplate)).Execute(&about, struct {
+		*Report
+		Guides []string
+	}{r, guides})
+	return about.String(), err
+}
+
+// SaysNothing reports whether a CONTEXT.md is empty, or still as Init writes it when it finds nothing.
+func SaysNothing(about string) bool {
+	blank, _ := new(Report).context(nil)
+	about = strings.TrimSpace(about)
+	return about == "" || about == strings.TrimSpace(blank)
 }
 
 func present(root string, names ...string) []string {
@@ -96,8 +113,13 @@ func (r *Report) advise(inGit bool) {
 		r.Notes = append(r.Notes, "The config is broken: "+err.Error())
 	case config.Checks == nil && found == nil:
 		r.Notes = append(r.Notes, "No test command was found. Until the config has checks, each L2 or L3 run looks again.")
-	case found != nil && config.Checks != nil && !slices.ContainsFunc(config.Checks, func(c specs.Check) bool { return c.Run == found[0].Run }):
+	case config.Checks == nil:
+		r.Notes = append(r.Notes, "The config has no checks, so only L2 and L3 runs use these. Add them under checks, or delete the config and repeat this.")
+	case found != nil && !slices.ContainsFunc(config.Checks, func(c specs.Check) bool { return c.Run == found[0].Run }):
 		r.Notes = append(r.Notes, "The config has checks of its own, and runs use those.")
+	}
+	for _, file := range r.Unreadable {
+		r.Notes = append(r.Notes, file+" is not valid JSON, so its scripts were not read.")
 	}
 	if r.More > 0 {
 		r.Notes = append(r.Notes, "This project has more parts than are listed. Add checks for the rest, or one command for all.")
@@ -106,7 +128,7 @@ func (r *Report) advise(inGit bool) {
 		r.Notes = append(r.Notes, "Files that git ignores stay out of workspaces. If the tests need "+strings.Join(secrets, " or ")+", list it under copy in the config.")
 	}
 	if !inGit {
-		r.Next = append(r.Next, "git init           loops need a git repository")
+		r.Next = append(r.Next, Step{"git init", "loops need a git repository"})
 	}
-	r.Next = append(r.Next, "loopgate doctor    try the checks in a workspace, and find the agents", "loopgate compass   pick a first loop")
+	r.Next = append(r.Next, Step{"loopgate doctor", "try the checks in a workspace, and find the agents"}, Step{"loopgate compass", "pick a first loop"})
 }
