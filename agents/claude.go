@@ -168,7 +168,7 @@ func (claude) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
 
 func (claude) fix(kind FailureKind) string {
 	return map[FailureKind]string{
-		Missing: "install it with `npm install -g @anthropic-ai/claude-code`, or choose another with --agent",
+		Missing: "install it with `npm install -g @anthropic-ai/claude-code`" + orAnotherAgent,
 		Login:   "run `claude auth login`, or set ANTHROPIC_API_KEY",
 		Billing: "add credit or raise the limit on the Anthropic account",
 		Setup:   "check the model name and the size of the inputs, and run `claude update`",

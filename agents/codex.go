@@ -168,7 +168,7 @@ func codexBilling(ctx context.Context) (string, *Failure) {
 
 func (codex) fix(kind FailureKind) string {
 	return map[FailureKind]string{
-		Missing: "install it with `npm install -g @openai/codex`, or choose another with --agent",
+		Missing: "install it with `npm install -g @openai/codex`" + orAnotherAgent,
 		Login:   "run `codex login`, or set CODEX_API_KEY (it ignores OPENAI_API_KEY)",
 		Billing: "add credit or raise the limit on the OpenAI account",
 		Setup:   "check the model name and ~/.codex/config.toml, and update Codex",

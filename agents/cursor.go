@@ -59,7 +59,7 @@ func (cursor) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
 
 func (cursor) fix(kind FailureKind) string {
 	return map[FailureKind]string{
-		Missing: "install it as https://cursor.com/docs/cli/installation says, or choose another with --agent",
+		Missing: "install it as https://cursor.com/docs/cli/installation says" + orAnotherAgent,
 		Login:   "run `" + cursorProgram() + " login`, or set CURSOR_API_KEY",
 		Billing: "check the plan and spending limit of the Cursor account",
 		Setup:   "check the model name, and run `" + cursorProgram() + " update`",

@@ -229,7 +229,7 @@ func hasGeminiSystemSettings() bool {
 
 func (gemini) fix(kind FailureKind) string {
 	return map[FailureKind]string{
-		Missing: "install it with `npm install -g @google/gemini-cli`, or choose another with --agent",
+		Missing: "install it with `npm install -g @google/gemini-cli`" + orAnotherAgent,
 		Login:   "run `gemini` once to sign in, or set GEMINI_API_KEY",
 		Billing: "check billing for the Google project",
 		Setup:   "check the model name and ~/.gemini/settings.json, and update Gemini CLI",

@@ -120,7 +120,7 @@ func (opencode) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
 
 func (opencode) fix(kind FailureKind) string {
 	return map[FailureKind]string{
-		Missing: "install it with `npm install -g opencode-ai`, or choose another with --agent",
+		Missing: "install it with `npm install -g opencode-ai`" + orAnotherAgent,
 		Login:   "run `opencode auth login`, or set the provider's API key",
 		Billing: "add credit or raise the limit with the model's provider",
 		Setup:   "check opencode's configuration and that the model, written opencode:PROVIDER/MODEL, is in `opencode models`; or choose another agent",

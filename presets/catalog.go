@@ -29,6 +29,7 @@ type Outcome struct {
 	Rounds int          `json:"rounds"`
 	Date   time.Time    `json:"date"`
 	Undone bool         `json:"undone,omitempty"`
+	Maker  string       `json:"-"` // of a run whose journal is here
 }
 
 // Catalog lists the project's specs, then the presets that they do not replace.
@@ -70,7 +71,7 @@ func lastOutcome(store *state.Store, slug string, rows []state.Row) (last *Outco
 	if id, err := store.Latest(slug); err == nil {
 		run, err := store.Load(id)
 		if err == nil && (last == nil || last.Run == "" || last.Run == id || !run.Status.Finished() || run.UpdatedAt.After(last.Date)) {
-			return &Outcome{id, run.State(), len(run.Rounds), run.UpdatedAt, run.Undone}
+			return &Outcome{id, run.State(), len(run.Rounds), run.UpdatedAt, run.Undone, run.Spec.Maker}
 		}
 	}
 	return last

@@ -169,6 +169,9 @@ func goOn(spec presets.Listing) Advice {
 	case state.AtGate:
 		return advise(spec.Slug+" waits for your decision at its gate.", "watch", spec.Slug)
 	case state.OnPause:
+		if spec.Last.Maker == runner.ChatAgent {
+			return advise(spec.Slug+" waits for the agent chat that plays its roles. Run this there.", "chat", "next", spec.Slug)
+		}
 		return advise(spec.Slug+" is paused. This goes on from where it stopped.", "resume", spec.Slug)
 	}
 	return advise(spec.Slug+" is running now.", "watch", spec.Slug)

@@ -45,6 +45,11 @@ func TestWishes(t *testing.T) {
 		"check the deps weekly":            "cron dep-bump",
 		"migrate to YAML":                  "plan 'migrate to YAML'",
 		"work on it overnight":             "mission define",
+		"plan the move to YAML":            "plan 'plan the move to YAML'",
+		"what's going on?":                 "status",
+		"install in Cursor":                "install --tool all",
+		"npm install in CI fails":          "run bug-hunt --task 'npm install in CI fails'",
+		"undo that":                        "undo commas",
 		"--force":                          "grill force",
 	} {
 		if got := s.Recommend(wish)[0].Command; got != "loopgate "+want {
@@ -66,6 +71,8 @@ func TestTheSituationDecides(t *testing.T) {
 		{func(s *Situation) { s.Specs[0].Last.State = state.OnPause }, "commas", "resume commas"},
 		{func(s *Situation) { s.Specs[0].Last.State = state.OnPause }, "carry on", "resume commas"},
 		{func(s *Situation) { s.Specs[0].Error = "line 1" }, "commas", "doctor --quick"},
+		{func(s *Situation) { s.Specs[0].Last.State, s.Specs[0].Last.Maker = state.OnPause, "chat" }, "", "chat next commas"},
+		{func(s *Situation) { s.Specs[0].Last.State = state.Abandoned }, "undo that", "grill 'undo that'"},
 		{func(s *Situation) { s.NoAgent = true }, "review", "doctor --quick"},
 		{func(s *Situation) { s.StandIn = "gemini" }, "review", "run pr-review --agent gemini"},
 	} {

@@ -8,6 +8,7 @@ import (
 
 	"loopgate/presets"
 	"loopgate/specs"
+	"loopgate/state"
 )
 
 // intent is a kind of wish. A cue is a word or phrase, and one that ends in * is the start of one.
@@ -16,6 +17,7 @@ type intent struct {
 	preset string   // the spec to run, or else
 	args   []string // the command
 	onRun  bool     // it takes the latest run
+	landed bool     // of those that were accepted and still stand
 	takes  bool     // it takes the wish
 	why    string
 }
@@ -27,19 +29,22 @@ var intents = []intent{
 	{cues: "prd, requirements doc*", args: []string{"harvest", "--prd"}, onRun: true, why: "Writes a PRD grounded in the run."},
 	{cues: "into issues, file issues, write issues, create issues, github issues, tickets, backlog, harvest", args: []string{"harvest", "--issues"}, onRun: true,
 		why: "Cuts what the run found into issues."},
-	{cues: "undo the run, undo the last, undo that, take it back, revert the last run", args: []string{"undo"}, onRun: true, why: "Takes the run's change back out of your files."},
+	{cues: "undo the run, undo the last, undo that, take it back, revert the last run", args: []string{"undo"}, onRun: true, landed: true,
+		why: "Takes the run's change back out of your files."},
 	{cues: "pass rate*, show stats, see stats, my stats, how much have, how much did, i spent", args: []string{"stats"}, why: "Shows pass rates, rounds and cost for each spec."},
+	{cues: "what is going on, what s going on, where are we, my runs, is it done", args: []string{"status"}, why: "Shows where each spec's latest run stands."},
 	{cues: "get started, getting started, set up loopgate, set up this, set this, first time", args: []string{"init"}, why: "Detects the project's commands, and writes .loops/."},
 	{cues: "doctor, am i ready, my setup, my set up, logged in", args: []string{"doctor"}, why: "Tries the checks and finds the agents, with a fix for each miss."},
 	{cues: "a demo, the demo, how it works, try it", args: []string{"demo"}, why: "Runs a loop on a sample project with scripted agents, for free."},
 	{cues: "my specs, which specs, what specs, list specs, list the specs, presets", args: []string{"list"}, why: "Shows every spec and preset, with its last verdict."},
 	{cues: "force push*, destructive git", args: []string{"guard"}, why: "Blocks destructive git in your own agent chats, and force pushes."},
-	{cues: "slash commands, chat commands, in my chat", args: []string{"install", "--tool", "all"}, why: "Adds loopgate's commands to your agent chats."},
+	{cues: "slash commands, chat commands, in my chat, install in claude, install in gemini, install in codex, install in cursor",
+		args: []string{"install", "--tool", "all"}, why: "Adds loopgate's commands to your agent chats."},
 	{cues: "overnight, unattended, all night, while i sleep", args: []string{"mission", "define"}, why: "Defines a mission, which works unattended until an advisor certifies it."},
 	{cues: "tech debt, technical debt, dead code, clean up the code*", args: []string{"refine", "code"}, why: "Sweeps for debt, and removes it without changing behaviour."},
 	{cues: "algorithm for, best algorithm, better algorithm, faster algorithm, best score", args: []string{"research", "init"}, takes: true,
 		why: "Drafts tests and a benchmark, for a search that climbs their score."},
-	{cues: "migrate, step by step, several steps, break down", args: []string{"plan"}, takes: true, why: "Splits this into tasks, each with its check, for you to approve."},
+	{cues: "migrate, plan the, plan a, step by step, several steps, break down", args: []string{"plan"}, takes: true, why: "Splits this into tasks, each with its check, for you to approve."},
 	{cues: "review, my pr, this pr, pull request, ready to merge, my branch, this branch", preset: "pr-review", why: "Reviews the branch's commits, and edits nothing."},
 	{cues: "readme, docs, documentation", preset: "readme-sync", why: "Proposes README changes to match the real commands, and edits nothing."},
 	{cues: "dependenc*, deps, outdated, bump*, upgrade packages, update packages", preset: "dep-bump", why: "Reports outdated dependencies, safe bumps apart from major ones."},
@@ -85,7 +90,7 @@ func (s Situation) forWish(wish string) (all []Advice) {
 		matched[0], matched[i] = matched[i], matched[0]
 	}
 	for _, intent := range matched {
-		switch latest := s.latest(); {
+		switch latest := s.latest(intent.landed); {
 		case intent.preset != "":
 			all = append(all, s.start(s.spec(intent.preset), wish, intent.why))
 		case intent.takes:
@@ -111,10 +116,13 @@ func provided(condition bool, s string) string {
 }
 
 // latest is the slug of the newest run that has a journal, or "".
-func (s Situation) latest() (slug string) {
+func (s Situation) latest(landed bool) (slug string) {
 	var newest *presets.Outcome
 	for _, spec := range s.Specs {
-		if spec.Last != nil && spec.Last.Run != "" && (newest == nil || spec.Last.Date.After(newest.Date)) {
+		if spec.Last == nil || spec.Last.Run == "" || (landed && (spec.Last.State != state.Accepted || spec.Last.Undone)) {
+			continue
+		}
+		if newest == nil || spec.Last.Date.After(newest.Date) {
 			newest, slug = spec.Last, spec.Slug
 		}
 	}
