@@ -33,10 +33,15 @@ func (a *app) guardCommand() *cobra.Command {
 		Short: "Block destructive git in your own agent chats, and force pushes",
 		Long: "Add a hook to this project's Claude Code, Gemini CLI and Codex settings, and a git pre-push hook,\n" +
 			"beside whatever is there already.\n\n" + guardRules,
-		Args: cobra.NoArgs,
+		Args: toolIsAFlag,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
-			if allowOnce {
+			switch named := command.Flags().Changed("tool"); {
+			case allowOnce && (remove || named):
+				return usage(errors.New("--allow-once goes with neither --remove nor --tool"))
+			case remove && named:
+				return usage(errors.New("--remove takes the guard out of every chat; leave out --tool, then add it again for the chats that should keep it"))
+			case allowOnce:
 				return a.allowOnce(ctx)
 			}
 			tools, err := install.Select(names)
@@ -60,7 +65,6 @@ func (a *app) guardCommand() *cobra.Command {
 	flags.StringSliceVarP(&names, "tool", "t", []string{"claude", "gemini", "codex"}, "the `chats` to guard")
 	flags.BoolVar(&remove, "remove", false, "take the guard out again")
 	flags.BoolVar(&allowOnce, "allow-once", false, "show what was last blocked, and ask whether to let it through once")
-	command.MarkFlagsMutuallyExclusive("tool", "remove", "allow-once")
 	return command
 }
 

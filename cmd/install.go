@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func (a *app) installCommand() *cobra.Command {
 to its role during a loop and keeps the gate for you. A file that you edited is kept.`,
 		Example: `  loopgate install --tool claude
   loopgate install -t gemini,codex`,
-		Args: cobra.NoArgs,
+		Args: toolIsAFlag,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if len(names) == 0 {
 				return usage(errors.New("name the chat with --tool: " + toolChoices))
@@ -51,6 +52,13 @@ to its role during a loop and keeps the gate for you. A file that you edited is 
 	command.Flags().StringSliceVarP(&names, "tool", "t", nil, "the `chat`: "+toolChoices)
 	command.Flags().BoolVar(&force, "force", false, forceHelp)
 	return command
+}
+
+func toolIsAFlag(command *cobra.Command, args []string) error {
+	if _, err := install.Select(args); len(args) > 0 && err == nil {
+		return fmt.Errorf("name the chat with --tool, as in `%s --tool %s`", command.CommandPath(), strings.Join(args, ","))
+	}
+	return cobra.NoArgs(command, args)
 }
 
 // installTarget returns the project's root, which outside git is this folder, and the tools named, or else those installed.

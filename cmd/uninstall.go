@@ -12,7 +12,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Use:   "uninstall",
 		Short: "Remove the chat commands and their hook",
 		Long:  "Remove the chat commands and their hook. Files that you edited, your specs and runs, and the guard all stay.",
-		Args:  cobra.NoArgs,
+		Args:  toolIsAFlag,
 		RunE: func(command *cobra.Command, _ []string) error {
 			root, tools, err := installTarget(command.Context(), names)
 			if err != nil {

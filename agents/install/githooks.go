@@ -148,7 +148,11 @@ func (j *job) putGitHook(p gitHook) error {
 	case j.exists(p.path + asideSuffix):
 		return fmt.Errorf("%s is in the way; it is the hook that the guard once moved aside, so merge it into %s or delete it", p.path+asideSuffix, p.path)
 	}
-	j.record(p.path+asideSuffix, Created, "your hook, which now runs after the guard")
+	why := "your hook, which now runs after the guard"
+	if !p.runs() {
+		why = "your hook, which is not executable and so still does not run"
+	}
+	j.record(p.path+asideSuffix, Created, why)
 	if err := j.rename(p.path, p.path+asideSuffix); err != nil {
 		return err
 	}
