@@ -127,12 +127,16 @@ func (p *printer) evidence(run *state.Run, round *state.Round) {
 	for _, flag := range round.Flags() {
 		p.line("flag: %s", flag)
 	}
-	listing := run.Gate != nil && run.Gate.File != ""
-	if !run.Spec.Autonomy.Edits() || listing || (run.Focus != nil && round.ByUser) {
+	if list, ok := run.List(); ok && run.Gate.Kind == state.Checkpoint {
+		p.line("tasks:")
+		p.quote(list)
+		return
+	}
+	if !run.Spec.Autonomy.Edits() || (run.Focus != nil && round.ByUser) {
 		p.line("report:")
 		p.quote(round.Made.Message)
 	}
-	if run.Spec.Autonomy.Edits() && !listing {
+	if run.Spec.Autonomy.Edits() {
 		p.line("change: %s", round.Made.Size())
 	}
 	for _, check := range round.Checks {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"loopgate/agents"
@@ -36,6 +37,7 @@ type Options struct {
 	ReportOnly            bool // L1, whatever the spec says
 	Chat                  bool // the calling agent chat is the maker, in place, and the checker too unless one is named
 	NoMaker               bool // the policy offers the snapshots; see Engine.Offer
+	BringsChecks          bool // the policy adds checks of its own to the project's
 	Scripted              bool
 	Rounds                int
 	Budget                *specs.Budget
@@ -58,6 +60,7 @@ func (p *Project) Start(ctx context.Context, o Options) (string, error) {
 	if err != nil {
 		return "", &Refusal{err}
 	}
+	notices = slices.DeleteFunc(notices, func(notice string) bool { return o.BringsChecks && notice == noChecks })
 	return p.create(ctx, started, notices, o.Restart)
 }
 
@@ -239,6 +242,8 @@ func TryPrompts(started state.Started) error {
 	return nil
 }
 
+const noChecks = "there are no checks, so a pass rests on the checker alone"
+
 // chooseChecks guesses the tests and setup only for a maker that edits. A review must not run a stranger's code unasked.
 func chooseChecks(started *state.Started, root string) (notices []string) {
 	spec := &started.Spec
@@ -258,7 +263,7 @@ func chooseChecks(started *state.Started, root string) (notices []string) {
 		}
 	}
 	if len(spec.Checks) == 0 && spec.Autonomy.Edits() {
-		notices = append(notices, "there are no checks, so a pass rests on the checker alone")
+		notices = append(notices, noChecks)
 	}
 	if !spec.HumanGate && spec.Autonomy != specs.L3 {
 		notices = append(notices, fmt.Sprintf("humanGate: false takes effect only at L3, so this %s run stops at the gate", spec.Autonomy))

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"loopgate/agents"
+	"loopgate/internal/git"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -48,6 +49,11 @@ func (e *Engine) Check(ctx context.Context, snapshot string, list []specs.Check)
 		return failure, err
 	}
 	return e.runChecks(ctx, list)
+}
+
+// Describe measures and flags a snapshot that no maker of this run handed in.
+func (e *Engine) Describe(ctx context.Context, snapshot string) (state.Made, error) {
+	return e.describe(ctx, git.Snapshot{Commit: snapshot})
 }
 
 // GoBack makes an earlier snapshot the tip, and the workspace with it. In place it does nothing, since the edits

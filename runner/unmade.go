@@ -22,7 +22,7 @@ func (e *Engine) Offer(ctx context.Context, onto git.Head, snapshot, message, wh
 		return err
 	}
 	e.bench.head = onto
-	made, err := e.describe(ctx, git.Snapshot{Commit: snapshot})
+	made, err := e.Describe(ctx, snapshot)
 	if err != nil {
 		return err
 	}

@@ -39,3 +39,16 @@ func (r *Run) Checks() []specs.Check {
 	}
 	return slices.Concat(r.Spec.Checks, r.Focus.Checks)
 }
+
+// List is the file that a person may edit at the gate, as it is now. That is what a decision there acts on.
+func (r *Run) List() (text string, ok bool) {
+	if r.Gate == nil || r.Gate.File == "" {
+		return "", false
+	}
+	const largest = 1 << 20
+	text, err := specs.ReadText(r.Gate.File, largest)
+	if err != nil {
+		return err.Error(), true
+	}
+	return text, true
+}

@@ -17,7 +17,7 @@ const written = "# Ship it\r\n<!--\n- [ ] Not a task\n-->\n1. [X] Done already\n
 	"* [ ] Parse\n  Keep the order.\n  - [ ] a step\n  - **Check:** `go test ./...`\n- [] Explain\n\tDone when: the README says how\n"
 
 func TestParse(t *testing.T) {
-	want := Checklist{Goal: "Ship it", Tasks: []series.Task{
+	want := Checklist{Goal: "Ship it", ticked: []string{"Done already"}, Tasks: []series.Task{
 		{Title: "Parse", Detail: "Keep the order.\n- [ ] a step", Checks: []string{"go test ./..."}},
 		{Title: "Explain", Rules: []string{"the README says how"}},
 	}}
@@ -26,6 +26,39 @@ func TestParse(t *testing.T) {
 	}
 	if _, err := Parse("- [ ] A\n  check:\n  make\n"); err == nil || !strings.Contains(err.Error(), "line 2") {
 		t.Errorf("an empty check gave %v", err)
+	}
+}
+
+func TestTextAroundTheTasksIsNeitherLostNorRun(t *testing.T) {
+	list, err := Parse("Goal\n```\n- [ ] An example\n```\n- [ ] A\n  key:\n    nested: 1\n  check: `make`.\n- [x] B\n  check: `a` passes\n## Notes\nStay small.\n")
+	want := Checklist{Goal: "Goal\n```\n- [ ] An example\n```\nStay small.", ticked: []string{"B"},
+		Tasks: []series.Task{{Title: "A", Detail: "key:\n  nested: 1", Checks: []string{"make"}}}}
+	if err != nil || !reflect.DeepEqual(list, want) {
+		t.Errorf("%+v, %v", list, err)
+	}
+	for _, check := range []string{"`make` passes", "run `make`", "`make` and `make lint`"} {
+		if _, err := Parse("- [ ] A\n  check: " + check); err == nil || !strings.Contains(err.Error(), "line 2") {
+			t.Errorf("%s gave %v", check, err)
+		}
+	}
+	if _, err := Parse("- [ ] A\n```\n- [ ] B\n"); err == nil {
+		t.Error("an open code block swallowed a task")
+	}
+}
+
+func TestOnlyDeletingAStalledTaskDropsItsWork(t *testing.T) {
+	before := []series.Task{{Title: "A"}, {Title: "B"}}
+	for source, want := range map[string]series.Revision{
+		"- [ ] A\n- [ ] B\n- [ ] C":  {Kept: "tip"},
+		"- [ ] A, reworded\n- [ ] B": {Kept: "tip"},
+		"- [ ] B\n- [ ] A":           {Kept: "tip"},
+		"- [x] A\n- [ ] B":           {Kept: "tip", Ticked: true},
+		"- [ ] B":                    {},
+	} {
+		list, _ := Parse(source)
+		if got, _ := revise(before, list, "tip"); got.Kept != want.Kept || got.Ticked != want.Ticked {
+			t.Errorf("%q gave %+v", source, got)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"loopgate/internal/atomicfile"
 	"loopgate/runner"
@@ -35,7 +36,7 @@ func Options(o runner.Options, list Checklist) (runner.Options, error) {
 	spec := specs.Default()
 	spec.Slug, spec.Goal, spec.Autonomy, spec.MaxRounds = o.Slug, cmp.Or(list.Goal, "Carry out the tasks of a checklist"), specs.L2, 1
 	params, err := json.Marshal(list)
-	o.Spec, o.Policy, o.Params = &spec, Name, params
+	o.Spec, o.Policy, o.Params, o.BringsChecks = &spec, Name, params, true
 	return o, err
 }
 
@@ -62,7 +63,7 @@ func (p *policy) Next(run *state.Run) runner.Step {
 	}
 	step := p.Series.Next(run)
 	if gate, is := step.Event.(state.Gate); is && gate.Kind == state.Stalled && len(progress.ToDo) > 0 {
-		gate.Text += " Before you reply, you may change the open tasks in " + p.path
+		gate.File, gate.Text = p.path, gate.Text+" Before you reply, you may change the open tasks in "+p.path
 		return p.show(gate, render(run.Spec.Goal, progress.Outcomes, progress.ToDo))
 	}
 	return step
@@ -175,6 +176,9 @@ func (p *policy) adopt(_ context.Context, e *runner.Engine) error {
 	if err != nil {
 		return e.Record(p.checkpoint(e.Run(), fmt.Sprintf("The list cannot be used: %v.", err)))
 	}
+	if err := passOnPreface(e, list); err != nil {
+		return err
+	}
 	return series.List(e, "the plan has "+state.Plural(len(list.Tasks), "task"), list.Tasks)
 }
 
@@ -183,13 +187,42 @@ func (p *policy) reread(_ context.Context, e *runner.Engine) error {
 	run := e.Run()
 	list, err := p.readList()
 	if err != nil {
-		return e.Record(state.Gate{Kind: state.Stalled, Round: len(run.Rounds), Snapshot: run.Tip,
+		return e.Record(state.Gate{Kind: state.Stalled, Round: len(run.Rounds), Snapshot: run.Tip, File: p.path,
 			Text: fmt.Sprintf("The list in %s cannot be used: %v. Mend it, and reply again.", p.path, err)})
 	}
-	if render("", nil, list.Tasks) != render("", nil, series.Read(run).ToDo) {
-		if err := series.List(e, "the plan was changed, and has "+state.Plural(len(list.Tasks), "task")+" left", list.Tasks); err != nil {
+	if err := passOnPreface(e, list); err != nil {
+		return err
+	}
+	if before := series.Read(run).ToDo; render("", nil, list.Tasks) != render("", nil, before) {
+		revision, fate := revise(before, list, run.Tip)
+		line := fmt.Sprintf("the plan was changed, and has %s left; the work on %q %s", state.Plural(len(list.Tasks), "task"), before[0].Title, fate)
+		if err := series.Revise(e, line, revision); err != nil {
 			return err
 		}
 	}
 	return e.Mark(readMark, "", nil)
+}
+
+// revise drops the work on the stalled task only if that task was deleted. Any new title may be the same task reworded.
+func revise(before []series.Task, list Checklist, tip string) (revision series.Revision, fate string) {
+	titled := func(tasks []series.Task, title string) bool {
+		return slices.ContainsFunc(tasks, func(t series.Task) bool { return t.Title == title })
+	}
+	switch stalled := before[0].Title; {
+	case !titled(list.Tasks, stalled) && slices.Contains(list.ticked, stalled):
+		return series.Revision{ToDo: list.Tasks, Kept: tip, Ticked: true}, "counts as done"
+	case slices.ContainsFunc(list.Tasks, func(t series.Task) bool { return t.Title == stalled || !titled(before, t.Title) }):
+		return series.Revision{ToDo: list.Tasks, Kept: tip}, "is kept"
+	}
+	return series.Revision{ToDo: list.Tasks}, fmt.Sprintf("is dropped with it, and stays in git as %.10s", tip)
+}
+
+// passOnPreface makes a note of what a person wrote outside the tasks, since the run's goal is frozen.
+func passOnPreface(e *runner.Engine, list Checklist) error {
+	shown, _ := Parse(render(e.Run().Spec.Goal, nil, nil)) // it has no task, and only its heading is wanted
+	added := strings.TrimSpace(strings.TrimPrefix(list.Goal, shown.Goal))
+	if added == "" || slices.ContainsFunc(e.Run().Notes, func(n state.Note) bool { return n.Text == added }) {
+		return nil
+	}
+	return e.Record(state.Noted{Text: added})
 }

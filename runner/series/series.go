@@ -3,6 +3,7 @@
 package series
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -37,27 +38,46 @@ type Progress struct {
 	Listed   bool
 	Outcomes []Outcome
 	ToDo     []Task
-	changed  int // how many marks there were at the last change
+	changed  int    // how many marks there were at the last change
+	kept     string // unfinished work that the next task goes on from
 }
 
 const (
 	listMark    = "tasks"
 	outcomeMark = "task"
+	reviseMark  = "revised"
 )
 
 // List sets the tasks that are left to do.
 func List(e *runner.Engine, line string, tasks []Task) error { return e.Mark(listMark, line, tasks) }
+
+// Revision is a person's change to the list, while its first task is unfinished.
+type Revision struct {
+	ToDo   []Task `json:"toDo"`
+	Kept   string `json:"kept,omitempty"`   // the snapshot with the work on that task, unless it is dropped
+	Ticked bool   `json:"ticked,omitempty"` // the person counts that work as done
+}
+
+// Revise replaces the tasks that are left to do.
+func Revise(e *runner.Engine, line string, r Revision) error { return e.Mark(reviseMark, line, r) }
 
 // Read works out a run's progress.
 func Read(run *state.Run) (p Progress) {
 	for i, mark := range run.Marks {
 		var outcome Outcome
 		var tasks []Task
+		var revision Revision
 		switch {
 		case mark.Kind == listMark && json.Unmarshal(mark.Data, &tasks) == nil:
 			p.Listed, p.ToDo, p.changed = true, tasks, i+1
 		case mark.Kind == outcomeMark && json.Unmarshal(mark.Data, &outcome) == nil && len(p.ToDo) > 0:
-			p.Outcomes, p.ToDo, p.changed = append(p.Outcomes, outcome), p.ToDo[1:], i+1
+			p.Outcomes, p.ToDo, p.changed, p.kept = append(p.Outcomes, outcome), p.ToDo[1:], i+1, ""
+		case mark.Kind == reviseMark && json.Unmarshal(mark.Data, &revision) == nil && len(p.ToDo) > 0:
+			if revision.Ticked {
+				task := Task{Title: p.ToDo[0].Title, Detail: "Ticked by the user; its own proof was set aside."}
+				p.Outcomes = append(p.Outcomes, Outcome{Task: task, Snapshot: revision.Kept})
+			}
+			p.ToDo, p.changed, p.kept = revision.ToDo, i+1, revision.Kept
 		}
 	}
 	return p
@@ -88,7 +108,7 @@ func (s Series) Next(run *state.Run) runner.Step {
 	case run.Focus == nil || run.Focus.Marks < progress.changed:
 		return runner.Step{Event: s.focus(run, progress)}
 	case len(run.Rounds) == run.Focus.After && len(progress.ToDo) == 0:
-		return runner.Step{Event: s.checkWhole(run, progress)}
+		return s.checkWhole(run)
 	case round == nil || round.Closed:
 		return s.betweenRounds(run, progress)
 	}
@@ -127,7 +147,8 @@ func (s Series) focus(run *state.Run, progress Progress) state.Focused {
 	if done := len(progress.Outcomes); done > 0 {
 		focus.From = progress.Outcomes[done-1].Snapshot
 	}
-	if len(progress.ToDo) == 0 {
+	accepted := focus.From
+	if focus.From = cmp.Or(progress.kept, accepted); len(progress.ToDo) == 0 {
 		focus.Title = fmt.Sprintf("all %ss together", s.Noun)
 		for _, task := range tasks {
 			focus.Rules = append(focus.Rules, task.Rules...)
@@ -136,20 +157,28 @@ func (s Series) focus(run *state.Run, progress Progress) state.Focused {
 	}
 	task := progress.ToDo[0]
 	focus.Title = fmt.Sprintf("%s %d of %d: %s", s.Noun, len(progress.Outcomes)+1, len(progress.Outcomes)+len(progress.ToDo), task.Title)
-	focus.Goal, focus.Rules, focus.Base = task.Title+"\n"+task.Detail, task.Rules, focus.From
-	if run.Focus != nil && run.Focus.Title == focus.Title && run.Focus.Base == focus.Base {
-		focus.From = run.Tip // the same task, reworded by a person, keeps the work on it
-	}
+	focus.Goal, focus.Rules, focus.Base = task.Title+"\n"+task.Detail, task.Rules, accepted
 	return focus
 }
 
-func (s Series) checkWhole(run *state.Run, progress Progress) state.RoundBegan {
-	made := state.Made{Snapshot: run.Tip}
-	if accepted := progress.Accepted(); len(accepted) > 0 {
-		made = *run.Rounds[accepted[len(accepted)-1].Round-1].Made
+func (s Series) checkWhole(run *state.Run) runner.Step {
+	begin := func(made state.Made) state.RoundBegan {
+		made.Message, made.Question, made.Answers = s.Report(run), "", nil
+		return state.RoundBegan{Round: len(run.Rounds) + 1, Rechecks: &made, Why: run.Focus.Title}
 	}
-	made.Message, made.Answers = s.Report(run), nil
-	return state.RoundBegan{Round: len(run.Rounds) + 1, Rechecks: &made, Why: run.Focus.Title}
+	for _, round := range slices.Backward(run.Rounds) {
+		if round.Made != nil && round.Made.Snapshot == run.Tip {
+			return runner.Step{Event: begin(*round.Made)}
+		}
+	}
+	// The last task was ticked after a person's own edits, or after a maker that never finished.
+	return runner.Step{Phase: state.PhaseSetup, Do: func(ctx context.Context, e *runner.Engine) error {
+		made, err := e.Describe(ctx, run.Tip)
+		if err != nil {
+			return err
+		}
+		return e.Record(begin(made))
+	}}
 }
 
 func (s Series) betweenRounds(run *state.Run, progress Progress) runner.Step {

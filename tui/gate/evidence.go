@@ -39,7 +39,7 @@ func (m *Model) headline() []string {
 	}
 	if passed := count(round.Checks, func(c state.CheckResult) bool { return c.Passed }); len(round.Checks) > 0 {
 		parts = append(parts, fmt.Sprintf("%s checks %d/%d", t.Mark(len(state.Red(round.Checks)) == 0), passed, len(round.Checks)))
-	} else if len(m.run.Checks()) == 0 && m.run.Spec.Autonomy.Edits() {
+	} else if len(m.run.Checks()) == 0 && m.run.Spec.Autonomy.Edits() && m.occasion != checkpoint {
 		parts = append(parts, t.Warning.Render(theme.Warn+" no checks"))
 	}
 	if total := len(m.run.Rules()); total > 0 && round.Verdict != nil {

@@ -33,7 +33,7 @@ type (
 	}
 	// Extend gives more rounds or a new budget.
 	Extend struct{ More state.Extended }
-	// Edit opens a path of the workspace, or the workspace itself if it is empty.
+	// Edit opens a path of the workspace. If that is empty, it opens the gate's file, or else the workspace itself.
 	Edit struct{ Path string }
 	// Keep puts the work on a branch.
 	Keep struct{}
@@ -119,7 +119,7 @@ func New(ctx context.Context, t *theme.Theme, repo Differ, run *state.Run) *Mode
 	case run.Status == state.NoPass && run.Ending.Limit != state.Conflict && run.Ending.Limit != state.PastDeadline:
 		m.occasion = outOfRounds
 	}
-	if !run.Spec.Autonomy.Edits() || (run.Gate != nil && run.Gate.File != "") {
+	if !run.Spec.Autonomy.Edits() || (m.occasion == checkpoint && run.Gate.File != "") {
 		m.columns[1] = reportPage
 		if (m.occasion == review || m.occasion == checkpoint) && len(m.result().Flags()) == 0 {
 			m.page = reportPage

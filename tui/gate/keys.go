@@ -6,7 +6,7 @@ var (
 	approveKey = keys.Binding{Keys: []string{"a"}, Short: "approve", Help: "Approve the snapshot shown, and land it"}
 	rejectKey  = keys.Binding{Keys: []string{"r"}, Short: "reject", Help: "Reject with a note, which becomes a rule; or reply to a question or a stall"}
 	waiveKey   = keys.Binding{Keys: []string{"w"}, Short: "waive", Help: "Choose an open finding and waive it for the rest of the run"}
-	editKey    = keys.Binding{Keys: []string{"e"}, Short: "edit", Help: "Open the workspace in $VISUAL or $EDITOR; an edit is checked again"}
+	editKey    = keys.Binding{Keys: []string{"e"}, Short: "edit", Help: "Open the workspace, or a plan's list, in $VISUAL or $EDITOR; an edit is checked again"}
 	editFile   = keys.Binding{Keys: []string{"E"}, Short: "edit file", Help: "The same, for the file at the top of the diff"}
 	moreKey    = keys.Binding{Keys: []string{"+"}, Short: "more rounds", Help: "Give a run with no pass more rounds, or a new budget"}
 	keepKey    = keys.Binding{Keys: []string{"b"}, Short: "keep on a branch", Help: "Keep the work on a branch, without landing it"}

@@ -106,6 +106,10 @@ func (m *Model) view(p page) *scroll.View {
 }
 
 func (m *Model) report(width int) []string {
+	if list, ok := m.run.List(); ok && m.occasion == checkpoint {
+		// Not as Markdown, which could hide part of a command that is being approved.
+		return layout.Wrap(text.Clean(m.reason+"\n\n"+list), width)
+	}
 	made := m.result().Made
 	if made == nil || strings.TrimSpace(made.Message) == "" {
 		return []string{m.theme.Muted.Render("The maker left no message.")}

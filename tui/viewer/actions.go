@@ -32,6 +32,7 @@ type acted struct {
 // edited says that the editor has closed.
 type edited struct {
 	model *Model
+	list  bool // it had the gate's file, and not the workspace
 	err   error
 }
 
@@ -84,12 +85,12 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 	case gate.Edit:
 		run := m.live.run
 		m.acting++
-		path := filepath.Join(run.Workspace, c.Path)
-		if run.Gate != nil && run.Gate.File != "" {
+		path, list := filepath.Join(run.Workspace, c.Path), c.Path == "" && run.Gate != nil && run.Gate.File != ""
+		if list {
 			path = run.Gate.File
 		}
 		return tea.Exec(&editor{ctx: m.ctx, dir: run.Workspace, path: path},
-			func(err error) tea.Msg { return edited{m, err} })
+			func(err error) tea.Msg { return edited{m, list, err} })
 	case gate.Decide:
 		return m.act(func(ctx context.Context) acted { return decide(ctx, project, id, c) })
 	case gate.Extend:
@@ -118,10 +119,13 @@ func decide(ctx context.Context, project *runner.Project, id string, d gate.Deci
 }
 
 // afterEditor looks for an edit even if the editor failed, since it may have saved first.
-func (m *Model) afterEditor(editorErr error) tea.Cmd {
+func (m *Model) afterEditor(list bool, editorErr error) tea.Cmd {
 	m.acting--
 	// Keys meant for the editor may still be on their way, so the gate waits for a pause again.
 	return tea.Batch(tea.EnableMouseCellMotion, m.handle(route.Shown{}), m.act(func(ctx context.Context) acted {
+		if list {
+			return acted{say: "Your decision takes the list as you saved it.", err: editorErr}
+		}
 		changed, err := m.project.Recheck(ctx, m.id)
 		if changed && err == nil {
 			return acted{drive: true, say: "Your edit is being checked."}

@@ -126,7 +126,7 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 		}
 	case edited:
 		if msg.model == m {
-			return m.afterEditor(msg.err)
+			return m.afterEditor(msg.list, msg.err)
 		}
 	case route.Driven:
 		if msg.ID == m.id {
