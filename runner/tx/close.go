@@ -71,9 +71,9 @@ func Close(ctx context.Context, p *runner.Project, o CloseOptions) (id string, e
 		if err != nil {
 			return "", &runner.Refusal{Err: err}
 		}
-		checker := o.Checker
+		checker, budget := o.Checker, o.Budget
 		if last != nil {
-			checker = cmp.Or(checker, last.Spec.Checker)
+			checker, budget = cmp.Or(checker, last.Spec.Checker), cmp.Or(budget, &last.Budget)
 		}
 		if last != nil && t.Piece != "" { // a run's piece stays under that run's checks
 			spec.Checks, spec.Protect, spec.Scope = last.Spec.Checks, last.Spec.Protect, last.Spec.Scope
@@ -84,7 +84,7 @@ func Close(ctx context.Context, p *runner.Project, o CloseOptions) (id string, e
 		}
 		return p.Start(ctx, runner.Options{
 			Spec: &spec, Agent: checker, Policy: Kind, Params: encoded, NoMaker: true, Land: git.LandPR,
-			Budget: o.Budget, Restart: true, Trust: o.Trust,
+			Budget: budget, Restart: true, Trust: o.Trust,
 		})
 	}
 	if renew {

@@ -164,7 +164,7 @@ func startInner(ctx context.Context, e *runner.Engine, t *Tx, piece Piece, rules
 	if err != nil {
 		return "", err
 	}
-	spec.Checks, spec.Protect, spec.Scope = outer.Spec.Checks, outer.Spec.Protect, outer.Spec.Scope
+	spec.Checks, spec.Protect, spec.Scope = outer.Checks(), outer.Spec.Protect, outer.Spec.Scope
 	spec.Timeouts, spec.Fallback, spec.Checker = outer.Spec.Timeouts, outer.Spec.Fallback, outer.Spec.Checker
 	if spec.Checker == runner.ChatAgent || outer.Spec.Unjudged() {
 		spec.Checker = cmp.Or(spec.Fallback, runner.DefaultAgent)
