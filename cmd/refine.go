@@ -20,7 +20,7 @@ func (a *app) refineCommand() *cobra.Command {
 		Short: "Sweep the repository for debt, and remove it without changing behaviour",
 		Long: `Map the repository into regions, find debt in each, have a second agent contest every finding,
 plan, and apply each plan as its own checked change. A plan that fails is rolled back. The
-sweep ends at one gate, with a report. FOCUS is a path to keep to, or what to look for.`,
+sweep ends at one gate, with a report. FOCUS is a path to search, or what to look for.`,
 		Example: `  loopgate refine code internal/parser --maker claude --checker gemini
   loopgate refine docs --report-only`,
 		ValidArgs: []string{"code", "docs"},

@@ -48,9 +48,8 @@ func Options(ctx context.Context, project *runner.Project, o runner.Options, swe
 	})
 	if sweep.Focus != "" {
 		spec.Goal += ", with this focus: " + sweep.Focus
-		outside := func(file string) bool { return !strings.HasPrefix(file+"/", path.Clean(sweep.Focus)+"/") }
-		if within := slices.DeleteFunc(slices.Clone(files), outside); len(within) > 0 {
-			files = within
+		if files, err = focusOn(sweep.Focus, project.Repo.Root, files); err != nil {
+			return o, &runner.Refusal{Err: err}
 		}
 	}
 	if len(files) == 0 {
@@ -60,6 +59,30 @@ func Options(ctx context.Context, project *runner.Project, o runner.Options, swe
 	o.Slug, o.Spec, o.Policy = spec.Slug, &spec, Name
 	o.Params, err = json.Marshal(sweep)
 	return o, err
+}
+
+// focusOn narrows files to a path, given from the current folder or from the root. A focus in words keeps them all, but
+// a path that matches none is refused, since a slip of the finger would otherwise pay for the whole repository.
+func focusOn(focus, root string, files []string) ([]string, error) {
+	folder := path.Clean(focus)
+	here, err := filepath.EvalSymlinks(focus)
+	exists := err == nil
+	if exists {
+		if here, err = filepath.Abs(here); err == nil {
+			here, err = filepath.EvalSymlinks(here) // the current folder may be reached through a link
+		}
+		if inRepo, outside := filepath.Rel(root, here); err == nil && outside == nil {
+			folder = filepath.ToSlash(inRepo)
+		}
+	}
+	within := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return folder != "." && !strings.HasPrefix(file+"/", folder+"/") })
+	switch {
+	case len(within) > 0:
+		return within, nil
+	case exists || (strings.Contains(focus, "/") && !strings.Contains(focus, " ")):
+		return nil, fmt.Errorf("there is no file for this sweep at %s; mend the path, or say in a few words what to look for", focus)
+	}
+	return files, nil
 }
 
 type policy struct {
@@ -99,6 +122,10 @@ func (p *policy) Next(run *state.Run) runner.Step {
 	if began, is := step.Event.(state.RoundBegan); is && began.Rechecks != nil {
 		return p.saveReport(step.Event)
 	}
+	if gate, is := step.Event.(state.Gate); is {
+		gate.Text += readSurvey(run).gaps() + " The report is in " + p.reportPath
+		step.Event = gate
+	}
 	return step
 }
 
@@ -130,9 +157,25 @@ func (p *policy) endEmpty(run *state.Run, progress series.Progress) runner.Step 
 
 func (p *policy) saveReport(then state.Payload) runner.Step {
 	return runner.Step{Phase: "report", Do: func(_ context.Context, e *runner.Engine) error {
-		if err := atomicfile.Write(filepath.Join(e.Repo.Root, p.reportPath), []byte(p.report(e.Run())), 0o644); err != nil {
+		if err := p.writeReport(e); err != nil {
 			return err
 		}
 		return e.Record(then)
 	}}
+}
+
+func (p *policy) writeReport(e *runner.Engine) error {
+	return atomicfile.Write(filepath.Join(e.Repo.Root, p.reportPath), []byte(p.report(e.Run())), 0o644)
+}
+
+// Finish hands over what a sweep had found when its budget ran out.
+func (p *policy) Finish(_ context.Context, e *runner.Engine) error {
+	if err := p.writeReport(e); err != nil {
+		return err
+	}
+	line := "the report so far is in " + p.reportPath
+	if run := e.Run(); run.Focus != nil && len(series.Read(run).ToDo) > 0 && run.Tip != run.Focus.Base {
+		line += fmt.Sprintf("; the work holds the unfinished %s, and without that it is the commit %.10s", run.Focus.Title, run.Focus.Base)
+	}
+	return e.Notice("%s", line)
 }

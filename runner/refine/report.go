@@ -1,7 +1,6 @@
 package refine
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -32,17 +31,31 @@ func (p *policy) report(run *state.Run) string {
 		plan("Not applied.", task)
 	}
 	line("\n## Regions")
-	for i, contested := range s.contested {
-		line("\n### %s (%s)\n", series.Line(p.Regions[i].Name), state.Plural(len(p.Regions[i].Files), "file"))
+	for i, region := range p.Regions {
+		line("\n### %s (%s)\n", series.Line(region.Name), state.Plural(len(region.Files), "file"))
+		var findings []finding
+		if i < len(s.contested) {
+			findings = s.contested[i].Findings
+		} else if i < len(s.found) {
+			findings = s.found[i].Findings
+		}
 		switch {
+		case i >= len(s.found):
+			line("NOT SEARCHED: the sweep stopped before it.")
 		case s.found[i].Failure != "":
 			line("NOT SEARCHED: %s", series.Line(s.found[i].Failure))
-		case len(contested.Findings) == 0:
+		case len(findings) == 0:
 			line("Nothing found.")
 		}
-		for _, f := range contested.Findings {
-			ruling := map[bool]string{true: "Upheld", false: "Dropped"}[f.Upheld]
-			line("- %s\n  - %s: %s", f, ruling, cmp.Or(f.Ruling, "the second agent gave no reason"))
+		for _, f := range findings {
+			switch {
+			case f.Upheld:
+				line("- %s\n  - Upheld: %s", f, f.Ruling)
+			case f.Ruling != "":
+				line("- %s\n  - Dropped: %s", f, f.Ruling)
+			default:
+				line("- %s\n  - NOT RULED ON, so not planned.", f)
+			}
 		}
 	}
 	return out.String()

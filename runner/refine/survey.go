@@ -1,6 +1,7 @@
 package refine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -29,7 +30,7 @@ type finding struct {
 	Line   int    `json:"line,omitempty"`
 	Text   string `json:"text"`
 	Upheld bool   `json:"upheld,omitempty"`
-	Ruling string `json:"ruling,omitempty"`
+	Ruling string `json:"ruling,omitempty"` // empty if the second agent gave none
 }
 
 // stage is the outcome of one question to an agent.
@@ -84,13 +85,27 @@ func (s surveyed) gaps() (text string) {
 		text += fmt.Sprintf(" The search failed in %s.", state.Plural(n, "region"))
 	}
 	if n := failed(s.contested); n > 0 {
-		text += fmt.Sprintf(" The findings of %s could not be contested.", state.Plural(n, "region"))
+		text += fmt.Sprintf(" The findings of %s could not all be contested.", state.Plural(n, "region"))
+	}
+	if n := len(s.upheld()) - mostPlanned; n > 0 {
+		text += fmt.Sprintf(" The last %s did not fit the planner's prompt.", state.Plural(n, "finding"))
 	}
 	if s.planned.Failure != "" {
 		text += " The planner failed."
 	}
 	return text
 }
+
+// markGap records a stage that fell short. Its line is shown again at the gate.
+func markGap(e *runner.Engine, kind, line string, done stage) error {
+	data, err := json.Marshal(done)
+	if err != nil {
+		return err
+	}
+	return e.Record(state.Marked{Kind: kind, Text: e.Secrets(e.Run().Config).Mask(line), Data: data, Recap: true})
+}
+
+func sameID(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), b) }
 
 // brief is what the sweep's templates can use.
 type brief struct {
@@ -125,14 +140,16 @@ func (p *policy) survey(run *state.Run) runner.Step {
 func (p *policy) find(ctx context.Context, e *runner.Engine, s surveyed, i int) error {
 	run, region := e.Run(), p.Regions[i]
 	if why, gaveUp := series.GaveUp(run, s.calls); gaveUp {
-		return e.Mark(findMark, fmt.Sprintf("%s was NOT searched: %s", region.Name, why), stage{Failure: why, Calls: len(run.Calls)})
+		return markGap(e, findMark, fmt.Sprintf("%s was NOT searched: %s", region.Name, why), stage{Failure: why, Calls: len(run.Calls)})
 	}
 	if extra := len(region.Files) - mostListed; extra > 0 {
 		region.Files = append(region.Files[:mostListed:mostListed], fmt.Sprintf("and %d more, up to %s", extra, region.Files[len(region.Files)-1]))
 	}
 	type reply struct{ Findings []finding }
 	question := series.Question{Role: state.Finder, Prompt: "refine-find", Data: brief{Run: run, Docs: p.Docs, Region: region}, Schema: findSchema}
-	answer, ok, err := series.Ask(ctx, e, question, func(r reply) bool { return r.Findings != nil })
+	answer, ok, err := series.Ask(ctx, e, question, func(r reply) bool {
+		return r.Findings != nil && !slices.ContainsFunc(r.Findings, func(f finding) bool { return series.Line(f.Text) == "" })
+	})
 	if !ok {
 		return err
 	}
@@ -143,37 +160,48 @@ func (p *policy) find(ctx context.Context, e *runner.Engine, s surveyed, i int) 
 	return e.Mark(findMark, fmt.Sprintf("%s: %s", region.Name, state.Plural(len(done.Findings), "finding")), done)
 }
 
-// contest has the other agent rule on each finding. One that it leaves out is not upheld.
+// contest has the other agent rule on each finding. One that it leaves out is neither upheld nor disproved.
 func (p *policy) contest(ctx context.Context, e *runner.Engine, s surveyed, i int) error {
 	run, findings, name := e.Run(), s.found[i].Findings, p.Regions[i].Name
 	if len(findings) == 0 {
 		return e.Mark(contestMark, "", stage{Calls: len(run.Calls)})
 	}
 	if why, gaveUp := series.GaveUp(run, s.calls); gaveUp {
-		return e.Mark(contestMark, fmt.Sprintf("%s was NOT contested: %s", name, why), stage{findings, why, len(run.Calls)})
+		return markGap(e, contestMark, fmt.Sprintf("%s was NOT contested: %s", name, why), stage{findings, why, len(run.Calls)})
 	}
 	type ruling struct {
 		ID, Why string
-		Upheld  bool
+		Upheld  *bool
 	}
 	type reply struct{ Rulings []ruling }
+	rulingOn := func(r reply, f finding) int {
+		return slices.IndexFunc(r.Rulings, func(r ruling) bool { return sameID(r.ID, f.ID) && r.Upheld != nil })
+	}
 	question := series.Question{Role: state.Sceptic, Prompt: "refine-contest", Data: brief{Run: run, Docs: p.Docs, Findings: findings}, Schema: contestSchema}
-	answer, ok, err := series.Ask(ctx, e, question, func(r reply) bool { return len(r.Rulings) > 0 })
+	answer, ok, err := series.Ask(ctx, e, question, func(r reply) bool {
+		return slices.ContainsFunc(findings, func(f finding) bool { return rulingOn(r, f) >= 0 })
+	})
 	if !ok {
 		return err
 	}
-	upheld := 0
+	upheld, unruled := 0, 0
 	for n, f := range findings {
-		at := slices.IndexFunc(answer.Rulings, func(r ruling) bool { return strings.EqualFold(r.ID, f.ID) })
+		at := rulingOn(answer, f)
 		if at < 0 {
+			unruled++
 			continue
 		}
-		findings[n].Ruling = series.Line(answer.Rulings[at].Why)
-		if findings[n].Upheld = answer.Rulings[at].Upheld; findings[n].Upheld {
+		findings[n].Ruling = cmp.Or(series.Line(answer.Rulings[at].Why), "the second agent gave no reason")
+		if findings[n].Upheld = *answer.Rulings[at].Upheld; findings[n].Upheld {
 			upheld++
 		}
 	}
-	return e.Mark(contestMark, fmt.Sprintf("%s: %d of %d upheld", name, upheld, len(findings)), stage{Findings: findings, Calls: len(run.Calls)})
+	line := fmt.Sprintf("%s: %d of %d upheld", name, upheld, len(findings))
+	if unruled > 0 {
+		why := "the second agent did not rule on " + state.Plural(unruled, "finding")
+		return markGap(e, contestMark, line+", and "+why, stage{findings, why, len(run.Calls)})
+	}
+	return e.Mark(contestMark, line, stage{Findings: findings, Calls: len(run.Calls)})
 }
 
 // plan keeps only the plans that answer an upheld finding.
@@ -193,31 +221,38 @@ func (p *policy) plan(ctx context.Context, e *runner.Engine, s surveyed, _ int) 
 	} else if len(findings) == 0 {
 		return finish(nil, "")
 	}
-	type reply struct {
-		Plans []struct {
-			Title, Change string
-			Findings      []string
-		}
-	}
 	findings = findings[:min(len(findings), mostPlanned)]
 	question := series.Question{Role: state.Planner, Prompt: "refine-plan", Data: brief{Run: run, Docs: p.Docs, Findings: findings}, Schema: planSchema}
-	answer, ok, err := series.Ask(ctx, e, question, func(r reply) bool { return r.Plans != nil })
+	answer, ok, err := series.Ask(ctx, e, question, func(r planned) bool {
+		return r.Plans != nil && (len(r.Plans) == 0 || len(r.tasks(findings)) > 0)
+	})
 	if !ok {
 		return err
 	}
-	var tasks []series.Task
-	for _, plan := range answer.Plans {
+	return finish(answer.tasks(findings), "")
+}
+
+// planned is the planner's reply. Plans of which none can be used are a failure, and not a sign that nothing is to do.
+type planned struct {
+	Plans []struct {
+		Title, Change string
+		Findings      []string
+	}
+}
+
+func (r planned) tasks(findings []finding) (tasks []series.Task) {
+	for _, plan := range r.Plans {
 		var cited []string
 		for _, f := range findings {
-			if slices.Contains(plan.Findings, f.ID) {
+			if slices.ContainsFunc(plan.Findings, func(id string) bool { return sameID(id, f.ID) }) {
 				cited = append(cited, "- "+f.String())
 			}
 		}
 		if len(cited) > 0 && len(tasks) < mostPlans {
-			tasks = append(tasks, series.Task{Title: series.Line(plan.Title), Detail: series.Line(plan.Change) + "\n" + strings.Join(cited, "\n")})
+			tasks = append(tasks, series.Task{Title: cmp.Or(series.Line(plan.Title), "Mend the findings below"), Detail: series.Line(plan.Change) + "\n" + strings.Join(cited, "\n")})
 		}
 	}
-	return finish(tasks, "")
+	return tasks
 }
 
 func (f finding) String() string {

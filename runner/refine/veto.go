@@ -11,20 +11,26 @@ import (
 	"loopgate/state"
 )
 
-const clearedMark = "only-docs"
+const clearedMark = "cleared"
 
 // veto enforces "no behaviour change" as far as reading the change can.
 func (p *policy) veto(run *state.Run, round *state.Round) *runner.Step {
 	switch {
 	case len(round.Made.Flags) > 0:
 		return &runner.Step{Event: state.RoundFailed{Why: "existing tests and checks must stay as they are: " + round.Made.Flags[0].String()}}
-	case !p.Docs || slices.ContainsFunc(round.Marks, func(m state.Marked) bool { return m.Kind == clearedMark }):
+	case slices.ContainsFunc(round.Marks, func(m state.Marked) bool { return m.Kind == clearedMark }):
 		return nil
 	}
 	return &runner.Step{Phase: state.PhaseChecks, Do: func(ctx context.Context, e *runner.Engine) error {
 		changes, err := e.Repo.Changes(ctx, run.Focus.Base, run.Tip)
 		if err != nil {
 			return err
+		}
+		if len(changes) == 0 && len(series.Read(run).ToDo) > 0 {
+			return e.Record(state.RoundFailed{Why: "the maker changed nothing, so the plan was not applied"})
+		}
+		if !p.Docs {
+			return e.Mark(clearedMark, "", nil)
 		}
 		for _, change := range changes {
 			if only, err := onlyDocs(ctx, e.Repo, change, run.Focus.Base, run.Tip); err != nil {
