@@ -14,7 +14,7 @@ import (
 
 const (
 	axisWidth   = 8
-	legendWidth = 34
+	legendWidth = 35
 )
 
 var eighths = []rune(" ▁▂▃▄▅▆▇█")
@@ -50,14 +50,14 @@ func (m *Model) rewardLegend(climb scored.Climb) []string {
 		red = ", red"
 	}
 	legend := []string{
-		t.Muted.Render("reward ") + t.Bold.Render(now) + t.Muted.Render(" of "+state.Points(climb.Target)) + red,
-		t.Muted.Render("best * ") + best.Points(),
+		t.Muted.Render("last reward ") + t.Bold.Render(now) + t.Muted.Render(" of "+state.Points(climb.Target)) + red,
+		t.Muted.Render("best *      ") + best.Points(),
 	}
 	if climb.Breaker.Circuit != scored.Closed {
 		legend = append(legend, t.Warning.Render("breaker "+string(climb.Breaker.Circuit)))
 	}
 	if run := m.story().run; run.Status == state.Running && run.Phase == state.PhaseMaker {
-		legend = append(legend, t.Muted.Render("mode   ")+string(climb.Mode()))
+		legend = append(legend, t.Muted.Render("mode        ")+string(climb.Mode()))
 	}
 	return legend
 }

@@ -30,7 +30,7 @@ func TestAScoredRunShowsItsRewards(t *testing.T) {
 	p := newProject(t, editSpec+"target: 0.9\nchecks: [{name: speed, run: cat speed || echo 0.2, score: number}]\n",
 		`set -- 0.6 0.3 0.9; shift $((LOOPGATE_ROUND - 1)); [ $1 = 0.9 ] && await go; echo $1 >speed; echo done`, passes)
 	term := p.start("run", "greet", "--checker", "none")
-	term.WaitFor("reward 0.300 of 0.900", "best * 0.600", "breaker half-open", "0  1* 2", "The checks alone judge this run.")
+	term.WaitFor("reward 0.300 of 0.900", "best *      0.600", "breaker half-open", "0  1* 2", "The checks alone judge this run.")
 	p.release("go")
 	term.WaitFor("gate: your review", "no checker", "The reward is 0.900, from 0.200", "0  1  2  3*")
 }
