@@ -61,6 +61,11 @@ func (e *Engine) scrub(ctx context.Context, snapshot string) error {
 	if err != nil || intact {
 		return err
 	}
+	if e.sealed != nil && e.run.Config.Setup != "" {
+		if err := e.notice("an agent or a command changed what setup made, so setup runs again each time that happens"); err != nil {
+			return err
+		}
+	}
 	e.sealed = nil
 	_ = os.Remove(e.bench.path("setup"))
 	if e.run.Config.Setup != "" {
@@ -117,10 +122,11 @@ func (e *Engine) Show(ctx context.Context, snapshot string) error {
 	return e.record(state.Kept{Snapshot: snapshot})
 }
 
-// Await polls until ready says so. Meanwhile the run takes requests, and can be stopped.
+// Await polls until ready says so. Meanwhile the run takes requests, and can be paused.
 func (e *Engine) Await(ctx context.Context, ready func() bool) error {
-	return e.attend(ctx, func(ctx context.Context, _ func(func() error)) error {
+	return e.attend(ctx, func(ctx context.Context, inTurn func(func() error)) error {
 		for !ready() {
+			inTurn(e.pauseIfAsked)
 			select {
 			case <-ctx.Done():
 				return ctx.Err()
@@ -129,6 +135,13 @@ func (e *Engine) Await(ctx context.Context, ready func() bool) error {
 		}
 		return nil
 	})
+}
+
+func (e *Engine) pauseIfAsked() error {
+	if e.run.PauseAsked {
+		return pause(state.ByRequest, "paused on request", "")
+	}
+	return nil
 }
 
 // Notice tells the user something, once in a run.

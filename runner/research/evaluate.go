@@ -2,8 +2,10 @@ package research
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -102,7 +104,9 @@ func unstarted(results []state.CheckResult) (state.CheckResult, bool) {
 // Try evaluates the solution that is on disk under root, in place and outside any run.
 func (s Site) Try(ctx context.Context, root string) (*search.Solution, []state.CheckResult, error) {
 	source, err := specs.ReadText(filepath.Join(root, s.solutionPath()), largestSolution)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("there is no %s to check; write one, or let `loopgate research run` find the first", s.solutionPath())
+	} else if err != nil {
 		return nil, nil, err
 	}
 	code := novelty.Parse(s.SolutionFile, source)

@@ -51,10 +51,15 @@ type library interface {
 
 // Prompt renders the research template for the round's plan.
 func (p *policy) Prompt(_ context.Context, e *runner.Engine, _ state.Role) (string, error) {
-	return p.prompt(e.Run(), p.shelf)
+	var led []state.Note
+	if peers := p.pollPeers(); len(peers) > 0 && peers[0].Island == 1 {
+		led = peers[0].follower.Run.Notes
+	}
+	return p.prompt(e.Run(), p.shelf, led...)
 }
 
-func (r *record) prompt(run *state.Run, from library) (string, error) {
+// prompt takes the notes that were sent to the first island too, since they are meant for the whole search.
+func (r *record) prompt(run *state.Run, from library, led ...state.Note) (string, error) {
 	checks := r.checks()
 	b := brief{
 		Site: r.Site, File: r.solutionPath(), Tests: checks[0].Run, Measure: checks[1].Run, Context: run.Context,
@@ -64,7 +69,7 @@ func (r *record) prompt(run *state.Run, from library) (string, error) {
 	if best := r.search.Best(); best != nil {
 		b.Best = problem.Figure(best.Score)
 	}
-	for _, note := range run.Notes {
+	for _, note := range slices.Concat(led, run.Notes) {
 		if note.Kind == state.Rejection {
 			b.Rules = append(b.Rules, text.Head(note.Text, longestNote))
 		} else {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -56,10 +57,15 @@ func Load(store *state.Store, site Site) (*Study, error) {
 	switch {
 	case err != nil && !errors.Is(err, state.ErrNoRun):
 		return nil, err
-	case tracker.site.Dir != site.Dir:
+	case tracker.site.Dir != site.Dir && tracker.site.stillThere(store.Root):
 		return nil, fmt.Errorf("the name %q belongs to the problem in %s; give this one another", site.Name, tracker.site.Dir)
 	}
 	return tracker.Study()
+}
+
+func (s Site) stillThere(root string) bool {
+	there, _, err := problem.Load(filepath.Join(root, s.Dir, problem.FileName))
+	return err == nil && there.Name == s.Name
 }
 
 // Study reads on, and returns where the search stands.

@@ -156,7 +156,7 @@ func (m *Model) explain(s *layout.Sheet) {
 			s.Add(t.Muted, "", fmt.Sprintf("Round %d: %s", round.Number, round.Failure))
 		}
 	}
-	if m.occasion == review && m.run.Spec.Scored() {
+	if m.occasion == review && (m.run.Spec.Scored() || m.run.Spec.Measured) {
 		s.Add(t.Text, "", m.reason)
 	}
 	if m.run.KeptOn != "" && !strings.Contains(m.reason, m.run.KeptOn) {

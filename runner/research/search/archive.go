@@ -34,11 +34,12 @@ type Archive struct {
 	cells   map[string][]*Solution
 	arrival map[*Solution]int
 	added   int
+	tries   map[*Solution]int // as a selected parent
 }
 
 // NewArchive returns an empty archive.
 func NewArchive(p *problem.Problem) *Archive {
-	return &Archive{problem: p, cells: map[string][]*Solution{}, arrival: map[*Solution]int{}}
+	return &Archive{problem: p, cells: map[string][]*Solution{}, arrival: map[*Solution]int{}, tries: map[*Solution]int{}}
 }
 
 func cellKey(cell []string) string { return strings.Join(cell, "\x00") }
@@ -142,6 +143,7 @@ func (a *Archive) Remove(s *Solution) {
 		delete(a.cells, key)
 	}
 	delete(a.arrival, s)
+	delete(a.tries, s)
 }
 
 // Novelty is the mean distance from a shape to its nearest neighbours here, or 1 if there are none. The copy of a
@@ -166,12 +168,14 @@ func (a *Archive) Novelty(shape novelty.Shape) float64 {
 }
 
 // fitness is what parents are chosen by, from 0 to 1. The score counts by its rank, so neither its scale nor its
-// direction matters, and small late gains still tell.
+// direction matters, and small late gains still tell. Each use as a parent lowers it, or a weak solution in a new cell
+// would never be built on, and the search could not cross a valley.
 func (a *Archive) fitness(s *Solution) float64 {
 	w := a.problem.Weights
 	better := sort.Search(len(a.ranked), func(i int) bool { return !a.problem.Benchmark.Better(a.ranked[i].Score, s.Score) })
 	standing := 1 - float64(better)/float64(len(a.ranked))
-	return a.penalise(s, (w.Correctness+w.Benchmark*standing+w.Novelty*s.Novelty)/(w.Correctness+w.Benchmark+w.Novelty))
+	merit := (w.Correctness + w.Benchmark*standing + w.Novelty*s.Novelty) / (w.Correctness + w.Benchmark + w.Novelty)
+	return a.penalise(s, merit) / float64(1+a.tries[s])
 }
 
 func (a *Archive) penalise(s *Solution, value float64) float64 {

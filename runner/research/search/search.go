@@ -79,6 +79,11 @@ func (s *Search) Foresee(solution *Solution) Outcome {
 // Learn admits the result of a choice, and rewards its operator and wording: 1 for a new best, a half for the best
 // of a cell, less a known algorithm's penalty.
 func (s *Search) Learn(choice Choice, solution *Solution) Outcome {
+	for _, id := range choice.Parents {
+		if parent := s.seen[id]; s.arrival[parent] > 0 && choice.Operator != problem.Exploit {
+			s.tries[parent]++
+		}
+	}
 	outcome := s.Admit(solution)
 	reward := s.penalise(solution, map[Outcome]float64{NewBest: 1, Elite: 0.5}[outcome])
 	if i := slices.Index(problem.Operators[:], choice.Operator); i >= 0 {

@@ -1,0 +1,1 @@
+! grep wrong "$1"
