@@ -36,14 +36,21 @@ func OnlyComments(file, before, after string) bool {
 // bareCode is a file's tokens as they were written, with the layout that the language gives a meaning.
 func bareCode(lang *language, source string) []string {
 	var code []string
+	inDoctest := false
 	for l := (&lexer{lang: lang, source: source, newline: true}); l.at < len(source); {
 		from, count := l.at, len(l.tokens)
 		l.step()
 		written := source[from:min(l.at, len(source))]
 		if len(l.tokens) == count {
-			if len(written) > 2 && directive().MatchString(written) {
+			// Cargo runs the code blocks of doc comments as tests.
+			fences := 0
+			if lang == rust && slices.Contains([]string{"///", "//!", "/**", "/*!"}, written[:min(3, len(written))]) {
+				fences = strings.Count(written, "```")
+			}
+			if len(written) > 2 && (directive().MatchString(written) || fences > 0 || (inDoctest && written[0] == '/')) {
 				code = append(code, written)
 			}
+			inDoctest = inDoctest != (fences%2 == 1)
 			continue
 		}
 		token := l.tokens[count]

@@ -22,6 +22,8 @@ func TestOnlyComments(t *testing.T) {
 		{"a.js", "return /* why */ 1\n", "return // why\n1\n", false},
 		{"a.sh", "#!/bin/sh\n# old\necho '#a'\n", "#!/bin/sh\n\n# new\necho '#a' # why\n", true},
 		{"a.sh", "#!/bin/sh\necho a\n", "#!/bin/bash\necho a\n", false},
+		{"a.rs", "/// ```\n/// assert!(a());\n/// ```\nfn a() {}\n", "/// ```\n/// a();\n/// ```\nfn a() {}\n", false},
+		{"a.rs", "/// ```\n/// a();\n/// ```\n/// Old.\nfn a() {}\n", "/// New.\n/// ```\n/// a();\n/// ```\nfn a() {}\n", true},
 		{"a.zig", "// old\n", "// new\n", false},
 	} {
 		if got := OnlyComments(c.file, c.before, c.after); got != c.want {

@@ -22,10 +22,11 @@ import (
 // Name is the policy's key in Project.Policies.
 const Name = "plan"
 
+const phase state.Phase = "plan"
+
 const (
-	phase     state.Phase = "plan"
-	draftMark             = "drafted" // holds the number of calls so far
-	readMark              = "reread"
+	draftMark = "drafted" // holds the number of calls so far
+	readMark  = "reread"
 )
 
 //go:embed draft.schema.json
