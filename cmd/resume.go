@@ -29,7 +29,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			if err != nil {
 				return usage(err)
 			}
-			if run.Live {
+			if run.State() == state.Running {
 				return usage(&state.BusyError{Slug: run.Spec.Slug, Holder: project.Store.Holder(run.Spec.Slug)})
 			}
 			if more.Budget != nil {

@@ -67,8 +67,8 @@ func (b *bench) markChecked() {
 
 // dropPatched removes what setup made if it has been written to since the last checks, and has setup run again.
 func (b *bench) dropPatched() (patched []string, err error) {
-	info, statErr := os.Stat(b.path("installed"))
-	if statErr != nil || b.inPlace || b.config.Setup == "" {
+	info, _ := os.Stat(b.path("installed")) // it is missing until setup has run
+	if info == nil || b.inPlace || b.config.Setup == "" {
 		return nil, nil
 	}
 	content, err := os.ReadFile(b.path("installed"))

@@ -39,7 +39,7 @@ func (e *BusyError) Error() string {
 
 const (
 	lockPoll     = 20 * time.Millisecond
-	livePatience = time.Second      // a reader, or an owner that is just leaving
+	livePatience = time.Second      // a reader passing by
 	deadPatience = 30 * time.Second // the agents of a killed owner, while they are being stopped
 )
 
@@ -75,13 +75,19 @@ func (s *Store) Lock(ctx context.Context, slug string) (*Lock, error) {
 			err = fmt.Errorf("lock %s: %w", path, err)
 		case ctx.Err() != nil:
 			err = ctx.Err()
-		case time.Since(start) > patience:
+		case time.Since(start) > patience && (time.Since(start) > deadPatience || !s.windingDown(holder)):
 			err = &BusyError{slug, holder}
 		default:
 			continue
 		}
 		return nil, errors.Join(err, file.Close())
 	}
+}
+
+// windingDown reports whether a holder's run has come to rest, so that it is about to let go.
+func (s *Store) windingDown(holder Holder) bool {
+	run, err := s.Load(holder.Run)
+	return err == nil && run.Status != Running
 }
 
 // Claim tells readers which run this process is driving.

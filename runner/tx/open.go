@@ -118,7 +118,7 @@ func Abort(ctx context.Context, p *runner.Project, slug string) (Outcome, error)
 	if t.State != Opened {
 		return Outcome{}, refuse("%s is %s already", t.Slug, t.State)
 	}
-	if last := t.lastRun(p); last != nil && last.Live {
+	if last := t.lastRun(p); last != nil && last.State() == state.Running {
 		return Outcome{}, refuse("%s is being closed; stop that first with `loopgate pause --now %s`", t.Slug, t.Branch())
 	}
 	var notes []string
