@@ -78,7 +78,7 @@ func (a *app) unfinishedSearch(project *runner.Project, site research.Site, o re
 	switch {
 	case err != nil:
 		return "", usage(err)
-	case run.Live:
+	case run.State() == state.Running:
 		return "", usage(&state.BusyError{Slug: run.Spec.Slug, Holder: project.Store.Holder(run.Spec.Slug)})
 	case run.Status.Finished() || (run.Status == state.OnPause && len(run.Rounds) == 0):
 		return "", nil

@@ -67,7 +67,7 @@ func (p *Project) refuseAgents() error {
 // record writes events to the journal, and then the summaries that follow from them.
 func (s *session) record(payloads ...state.Payload) error {
 	for _, payload := range payloads {
-		if ended, is := payload.(state.Ended); is {
+		if ended, is := payload.(state.Ended); is && ended.Status != state.Accepted {
 			for _, note := range s.run.Undelivered() {
 				ended.Text += fmt.Sprintf("; the note %q did not reach both agents", text.Head(note.Text, 80))
 			}

@@ -48,7 +48,7 @@ func Close(ctx context.Context, p *runner.Project, o CloseOptions) (id string, e
 		return "", refuse("%s is closed already: it was %s", t.Slug, t.outcome(true))
 	case t.State == Merged:
 		return last.ID, nil
-	case last != nil && last.Live:
+	case last != nil && last.State() == state.Running:
 		return "", &runner.Refusal{Err: &state.BusyError{Slug: t.Branch(), Holder: p.Store.Holder(t.Branch())}}
 	}
 	if err := t.refuseUncommitted(ctx, p.Repo, o); err != nil {

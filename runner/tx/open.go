@@ -12,6 +12,7 @@ import (
 	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/specs"
+	"loopgate/state"
 )
 
 // longestSlug leaves room for the prefix in a run's slug.
