@@ -47,6 +47,8 @@ type Score struct {
 	Pattern string  `json:"pattern,omitempty"`
 	Worst   float64 `json:"worst,omitempty"` // the numbers that score 0 and 1
 	Best    float64 `json:"best,omitempty"`
+	// Unscaled means that neither was given, so the number must be a score itself.
+	Unscaled bool `json:"unscaled,omitempty"`
 }
 
 // Scoring is what makes a spec a scored loop. It is zero in any other.
@@ -168,7 +170,7 @@ func (d *decoder) settleScore(v value, c *Check) {
 		return
 	}
 	if !given("best") && !given("worst") {
-		s.Best = 1
+		s.Best, s.Unscaled = 1, true
 	}
 	switch {
 	case s.Field != "" && s.Pattern != "":
@@ -283,7 +285,7 @@ func scorePairs(s Score) []pair {
 		{"min", numberNode(s.Min, 0)}, {"noWorse", flagNode(s.NoWorse)}, {"halfAt", numberNode(s.HalfAt, 0)},
 		{"field", textNode(s.Field)}, {"pattern", textNode(s.Pattern)},
 	}
-	if s.Reader == Number && (s.Worst != 0 || s.Best != 1) {
+	if s.Reader == Number && !s.Unscaled {
 		pairs = append(pairs, pair{"worst", numberNode(s.Worst, math.NaN())}, pair{"best", numberNode(s.Best, math.NaN())})
 	}
 	return pairs

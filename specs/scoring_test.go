@@ -55,7 +55,7 @@ checks:
   - {name: c, run: c, score: number, worst: 1e3, best: -2.5, weight: 0}
   - {name: d, run: d, score: number}
   - e`))
-	want := []Score{{Reader: GoTest, Weight: 1}, {Reader: ByExit, Weight: 0.25}, {Reader: Number, Worst: 1000, Best: -2.5}, {Reader: Number, Weight: 1, Best: 1}, {}}
+	want := []Score{{Reader: GoTest, Weight: 1}, {Reader: ByExit, Weight: 0.25}, {Reader: Number, Worst: 1000, Best: -2.5}, {Reader: Number, Weight: 1, Best: 1, Unscaled: true}, {}}
 	if err != nil || !s.Unjudged() || s.Scoring != (Scoring{Target: 0.9, Breaker: Breaker{2, 6, 5, 0.1}}) {
 		t.Fatalf("got %+v, %v", s, err)
 	}

@@ -25,9 +25,29 @@ func (n number) grade(how specs.Score, ran state.CheckResult, standard *state.Sc
 	}
 	raw := float64(n)
 	g := graded{clean: true, Score: state.Score{Raw: raw, Summary: "measured " + strconv.FormatFloat(raw, 'g', 10, 64)}}
-	g.Value = max(0, min(1, (raw-how.Worst)/(how.Best-how.Worst)))
+	g.Value = max(0, min(1, along(raw, how)))
+	if how.Unscaled && raw > 1+slack { // perhaps milliseconds, which would score 1 however slow
+		g.Value, g.Summary = 0, g.Summary+", which is over 1 and so no score; give the check worst and best"
+	}
 	g.worse = standard != nil && cmp.Compare(raw, standard.Raw) == cmp.Compare(how.Worst, how.Best)
 	return g, nil
+}
+
+func along(raw float64, how specs.Score) float64 { return (raw - how.Worst) / (how.Best - how.Worst) }
+
+// Deficit says how far numbers lie beyond their worst, where all score 0 alike. It orders work of equal reward, the
+// smaller first. A number that was not measured lies furthest.
+func Deficit(list []specs.Check, results []state.CheckResult) (sum float64) {
+	for _, check := range list {
+		switch result, _ := state.Named(results, check.Name); {
+		case check.Score.Reader != specs.Number:
+		case result.Score == nil || result.Score.Broken:
+			sum += check.Score.Weight
+		default:
+			sum += check.Score.Weight * (1 - 1/(1-min(0, along(result.Score.Raw, check.Score))))
+		}
+	}
+	return sum
 }
 
 // readNumber takes the last figure of its kind: by pattern, by JSON field, or else the last line.

@@ -2,6 +2,7 @@
 package scored
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -36,6 +37,9 @@ type Attempt struct {
 	Flags    int     `json:"flags,omitempty"`
 
 	Checks []state.CheckResult `json:"-"`
+
+	deficit float64 // see checks.Deficit
+	unheard bool    // it was set aside only because the checker gave no verdict
 }
 
 // Name reads "the baseline" or "attempt 3".
@@ -69,7 +73,7 @@ func (a Attempt) compare(b Attempt) int {
 	case a.missingTests() > b.missingTests():
 		return -1
 	case a.Green == b.Green:
-		return checks.Compare(a.Reward, b.Reward)
+		return cmp.Or(checks.Compare(a.Reward, b.Reward), checks.Compare(b.deficit, a.deficit))
 	case a.Green:
 		return 1
 	}
@@ -128,12 +132,16 @@ func hasMark(round *state.Round, kind string) bool {
 }
 
 func measured(run *state.Run, round int, snapshot string, results []state.CheckResult) Attempt {
-	return Attempt{Round: round, Snapshot: snapshot, Checks: results, Reward: checks.Reward(run.Spec.Checks, results), Green: len(state.Red(results)) == 0}
+	return Attempt{
+		Round: round, Snapshot: snapshot, Checks: results, Green: len(state.Red(results)) == 0,
+		Reward: checks.Reward(run.Spec.Checks, results), deficit: checks.Deficit(run.Spec.Checks, results),
+	}
 }
 
 func attemptOf(run *state.Run, round *state.Round) Attempt {
 	a := measured(run, round.Number, round.Made.Snapshot, round.Checks)
 	a.Flags = len(round.Flags())
+	a.unheard = !run.Spec.Unjudged() && round.Verdict == nil && len(round.Decisions) == 0 && (round.RedFirst == nil || round.RedFirst.Held)
 	return a
 }
 
@@ -189,11 +197,15 @@ func (c Climb) home() string {
 	return c.Best.Snapshot
 }
 
-// offer is what a run that ends without a pass leaves at its tip. Work that was set aside beats no work at all.
+// offer is what a run that ends without a pass leaves at its tip. Work that was set aside beats no work at all,
+// and keeps its rank if nobody turned it down.
 func (c Climb) offer() Attempt {
-	for _, a := range slices.Backward(c.Attempts) {
-		if a.Outcome == SetAside && c.Best.Round == 0 {
+	for _, a := range slices.Backward(c.Attempts[c.since:]) {
+		switch {
+		case a.Outcome == SetAside && (c.Best.Round == 0 || (a.unheard && a.compare(c.Best) > 0)):
 			return a
+		case a.Outcome == SetAside || a.Outcome == Edited:
+			return c.Best
 		}
 	}
 	return c.Best
