@@ -95,6 +95,9 @@ func (e *Engine) takeRequests() error {
 // countDown polls the wall clock, which unlike a timer goes on while a laptop sleeps.
 func (e *Engine) countDown(ctx context.Context) error {
 	until := e.run.Wait.Until.Round(0)
+	if deadline := e.run.Deadline; deadline != nil && !deadline.IsZero() && deadline.Before(until) && e.run.Phase == state.PhaseMaker {
+		until = deadline.Round(0) // no maker starts after it
+	}
 	err := e.attend(ctx, func(ctx context.Context, _ func(func() error)) error {
 		for time.Now().Before(until) {
 			select {

@@ -57,11 +57,13 @@ func (p policy) Next(run *state.Run) runner.Step {
 		return runner.Step{Event: state.Extended{Deadline: &p.Deadline}} // for the screens
 	case run.Baseline == nil:
 		return runner.Step{Phase: state.PhaseBaseline}
+	case round != nil && (round.Made == nil || round.Closed) && p.owesLastAudit(run):
+		return runner.Step{Phase: phaseClosing, Do: beginLastAudit}
 	case round == nil || round.Closed:
 		return runner.Step{Event: p.betweenRounds(run)}
 	case round.Made == nil && p.overdue(run):
 		// As a phase, so that the engine first keeps what an interrupted worker left.
-		return runner.Step{Phase: state.PhaseMaker, Do: func(_ context.Context, e *runner.Engine) error { return e.Record(p.ending(run)) }}
+		return runner.Step{Phase: phaseClosing, Do: func(_ context.Context, e *runner.Engine) error { return e.Record(p.ending(run)) }}
 	case round.Made == nil:
 		return runner.Step{Phase: state.PhaseMaker}
 	}
@@ -129,28 +131,6 @@ func (p policy) due(run *state.Run, round *state.Round, told report) cause {
 		return bySchedule
 	}
 	return ""
-}
-
-// closing says why this round may be the last.
-func (p policy) closing(run *state.Run) cause {
-	switch {
-	case p.overdue(run):
-		return byDeadline
-	case len(run.Rounds) >= run.MaxRounds:
-		return byRounds
-	case idle(run):
-		return byIdleness
-	case p.Standing && nearlySpent(run):
-		return byBudget
-	}
-	return ""
-}
-
-// nearlySpent leaves a purpose enough of its budget for the audit that brings its work to the gate.
-func nearlySpent(run *state.Run) bool {
-	near := func(used, limit float64) bool { return limit > 0 && used >= 0.9*limit }
-	budget, spend := run.Budget, run.Spend()
-	return near(spend.USD, budget.USD) || near(float64(spend.Tokens), float64(budget.Tokens)) || near(run.Worked.Seconds(), budget.Time.Seconds())
 }
 
 func (p policy) audit(run *state.Run, round *state.Round, why cause) runner.Step {
@@ -236,7 +216,7 @@ func (p policy) ending(run *state.Run) state.Ended {
 	case p.overdue(run):
 		ended.Limit, ended.Text = state.PastDeadline, "the deadline passed at "+p.deadline(run).Local().Format(stampLayout)
 	case len(run.Rounds) >= run.MaxRounds:
-		ended.Limit, ended.Text = state.OutOfRounds, "the budget of "+state.Plural(run.MaxRounds, "round")+" ran out"
+		ended.Limit, ended.Text = state.OutOfRounds, "the budget of "+state.Plural(allowedRounds(run), "round")+" ran out"
 	case stalled != "":
 		ended.Limit, ended.Text = state.OutOfProgress, "stalled: "+stalled
 	}

@@ -67,6 +67,20 @@ func TestTheDeadlineOrdersOneLastAudit(t *testing.T) {
 	}
 }
 
+func TestWorkThatWasCutOffInTheLastRoundGetsOneAudit(t *testing.T) {
+	j := newJournal(t)
+	j.run.MaxRounds = 1
+	j.add()
+	if step := j.add(state.Kept{Snapshot: "left"}, state.RoundFailed{Why: "timed out"}); step.Phase != phaseClosing {
+		t.Fatalf("after the timeout: %+v", step)
+	}
+	j.add(state.RoundBegan{Round: 2, Rechecks: &state.Made{Snapshot: "left"}, Why: "ending"})
+	j.add(state.Checked{}, state.RoundFailed{Why: "the advisor timed out too"})
+	if !strings.HasPrefix(j.run.Reason(), "the budget of 1 round ran out") {
+		t.Errorf("%s: %s", j.run.Status, j.run.Reason())
+	}
+}
+
 func TestAPassCertifiesNothingOnRedChecksOrOverAnUnseenNote(t *testing.T) {
 	pass := state.Judged{Verdict: state.Verdict{Verdict: state.Pass, Rules: statuses(true, true, true)}}
 	for want, events := range map[string][]state.Payload{
@@ -83,15 +97,16 @@ func TestAPassCertifiesNothingOnRedChecksOrOverAnUnseenNote(t *testing.T) {
 }
 
 func TestAPurposeComesToTheGateBeforeItsBudgetRunsOut(t *testing.T) {
-	j := newJournal(t)
-	j.Standing, j.run.Budget.USD = true, 10
-	j.add()
-	for _, usd := range []float64{8, 1} {
-		j.add(state.Called{}, state.Returned{Usage: state.Usage{USD: usd}}, state.Made{Message: "STATUS: done"})
-		j.add(state.Checked{}, state.Judged{Verdict: state.Verdict{Verdict: state.Pass}})
-	}
-	if j.run.Status != state.AtGate || len(j.run.Rounds) != 2 {
-		t.Errorf("%s in round %d", j.run.Status, len(j.run.Rounds))
+	for usd, want := range map[float64]int{1: 90, 25: 3, 60: 1} {
+		j := newJournal(t)
+		j.Standing, j.run.Budget.USD = true, 100
+		for j.add(); j.run.Status == state.Running; {
+			j.add(state.Called{}, state.Returned{Usage: state.Usage{USD: usd}}, state.Made{Message: "STATUS: done"})
+			j.add(state.Checked{}, state.Judged{Verdict: state.Verdict{Verdict: state.Pass}})
+		}
+		if j.run.Status != state.AtGate || len(j.run.Rounds) != want {
+			t.Errorf("at $%g a round: %s in round %d", usd, j.run.Status, len(j.run.Rounds))
+		}
 	}
 }
 
@@ -145,7 +160,13 @@ func TestReadReport(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%+v", got)
 	}
-	for message, claims := range map[string]bool{"`STATUS: done`": true, "Status: Done.": true, "STATUS: not done": false, "I am done": false} {
+	if got := readReport("STATUS: continue\nNOTES:\nPIECE: landed\nSTATUS: done"); got.piece != "" || got.notes != "PIECE: landed\nSTATUS: done" {
+		t.Errorf("%+v", got)
+	}
+	for message, claims := range map[string]bool{
+		"`STATUS: done`": true, "Status: Done.": true, "STATUS: not done": false, "I am done": false,
+		"NOTES:\n- parser\n  - Status: done": false, "STATUS: continue\nNOTES:\nSTATUS: done": false, "STATUS: done\nNOTES:\nStatus: green": true,
+	} {
 		if readReport(message).claims != claims {
 			t.Errorf("%q: a claim is %t", message, !claims)
 		}

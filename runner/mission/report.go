@@ -32,11 +32,11 @@ var keyLine = pattern(`^[-#*_\x60 ]*(STATUS|Status|NOTES|ASSUMPTION|Assumption|F
 func readReport(message string) (r report) {
 	var summary, notes strings.Builder
 	lists := map[string]*[]string{"ASSUMPTION": &r.assumptions, "FACT": &r.facts, "KEPT": &r.kept, "DROPPED": &r.dropped}
-	into, fence := &summary, ""
+	into, fence, stated := &summary, "", false
 	for line := range strings.Lines(message) {
 		fence = fenceAfter(fence, line)
 		match := keyLine().FindStringSubmatch(strings.TrimRight(line, " \r\n"))
-		if match == nil || fence != "" {
+		if match == nil || fence != "" || (into == &notes && isNote(match[1], stated)) {
 			into.WriteString(line)
 			continue
 		}
@@ -44,6 +44,7 @@ func readReport(message string) (r report) {
 		case "STATUS":
 			word, _, _ := strings.Cut(strings.ToLower(rest), " ")
 			word = strings.Trim(word, "*_`.,;:!")
+			stated = true
 			r.claims, r.wantsAudit = slices.Contains([]string{"done", "complete", "completed", "finished"}, word), word == "audit"
 		case "NOTES":
 			notes.Reset()
@@ -60,6 +61,12 @@ func readReport(message string) (r report) {
 	}
 	r.summary, r.notes = strings.TrimSpace(summary.String()), text.Ends(strings.TrimSpace(notes.String()), longestNotes)
 	return r
+}
+
+// isNote picks out the lines among the notes that only look like a report, such as a subtask's "Status: done". Notes
+// are copied from round to round, so one of these would make a claim, or land a piece, every time.
+func isNote(key string, stated bool) bool {
+	return key == "Status" || (stated && (key == "STATUS" || key == "PIECE"))
 }
 
 // fenceAfter gives the marks of the code block that is open after a line, or "" if none is.
