@@ -112,6 +112,9 @@ func (c call) stream(ctx context.Context, out io.Writer, args ...string) error {
 	command := proc.Command{
 		Argv: append(argv, args...), Dir: c.dir, Env: c.environment(), Stdout: out, Stderr: stderr, Timeout: patience,
 	}
+	// Git spins for ever if TERM arrives while it installs its handler, so only the user's locks are worth that risk.
+	// Ours are cleared by the next call.
+	command.Tidies = c.index == "" && !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, ownRefs) })
 	if c.timeout > 0 {
 		command.Timeout = c.timeout
 	}

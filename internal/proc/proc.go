@@ -35,6 +35,9 @@ type Command struct {
 	// Done is closed by a caller that has its result. The command then gets a
 	// short while to exit by itself.
 	Done <-chan struct{}
+	// Tidies has Quick send TERM, not KILL, if we die, so that the command can
+	// remove its lock files.
+	Tidies bool
 	// Confine is enforced by the layer that Sandbox names, if there is one.
 	Confine *Confinement
 	// Hold stays open, out of the child's reach, until the last descendant is

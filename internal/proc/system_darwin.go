@@ -13,7 +13,7 @@ func executable() (string, error) { return os.Executable() }
 
 func adoptOrphans() bool { return false }
 
-func diesWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+func diesWithParent(bool) *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 func landlockWorks() bool { return false }
 

@@ -18,9 +18,11 @@ func adoptOrphans() bool {
 	return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil
 }
 
-// diesWithParent uses TERM, on which git removes its lock files.
-func diesWithParent() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
+func diesWithParent(tidies bool) *syscall.SysProcAttr {
+	if tidies {
+		return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
+	}
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
 
 func listProcesses() []process {

@@ -252,7 +252,7 @@ func TestKilledOwnerTakesItsTreeAndThenItsLock(t *testing.T) {
 }
 
 func TestQuickDiesWithItsOwner(t *testing.T) {
-	owner, line, _ := startOwner(t, "quick", "echo $$; "+hang)
+	owner, line, _ := startOwner(t, "quick", "trap '' TERM; echo $$; "+hang)
 	pid := parsePIDs(t, line, 1)[0]
 	if group, _ := syscall.Getpgid(pid); group != pid {
 		t.Errorf("process %d is in group %d, where Ctrl+C would reach it", pid, group)

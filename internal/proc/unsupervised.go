@@ -33,7 +33,7 @@ func Quick(ctx context.Context, c Command) (Result, error) {
 
 	cmd := prog.command()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.child[0], s.child[1], s.child[2]
-	cmd.SysProcAttr = diesWithParent()
+	cmd.SysProcAttr = diesWithParent(c.Tidies)
 	// The parent-death signal follows the thread that forked, so keep it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
