@@ -46,6 +46,7 @@ func Research(root string, site research.Site, search Search, o Options) (Workfl
 	}
 	f.notes = append(f.notes,
 		"each of the "+strconv.Itoa(len(islands))+" islands makes up to "+strconv.Itoa(iterations)+" agent calls in each run, and has the whole of any budget to itself",
+		"each run starts from the last one's archive while GitHub's cache has it, which is 7 days, so schedule it more often than that",
 		"the result is the artifact research-archive; what the evaluator needs beyond python3 must come from setup in .loops/config.yaml")
 	return f.render("research.yml", struct {
 		frame

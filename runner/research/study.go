@@ -24,6 +24,7 @@ type Study struct {
 	Merged   int                // solutions from archive files, whose scores were measured elsewhere
 	Spend    state.Spend
 
+	marks      int      // how many it was made from
 	unmeasured []string // seeds that the run has not come to yet
 	stored     stored
 	shelves    map[string]shelf // by solution
@@ -34,6 +35,7 @@ type Tracker struct {
 	store   *state.Store
 	site    Site
 	islands []*island
+	last    *Study
 }
 
 // Track follows the search that a run is an island of.
@@ -44,7 +46,7 @@ func Track(store *state.Store, id string) (*Tracker, error) {
 	}
 	islands := append(first.others(store), first)
 	slices.SortFunc(islands, func(a, b *island) int { return a.Island - b.Island })
-	return &Tracker{store, first.Site, islands}, nil
+	return &Tracker{store: store, site: first.Site, islands: islands}, nil
 }
 
 // Load reads the latest search on a problem.
@@ -74,6 +76,7 @@ func (t *Tracker) Study() (*Study, error) {
 	s.Search = search.New(&s.Problem, 0)
 	for _, island := range t.islands {
 		island.poll()
+		s.marks += island.read
 		s.Islands = append(s.Islands, t.store.Report(island.follower.Run))
 	}
 	if err := s.stored.read(t.store, s); err != nil {
@@ -91,6 +94,11 @@ func (t *Tracker) Study() (*Study, error) {
 			struck[id] = true
 		}
 	}
+	s.Merged = len(s.stored.Solutions)
+	if last := t.last; last != nil && last.marks == s.marks && last.Merged == s.Merged && last.stored.Cleared == s.stored.Cleared {
+		s.Search, s.Progress = last.Search, last.Progress // joining a long search again is too slow for every tick
+		return s, nil
+	}
 	for i := range s.stored.Solutions {
 		all = append(all, &s.stored.Solutions[i].Solution)
 	}
@@ -104,7 +112,7 @@ func (t *Tracker) Study() (*Study, error) {
 			s.Progress = append(s.Progress, solution)
 		}
 	}
-	s.Merged = len(s.stored.Solutions)
+	t.last = s
 	return s, nil
 }
 
