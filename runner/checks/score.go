@@ -60,7 +60,7 @@ func score(result *state.CheckResult, how specs.Score, found evidence, before []
 	}
 	result.Output = text.Ends(strings.TrimSpace(shown+"\n"+result.Output), outputLimit)
 	if err != nil {
-		result.Passed, result.Score = false, &state.Score{Broken: true, Summary: err.Error()}
+		result.Passed, result.Score = false, &state.Score{Broken: true, Summary: err.Error(), Missing: g.Missing}
 		return
 	}
 	result.Passed, result.Score = g.clean, &g.Score

@@ -128,6 +128,27 @@ func TestSkippingOrDeletingTestsNeverPays(t *testing.T) {
 	})
 }
 
+func TestMendingSubtestsLosesNoTest(t *testing.T) {
+	how := specs.Score{Reader: specs.Pytest}
+	code, report := recorded(t, "pytest-subtests")
+	before := scoreOf(how, code, report)
+	if before.Passed || !strings.Contains(before.Score.Items[0], "(i=1) test_parts.py::T::test_u: AssertionError") {
+		t.Errorf("%s: %q", before.Outcome(), before.Score.Items)
+	}
+	if mended, cut := pytestRun(how, 3, 0, 0, before), pytestRun(how, 2, 0, 0, before); !mended.Passed || cut.Passed {
+		t.Errorf("mended: %s; with a test cut: %s", mended.Outcome(), cut.Outcome())
+	}
+}
+
+func TestDroppingEveryTestCountsThemAllAsGone(t *testing.T) {
+	before := pytestRun(specs.Score{}, 3, 1, 0)
+	for _, skipped := range []int{0, 4} {
+		if after := pytestRun(specs.Score{}, 0, 0, skipped, before); after.Score.Missing != 4 {
+			t.Errorf("%+v", after.Score)
+		}
+	}
+}
+
 func TestConditions(t *testing.T) {
 	issues := func(n int) string { return "[" + strings.TrimSuffix(strings.Repeat(`{"code":"F1"},`, n), ",") + "]" }
 	debt, speed := specs.Score{Reader: specs.Ruff, NoWorse: true}, specs.Score{Reader: specs.Number, NoWorse: true, Worst: 100}

@@ -23,6 +23,7 @@ const longestFailure = 1500
 // suite is one run of a project's tests.
 type suite struct {
 	passed, failed, skipped int
+	failedParts             int      // of failed: subtests, which pytest counts only for as long as they fail
 	failures                []string // names
 	items                   []string // names, each with its cause if that is known
 	detail                  strings.Builder
@@ -41,6 +42,9 @@ func (s *suite) fail(name, cause, output string) {
 func (s *suite) grade(_ specs.Score, ran state.CheckResult, standard *state.Score) (graded, error) {
 	size := s.passed + s.failed
 	g := graded{clean: s.failed == 0, detail: s.detail.String()}
+	if size == 0 && s.crash == "" && standard != nil {
+		g.Missing = standard.Size
+	}
 	switch {
 	case s.crash != "":
 		return g, errors.New(s.crash)
@@ -51,13 +55,13 @@ func (s *suite) grade(_ specs.Score, ran state.CheckResult, standard *state.Scor
 	case !ran.Passed && s.failed == 0:
 		return g, fmt.Errorf("exit %d, though no test failed", ran.ExitCode)
 	}
-	g.Score = state.Score{Raw: float64(s.failed), Size: size, Skipped: s.skipped, Items: first(s.items)}
+	g.Score = state.Score{Raw: float64(s.failed), Size: size - min(s.failedParts, s.failed), Skipped: s.skipped, Items: first(s.items)}
 	if s.failed > 0 {
 		g.causes = append(s.failures, strconv.Itoa(s.failed))
 	}
 	missing := 0
 	if standard != nil {
-		missing = max(0, s.skipped-standard.Skipped, standard.Size-size)
+		missing = max(0, s.skipped-standard.Skipped, standard.Size-g.Size)
 	}
 	g.Value, g.Missing = float64(s.passed)/float64(size+missing), missing
 	g.Summary = fmt.Sprintf("%d of %s passed", s.passed, state.Plural(size+missing, "test"))
@@ -182,9 +186,13 @@ func readPytest(report []byte, _ specs.Score) (reading, error) {
 		name, cause, _ := strings.Cut(rest, " - ")
 		switch heading := strings.Trim(line, "_! "); {
 		case strings.HasPrefix(line, "=") && strings.Contains(line, " short test summary info "):
-			s.failures, s.items = nil, nil // before this, such lines were a test's own output
+			s.failures, s.items, s.failedParts = nil, nil, 0 // before this, such lines were a test's own output
 		case word == "FAILED" || word == "ERROR":
 			s.fail(name, cause, "")
+		case strings.HasPrefix(word, "SUBFAILED"):
+			name, cause, _ = strings.Cut(strings.TrimPrefix(line, "SUBFAILED"), " - ")
+			s.fail(name, cause, "")
+			s.failedParts++
 		case strings.HasPrefix(line, "_") && strings.HasPrefix(heading, "ERROR at teardown of "):
 			teardowns++
 		case strings.HasPrefix(line, "_") && strings.HasPrefix(heading, "ERROR collecting "):

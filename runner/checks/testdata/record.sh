@@ -91,6 +91,21 @@ record ruff-syntax 'ruff check --isolated --output-format=json src'
 record pyright-syntax 'pyright --outputjson src'
 record pytest-uncollected 'pytest -q --tb=short --continue-on-collection-errors'
 record junit-uncollected 'pytest --tb=line --continue-on-collection-errors --junitxml=$R'
+cat >test_parts.py <<'EOF'
+import unittest
+class T(unittest.TestCase):
+    def test_u(self):
+        for i in range(3):
+            with self.subTest(i=i):
+                self.assertTrue(i==0)
+def test_f(subtests):
+    for i in range(3):
+        with subtests.test("m", i=i):
+            assert i==0
+def test_ok(): pass
+EOF
+record pytest-subtests 'pytest -q --tb=no test_parts.py'
+rm test_parts.py
 
 cd "$work/js" || exit
 printf 'exports.abs = (n) => {\n  if (n < 0) {\n    return -n\n  }\n  return n\n}\n' >abs.js
