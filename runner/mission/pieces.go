@@ -28,7 +28,8 @@ type piece struct {
 	Merged   bool   `json:"merged,omitempty"`
 	Waiting  bool   `json:"waiting,omitempty"`
 	Conflict bool   `json:"conflict,omitempty"`
-	Detail   string `json:"detail,omitempty"` // for the worker
+	Altered  bool   `json:"altered,omitempty"` // it was merged, but not as the tree that passed
+	Detail   string `json:"detail,omitempty"`  // for the worker
 }
 
 func lastPiece(run *state.Run) piece {
@@ -66,6 +67,8 @@ func (p policy) offer(run *state.Run, round *state.Round, told report) (runner.S
 		return hold("only the user may accept a flagged change: " + flags[0].String())
 	case lastPiece(run).Conflict:
 		return hold("an earlier piece conflicts with the base")
+	case lastPiece(run).Altered:
+		return hold("an earlier piece was merged as something other than what passed")
 	case slices.ContainsFunc(run.Notes, func(n state.Note) bool { return !n.ToMaker && n.Text != AuditRequest }):
 		return hold("a note from the user came after the worker had started")
 	}
@@ -86,6 +89,7 @@ func (p policy) landPiece(ctx context.Context, e *runner.Engine, next piece) (tx
 		return result, err
 	}
 	next.Merged, next.Waiting, next.Conflict = result.Merged, result.Waiting, result.Limit == state.Conflict
+	next.Altered = result.Merged && result.Limit != ""
 	next.Detail = text.Ends(result.Detail, longestNotes)
 	outcome := "was refused"
 	if result.Merged {

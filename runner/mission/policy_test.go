@@ -81,6 +81,18 @@ func TestWorkThatWasCutOffInTheLastRoundGetsOneAudit(t *testing.T) {
 	}
 }
 
+func TestNoPieceFollowsOneThatWentInAltered(t *testing.T) {
+	for altered, want := range map[bool]state.Phase{false: phasePiece, true: state.PhaseMaker} {
+		j := newJournal(t)
+		j.Pieces = true
+		j.add()
+		j.add(mark(markPiece, "", piece{Number: 1, To: "first", Merged: true, Altered: altered}))
+		if step := j.add(state.Made{Snapshot: "second", Message: "PIECE: more"}); step.Phase != want {
+			t.Errorf("altered %t: %+v", altered, step)
+		}
+	}
+}
+
 func TestAPassCertifiesNothingOnRedChecksOrOverAnUnseenNote(t *testing.T) {
 	pass := state.Judged{Verdict: state.Verdict{Verdict: state.Pass, Rules: statuses(true, true, true)}}
 	for want, events := range map[string][]state.Payload{
