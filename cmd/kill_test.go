@@ -147,7 +147,8 @@ func TestKillAtEveryJournalWrite(t *testing.T) {
 			}
 			end := w.finish()
 			if calls := strings.Count(w.read("seen/calls"), "\n"); end.Round != 2 || cost(end) != 0.25*float64(calls) || calls > 5 {
-				t.Fatalf("round %d and $%.2f after %d calls", end.Round, cost(end), calls)
+				journal, _ := os.ReadFile(filepath.Join(end.Dir, "journal.jsonl"))
+				t.Fatalf("round %d and $%.2f after %d calls:\n%s", end.Round, cost(end), calls, journal)
 			}
 		})
 	}
