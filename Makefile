@@ -8,11 +8,9 @@ build:
 demo: build
 	@bin/loopgate demo
 
-# The race detector needs a C compiler, which a fresh machine may lack.
-RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
-
+# CI adds RACE=-race, which needs a C compiler and takes about twice as long.
 test:
-	go test $(RACE) -timeout 30m ./...
+	go test $(RACE) -timeout 45m ./...
 
 e2e:
 	bash e2e/run.sh

@@ -146,7 +146,10 @@ func TestKillAtEveryJournalWrite(t *testing.T) {
 				t.Fatalf("before the kill: %+v\nafter: %+v", before, after)
 			}
 			end := w.finish()
-			if calls := strings.Count(w.read("seen/calls"), "\n"); end.Round != 2 || cost(end) != 0.25*float64(calls) || calls > 5 {
+			// A call that is lost before it reports must show as unknown, and every other one must be counted.
+			calls := strings.Count(w.read("seen/calls"), "\n")
+			uncounted := float64(calls) - cost(end)/0.25
+			if end.Round != 2 || calls > 5 || (uncounted != 0 && (uncounted != 1 || !end.Partial)) {
 				journal, _ := os.ReadFile(filepath.Join(end.Dir, "journal.jsonl"))
 				t.Fatalf("round %d and $%.2f after %d calls:\n%s", end.Round, cost(end), calls, journal)
 			}
