@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -9,6 +11,22 @@ import (
 
 func outOfBudget(format string, args ...any) error {
 	return &halt{state.Ended{Status: state.NoPass, Limit: state.OutOfBudget, Text: fmt.Sprintf(format, args...)}}
+}
+
+// closeIfSpent hands a spent budget to a policy that is a Closer. Any other outcome of a step passes through.
+func (e *Engine) closeIfSpent(ctx context.Context, err error) error {
+	var stop *halt
+	closer, closes := e.policy.(Closer)
+	if !closes || e.run.Approved || !errors.As(err, &stop) {
+		return err
+	}
+	spent, ends := stop.event.(state.Ended)
+	if !ends || spent.Limit != state.OutOfBudget {
+		return err
+	}
+	e.closing = true
+	defer func() { e.closing = false }()
+	return closer.Close(ctx, e, spent)
 }
 
 // afford stops the run before a phase that its budget does not cover. Only agents cost money and quota.
@@ -39,7 +57,7 @@ func (e *Engine) afford(callsAgent bool) error {
 }
 
 func (e *Engine) outOfTime() error {
-	if limit := e.run.Budget.Time; limit > 0 && e.run.Elapsed(time.Now()) >= limit {
+	if limit := e.run.Budget.Time; limit > 0 && !e.closing && e.run.Elapsed(time.Now()) >= limit {
 		return outOfBudget("the time budget of %s ran out", limit)
 	}
 	return nil

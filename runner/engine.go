@@ -21,6 +21,7 @@ type Engine struct {
 	failures int    // failed calls in a row
 	rechecks int    // of a checkout that changed under a run in place
 	uncapped bool   // a call has just used tokens at a cost that nobody knows
+	closing  bool   // see Closer; time has run out already, or no longer matters
 	answer   string // the chat's reply, until its phase takes it
 }
 
@@ -84,7 +85,7 @@ func (e *Engine) loop(ctx context.Context) error {
 		return err
 	}
 	for e.run.Status == state.Running {
-		err := e.step(ctx)
+		err := e.closeIfSpent(ctx, e.step(ctx))
 		if err == nil {
 			continue
 		}

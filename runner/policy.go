@@ -24,6 +24,13 @@ type Finisher interface {
 	Finish(ctx context.Context, e *Engine) error
 }
 
+// Closer is a Policy that decides for itself how a run whose budget is spent comes to rest, since the work so far may
+// be worth a gate. Close may wait, but can call no agent. Like a Step.Do, it must record the ending or an event that
+// makes Next move on.
+type Closer interface {
+	Close(ctx context.Context, e *Engine, spent state.Ended) error
+}
+
 // Step is a phase to carry out or, if Event is set, an event to record.
 type Step struct {
 	Phase state.Phase

@@ -35,6 +35,13 @@ func (r *Run) spend(calls int) Spend {
 	return spend
 }
 
+// Plus is the sum of two spends.
+func (s Spend) Plus(other Spend) Spend {
+	s.Tokens, s.USD, s.Unpriced = s.Tokens+other.Tokens, s.USD+other.USD, s.Unpriced+other.Unpriced
+	s.HasTokens, s.HasCost = s.HasTokens || other.HasTokens, s.HasCost || other.HasCost
+	return s
+}
+
 // Cost reads "$1.20", "$1.20+" when some calls reported none, or "cost unknown".
 func (s Spend) Cost() string {
 	switch {

@@ -185,6 +185,15 @@ func TestTheExamplesRunWithTheirScriptedAgents(t *testing.T) {
 	}
 }
 
+func TestTheMatrixExampleFindsSevenProducts(t *testing.T) {
+	needPython(t)
+	p, id := start(t, example("matmul"), 60)
+	run := must(Drive(t.Context(), p, id, nil))
+	if best := must(must(Track(p.Store, id)).Study()).Search.Best(); run.Status != state.AtGate || best.Score != 7 || best.Known.Name != "strassen" {
+		t.Errorf("%s: %+v", run.Reason(), best)
+	}
+}
+
 func TestMultiplicationsAreCountedByExecution(t *testing.T) {
 	needPython(t)
 	root := t.TempDir()

@@ -83,9 +83,10 @@ func (p *policy) migrate(e *runner.Engine) error {
 	return nil
 }
 
-// receive copies a peer's best elites. They were measured by the same evaluator, so they keep their scores.
+// receive copies a peer's best elites, passing over any that the user rejected here. They were measured by the same
+// evaluator, so they keep their scores.
 func (p *policy) receive(e *runner.Engine, peer *island, count int) error {
-	elites := peer.search.Elites()
+	elites := peer.search.ElitesBut(p.struck)
 	for _, migrant := range slices.DeleteFunc(elites[:min(count, len(elites))], func(s *search.Solution) bool { return p.search.Find(s.ID) != nil }) {
 		source, err := peer.shelf.code(migrant.ID)
 		if err == nil {

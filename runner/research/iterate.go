@@ -47,6 +47,11 @@ func (p *policy) baseline(ctx context.Context, e *runner.Engine) error {
 			}
 		}
 	}
+	if p.lostSeeds() {
+		if err := e.Notice("every solution of the earlier archive fails now; if the evaluator is at fault, mend it and use --restart, which tries them again"); err != nil {
+			return err
+		}
+	}
 	return e.Record(state.Checked{Results: p.shelf.results(novelty.Parse(p.SolutionFile, start).ID())})
 }
 

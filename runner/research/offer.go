@@ -20,7 +20,45 @@ func (p *policy) offer(ctx context.Context, e *runner.Engine) error {
 	if !due { // another island's find has renewed the patience
 		return nil
 	}
-	best := p.search.Best()
+	return p.settle(ctx, e, rest)
+}
+
+// Close treats a spent budget as any other end of the search: the best of all the islands is the result, and goes to
+// the gate if it has earned that.
+func (p *policy) Close(ctx context.Context, e *runner.Engine, spent state.Ended) error {
+	run := e.Run()
+	p.catchUp(run)
+	switch round := run.Current(); {
+	case round == nil:
+		if _, err := p.showBest(ctx, e); err != nil {
+			return err
+		}
+		return e.Record(spent)
+	case p.rejected(run): // what a person did at the gate counts even when the time is up
+		return p.strike(ctx, e)
+	case round.ByUser && p.settled != round.Number:
+		return p.assess(ctx, e)
+	}
+	rest := stop{Limit: spent.Limit, Text: spent.Text}
+	if err := p.gather(ctx, e, rest); err != nil {
+		return err
+	}
+	if p.Island == 1 {
+		total := run.Spend()
+		for _, peer := range p.peers {
+			total = total.Plus(peer.follower.Run.Spend())
+		}
+		rest.Text = fmt.Sprintf("on island 1 %s (all %d islands: %s)", rest.Text, p.Evolution.Islands, total)
+	}
+	if p.reached() {
+		rest.Text = "the target is reached"
+	}
+	return p.settle(ctx, e, rest)
+}
+
+// settle records the best solution as the result, and the stop.
+func (p *policy) settle(ctx context.Context, e *runner.Engine, rest stop) error {
+	run, best := e.Run(), p.search.Best()
 	made, err := p.showBest(ctx, e)
 	if err == nil && len(run.Rounds) == 0 { // a gate needs a round
 		err = e.Record(state.RoundBegan{Round: 1, Why: "A solution from the earlier archive meets the target.", Rechecks: &made})
@@ -38,6 +76,9 @@ func (p *policy) offer(ctx context.Context, e *runner.Engine) error {
 		rest.Offered, checked.Results = best.ID, p.shelf.results(best.ID)
 		made.Message = fmt.Sprintf("The best solution is %s (%s): %s.", best.ID, origin(best.Operator, best.Iteration), p.Describe(best))
 		p.conclude(&rest, made)
+	}
+	if rest.Limit == state.OutOfBudget && rest.Gate == "" { // with a new budget, a round that was cut short goes on
+		return e.Record(state.Ended{Status: state.NoPass, Limit: rest.Limit, Text: rest.Text})
 	}
 	rest.Round, rest.MaxRounds, rest.Decisions = len(run.Rounds), run.MaxRounds, len(run.Current().Decisions)
 	if err := e.Record(made, checked); err != nil {
@@ -87,13 +128,6 @@ func (p *policy) showBest(ctx context.Context, e *runner.Engine) (state.Made, er
 		made.Files, made.Added, made.Deleted = made.Files+1, made.Added+change.Added, made.Deleted+change.Deleted
 	}
 	return made, e.Show(ctx, made.Snapshot)
-}
-
-// Finish leaves the best solution as the work that diff and keep find.
-func (p *policy) Finish(ctx context.Context, e *runner.Engine) error {
-	p.catchUp(e.Run())
-	_, err := p.showBest(ctx, e)
-	return err
 }
 
 func origin(operator string, iteration int) string {

@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -13,6 +14,7 @@ const (
 	phaseSelect state.Phase = "select"
 	phaseOffer  state.Phase = "offer"
 	mostIdle                = 10
+	mostBarren              = 25
 )
 
 // policy is one island. It is a function of the run's marks, which it reads once each.
@@ -74,17 +76,33 @@ func (p *policy) afterStop(run *state.Run, next runner.Step) runner.Step {
 		return runner.Step{Event: state.Ended{Status: state.NoPass, Limit: stop.Limit, Text: stop.Text}}
 	case stop.Gate != "" && len(run.Current().Decisions) == stop.Decisions:
 		return runner.Step{Event: state.Gate{Kind: stop.Gate, Round: stop.Round, Snapshot: run.Current().Made.Snapshot, Text: stop.Text}}
-	case stop.Gate == state.Review && !p.struck[stop.Offered]:
-		return runner.Step{Phase: phaseSelect, Do: func(_ context.Context, e *runner.Engine) error {
-			return e.Mark(markStruck, "solution "+stop.Offered+" was rejected, so it leaves the archive", stop.Offered)
-		}}
+	case p.rejected(run):
+		return runner.Step{Phase: phaseSelect, Do: p.strike}
 	}
 	return next
+}
+
+// rejected reports whether the solution at the gate has been turned down, and is still in the archive.
+func (p *policy) rejected(run *state.Run) bool {
+	stop := p.stop
+	return stop.Gate == state.Review && stop.Round == len(run.Rounds) && len(run.Current().Decisions) > stop.Decisions && !p.struck[stop.Offered]
+}
+
+func (p *policy) strike(_ context.Context, e *runner.Engine) error {
+	return e.Mark(markStruck, "solution "+p.stop.Offered+" was rejected, so it leaves the archive", p.stop.Offered)
 }
 
 func (p *policy) reached() bool {
 	best := p.search.Best()
 	return best != nil && p.Benchmark.Reached(best.Score)
+}
+
+// stall says why the calls are being wasted: an idle agent, one that repeats itself, or an evaluator that fails all.
+func (p *policy) stall() string {
+	if p.idle >= mostIdle {
+		return fmt.Sprintf("%d iterations in a row left nothing to evaluate (in the last, %s)", p.idle, p.last.Failure)
+	}
+	return fmt.Sprintf("%d iterations in a row left no new correct solution (in the last, %s)", p.barren, cmp.Or(p.last.Failure, "a duplicate of "+p.last.ID))
 }
 
 // due says why the search should rest now, if it should.
@@ -97,8 +115,8 @@ func (p *policy) due(run *state.Run) (stop, bool) {
 		return stop{Limit: state.OutOfRounds, Text: "the iterations ran out"}, true
 	case done-p.improved >= p.Loop.Patience:
 		return stop{Limit: state.OutOfProgress, Text: "nothing better was found in " + state.Plural(done-p.improved, "iteration")}, true
-	case p.idle >= mostIdle:
-		why := fmt.Sprintf("%d iterations in a row left nothing to evaluate (in the last, %s)", p.idle, p.last.Failure)
+	case p.idle >= mostIdle || p.barren >= mostBarren:
+		why := p.stall()
 		if leads {
 			return stop{Gate: state.Stalled, Text: "Stalled: " + why}, true
 		}

@@ -61,6 +61,7 @@ type record struct {
 	settled  int // the last round with a result
 	improved int // the round that patience counts from
 	idle     int // rounds in a row that left nothing to evaluate
+	barren   int // rounds in a row that left no new correct solution
 }
 
 func paramsOf(run *state.Run) (frozen params, err error) {
@@ -94,9 +95,9 @@ func (r *record) catchUp(run *state.Run) {
 			solution := decode[*search.Solution](mark)
 			r.take(solution, r.search.Admit(solution))
 		case markStop:
-			r.stop, r.idle = decode[stop](mark), 0
+			r.stop = decode[stop](mark)
 			if r.settled = r.stop.Round; r.stop.Gate != state.Checkpoint {
-				r.improved = r.settled
+				r.improved, r.idle, r.barren = r.settled, 0, 0
 			}
 		case markStruck:
 			id := decode[string](mark)
@@ -122,6 +123,9 @@ func (r *record) takeResult(solution *search.Solution) {
 	if r.idle++; solution.ID != "" {
 		r.idle = 0
 	}
+	if r.barren++; r.outcome != search.Failed && r.outcome != search.Duplicate {
+		r.barren = 0
+	}
 	r.take(solution, r.outcome)
 }
 
@@ -132,6 +136,18 @@ func (r *record) take(solution *search.Solution, outcome search.Outcome) {
 	if outcome != search.Duplicate && solution.ID != "" {
 		r.all = append(r.all, solution)
 	}
+}
+
+// lostSeeds reports whether the earlier archive failed as a whole, which points at the evaluator and not at it.
+func (r *record) lostSeeds() (lost bool) {
+	for _, solution := range r.all {
+		if solution.Operator == fromSeed {
+			if lost = solution.Failure != ""; !lost {
+				break
+			}
+		}
+	}
+	return lost
 }
 
 // shelf keeps each solution's code and its evaluator's output in files, named by the solution's id. They are written

@@ -223,6 +223,8 @@ func prepare(ctx context.Context, p *runner.Project, site Site) (seeds []string,
 	}
 	if info, err := os.Lstat(filepath.Join(p.Repo.Root, site.solutionPath())); err == nil && (!info.Mode().IsRegular() || info.Size() > largestSolution) {
 		return nil, fmt.Errorf("%s must be a regular file of at most %d KiB, not a link or a folder", site.solutionPath(), largestSolution>>10)
+	} else if err == nil && !slices.Contains(files, site.solutionPath()) {
+		return nil, fmt.Errorf("git ignores %s, so a run could neither start from it nor replace it; take it out of .gitignore, or `git add -f` it", site.solutionPath())
 	}
 	earlier, err := Load(p.Store, site)
 	if err != nil {

@@ -25,7 +25,7 @@ type Study struct {
 	Spend    state.Spend
 
 	marks      int      // how many it was made from
-	unmeasured []string // seeds that the run has not come to yet
+	unmeasured []string // seeds that the run has not come to yet, or that all failed in it
 	stored     stored
 	shelves    map[string]shelf // by solution
 }
@@ -130,10 +130,8 @@ func (s *Study) count(island *island) {
 		}
 	}
 	run := island.follower.Run
-	spend := run.Spend()
-	s.Spend.Tokens, s.Spend.USD, s.Spend.Unpriced = s.Spend.Tokens+spend.Tokens, s.Spend.USD+spend.USD, s.Spend.Unpriced+spend.Unpriced
-	s.Spend.HasTokens, s.Spend.HasCost = s.Spend.HasTokens || spend.HasTokens, s.Spend.HasCost || spend.HasCost
-	if run.Baseline == nil && island.Island <= 1 {
+	s.Spend = s.Spend.Plus(run.Spend())
+	if island.Island <= 1 && (run.Baseline == nil || island.lostSeeds()) {
 		s.unmeasured = island.Seeds
 	}
 }

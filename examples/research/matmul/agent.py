@@ -10,6 +10,7 @@ import re
 from brief import draw, hand_in, parents
 
 CELLS = ["00", "01", "10", "11"]
+FLIPS = 1000  # a walk from the naive scheme usually needs several thousand to lose a product
 
 
 def unit(cell):
@@ -41,7 +42,7 @@ if found:
     scheme = ast.literal_eval(found.group(1))
 else:
     scheme = [[unit(i + k), unit(k + j), unit(i + j)] for i, j, k in itertools.product("01", repeat=3)]
-for _ in range(60):
+for _ in range(FLIPS):
     scheme = flip(scheme)
 
 names = [f"m{n + 1}" for n in range(len(scheme))]
@@ -50,4 +51,4 @@ for name, (u, v, _) in zip(names, scheme):
     lines.append(f"    {name} = ({total(u, ['a' + c for c in CELLS])}) * ({total(v, ['b' + c for c in CELLS])})")
 sums = [total([w[cell] for _, _, w in scheme], names) for cell in range(4)]
 lines.append("    return [[{}, {}], [{}, {}]]".format(*sums))
-hand_in("\n".join(lines) + "\n", f"60 random flips leave {len(scheme)} products")
+hand_in("\n".join(lines) + "\n", f"{FLIPS} random flips leave {len(scheme)} products")

@@ -59,10 +59,14 @@ func (a *Archive) Best() *Solution {
 }
 
 // Elites lists the best of each cell, best first.
-func (a *Archive) Elites() []*Solution {
+func (a *Archive) Elites() []*Solution { return a.ElitesBut(nil) }
+
+// ElitesBut is Elites as it would be without the solutions of these ids.
+func (a *Archive) ElitesBut(ids map[string]bool) []*Solution {
 	elites := make([]*Solution, 0, len(a.cells))
 	for _, s := range a.ranked {
-		if a.Cell(s.Cell)[0] == s {
+		cell := a.Cell(s.Cell)
+		if first := slices.IndexFunc(cell, func(other *Solution) bool { return !ids[other.ID] }); first >= 0 && cell[first] == s {
 			elites = append(elites, s)
 		}
 	}
