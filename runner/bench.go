@@ -59,7 +59,10 @@ func (p *Project) newBench(ctx context.Context, run state.Started, lock *state.L
 			return nil, pause(state.BySetup, "another run is working in place in this checkout", "wait for it to stop")
 		}
 		b.Workspace = p.Repo.InPlace()
-		b.confine.ReadOnly = []string{filepath.Join(p.Repo.Root, ".loops"), filepath.Join(p.Repo.CommonDir, "loopgate")}
+		// Landlock cannot guard a folder without barring new files beside it, and here that is the checkout itself.
+		if proc.Sandbox() == "bubblewrap" {
+			b.confine.ReadOnly = []string{filepath.Join(p.Repo.Root, ".loops"), filepath.Join(p.Repo.CommonDir, "loopgate")}
+		}
 		return b, b.checkout.Claim(run.ID)
 	}
 	if b.Workspace, err = p.Repo.Workspace(ctx, run.Workspace); err != nil {
