@@ -69,9 +69,6 @@ func (r *root) route(msg tea.Msg) tea.Cmd {
 		}
 		r.help.view.Mouse(msg)
 	case route.OpenMsg:
-		if msg.Replace {
-			return tea.Batch(route.Fail(r.pop()), r.open(msg.To, false))
-		}
 		return r.open(msg.To, false)
 	case route.BackMsg:
 		if len(r.stack) == 1 {

@@ -7,11 +7,8 @@ type Shown struct{}
 
 // The messages that the root acts on. Screens send them with the functions below.
 type (
-	// OpenMsg puts a screen on top of the current one, or in its place.
-	OpenMsg struct {
-		To      Route
-		Replace bool
-	}
+	// OpenMsg puts a screen on top of the current one.
+	OpenMsg struct{ To Route }
 	// BackMsg closes the top screen. Closing the last one ends the program.
 	BackMsg struct{}
 	// DriveMsg sets a run going.
@@ -33,9 +30,6 @@ type Driven struct {
 
 // Open shows another screen. Back returns to this one.
 func Open(to Route) tea.Cmd { return send(OpenMsg{To: to}) }
-
-// Replace shows another screen instead of this one.
-func Replace(to Route) tea.Cmd { return send(OpenMsg{To: to, Replace: true}) }
 
 // Back closes this screen.
 func Back() tea.Cmd { return send(BackMsg{}) }
