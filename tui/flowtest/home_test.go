@@ -79,10 +79,12 @@ func TestHomeAsksBeforeRunningWhatABranchBrought(t *testing.T) {
 	w.sh("git add -A; git commit -qm theirs")
 	term := w.start()
 	answer(term, "› look", "")
+	term.WaitFor("y trust and run")
 	answer(term, "check: echo >$HOME/ran", "")
 	term.Press("esc")
+	term.WaitGone("y trust and run") // a frame can arrive in pieces, with the old footer still under the new list
 	answer(term, "› look", "")
-	term.WaitFor("y trust and run")
+	term.WaitFor("Trust this branch?", "y trust and run")
 	if w.read("~/ran") != "" {
 		t.Fatal("the check ran before it was trusted")
 	}
