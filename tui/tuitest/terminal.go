@@ -170,6 +170,12 @@ func (m *Terminal) answer(silent bool) {
 func (m *Terminal) read() {
 	for chunk := make([]byte, 64<<10); ; {
 		n, err := m.master.Read(chunk)
+		// A terminal hands over a frame in pieces, and a test must not act on half of one.
+		for err == nil && n < len(chunk) && m.moreFollows() {
+			var more int
+			more, err = m.master.Read(chunk[n:])
+			n += more
+		}
 		m.mu.Lock()
 		_, _ = m.emulator.Write(chunk[:n])
 		if len(m.raw) < rawToKeep {
@@ -182,6 +188,17 @@ func (m *Terminal) read() {
 			return
 		}
 	}
+}
+
+func (m *Terminal) moreFollows() (follows bool) {
+	const gapInAFrame = 4 // milliseconds; frames are 16 apart
+	if raw, err := m.master.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, gapInAFrame)
+			follows = ready > 0
+		})
+	}
+	return follows
 }
 
 func (m *Terminal) close() {
