@@ -11,9 +11,10 @@ import (
 
 func (a *app) abandonCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "abandon [RUN]",
-		Short: "End a run without landing it; diff still shows its work",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "abandon [RUN]",
+		Short:   "End a run without landing it; diff still shows its work",
+		Example: "  loopgate abandon bug-hunt",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: a.act(func(ctx context.Context, project *runner.Project, id string) error {
 			if err := project.Abandon(ctx, id); err != nil {
 				return err

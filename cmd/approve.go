@@ -14,7 +14,9 @@ func (a *app) approveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "approve [RUN]",
 		Short: "Accept the work at the gate, and land it",
-		Args:  cobra.MaximumNArgs(1),
+		Example: `  loopgate approve
+  loopgate approve bug-hunt --land commit`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			project, id, err := a.find(command.Context(), args)
 			if err != nil {

@@ -18,6 +18,8 @@ func (a *app) batonCommand() *cobra.Command {
 		Short: "Write a handoff document for a run",
 		Long: `Write .loops/handoffs/SLUG.md, from which someone else can take up a run. Its facts
 come from the journal, and an agent adds the prose. A file that you edited is kept.`,
+		Example: `  loopgate baton bug-hunt
+  loopgate baton --offline`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.document(command.Context(), args, options, handoff.Baton)

@@ -41,11 +41,13 @@ func (a *app) chatCommand() *cobra.Command {
 	c := &chat{app: a}
 	command := &cobra.Command{
 		Use:   "chat",
-		Short: "Run a loop from inside an agent chat; the installed commands call this",
+		Short: "Run a loop from inside a chat; the installed commands call this",
 		Long: `Run a loop whose roles the calling agent chat plays, in the checkout itself. loopgate still writes
 the lock and STATE.md, runs the checks and reads the verdict, and the run always stops at the gate.
 
 Each command prints the next turn and exits 0, or reports where the run rests and exits as run would.`,
+		Example: `  loopgate chat start pr-review
+  loopgate chat next`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
@@ -57,9 +59,10 @@ Each command prints the next turn and exits 0, or reports where the run rests an
 func (c *chat) startCommand() *cobra.Command {
 	options := runner.Options{Chat: true}
 	command := &cobra.Command{
-		Use:   "start SLUG",
-		Short: "Start a run, and print its first turn",
-		Args:  cobra.ExactArgs(1),
+		Use:     "start SLUG",
+		Short:   "Start a run, and print its first turn",
+		Example: `  loopgate chat start bug-hunt --task "export drops the last row"`,
+		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			project, err := c.project(ctx)
@@ -100,9 +103,10 @@ func (c *chat) startCommand() *cobra.Command {
 func (c *chat) replyCommand() *cobra.Command {
 	var role string
 	command := &cobra.Command{
-		Use:   "reply [RUN]",
-		Short: "Hand in a turn's reply on stdin, and print the next turn",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "reply [RUN]",
+		Short:   "Hand in a turn's reply on stdin, and print the next turn",
+		Example: "  loopgate chat reply bug-hunt --role maker <reply.md",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			project, run, err := c.findRun(command.Context(), args)
 			if err != nil {
@@ -124,9 +128,10 @@ func (c *chat) replyCommand() *cobra.Command {
 
 func (c *chat) nextCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "next [RUN]",
-		Short: "Print the turn again, or go on after a rejection or an interruption",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "next [RUN]",
+		Short:   "Print the turn again, or go on after a rejection or an interruption",
+		Example: "  loopgate chat next bug-hunt",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			project, run, err := c.findRun(command.Context(), args)
 			if err != nil {

@@ -34,6 +34,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Run a spec's checks, or the project's, once and score them",
 		Long: `Run the checks as a run would, in a private copy of your tree. No agent is called.
 Exit 0 means that every required check passed and that the reward reached the spec's target, if it has one.`,
+		Example: `  loopgate check
+  loopgate check bug-hunt --json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return a.check(command.Context(), args, trust) },
 	}

@@ -25,6 +25,8 @@ func (a *app) cleanCommand() *cobra.Command {
 		Short: "Free idle workspaces and old runs",
 		Long: `Free idle workspaces, and the journals and snapshots of old finished runs. History rows, reports
 and branches stay. A run whose work is nowhere else goes only if you agree.`,
+		Example: `  loopgate clean --dry-run
+  loopgate clean --older-than 30d`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return a.clean(command.Context(), options) },
 	}

@@ -25,18 +25,24 @@ func (a *app) configCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "config",
 		Short: "Validate or show the config and the specs",
-		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return usage(errors.New("say what to do: validate or show")) },
+		Example: `  loopgate config validate
+  loopgate config show`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usage(errors.New("say what to do: validate or show")) },
 	}
 	command.AddCommand(&cobra.Command{
 		Use:   "validate [SLUG...]",
-		Short: "Read the config, the prompts and every spec, and run nothing; exit 2 on a fault",
-		RunE:  func(command *cobra.Command, args []string) error { return a.validate(command.Context(), args) },
+		Short: "Read the config, prompts and specs; exit 2 on a fault",
+		Example: `  loopgate config validate
+  loopgate config validate trailing-commas`,
+		RunE: func(command *cobra.Command, args []string) error { return a.validate(command.Context(), args) },
 	}, &cobra.Command{
 		Use:   "show [SLUG]",
 		Short: "Print the config in force, or a spec as it was read",
-		Args:  cobra.MaximumNArgs(1),
-		RunE:  func(command *cobra.Command, args []string) error { return a.showConfig(command.Context(), args) },
+		Example: `  loopgate config show
+  loopgate config show bug-hunt`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return a.showConfig(command.Context(), args) },
 	})
 	return command
 }

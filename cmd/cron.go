@@ -26,10 +26,10 @@ func (a *app) cronCommand() *cobra.Command {
 	var o cronOptions
 	command := &cobra.Command{
 		Use:   "cron SLUG...",
-		Short: "Write a GitHub Actions workflow that runs specs on a schedule, report only",
+		Short: "Write a GitHub Actions workflow that reports on a schedule",
 		Example: `  loopgate cron dep-bump --agent gemini --schedule '17 6 * * 1'
-  loopgate cron dep-bump readme-sync --maker claude --checker codex --budget '$2'
-  loopgate cron --research packing --islands 8 --max-loops 25 --agent claude,gemini`,
+  loopgate cron dep-bump readme-sync --checker codex --budget '$2'
+  loopgate cron --research packing --islands 8 --agent claude,gemini`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 && o.problem == "" {
 				return errors.New("name the specs to schedule; `loopgate spec` lists them")
@@ -124,10 +124,11 @@ func (a *app) writeWorkflow(ctx context.Context, root string, workflow cron.Work
 // cronPublishCommand is the workflow's last step. Under `cron`, its name could be taken for a spec's.
 func (a *app) cronPublishCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    "cron-publish SLUG FOLDER",
-		Short:  "Put a scheduled run's report in its GitHub issue; exit 1 unless it passed",
-		Hidden: true,
-		Args:   cobra.ExactArgs(2),
+		Use:     "cron-publish SLUG FOLDER",
+		Short:   "Put a scheduled run's report in its GitHub issue; exit 1 unless it passed",
+		Example: "  loopgate cron-publish dep-bump report",
+		Hidden:  true,
+		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
 			site, err := cron.SiteFrom(os.Getenv)
 			if err != nil {

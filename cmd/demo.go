@@ -19,8 +19,9 @@ func (a *app) demoCommand() *cobra.Command {
 		Short: "Run a real loop on a sample project, with scripted agents",
 		Long: `Run a real L2 loop on a sample project in a temporary folder. Only the two agents are
 scripted, so it needs no account and costs nothing.`,
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return a.demo(command.Context()) },
+		Example: "  loopgate demo",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return a.demo(command.Context()) },
 	}
 }
 

@@ -36,7 +36,9 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff [RUN]",
 		Short: "Show a run's change, landed or not",
 		Long:  "Show a run's change, landed or not. When piped, it is the exact patch, which `git apply` takes.",
-		Args:  cobra.MaximumNArgs(1),
+		Example: `  loopgate diff
+  loopgate diff bug-hunt --round 1`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			project, id, err := a.find(command.Context(), args)
 			if err != nil {

@@ -23,11 +23,13 @@ func (a *app) doctorCommand() *cobra.Command {
 	var strict bool
 	command := &cobra.Command{
 		Use:   "doctor",
-		Short: "Score how ready this project is for a run, with a fix for each miss",
+		Short: "Score how ready this project is, with a fix for each miss",
 		Long: `Score how ready this project is for a run, with a fix for each miss.
 
 It runs the project's set-up command and checks in a private workspace, unless
 --quick is given. It calls no model unless --probe is given.`,
+		Example: `  loopgate doctor
+  loopgate doctor --quick --strict`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !a.json {

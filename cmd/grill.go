@@ -54,7 +54,7 @@ On a terminal this opens a form. With a flag that gives an answer, or with no
 terminal, it asks nothing: the other answers take their defaults, and what the
 form would have challenged is printed as warnings.`,
 		Example: `  loopgate grill "make the parser accept trailing commas"
-  loopgate grill --goal "Accept trailing commas" --autonomy L2 --check "make test"
+  loopgate grill --goal "Accept commas" --autonomy L2 --check "make test"
   loopgate grill --edit trailing-commas --rounds 6`,
 		RunE: func(command *cobra.Command, args []string) error {
 			options.Idea = strings.TrimSpace(strings.Join(args, " "))

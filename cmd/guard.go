@@ -33,6 +33,8 @@ func (a *app) guardCommand() *cobra.Command {
 		Short: "Block destructive git in your own agent chats, and force pushes",
 		Long: "Add a hook to this project's Claude Code, Gemini CLI and Codex settings, and a git pre-push hook,\n" +
 			"beside whatever is there already.\n\n" + guardRules,
+		Example: `  loopgate guard --tool claude
+  loopgate guard --allow-once`,
 		Args: toolIsAFlag,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()

@@ -32,9 +32,10 @@ type attemptReport struct {
 func (a *app) historyCommand() *cobra.Command {
 	var last uint
 	command := &cobra.Command{
-		Use:   "history [RUN]",
-		Short: "List a scored run's attempts with their rewards",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "history [RUN]",
+		Short:   "List a scored run's attempts with their rewards",
+		Example: "  loopgate history coverage --last 5",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			project, id, err := a.find(command.Context(), args)
 			if err != nil {

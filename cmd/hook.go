@@ -14,9 +14,10 @@ func (a *app) hookCommand() *cobra.Command {
 	var chat, guarded, push, stop, onBase bool
 	command := &cobra.Command{
 		Use:   "hook",
-		Short: "Vet one tool call or push; runs, install and guard set it up by themselves",
+		Short: "Vet one tool call or push; loopgate sets this up by itself",
 		Long: `Read a tool call as JSON on stdin. Exit 0 allows it; exit 2 denies it, with the reason on stderr.
 With --pre-push, read what git gives that hook instead; exit 1 refuses the push.`,
+		Example: "  loopgate hook --guard <tool-call.json",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 && !push {
 				return errors.New("only --pre-push takes arguments")

@@ -12,10 +12,11 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init",
-		Short: "Detect the project's commands, and write .loops/CONTEXT.md and config.yaml",
+		Short: "Detect the project's test commands, and set up .loops/",
 		Long: `Detect the project's stack and its test, lint and set-up commands, and write them
 to .loops/CONTEXT.md and .loops/config.yaml. It runs nothing and overwrites nothing.`,
-		Args: cobra.NoArgs,
+		Example: "  loopgate init",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			store, inGit, err := storeHere(command.Context())
 			if err != nil {

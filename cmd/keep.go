@@ -10,9 +10,10 @@ import (
 
 func (a *app) keepCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "keep [RUN]",
-		Short: "Put a run's unlanded work on a new branch",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "keep [RUN]",
+		Short:   "Put a run's unlanded work on a new branch",
+		Example: "  loopgate keep bug-hunt",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: a.act(func(ctx context.Context, project *runner.Project, id string) error {
 			_, err := project.Keep(ctx, id)
 			return err

@@ -22,8 +22,10 @@ func (a *app) listCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
 		Short: "List the specs and presets, with each one's last verdict",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return a.list(command.Context()) },
+		Example: `  loopgate list
+  loopgate list --json`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.list(command.Context()) },
 	}
 }
 

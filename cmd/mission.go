@@ -25,13 +25,16 @@ func (a *app) missionCommand() *cobra.Command {
 		Long: `A mission works round after round from an anchor, with nobody watching. Only an
 independent advisor's certificate ends it well. Follow it with docent, watch and
 status, and steer it with note, pause and resume.`,
+		Example: `  loopgate mission define
+  loopgate mission launch fastapi --budget '$40' --detach`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(a.missionDefineCommand(), a.missionLaunchCommand(), &cobra.Command{
-		Use:   "audit [RUN]",
-		Short: "Have a mission audited when its round ends",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "audit [RUN]",
+		Short:   "Have a mission audited when its round ends",
+		Example: "  loopgate mission audit fastapi",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			project, run, err := a.findMission(command.Context(), args)
 			if err == nil {
@@ -66,7 +69,7 @@ On a terminal this opens an interview. With a flag, or with no terminal, it asks
 nothing, and what the interview would have challenged is printed as warnings.`,
 		Example: `  loopgate mission define
   loopgate mission define "Move the API to FastAPI" --deadline 8h \
-    --requirement 'pytest passes with Flask uninstalled' --constraint "No URL changes"`,
+    --requirement "pytest passes without Flask" --constraint "No URL changes"`,
 		RunE: func(command *cobra.Command, args []string) error {
 			answers.Goal = strings.TrimSpace(strings.Join(args, " "))
 			if purpose != "" && answers.Goal != "" {
@@ -158,7 +161,7 @@ With nothing, it takes the only anchor here.
 
 Unless you say otherwise it gets ` + mission.Defaults() + `.`,
 		Example: `  loopgate mission launch fastapi --budget '$40' --checker gemini --detach
-  loopgate mission launch "Give every exported function a doc comment" --deadline 2h`,
+  loopgate mission launch "Document every exported function" --deadline 2h`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			project, err := a.project(command.Context())

@@ -11,9 +11,10 @@ import (
 func (a *app) noteCommand() *cobra.Command {
 	var note string
 	command := &cobra.Command{
-		Use:   "note [RUN] -m NOTE",
-		Short: "Steer a run: both agents get the note from their next call on",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "note [RUN] -m NOTE",
+		Short:   "Steer a run: both agents get the note from their next call on",
+		Example: `  loopgate note bug-hunt -m "leave the public API alone"`,
+		Args:    cobra.MaximumNArgs(1),
 		RunE: a.act(func(ctx context.Context, project *runner.Project, id string) error {
 			return project.Note(ctx, id, note)
 		}),

@@ -15,7 +15,9 @@ func (a *app) pauseCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "pause [RUN]",
 		Short: "Pause a run when its phase ends",
-		Args:  cobra.MaximumNArgs(1),
+		Example: `  loopgate pause
+  loopgate pause bug-hunt --now`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: a.act(func(ctx context.Context, project *runner.Project, id string) error {
 			err := project.Pause(ctx, id, now)
 			for err == nil && now && project.Store.Holder(state.SlugOf(id)).Run == id {

@@ -17,7 +17,7 @@ func (a *app) refineCommand() *cobra.Command {
 	sweep := refine.Sweep{MostRegions: 12}
 	command := &cobra.Command{
 		Use:   "refine code|docs [FOCUS]",
-		Short: "Sweep the repository for debt, and remove it without changing behaviour",
+		Short: "Find debt, and remove it without changing behaviour",
 		Long: `Map the repository into regions, find debt in each, have a second agent contest every finding,
 plan, and apply each plan as its own checked change. A plan that fails is rolled back. The
 sweep ends at one gate, with a report. FOCUS is a path to search, or what to look for.`,

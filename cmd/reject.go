@@ -17,7 +17,8 @@ func (a *app) rejectCommand() *cobra.Command {
 		Short: "Send the work back with a note, or answer an agent's question",
 		Long: `Send the work back with a note, which becomes a rule for the checker to verify, or answer
 the question that the run stopped on. This only records the note: resume runs the next round.`,
-		Args: cobra.MaximumNArgs(1),
+		Example: `  loopgate reject bug-hunt -m "cover the empty file too"`,
+		Args:    cobra.MaximumNArgs(1),
 		RunE: a.act(func(ctx context.Context, project *runner.Project, id string) error {
 			if decision.Note == "" {
 				return usage(errors.New(`say what should change, with -m "NOTE"; to end the run instead, use abandon`))

@@ -24,7 +24,9 @@ func (a *app) researchArchiveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "archive [PROBLEM]",
 		Short: "List the best solutions, show one with its lineage, or save them all for merge",
-		Args:  cobra.MaximumNArgs(1),
+		Example: `  loopgate research archive --count 5
+  loopgate research archive tours --save archive.json`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			_, study, err := a.study(command.Context(), args)
 			if err == nil && save != "" {
@@ -101,9 +103,10 @@ func (a *app) researchExportCommand() *cobra.Command {
 	var count *int
 	var dir string
 	command := &cobra.Command{
-		Use:   "export [PROBLEM]",
-		Short: "Write the best solutions to files",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "export [PROBLEM]",
+		Short:   "Write the best solutions to files",
+		Example: "  loopgate research export --count 3 --output best",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			_, study, err := a.study(command.Context(), args)
 			if err != nil {
@@ -136,7 +139,8 @@ func (a *app) researchMergeCommand() *cobra.Command {
 		Short: "Join archives saved elsewhere to this one",
 		Long: `Join files from ` + "`research archive --save`" + ` to the archive here. Their scores are listed as they were
 measured there. The next search starts from the best of them, and measures those again.`,
-		Args: cobra.MinimumNArgs(1),
+		Example: "  loopgate research merge island-1.json island-2.json",
+		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, files []string) error {
 			project, study, err := a.study(command.Context(), []string{name})
 			if err != nil {
@@ -172,6 +176,7 @@ func (a *app) researchResetCommand() *cobra.Command {
 		Long: `state    abandons the search; the next one starts from its best solutions
 archive  empties the archive of a search that is over; the next one starts from nothing
 all      does both`,
+		Example:   "  loopgate research reset state",
 		ValidArgs: parts,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || !slices.Contains(parts, args[0]) {

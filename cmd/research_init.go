@@ -157,9 +157,10 @@ func (a *app) researchCheckCommand() *cobra.Command {
 	var iterations *int
 	var target *float64
 	command := &cobra.Command{
-		Use:   "check [PROBLEM]",
-		Short: "Read a problem, and test and measure its solution file once, in place",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "check [PROBLEM]",
+		Short:   "Read a problem, and test and measure its solution file once, in place",
+		Example: "  loopgate research check tours",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			project, site, err := a.site(command.Context(), args)
 			switch {

@@ -24,8 +24,9 @@ the last, which it measures again.
 
 It ends at the gate (exit 3) if the target is reached or, with no target, if anything beat the
 starting solution. Otherwise it exits 1, and export still gives the best that was found.`,
-		Example: `  loopgate research run --agent claude,gemini --jobs 4 --max-loops 200 --budget '$20'`,
-		Args:    cobra.MaximumNArgs(1),
+		Example: `  loopgate research run --max-loops 200 --budget '$20'
+  loopgate research run tours --agent claude,gemini --jobs 4`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			project, site, err := a.site(ctx, args)

@@ -98,9 +98,10 @@ func reportSearch(study *research.Study) searchReport {
 
 func (a *app) researchStatusCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "status [PROBLEM]",
-		Short: "Show the search: best score, niches, operators and solutions",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "status [PROBLEM]",
+		Short:   "Show the search: best score, niches, operators and solutions",
+		Example: "  loopgate research status tours",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			project, study, err := a.study(command.Context(), args)
 			switch {

@@ -10,23 +10,26 @@ import (
 
 func (a *app) resetCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "reset",
-		Short: "Close a scored run's circuit breaker, or measure its baseline again",
-		Args:  cobra.NoArgs,
+		Use:     "reset",
+		Short:   "Close a scored run's breaker, or measure its baseline again",
+		Example: "  loopgate reset circuit coverage",
+		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			return usage(errors.New("say what to reset: circuit or baseline"))
 		},
 	}
 	command.AddCommand(&cobra.Command{
-		Use:   "circuit [RUN]",
-		Short: "Close the circuit breaker, so that resume can go on",
-		Args:  cobra.MaximumNArgs(1),
-		RunE:  a.act(scored.ResetCircuit),
+		Use:     "circuit [RUN]",
+		Short:   "Close the circuit breaker, so that resume can go on",
+		Example: "  loopgate reset circuit coverage",
+		Args:    cobra.MaximumNArgs(1),
+		RunE:    a.act(scored.ResetCircuit),
 	}, &cobra.Command{
-		Use:   "baseline [RUN]",
-		Short: "On resume, measure the best work again and hold later attempts against that",
-		Args:  cobra.MaximumNArgs(1),
-		RunE:  a.act(scored.ResetBaseline),
+		Use:     "baseline [RUN]",
+		Short:   "On resume, measure the best work again and hold later attempts against that",
+		Example: "  loopgate reset baseline coverage",
+		Args:    cobra.MaximumNArgs(1),
+		RunE:    a.act(scored.ResetBaseline),
 	})
 	return command
 }

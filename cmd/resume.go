@@ -18,7 +18,9 @@ func (a *app) resumeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "resume [RUN]",
 		Short: "Go on with a paused or interrupted run, or give one more rounds",
-		Args:  cobra.MaximumNArgs(1),
+		Example: `  loopgate resume
+  loopgate resume bug-hunt --rounds 2 --maker claude:opus`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			project, id, err := a.find(ctx, args)

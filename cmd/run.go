@@ -16,7 +16,7 @@ func (a *app) runCommand() *cobra.Command {
 	var detached bool
 	command := &cobra.Command{
 		Use:   "run SLUG",
-		Short: "Run a spec or preset",
+		Short: "Run a spec or preset: maker, checks, checker, gate",
 		Example: `  loopgate run pr-review --maker claude --checker gemini
   loopgate run bug-hunt --task "export drops the last row" --budget '$5'`,
 		Args: func(_ *cobra.Command, args []string) error {

@@ -15,9 +15,10 @@ import (
 
 func (a *app) specCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "spec [NAME]",
-		Short: "List the specs and presets, or copy a preset to edit it",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "spec [NAME]",
+		Short:   "List the specs and presets, or copy a preset to edit it",
+		Example: "  loopgate spec pr-review",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return a.list(command.Context())

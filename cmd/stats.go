@@ -17,8 +17,10 @@ func (a *app) statsCommand() *cobra.Command {
 	var period string
 	command := &cobra.Command{
 		Use:   "stats",
-		Short: "Show pass rates, cost, checker grades and which specs earn more autonomy",
-		Args:  cobra.NoArgs,
+		Short: "Show pass rates, cost, and which specs earn more autonomy",
+		Example: `  loopgate stats
+  loopgate stats --since 7d --json`,
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			since, err := stats.ParseSince(period, time.Now())
 			if err != nil {

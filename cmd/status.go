@@ -16,7 +16,9 @@ func (a *app) statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status [RUN]",
 		Short: "Show where a run stands, or list each spec's latest run",
-		Args:  cobra.MaximumNArgs(1),
+		Example: `  loopgate status
+  loopgate status bug-hunt --json`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				project, err := a.project(command.Context())

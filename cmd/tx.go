@@ -24,6 +24,8 @@ func (a *app) txCommand() *cobra.Command {
 have passed it on top of the base as it is then. With a remote, it goes through a pull request and green CI.
 
 The first ` + "`tx open`" + ` turns transactions on: hooks then keep commits, merges and agent edits off the base.`,
+		Example: `  loopgate tx open commas
+  loopgate tx close`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
@@ -48,7 +50,7 @@ func (a *app) txOpenCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "open SLUG",
 		Short:   "Start a change on a branch of its own, or go back to one",
-		Example: `  loopgate tx open trailing-commas --goal "The parser accepts trailing commas"`,
+		Example: `  loopgate tx open commas --goal "The parser accepts trailing commas"`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return errors.New("give the change one short name, such as trailing-commas")
@@ -102,9 +104,10 @@ func (a *app) reportTx(outcome tx.Outcome) error {
 
 func (a *app) txStatusCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "status",
-		Short: "List the open transactions, and warn of old or outrun ones",
-		Args:  cobra.NoArgs,
+		Use:     "status",
+		Short:   "List the open transactions, and warn of old or outrun ones",
+		Example: "  loopgate tx status",
+		Args:    cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, project *runner.Project, _ string) error {
 			status, err := tx.Look(ctx, project)
 			if err != nil {
@@ -147,9 +150,10 @@ func (a *app) sayTxStatus(status tx.Status) {
 func (a *app) txCloseCommand() *cobra.Command {
 	var options tx.CloseOptions
 	command := &cobra.Command{
-		Use:   "close [SLUG]",
-		Short: "Rebase, check, judge and merge; again, it does only what is missing",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "close [SLUG]",
+		Short:   "Rebase, check, judge and merge; again, it does only what is missing",
+		Example: `  loopgate tx close --checker gemini -m "Accept trailing commas"`,
+		Args:    cobra.MaximumNArgs(1),
 		RunE: a.inProject(func(ctx context.Context, project *runner.Project, slug string) error {
 			if options.Slug = slug; options.Wait < 0 {
 				return usage(errors.New("--wait cannot be negative; 0 looks at CI once"))
@@ -176,9 +180,10 @@ func (a *app) txCloseCommand() *cobra.Command {
 
 func (a *app) txAbortCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "abort [SLUG]",
-		Short: "Give a transaction up; its commits stay on its branch",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "abort [SLUG]",
+		Short:   "Give a transaction up; its commits stay on its branch",
+		Example: "  loopgate tx abort commas",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: a.inProject(func(ctx context.Context, project *runner.Project, slug string) error {
 			outcome, err := tx.Abort(ctx, project, slug)
 			if err != nil {
@@ -191,9 +196,10 @@ func (a *app) txAbortCommand() *cobra.Command {
 
 func (a *app) txOffCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "off",
-		Short: "Take the hooks out, so that the base takes commits again",
-		Args:  cobra.NoArgs,
+		Use:     "off",
+		Short:   "Take the hooks out, so that the base takes commits again",
+		Example: "  loopgate tx off",
+		Args:    cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, project *runner.Project, _ string) error {
 			if variable := guard.InChat(os.Getenv); variable != "" {
 				return usage(fmt.Errorf("only a person may turn transactions off, and this command comes from an agent (%s is set); run it in a terminal of your own", variable))

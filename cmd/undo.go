@@ -6,9 +6,10 @@ import (
 
 func (a *app) undoCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "undo [RUN]",
-		Short: "Take back the last landing, keeping your edits since",
-		Args:  cobra.MaximumNArgs(1),
+		Use:     "undo [RUN]",
+		Short:   "Take back the last landing, keeping your edits since",
+		Example: "  loopgate undo",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			project, err := a.project(command.Context())
 			if err != nil {

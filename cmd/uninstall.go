@@ -9,10 +9,11 @@ import (
 func (a *app) uninstallCommand() *cobra.Command {
 	var names []string
 	command := &cobra.Command{
-		Use:   "uninstall",
-		Short: "Remove the chat commands and their hook",
-		Long:  "Remove the chat commands and their hook. Files that you edited, your specs and runs, and the guard all stay.",
-		Args:  toolIsAFlag,
+		Use:     "uninstall",
+		Short:   "Remove the chat commands and their hook",
+		Long:    "Remove the chat commands and their hook. Files that you edited, your specs and runs, and the guard all stay.",
+		Example: "  loopgate uninstall --tool gemini",
+		Args:    toolIsAFlag,
 		RunE: func(command *cobra.Command, _ []string) error {
 			root, tools, err := installTarget(command.Context(), names)
 			if err != nil {

@@ -16,7 +16,8 @@ func (a *app) upgradeCommand() *cobra.Command {
 		Short: "Refresh the installed chat commands, or replace loopAI's",
 		Long: `Refresh the chat commands of the tools in .loops/tools.json, whether loopgate or loopAI
 installed them. A file that you edited is kept. This does not update the loopgate binary.`,
-		Args: toolIsAFlag,
+		Example: "  loopgate upgrade",
+		Args:    toolIsAFlag,
 		RunE: func(command *cobra.Command, _ []string) error {
 			root, tools, err := installTarget(command.Context(), names)
 			if err != nil {

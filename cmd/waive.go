@@ -12,7 +12,7 @@ import (
 func (a *app) waiveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "waive RUN FINDING",
-		Short:   "Overrule one of the checker's findings, for the rest of the run",
+		Short:   "Overrule one of the checker's findings for the rest of the run",
 		Example: "  loopgate waive bug-hunt F2",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {

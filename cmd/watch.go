@@ -25,6 +25,8 @@ Without a terminal, it prints the run from its start until it rests, and exits a
 With --json, it prints each journal event as a line.
 
 RUN may also be the folder of a recorded run, such as examples/test-fix.`,
+		Example: `  loopgate watch
+  loopgate watch bug-hunt --plain`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 1 && (strings.Contains(args[0], "/") || recording.Is(args[0])) { // no slug has a slash
