@@ -98,6 +98,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 		a.undoCommand(),
 		a.cleanCommand(),
 	)
+	group("memory", "Memory:", a.memoryCommand())
 	group("chats", "In your agent chats:", a.installCommand(), a.upgradeCommand(), a.uninstallCommand(), a.guardCommand(), a.chatCommand())
 	root.AddCommand(a.hookCommand(), a.cronPublishCommand())
 	return root

@@ -2,7 +2,6 @@ package specs
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -16,10 +15,8 @@ const defaultTheme = "auto"
 // A key in the project's file replaces the user's, except that agents are merged by name.
 func LoadConfig(root string) (Config, error) {
 	var folders []string
-	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
-		folders = append(folders, filepath.Join(dir, "loopgate"))
-	} else if home, err := os.UserHomeDir(); err == nil {
-		folders = append(folders, filepath.Join(home, ".config", "loopgate"))
+	if folder := UserFolder(); folder != "" {
+		folders = append(folders, folder)
 	}
 	if root != "" {
 		folders = append(folders, filepath.Join(root, ".loops"))

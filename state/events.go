@@ -37,6 +37,14 @@ type Started struct {
 	Params    json.RawMessage   `json:"params,omitempty"`   // the policy's own settings
 	NoMaker   bool              `json:"noMaker,omitempty"`  // it judges work that was done elsewhere
 	Outer     string            `json:"outer,omitempty"`    // the run that started it, and whose history row counts its spend
+	Memory    Memory            `json:"memory,omitzero"`
+}
+
+// Memory is what a run was given from the user's vault.
+type Memory struct {
+	Text    string   `json:"text,omitempty"`    // for makers: working memory, the voice profile and notes on the goal
+	Taste   string   `json:"taste,omitempty"`   // for checkers
+	Lessons []string `json:"lessons,omitempty"` // the id of each lesson that the run was shown, by any route
 }
 
 // Moved gives a run with no maker the commit that its next snapshot is judged against.

@@ -1,0 +1,42 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"loopgate/state/vault"
+)
+
+func (a *app) memoryCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "memory",
+		Short: "Keep what runs and chats learn in a Markdown vault",
+		Long: `The vault is a folder of Markdown notes that Obsidian can open. Its working memory goes
+to every maker and to your own chats. Loops work without one.`,
+		Example: "  loopgate memory setup\n  loopgate memory show",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	group := func(id, title string, commands ...*cobra.Command) {
+		command.AddGroup(&cobra.Group{ID: id, Title: title})
+		for _, each := range commands {
+			each.GroupID = id
+			command.AddCommand(each)
+		}
+	}
+	group("vault", "The vault:")
+	return command
+}
+
+// vault opens the user's vault, and names the project that the current folder lies in.
+func (a *app) vault() (*vault.Vault, vault.Project, error) {
+	v, err := vault.Find()
+	return v, vault.ProjectOf("."), usage(err)
+}
+
+// vaultToChange is vault for a command that writes, which no agent in a run may use.
+func (a *app) vaultToChange() (*vault.Vault, vault.Project, error) {
+	if err := vault.RefuseInRun(); err != nil {
+		return nil, vault.Project{}, usage(err)
+	}
+	return a.vault()
+}

@@ -1,0 +1,123 @@
+package vault
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"syscall"
+	"unicode/utf8"
+
+	"loopgate/specs"
+)
+
+const (
+	largestNote = 4 << 20
+	deepest     = 8
+)
+
+// Read returns a note as text with \n line ends. It is untrusted. A missing note matches fs.ErrNotExist.
+func (v *Vault) Read(name string) (string, error) {
+	if err := v.vet(name); err != nil {
+		return "", err
+	}
+	return v.readListed(name)
+}
+
+// readListed is Read for a name that List gave, whose folders need no second look.
+func (v *Vault) readListed(name string) (string, error) {
+	data, _, err := readRegular(v.path(name))
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	if utf8.Valid(data) && bytes.IndexByte(data, '\r') < 0 && bytes.IndexByte(data, 0) < 0 {
+		return strings.TrimPrefix(string(data), "\uFEFF"), nil
+	}
+	content, _ := specs.DecodeText(data)
+	return content, nil
+}
+
+// vet refuses a name that leads out of the vault, or into a hidden folder such as .git.
+func (v *Vault) vet(name string) error {
+	if !fs.ValidPath(name) || strings.HasPrefix(name, ".") || strings.Contains(name, "/.") {
+		return fmt.Errorf("%q is not the name of a note in the vault", name)
+	}
+	for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
+		if info, err := os.Lstat(v.path(folder)); err == nil && !info.IsDir() {
+			return fmt.Errorf("%s in the vault is a link or a file; put a real folder in its place", folder)
+		}
+	}
+	return nil
+}
+
+// readRegular uses plain system calls, since os.File would double the cost of reading thousands of small notes.
+func readRegular(file string) ([]byte, fs.FileMode, error) {
+	fd, err := uninterrupted(func() (int, error) {
+		return syscall.Open(file, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW|syscall.O_CLOEXEC, 0)
+	})
+	if errors.Is(err, syscall.ELOOP) {
+		return nil, 0, errors.New("is a symbolic link, which the vault does not follow; put the note itself there")
+	} else if err != nil {
+		return nil, 0, err
+	}
+	defer func() { _ = syscall.Close(fd) }()
+	var stat syscall.Stat_t
+	switch err := syscall.Fstat(fd, &stat); {
+	case err != nil:
+		return nil, 0, err
+	case stat.Mode&syscall.S_IFMT != syscall.S_IFREG:
+		return nil, 0, errors.New("is not a regular file; replace it with a note")
+	case stat.Size > largestNote:
+		return nil, 0, fmt.Errorf("is larger than %d MiB; split it", largestNote>>20)
+	}
+	data := make([]byte, stat.Size)
+	filled := 0
+	for filled < len(data) {
+		n, err := uninterrupted(func() (int, error) { return syscall.Read(fd, data[filled:]) })
+		if err != nil {
+			return nil, 0, err
+		} else if n == 0 {
+			break
+		}
+		filled += n
+	}
+	return data[:filled], fs.FileMode(stat.Mode).Perm(), nil
+}
+
+func uninterrupted(call func() (int, error)) (int, error) {
+	for {
+		if n, err := call(); !errors.Is(err, syscall.EINTR) {
+			return n, err
+		}
+	}
+}
+
+// List names the notes in a folder and below it, in order. Links and hidden files are no notes, and a missing folder
+// holds none.
+func (v *Vault) List(folder string) ([]string, error) {
+	if err := v.vet(folder + "/note"); err != nil {
+		return nil, err
+	}
+	return v.list(folder, deepest)
+}
+
+func (v *Vault) list(folder string, depth int) (names []string, err error) {
+	entries, err := os.ReadDir(v.path(folder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case name[0] == '.':
+		case entry.Type().IsRegular() && strings.EqualFold(path.Ext(name), ".md"):
+			names = append(names, folder+"/"+name)
+		case entry.IsDir() && depth > 0:
+			below, belowErr := v.list(folder+"/"+name, depth-1)
+			names, err = append(names, below...), errors.Join(err, belowErr)
+		}
+	}
+	return names, err
+}
