@@ -7,11 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopgate/agents/guard"
+	"loopgate/runner/curate"
 )
 
 func (a *app) hookCommand() *cobra.Command {
 	var agent, gitHook string
-	var chat, guarded, push, stop, onBase bool
+	var chat, failure, guarded, push, stop, onBase bool
 	command := &cobra.Command{
 		Use:   "hook",
 		Short: "Vet one tool call or push; loopgate sets this up by itself",
@@ -26,6 +27,9 @@ With --pre-push, read what git gives that hook instead; exit 1 refuses the push.
 		},
 		RunE: func(command *cobra.Command, args []string) error {
 			switch {
+			case failure:
+				_ = curate.Capture(command.Context(), a.in) // a lost record must never disturb a chat
+				return nil
 			case stop:
 				return a.stopHook(command.Context())
 			case push:
@@ -46,6 +50,7 @@ With --pre-push, read what git gives that hook instead; exit 1 refuses the push.
 	flags.BoolVar(&chat, "chat", false, "for a user's own chat: hold it to its role, and keep the gate for a person")
 	flags.BoolVar(&guarded, "guard", false, "as --chat, and deny destructive git at any time")
 	flags.BoolVar(&stop, "stop", false, "for Claude's Stop event: score the chat's attempt, and keep it working until its scored run rests")
+	flags.BoolVar(&failure, "failure", false, "for Claude's PostToolUseFailure event: record the failed command")
 	flags.BoolVar(&push, "pre-push", false, "refuse a push that deletes a ref or is not a fast-forward")
 	flags.BoolVar(&onBase, "tx", false, "as --chat, and deny edits and commits on the base while transactions are on")
 	flags.StringVar(&gitHook, "git", "", "be the git `hook` of this name, and refuse a commit or merge on that base")

@@ -24,6 +24,7 @@ to every maker and to your own chats. Loops work without one.`,
 		}
 	}
 	group("vault", "The vault:")
+	group("curate", "Your agents' own memory files:", a.curationCommands()...)
 	return command
 }
 

@@ -1,0 +1,83 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/internal/text"
+	"loopgate/runner/curate"
+)
+
+func (a *app) memoryErrorsCommand() *cobra.Command {
+	var forget, recurring bool
+	command := &cobra.Command{
+		Use:   "errors [ID]",
+		Short: "List the commands that failed in this project's chats",
+		Long: `List what the error hook recorded, the latest first. With an id, show that failure's output.
+Repeats are counted, and secrets are masked. The hook comes with ` + "`loopgate install`.",
+		Example: "  loopgate memory errors\n  loopgate memory errors --recurring --json",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			place, err := curate.Locate(".")
+			if err != nil {
+				return usage(err)
+			}
+			if forget && (len(args) > 0 || recurring) {
+				return usage(fmt.Errorf("--clear forgets every failure, so it takes no id and no --recurring"))
+			} else if forget {
+				if err := place.ClearFailures(command.Context()); err != nil {
+					return err
+				}
+			}
+			failures, err := place.Failures()
+			failures = slices.DeleteFunc(failures, func(f curate.Failure) bool {
+				return recurring && !f.Recurs() || len(args) > 0 && !strings.EqualFold(f.ID, args[0])
+			})
+			switch {
+			case err != nil:
+				return err
+			case len(args) > 0 && len(failures) == 0:
+				return usage(fmt.Errorf("no failure has the id %q; `loopgate memory errors` lists them", args[0]))
+			case a.json:
+				return a.printJSON(failures)
+			case len(failures) == 0 && recurring:
+				a.say("No command has failed the same way in two chats.")
+			case len(failures) == 0:
+				a.say("No failed commands are on record for this project.")
+			}
+			for _, failure := range failures {
+				a.printFailure(failure, len(args) > 0)
+			}
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&recurring, "recurring", false, "only those that two or more chats saw")
+	command.Flags().BoolVar(&forget, "clear", false, "forget them all")
+	return command
+}
+
+func (a *app) printFailure(f curate.Failure, whole bool) {
+	const width = 74
+	times := "once"
+	if f.Count > 1 {
+		times = fmt.Sprintf("%d times", f.Count)
+	}
+	if f.Recurs() {
+		times += fmt.Sprintf(" in %d chats", len(f.Sessions))
+	}
+	if f.ExitCode != 0 {
+		times = fmt.Sprintf("exit %d, %s", f.ExitCode, times)
+	}
+	a.say("%s  %s  %s, %s", f.ID, f.Last.Local().Format("2006-01-02 15:04"), f.Category, times)
+	if whole {
+		a.say("$ %s\n%s", f.Command, f.Output)
+		return
+	}
+	a.say("  $ %s", text.Head(text.Line(f.Command), width))
+	if f.Reason != "" {
+		a.say("    %s", text.Head(f.Reason, width))
+	}
+}

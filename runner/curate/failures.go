@@ -1,0 +1,165 @@
+package curate
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"loopgate/internal/text"
+	"loopgate/state/vault"
+)
+
+const (
+	hookPatience   = 4 * time.Second
+	largestEvent   = 16 << 20
+	largestScanned = 32 << 10
+	longestOutput  = 1500
+	longestCommand = 500
+	longestReason  = 200
+	mostFailures   = 200
+	mostSessions   = 10
+	// enoughSightings is the one bar for calling anything a pattern.
+	enoughSightings = 2
+	interruptCode   = 130
+)
+
+// Failure is a command that failed in a chat, with all its repeats.
+type Failure struct {
+	ID       string    `json:"id"`
+	Command  string    `json:"command"`
+	ExitCode int       `json:"exitCode"` // 0 if it did not end by itself
+	Category string    `json:"category"`
+	Reason   string    `json:"reason"` // the line of the output that says most
+	Output   string    `json:"output"` // of the latest time, cut
+	Count    int       `json:"count"`
+	Sessions []string  `json:"sessions"` // digests of the latest chats that saw it
+	First    time.Time `json:"first"`
+	Last     time.Time `json:"last"`
+	Call     string    `json:"call,omitempty"` // a digest of the latest tool call
+}
+
+// failureEvent is what Claude gives a PostToolUseFailure hook.
+type failureEvent struct {
+	Name        string                   `json:"hook_event_name"`
+	Session     string                   `json:"session_id"`
+	Call        string                   `json:"tool_use_id"`
+	Dir         string                   `json:"cwd"`
+	Input       struct{ Command string } `json:"tool_input"`
+	Error       string                   `json:"error"`
+	Interrupted bool                     `json:"is_interrupt"`
+}
+
+// Capture records the failed command of the hook event on in. Any other event is passed over.
+func Capture(ctx context.Context, in io.Reader) error {
+	ctx, cancel := context.WithTimeout(ctx, hookPatience)
+	defer cancel()
+	var event failureEvent
+	read := make(chan error, 1)
+	go func() { read <- json.NewDecoder(io.LimitReader(in, largestEvent)).Decode(&event) }()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case err := <-read:
+		if err != nil || vault.RefuseInRun() != nil || !event.isFailure() {
+			return err
+		}
+	}
+	p, err := Locate(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), event.Dir))
+	if err != nil {
+		return err
+	}
+	failure := event.failure(p.secrets(), time.Now().UTC().Truncate(time.Second))
+	return locked(ctx, p.records(), func() error {
+		failures, err := p.Failures()
+		if err != nil && !errors.Is(err, errDamaged) {
+			return err
+		}
+		return save(p.failuresPath(), withFailure(failures, failure))
+	})
+}
+
+func (e failureEvent) isFailure() bool {
+	code, output := e.outcome()
+	stopped := e.Interrupted || code == interruptCode || strings.Contains(output, "[Request interrupted by user")
+	return cmp.Or(e.Name, "PostToolUseFailure") == "PostToolUseFailure" && e.Error != "" && strings.TrimSpace(e.Input.Command) != "" && !stopped
+}
+
+func (e failureEvent) outcome() (code int, output string) {
+	first, rest, _ := strings.Cut(e.Error, "\n")
+	number, isCode := strings.CutPrefix(first, "Exit code ")
+	if code, err := strconv.Atoi(strings.TrimSpace(number)); isCode && err == nil {
+		return code, rest
+	}
+	return 0, e.Error
+}
+
+func (e failureEvent) failure(hidden secrets, now time.Time) Failure {
+	code, output := e.outcome()
+	// Masking comes before the last cut, which could otherwise leave half a secret that no longer looks like one.
+	output = strings.TrimSpace(hidden.mask(text.Ends(output, largestScanned)))
+	command := strings.TrimSpace(hidden.mask(text.Ends(e.Input.Command, largestScanned)))
+	category, reason := categorise(code, output)
+	f := Failure{
+		ID: "E" + digest(text.Line(command), category, steady(reason))[:6], Command: text.Head(command, longestCommand),
+		ExitCode: code, Category: category, Reason: text.Head(text.Line(reason), longestReason), Output: text.Ends(output, longestOutput),
+		Count: 1, Sessions: []string{digest(e.Session)}, First: now, Last: now,
+	}
+	if e.Call != "" {
+		f.Call = digest(e.Session, e.Call)
+	}
+	return f
+}
+
+// withFailure puts a failure first, as a repeat if it is one. When the list is full, the oldest one-off makes room.
+func withFailure(failures []Failure, f Failure) []Failure {
+	if i := slices.IndexFunc(failures, func(old Failure) bool { return old.ID == f.ID }); i >= 0 {
+		old := failures[i]
+		if f.Call != "" && old.Call == f.Call { // the hook is installed twice
+			return failures
+		}
+		others := slices.DeleteFunc(old.Sessions, func(session string) bool { return session == f.Sessions[0] })
+		f.Count, f.First, f.Sessions = old.Count+1, old.First, append(f.Sessions, others[:min(len(others), mostSessions-1)]...)
+		failures = slices.Delete(failures, i, i+1)
+	}
+	if len(failures) >= mostFailures {
+		drop := len(failures) - 1
+		for i := drop; i >= mostFailures/2; i-- { // the newer half must get the chance to recur
+			if failures[i].Count == 1 {
+				drop = i
+				break
+			}
+		}
+		failures = slices.Delete(failures, drop, drop+1)
+	}
+	return slices.Insert(failures, 0, f)
+}
+
+// Recurs reports whether enough chats saw the failure for it to be a pattern. Retries within one chat are not.
+func (f Failure) Recurs() bool { return len(f.Sessions) >= enoughSightings }
+
+func (p *Place) failuresPath() string { return filepath.Join(p.records(), "errors.json") }
+
+// Failures lists the project's failed commands, the latest first.
+func (p *Place) Failures() ([]Failure, error) {
+	failures, err := load[[]Failure](p.failuresPath())
+	return append([]Failure{}, failures...), err
+}
+
+// ClearFailures forgets them all.
+func (p *Place) ClearFailures(ctx context.Context) error {
+	return locked(ctx, p.records(), func() error {
+		if err := os.Remove(p.failuresPath()); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	})
+}
