@@ -1,0 +1,63 @@
+package vault
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+)
+
+// approvedNote lists what the user approved, in one note, so that a run's start reads no other lesson.
+func approvedNote(projectID string) string { return ReflectionsDir + "/Approved/" + projectID + ".md" }
+
+// ApprovedLessons lists a project's applied lessons, newest first. Each has only its ID, its Target and, as Text, the
+// line that the user approved.
+func (v *Vault) ApprovedLessons(p Project) ([]Lesson, error) {
+	var lessons []Lesson
+	for _, id := range slices.Backward(p.ids()) {
+		content, err := v.Read(approvedNote(id))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for line := range strings.Lines(content) {
+			if lesson, is := parseApproved(line); is {
+				lessons = append(lessons, lesson)
+			}
+		}
+	}
+	slices.Reverse(lessons)
+	return lessons, nil
+}
+
+func parseApproved(line string) (l Lesson, is bool) {
+	rest, listed := strings.CutPrefix(line, "- [[")
+	l.ID, rest, _ = strings.Cut(rest, "]] in ")
+	l.Target, l.Text, _ = strings.Cut(rest, ": ")
+	l.Text, l.Status = strings.TrimSpace(l.Text), Applied
+	return l, listed && validLessonID(l.ID) && l.Text != ""
+}
+
+func (c *Change) listApproved(p Project, l Lesson) error {
+	for _, id := range p.ids() {
+		content, err := c.Read(approvedNote(id))
+		if err != nil {
+			return err
+		}
+		next := strings.Join(slices.DeleteFunc(strings.SplitAfter(content, "\n"), func(line string) bool {
+			listed, is := parseApproved(line)
+			return is && listed.ID == l.ID
+		}), "")
+		if l.Status == Applied && id == p.ID {
+			next = ended(cmp.Or(next, "# Approved lessons\n\n")) +
+				fmt.Sprintf("- [[%s]] in %s: %s\n", l.ID, safeLine(l.Target, longestLesson), safeLine(l.Change, longestLesson))
+		}
+		if next != content {
+			if err := c.Write(approvedNote(id), next); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
