@@ -33,14 +33,14 @@ func (a *app) statsCommand() *cobra.Command {
 			if a.interactive() {
 				return a.browse(command.Context(), project, dashboard.Route{Since: since})
 			}
-			history, err := stats.Load(project.Store, presets.Resolve)
+			summary, err := stats.Summarise(project.Store, presets.Resolve, since)
 			if err != nil {
 				return usage(err)
 			}
 			if a.json {
-				return a.printJSON(history.Report(since))
+				return a.printJSON(summary.Report())
 			}
-			a.printStats(history.Report(since))
+			a.printStats(summary.Report())
 			return nil
 		},
 	}

@@ -43,13 +43,13 @@ func Catalog(store *state.Store) ([]Listing, error) {
 			entries = append(entries, specs.Entry{Slug: name, Spec: spec})
 		}
 	}
-	rows, _, err := store.History()
+	recorded, err := lastRecorded(store)
 	if err != nil {
 		return nil, err
 	}
 	var listings []Listing
 	for _, entry := range entries {
-		listing := Listing{Slug: entry.Slug, Path: entry.Path, Last: lastOutcome(store, entry.Slug, rows)}
+		listing := Listing{Slug: entry.Slug, Path: entry.Path, Last: lastOutcome(store, entry.Slug, recorded[entry.Slug])}
 		if entry.Err != nil {
 			listing.Error = strings.TrimPrefix(entry.Err.Error(), store.Root+"/")
 		} else {
@@ -60,14 +60,20 @@ func Catalog(store *state.Store) ([]Listing, error) {
 	return listings, nil
 }
 
-// lastOutcome also reads the history, which outlives journals and holds the runs of loopAI and of other clones.
-func lastOutcome(store *state.Store, slug string, rows []state.Row) (last *Outcome) {
+// lastRecorded reads the history, which outlives journals and holds the runs of loopAI and of other clones.
+func lastRecorded(store *state.Store) (map[string]*Outcome, error) {
 	states := map[string]state.Status{state.RowPass: state.Accepted, state.RowNoPass: state.NoPass, state.RowAbandoned: state.Abandoned}
-	for _, row := range rows {
-		if row.Slug == slug && (last == nil || !row.Date.Before(last.Date)) {
-			last = &Outcome{Run: row.Run, State: states[row.Verdict], Rounds: row.Rounds, Date: row.Date}
+	outcomes := map[string]*Outcome{}
+	_, err := store.History(func(row *state.Row) {
+		if last := outcomes[row.Slug]; last == nil || row.Date.After(last.Date) {
+			outcomes[strings.Clone(row.Slug)] = &Outcome{Run: strings.Clone(row.Run), State: states[row.Verdict], Rounds: row.Rounds, Date: row.Date}
 		}
-	}
+	})
+	return outcomes, err
+}
+
+// lastOutcome chooses between a spec's latest journal and its last row in the history.
+func lastOutcome(store *state.Store, slug string, last *Outcome) *Outcome {
 	if id, err := store.Latest(slug); err == nil {
 		run, err := store.Load(id)
 		if err == nil && (last == nil || last.Run == "" || last.Run == id || !run.Status.Finished() || run.UpdatedAt.After(last.Date)) {

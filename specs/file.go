@@ -73,20 +73,21 @@ func tooLarge(path string, limit int) *Error {
 	return &Error{File: path, Message: "is larger than " + size + "; move the long text to another file and refer to that"}
 }
 
-type byteOrder interface {
+// ByteOrder is that of a UTF-16 file.
+type ByteOrder interface {
 	binary.ByteOrder
 	binary.AppendByteOrder
 }
 
 // encoding is how a file was saved, so that an edit can save it the same way.
 type encoding struct {
-	utf16 byteOrder // nil for UTF-8
+	utf16 ByteOrder // nil for UTF-8
 	bom   bool
 	crlf  bool
 }
 
 func decodeText(data []byte) (string, encoding) {
-	enc := encoding{utf16: utf16Order(data)}
+	enc := encoding{utf16: UTF16Order(data)}
 	content := string(data)
 	if enc.utf16 != nil {
 		units := make([]uint16, len(data)/2)
@@ -101,8 +102,8 @@ func decodeText(data []byte) (string, encoding) {
 	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(content), enc
 }
 
-// utf16Order recognises UTF-16 by its mark, or by the zero half of a first ASCII character.
-func utf16Order(data []byte) byteOrder {
+// UTF16Order recognises UTF-16 by its mark, or by the zero half of a first ASCII character. It is nil for UTF-8.
+func UTF16Order(data []byte) ByteOrder {
 	switch {
 	case len(data) < 2:
 		return nil
@@ -121,12 +122,17 @@ func (e encoding) encode(content string) []byte {
 	if e.bom {
 		content = bom + content
 	}
-	if e.utf16 == nil {
+	return EncodeText(content, e.utf16)
+}
+
+// EncodeText gives content as UTF-16 in that order, or as UTF-8 for nil.
+func EncodeText(content string, order ByteOrder) []byte {
+	if order == nil {
 		return []byte(content)
 	}
 	var data []byte
 	for _, unit := range utf16.Encode([]rune(content)) {
-		data = e.utf16.AppendUint16(data, unit)
+		data = order.AppendUint16(data, unit)
 	}
 	return data
 }

@@ -1,16 +1,10 @@
 package state
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
 	"encoding/json"
-	"errors"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"hash/maphash"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -83,67 +77,59 @@ func (r *Run) Row() Row {
 	return row
 }
 
-func (s *Store) historyPath() string { return filepath.Join(s.Root, ".loops", "history.jsonl") }
+// Clone copies a row that History gave, so that it can be kept without the text around it.
+func (r *Row) Clone() Row {
+	row := *r
+	for _, field := range []*string{&row.Slug, &row.Maker, &row.Checker, &row.Agent, &row.Verdict, &row.Autonomy, &row.Run} {
+		*field = strings.Clone(*field)
+	}
+	return row
+}
 
-// History reads the rows, oldest first, and counts the damaged ones. Of several rows for one run, the last stands.
-func (s *Store) History() (rows []Row, damaged int, err error) {
-	file, err := os.Open(s.historyPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, 0, nil
-	} else if err != nil {
-		return nil, 0, err
-	}
-	defer file.Close()
-	index := map[string]int{}
-	for lines := bufio.NewReader(file); err == nil; {
-		var line []byte
-		line, err = lines.ReadBytes('\n')
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
-			continue
-		}
-		var row Row
-		if json.Unmarshal(line, &row) != nil || row.Slug == "" || row.Rounds < 0 ||
-			!slices.Contains([]string{RowPass, RowNoPass, RowAbandoned}, row.Verdict) {
+// History shows visit each row, from the last in the file to the first, and counts the damaged ones. Of several rows
+// for one run, only the last is shown. The row is reused for the next: see Clone.
+func (s *Store) History(visit func(*Row)) (damaged int, err error) {
+	// 128 bits of a run's id stand for it, at a quarter of the memory.
+	seeds, seen := [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, map[[2]uint64]struct{}{}
+	var row Row
+	err = s.historyLines(func(line string) bool {
+		if !row.decode(line) {
 			damaged++
-			continue
+			return true
 		}
-		row.Maker, row.Checker = cmp.Or(row.Maker, row.Agent), cmp.Or(row.Checker, row.Agent)
-		if i, seen := index[row.Run]; seen && row.Run != "" {
-			rows[i] = row
-		} else {
-			index[row.Run], rows = len(rows), append(rows, row)
+		if row.Run != "" {
+			known := len(seen)
+			if seen[[2]uint64{maphash.String(seeds[0], row.Run), maphash.String(seeds[1], row.Run)}] = struct{}{}; len(seen) == known {
+				return true
+			}
 		}
-	}
-	if !errors.Is(err, io.EOF) {
-		return nil, 0, err
-	}
-	return rows, damaged, nil
+		visit(&row)
+		return true
+	})
+	return damaged, err
 }
 
 // Record adds a finished run to the history, unless it is there already as it now stands.
 func (s *Store) Record(run *Run) error {
-	row := run.Row()
-	rows, _, err := s.History()
-	if err != nil || slices.ContainsFunc(rows, func(old Row) bool {
-		return old.Run == row.Run && old.Verdict == row.Verdict && old.Rounds == row.Rounds && old.Overturned == row.Overturned
-	}) {
+	row, recorded := run.Row(), false
+	began := run.ID[:min(len(run.ID), len(idTime))] // the part of an id that JSON never escapes
+	err := s.historyLines(func(line string) bool {
+		if !strings.Contains(line, began) {
+			return true
+		}
+		var old Row
+		if !old.decode(line) || old.Run != row.Run {
+			return true
+		}
+		recorded = old.Verdict == row.Verdict && old.Rounds == row.Rounds && old.Overturned == row.Overturned
+		return false
+	})
+	if err != nil || recorded {
 		return err
 	}
 	line, err := json.Marshal(row)
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(s.historyPath(), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
-	if err != nil {
-		return err
-	}
-	last := []byte{'\n'}
-	if info, err := file.Stat(); err == nil && info.Size() > 0 {
-		_, _ = file.ReadAt(last, info.Size()-1)
-	}
-	if last[0] != '\n' { // a torn row must not take this one with it
-		line = append([]byte{'\n'}, line...)
-	}
-	_, err = file.Write(append(line, '\n'))
-	return errors.Join(err, file.Sync(), file.Close())
+	return s.appendHistory(string(line))
 }

@@ -113,7 +113,7 @@ func (e *exam) upkeep(context.Context) {
 	before := len(e.report.Findings)
 	e.phaseLock()
 	e.runs()
-	if _, damaged, err := e.project.Store.History(); err != nil {
+	if damaged, err := e.project.Store.History(func(*state.Row) {}); err != nil {
 		e.miss(Fail, err.Error(), "make .loops/history.jsonl a file that you can read")
 	} else if damaged > 0 {
 		e.miss(Warn, ".loops/history.jsonl has "+state.Plural(damaged, "unreadable row")+", which stats skips", "delete those lines; a merge conflict can leave them")

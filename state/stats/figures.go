@@ -31,7 +31,7 @@ type Figures struct {
 	Grade        Grade    `json:"checkerGrade"`
 	RoundsNeeded []Needed `json:"roundsNeeded"`
 
-	Rows []state.Row `json:"-"` // oldest first
+	of group
 }
 
 // Grade is how often people disagreed with the checker. loopAI's rows do not say, so they add nothing.
@@ -55,7 +55,7 @@ type mean struct {
 	count int
 }
 
-func (m *mean) add(value float64) { m.total, m.count = m.total+value, m.count+1 }
+func (m *mean) add(other mean) { m.total, m.count = m.total+other.total, m.count+other.count }
 
 func ratio[N int | float64](part N, whole int) *float64 {
 	if whole <= 0 {
@@ -71,67 +71,93 @@ func count(yes bool) int {
 	return 0
 }
 
-func sum(rows []state.Row) Figures {
-	f := Figures{Runs: len(rows), Rows: rows, RoundsNeeded: []Needed{}}
-	var rounds, seconds mean
-	needed := map[int]int{}
-	for _, row := range rows {
-		f.Accepted += count(row.Verdict == state.RowPass)
-		f.NoPass += count(row.Verdict == state.RowNoPass)
-		f.Abandoned += count(row.Verdict == state.RowAbandoned)
-		f.Flagged += count(row.Flagged)
-		f.Scripted += count(row.Scripted)
-		if row.Rounds > 0 {
-			rounds.add(float64(row.Rounds))
-		}
-		if row.Rounds > 0 && row.Verdict == state.RowPass {
-			needed[row.Rounds]++
-		}
-		if row.Seconds > 0 {
-			seconds.add(row.Seconds)
-		}
-		if !row.Date.IsZero() {
-			f.LastRun = &row.Date
-		}
+// tally is the sums that Figures are worked out from.
+type tally struct {
+	runs, accepted, noPass, flagged, scripted int
+	rounds, seconds, cost                     mean
+	needed                                    map[int]int
+	tokens                                    int64
+	withTokens, acceptedWithCost, partCost    int
+	grade                                     Grade
+}
+
+func (t *tally) add(row *state.Row) {
+	accepted := row.Verdict == state.RowPass
+	t.runs++
+	t.accepted += count(accepted)
+	t.noPass += count(row.Verdict == state.RowNoPass)
+	t.flagged += count(row.Flagged)
+	t.scripted += count(row.Scripted)
+	if row.Rounds > 0 {
+		t.rounds.add(mean{float64(row.Rounds), 1})
 	}
-	f.PassRate, f.Grade = ratio(f.Accepted, f.Runs), grade(rows)
-	f.MeanRounds, f.MeanSeconds = ratio(rounds.total, rounds.count), ratio(seconds.total, seconds.count)
-	for _, n := range slices.Sorted(maps.Keys(needed)) {
-		f.RoundsNeeded = append(f.RoundsNeeded, Needed{n, needed[n]})
+	if row.Rounds > 0 && accepted {
+		t.needed[row.Rounds]++
 	}
-	f.addSpend()
+	if row.Seconds > 0 {
+		t.seconds.add(mean{row.Seconds, 1})
+	}
+	if row.Tokens != nil {
+		t.tokens += *row.Tokens
+		t.withTokens++
+	}
+	if row.CostUSD != nil {
+		t.cost.add(mean{*row.CostUSD, 1})
+		t.acceptedWithCost += count(accepted)
+	}
+	t.partCost += count(row.CostUSD == nil || row.CostPartial)
+	t.grade.add(Grade{Passes: row.Passes, Overturned: row.Overturned, Blockers: row.Blockers, Waived: row.Waived})
+}
+
+func (t *tally) merge(other *tally) {
+	t.runs += other.runs
+	t.accepted += other.accepted
+	t.noPass += other.noPass
+	t.flagged += other.flagged
+	t.scripted += other.scripted
+	t.rounds.add(other.rounds)
+	t.seconds.add(other.seconds)
+	t.cost.add(other.cost)
+	for rounds, runs := range other.needed {
+		t.needed[rounds] += runs
+	}
+	t.tokens += other.tokens
+	t.withTokens += other.withTokens
+	t.acceptedWithCost += other.acceptedWithCost
+	t.partCost += other.partCost
+	t.grade.add(other.grade)
+}
+
+func (g *Grade) add(other Grade) {
+	g.Passes += other.Passes
+	g.Overturned += other.Overturned
+	g.Blockers += other.Blockers
+	g.Waived += other.Waived
+}
+
+// sum takes the cell with the newest run first.
+func sum(cells []*cell, of group) Figures {
+	t := tally{needed: map[int]int{}}
+	for _, c := range cells {
+		t.merge(&c.tally)
+	}
+	f := Figures{
+		Runs: t.runs, Accepted: t.accepted, NoPass: t.noPass, Abandoned: t.runs - t.accepted - t.noPass, Flagged: t.flagged, Scripted: t.scripted,
+		PassRate: ratio(t.accepted, t.runs), MeanRounds: ratio(t.rounds.total, t.rounds.count), MeanSeconds: ratio(t.seconds.total, t.seconds.count),
+		Grade: t.grade, RoundsNeeded: []Needed{}, of: of,
+	}
+	f.Grade.OverturnRate, f.Grade.WaiveRate = ratio(t.grade.Overturned, t.grade.Passes), ratio(t.grade.Waived, t.grade.Blockers)
+	if len(cells) > 0 && !cells[0].newest.date.IsZero() {
+		f.LastRun = new(cells[0].newest.date)
+	}
+	for _, n := range slices.Sorted(maps.Keys(t.needed)) {
+		f.RoundsNeeded = append(f.RoundsNeeded, Needed{n, t.needed[n]})
+	}
+	if t.withTokens > 0 {
+		f.Tokens = new(t.tokens)
+	}
+	if t.cost.count > 0 {
+		f.CostUSD, f.CostPerAccepted, f.CostPartial = new(t.cost.total), ratio(t.cost.total, t.acceptedWithCost), t.partCost > 0
+	}
 	return f
-}
-
-func (f *Figures) addSpend() {
-	var cost mean
-	var tokens int64
-	var accepted int
-	var partial bool
-	for _, row := range f.Rows {
-		if row.Tokens != nil {
-			tokens += *row.Tokens
-			f.Tokens = &tokens
-		}
-		if row.CostUSD != nil {
-			cost.add(*row.CostUSD)
-			accepted += count(row.Verdict == state.RowPass)
-		}
-		partial = partial || row.CostUSD == nil || row.CostPartial
-	}
-	if cost.count > 0 {
-		f.CostUSD, f.CostPerAccepted, f.CostPartial = &cost.total, ratio(cost.total, accepted), partial
-	}
-}
-
-func grade(rows []state.Row) Grade {
-	var g Grade
-	for _, row := range rows {
-		g.Passes += row.Passes
-		g.Overturned += row.Overturned
-		g.Blockers += row.Blockers
-		g.Waived += row.Waived
-	}
-	g.OverturnRate, g.WaiveRate = ratio(g.Overturned, g.Passes), ratio(g.Waived, g.Blockers)
-	return g
 }

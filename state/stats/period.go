@@ -3,7 +3,6 @@ package stats
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -61,23 +60,47 @@ type Bucket struct {
 	Accepted int       `json:"accepted"`
 }
 
-// TrendOf spreads rows, oldest first, over at most limit buckets: hours, days, weeks or several weeks, by the clock
-// of zone. Rows with no date are left out.
-func TrendOf(rows []state.Row, limit int, zone *time.Location) Trend {
+// ending is all that a trend needs of a run.
+type ending struct {
+	at       int64 // in Unix seconds
+	accepted bool
+}
+
+func appendEnding(endings []ending, row *state.Row) []ending {
+	if row.Date.IsZero() {
+		return endings
+	}
+	return append(endings, ending{row.Date.Unix(), row.Verdict == state.RowPass})
+}
+
+// TrendOf spreads rows over at most limit buckets: hours, days, weeks or several weeks, by the clock of zone. Rows
+// with no date are left out.
+func TrendOf(rows []*state.Row, limit int, zone *time.Location) Trend {
+	endings := make([]ending, 0, len(rows))
+	for _, row := range rows {
+		endings = appendEnding(endings, row)
+	}
+	return trendOf(endings, limit, zone)
+}
+
+func trendOf(endings []ending, limit int, zone *time.Location) Trend {
 	const day, week = 24, 7 * 24
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row state.Row) bool { return row.Date.IsZero() })
-	if len(rows) == 0 {
+	if len(endings) == 0 {
 		return Trend{StepHours: day, Buckets: []Bucket{}}
 	}
+	earliest, latest := endings[0].at, endings[0].at
+	for _, e := range endings {
+		earliest, latest = min(earliest, e.at), max(latest, e.at)
+	}
 	// Hours are counted on the wall clock, so that a day is a day across a change of summer time.
-	first := rows[0].Date.In(zone)
+	first := time.Unix(earliest, 0).In(zone)
 	midnight := time.Date(first.Year(), first.Month(), first.Day(), 0, 0, 0, 0, time.UTC).Unix()
-	hour := func(row state.Row) int {
-		_, offset := row.Date.In(zone).Zone()
-		return max(0, int((row.Date.Unix()+int64(offset)-midnight)/3600))
+	hour := func(at int64) int {
+		_, offset := time.Unix(at, 0).In(zone).Zone()
+		return max(0, int((at+int64(offset)-midnight)/3600))
 	}
 	limit = max(limit, 1)
-	origin, last := 0, hour(rows[len(rows)-1])
+	origin, last := 0, hour(latest)
 	step := (last/limit/week + 1) * week
 	if since := last - first.Hour(); since < min(limit, day) {
 		origin, step = first.Hour(), 1
@@ -88,10 +111,10 @@ func TrendOf(rows []state.Row, limit int, zone *time.Location) Trend {
 	for i := range trend.Buckets {
 		trend.Buckets[i].Start = time.Date(first.Year(), first.Month(), first.Day(), origin+i*step, 0, 0, 0, zone)
 	}
-	for _, row := range rows {
-		bucket := &trend.Buckets[min(max(0, hour(row)-origin)/step, len(trend.Buckets)-1)]
+	for _, e := range endings {
+		bucket := &trend.Buckets[min(max(0, hour(e.at)-origin)/step, len(trend.Buckets)-1)]
 		bucket.Runs++
-		bucket.Accepted += count(row.Verdict == state.RowPass)
+		bucket.Accepted += count(e.accepted)
 	}
 	return trend
 }

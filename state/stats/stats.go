@@ -3,57 +3,11 @@ package stats
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"loopgate/internal/text"
-	"loopgate/specs"
 	"loopgate/state"
 )
-
-// History is a project's finished runs, and the level that each of their specs has now.
-type History struct {
-	Rows    []state.Row // oldest first
-	Damaged int
-	Levels  map[string]specs.Level // lacks a spec that is gone or broken
-}
-
-// implausible bounds one run's dollars and seconds, so that a hand-edited row cannot overflow a sum.
-const implausible = 1e9
-
-// Load reads a project's history. resolve finds a spec, or the preset that stands in for it.
-func Load(store *state.Store, resolve func(root, slug string) (specs.Spec, error)) (History, error) {
-	rows, damaged, err := store.History()
-	if err != nil {
-		return History{}, fmt.Errorf("read the run history: %w", err)
-	}
-	h := History{Rows: rows, Damaged: damaged, Levels: map[string]specs.Level{}}
-	for i := range rows {
-		row := &rows[i]
-		row.Slug, row.Autonomy = name(row.Slug), text.Line(row.Autonomy)
-		// "Claude" and "claude" start the same agent.
-		row.Maker, row.Checker = strings.ToLower(name(row.Maker)), strings.ToLower(name(row.Checker))
-		row.Date = row.Date.UTC()
-		if row.CostUSD != nil && (*row.CostUSD < 0 || *row.CostUSD > implausible) {
-			row.CostUSD = nil
-		}
-		if row.Seconds > implausible {
-			row.Seconds = 0
-		}
-	}
-	// A merge of two branches' histories leaves the rows out of order.
-	slices.SortStableFunc(rows, func(a, b state.Row) int { return a.Date.Compare(b.Date) })
-	for _, runs := range split(rows, bySpec) {
-		if spec, err := resolve(store.Root, runs[0].Slug); err == nil {
-			h.Levels[runs[0].Slug] = spec.Autonomy
-		}
-	}
-	return h, nil
-}
-
-func name(s string) string { return cmp.Or(text.Head(text.Line(s), 120), "unknown") }
 
 // Report is the history of one period. Its JSON form is the output of `loopgate stats --json`.
 type Report struct {
@@ -93,50 +47,51 @@ type Checker struct {
 
 const trendBuckets = 30
 
-// Report sums up the runs that ended at or after since. The zero time takes in every run.
-// Each list starts with what ran last.
-func (h History) Report(since time.Time) Report {
-	report := Report{Version: state.Version, DamagedRows: h.Damaged, Specs: []Spec{}, Checkers: []Checker{}}
-	rows := h.Rows
-	if !since.IsZero() {
-		report.Since = new(since.UTC())
-		rows = slices.DeleteFunc(slices.Clone(rows), func(row state.Row) bool { return row.Date.Before(since) })
+// Report sums up the runs of the summary's period. Each list starts with what ran last.
+func (s *Summary) Report() Report {
+	report := Report{Version: state.Version, DamagedRows: s.damaged, Specs: []Spec{}, Checkers: []Checker{}}
+	if !s.since.IsZero() {
+		report.Since = new(s.since.UTC())
 	}
-	report.Total, report.Pairings, report.Trend = sum(rows), pairings(rows), TrendOf(rows, trendBuckets, time.UTC)
-	for _, runs := range split(rows, bySpec) {
-		slug := runs[0].Slug
-		report.Specs = append(report.Specs, Spec{slug, sum(runs), h.Trust(slug), pairings(runs)})
+	cells := slices.DeleteFunc(slices.Clone(s.cells), func(c *cell) bool { return c.runs == 0 })
+	report.Total, report.Pairings, report.Trend = sum(cells, group{}), pairings(cells, ""), trendOf(s.endings, trendBuckets, time.UTC)
+	for _, part := range split(cells, func(c *cell) group { return group{slug: c.slug} }) {
+		slug := part[0].slug
+		report.Specs = append(report.Specs, Spec{slug, sum(part, group{slug: slug}), s.Trust(slug), pairings(part, slug)})
 	}
-	for _, runs := range split(rows, func(row state.Row) string { return row.Checker }) {
-		report.Checkers = append(report.Checkers, Checker{runs[0].Checker, sum(runs)})
+	for _, part := range split(cells, func(c *cell) group { return group{checker: c.checker} }) {
+		report.Checkers = append(report.Checkers, Checker{part[0].checker, sum(part, group{checker: part[0].checker})})
 	}
 	return report
 }
 
-func pairings(rows []state.Row) []Pairing {
+func pairings(cells []*cell, slug string) []Pairing {
 	all := []Pairing{}
-	for _, runs := range split(rows, func(row state.Row) string { return row.Maker + "\n" + row.Checker }) {
-		all = append(all, Pairing{runs[0].Maker, runs[0].Checker, sum(runs)})
+	for _, part := range split(cells, func(c *cell) group { return group{maker: c.maker, checker: c.checker} }) {
+		maker, checker := part[0].maker, part[0].checker
+		all = append(all, Pairing{maker, checker, sum(part, group{slug, maker, checker})})
 	}
 	return all
 }
 
-func bySpec(row state.Row) string { return row.Slug }
+// group picks runs by name. An empty name stands for any.
+type group struct{ slug, maker, checker string }
 
-// split groups rows by key. The group with the newest row comes first; inside one, the order stays.
-func split(rows []state.Row, key func(state.Row) string) [][]state.Row {
-	var groups [][]state.Row
-	index := map[string]int{}
-	for _, row := range slices.Backward(rows) {
-		at, seen := index[key(row)]
+func (g group) has(row *state.Row) bool {
+	return group{cmp.Or(g.slug, row.Slug), cmp.Or(g.maker, row.Maker), cmp.Or(g.checker, row.Checker)} == group{row.Slug, row.Maker, row.Checker}
+}
+
+// split groups cells by key, in the order of each group's first cell.
+func split(cells []*cell, key func(*cell) group) [][]*cell {
+	var groups [][]*cell
+	index := map[group]int{}
+	for _, c := range cells {
+		at, seen := index[key(c)]
 		if !seen {
 			at, groups = len(groups), append(groups, nil)
-			index[key(row)] = at
+			index[key(c)] = at
 		}
-		groups[at] = append(groups[at], row)
-	}
-	for _, group := range groups {
-		slices.Reverse(group)
+		groups[at] = append(groups[at], c)
 	}
 	return groups
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,16 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 
 var now = time.Date(2030, 3, 15, 12, 0, 0, 0, time.UTC)
 
-func load(t testing.TB, lines ...string) History {
+func summarise(t testing.TB, lines ...string) *Summary {
+	t.Helper()
+	s, err := Summarise(storeOf(t, lines...), specs.Load, time.Time{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func storeOf(t testing.TB, lines ...string) *state.Store {
 	t.Helper()
 	root := t.TempDir()
 	if err := os.Mkdir(filepath.Join(root, ".loops"), 0o755); err != nil {
@@ -30,20 +40,16 @@ func load(t testing.TB, lines ...string) History {
 	if err := os.WriteFile(filepath.Join(root, ".loops", "history.jsonl"), []byte(strings.Join(lines, "\n")), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	h, err := Load(state.NewStore(root, root), specs.Load)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return h
+	return state.NewStore(root, root)
 }
 
 func TestFiguresMixLoopAIRowsWithOurOwn(t *testing.T) {
-	report := load(t,
+	report := summarise(t,
 		`{"slug":"a","maker":"Claude","checker":"gemini","verdict":"NO_PASS","rounds":4,"date":"2030-03-03T00:00:00Z","version":1,"run":"2","seconds":90,"costUsd":3,"blockers":4,"waived":1}`,
 		`{"slug":"a","agent":"codex","verdict":"PASS","rounds":1,"date":"2030-03-01T00:00:00Z"}`,
 		`{"slug":"a","verdict":"PA`,
 		`{"slug":"a","maker":"claude","checker":"gemini","verdict":"PASS","rounds":1,"date":"2030-03-02T00:00:00Z","version":1,"run":"1","seconds":30,"costUsd":1,"passes":2,"overturned":1}`,
-	).Report(time.Time{})
+	).Report()
 	want := Cells{Runs: "3", PassRate: "67%", Rounds: "2.0", Time: "1m00s", Cost: "$4.00*", CostPerAccepted: "$4.00*", Overturned: "1/2", Waived: "1/4"}
 	if got := report.Specs[0].Cells(); got != want {
 		t.Errorf("spec: %+v, want %+v", got, want)
@@ -71,40 +77,40 @@ func TestRoundingNeverClaimsAllOrNone(t *testing.T) {
 }
 
 func TestTrust(t *testing.T) {
-	pass := state.Row{Slug: "a", Verdict: state.RowPass, Autonomy: "L1"}
-	but := func(change func(*state.Row)) state.Row {
-		row := pass
+	pass := &state.Row{Slug: "a", Verdict: state.RowPass, Autonomy: "L1"}
+	but := func(change func(*state.Row)) *state.Row {
+		row := *pass
 		change(&row)
-		return row
+		return &row
 	}
-	at := func(level string) state.Row { return but(func(r *state.Row) { r.Autonomy = level }) }
+	at := func(level string) *state.Row { return but(func(r *state.Row) { r.Autonomy = level }) }
 	failed := but(func(r *state.Row) { r.Verdict = state.RowNoPass })
 	for name, c := range map[string]struct {
 		level specs.Level
-		rows  []state.Row
+		rows  []*state.Row
 		want  string
 	}{
-		"three clean":               {specs.L1, []state.Row{pass, pass, pass}, "earns L2 (3/3)"},
-		"too few":                   {specs.L1, []state.Row{pass, pass}, "2/2 clean"},
-		"an old failure":            {specs.L1, []state.Row{failed, pass, pass, pass}, "3/4 clean"},
-		"abandoned":                 {specs.L1, []state.Row{pass, pass, but(func(r *state.Row) { r.Verdict = state.RowAbandoned })}, "2/3 clean"},
-		"overturned":                {specs.L1, []state.Row{pass, pass, but(func(r *state.Row) { r.Overturned = 1 })}, "2/3 clean"},
-		"flagged":                   {specs.L1, []state.Row{pass, pass, but(func(r *state.Row) { r.Flagged = true })}, "2/3 clean"},
-		"scripted":                  {specs.L1, []state.Row{pass, pass, but(func(r *state.Row) { r.Scripted = true })}, "2/2 clean"},
-		"each level is earned anew": {specs.L2, []state.Row{pass, pass, pass}, "-"},
-		"at the new level":          {specs.L2, []state.Row{failed, at("L2"), at("l2"), at("L2")}, "earns L3 (3/3)"},
-		"nothing above L3":          {specs.L3, []state.Row{at("L3"), at("L3"), at("L3")}, "trusted (3/3)"},
-		"the spec is gone":          {"", []state.Row{at("L2"), at("L2"), at("L2")}, "earns L3 (3/3)"},
+		"three clean":               {specs.L1, []*state.Row{pass, pass, pass}, "earns L2 (3/3)"},
+		"too few":                   {specs.L1, []*state.Row{pass, pass}, "2/2 clean"},
+		"an old failure":            {specs.L1, []*state.Row{failed, pass, pass, pass}, "3/4 clean"},
+		"abandoned":                 {specs.L1, []*state.Row{pass, pass, but(func(r *state.Row) { r.Verdict = state.RowAbandoned })}, "2/3 clean"},
+		"overturned":                {specs.L1, []*state.Row{pass, pass, but(func(r *state.Row) { r.Overturned = 1 })}, "2/3 clean"},
+		"flagged":                   {specs.L1, []*state.Row{pass, pass, but(func(r *state.Row) { r.Flagged = true })}, "2/3 clean"},
+		"scripted":                  {specs.L1, []*state.Row{pass, pass, but(func(r *state.Row) { r.Scripted = true })}, "2/2 clean"},
+		"each level is earned anew": {specs.L2, []*state.Row{pass, pass, pass}, "-"},
+		"at the new level":          {specs.L2, []*state.Row{failed, at("L2"), at("l2"), at("L2")}, "earns L3 (3/3)"},
+		"nothing above L3":          {specs.L3, []*state.Row{at("L3"), at("L3"), at("L3")}, "trusted (3/3)"},
+		"the spec is gone":          {"", []*state.Row{at("L2"), at("L2"), at("L2")}, "earns L3 (3/3)"},
 	} {
-		if got := (History{Rows: c.rows, Levels: map[string]specs.Level{"a": c.level}}).Trust("a").String(); got != c.want {
+		if got := (History{Rows: c.rows, Levels: map[string]specs.Level{"a": c.level}}).Report(time.Time{}).Specs[0].Trust.String(); got != c.want {
 			t.Errorf("%s: %q, want %q", name, got, c.want)
 		}
 	}
 }
 
 func TestAPeriodCannotHideAFailureFromTrust(t *testing.T) {
-	pass := state.Row{Slug: "a", Verdict: state.RowPass, Date: now}
-	h := History{Rows: []state.Row{{Slug: "a", Verdict: state.RowNoPass, Date: now.AddDate(0, -1, 0)}, pass, pass, pass}}
+	pass := &state.Row{Slug: "a", Verdict: state.RowPass, Date: now}
+	h := History{Rows: []*state.Row{{Slug: "a", Verdict: state.RowNoPass, Date: now.AddDate(0, -1, 0)}, pass, pass, pass}}
 	if spec := h.Report(now).Specs[0]; spec.Runs != 3 || *spec.PassRate != 1 || spec.Trust.Earned {
 		t.Errorf("%+v", spec)
 	}
@@ -134,9 +140,9 @@ func TestTrendPutsEveryRunInItsBucket(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		reach := rapid.SampledFrom([]int{60, 2000, 60_000, 9_000_000}).Draw(t, "reach")
-		var rows []state.Row
+		var rows []*state.Row
 		for _, minutes := range slices.Sorted(slices.Values(rapid.SliceOfN(rapid.IntRange(0, reach), 1, 30).Draw(t, "minutes"))) {
-			rows = append(rows, state.Row{Date: now.Add(time.Duration(minutes) * time.Minute)})
+			rows = append(rows, &state.Row{Date: now.Add(time.Duration(minutes) * time.Minute)})
 		}
 		limit := rapid.IntRange(1, 60).Draw(t, "limit")
 		trend, total := TrendOf(rows, limit, zone), 0
@@ -155,11 +161,42 @@ func TestTrendPutsEveryRunInItsBucket(t *testing.T) {
 	})
 }
 
+func TestTheDashboardAgreesWithTheReport(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		pick := func(from ...string) string { return rapid.SampledFrom(from).Draw(r, "") }
+		var lines []string
+		for range rapid.IntRange(0, 40).Draw(r, "runs") {
+			lines = append(lines, `{"slug":"`+pick("a", " a", "b")+`","maker":"`+pick("x", "X", "")+`","checker":"`+pick("x", "y")+
+				`","verdict":"`+pick("PASS", "NO_PASS", "ABANDONED", "?")+`","run":"`+pick("", "", "1", "2")+`","autonomy":"`+pick("L1", "l2")+
+				`","rounds":`+pick("0", "1", "2.0")+`,"costUsd":`+pick("null", "0.5", "-1")+`,"date":"2030-03-0`+pick("1", "2", "3")+`T00:00:00Z"}`)
+		}
+		store, since := storeOf(t, lines...), rapid.SampledFrom([]time.Time{{}, now.AddDate(0, 0, -14)}).Draw(r, "since")
+		history, loadErr := Load(store, specs.Load)
+		summary, err := Summarise(store, specs.Load, since)
+		if err != nil || loadErr != nil {
+			r.Fatal(err, loadErr)
+		}
+		report := history.Report(since)
+		if !reflect.DeepEqual(report, summary.Report()) {
+			r.Fatalf("%+v, want %+v", report, summary.Report())
+		}
+		all := []Figures{report.Total}
+		for _, spec := range report.Specs {
+			all = append(all, spec.Figures, spec.Pairings[0].Figures, report.Pairings[0].Figures, report.Checkers[0].Figures)
+		}
+		for _, figures := range all {
+			if runs := history.Runs(figures, since); len(runs) != figures.Runs {
+				r.Fatalf("%d runs listed for %+v", len(runs), figures)
+			}
+		}
+	})
+}
+
 func FuzzReport(f *testing.F) {
 	f.Add(`{"slug":"\u001b[2J","agent":"x","verdict":"PASS","rounds":1,"costUsd":1e308,"seconds":1e308}`)
 	f.Add(`{"slug":"a","verdict":"NO_PASS","date":"0001-01-01T00:00:01Z","costUsd":-1,"passes":-1}`)
 	f.Fuzz(func(t *testing.T, line string) {
-		report := load(t, line, line, `{"slug":"b","verdict":"PASS","date":"2030-01-01T00:00:00Z"}`).Report(time.Time{})
+		report := summarise(t, line, line, `{"slug":"b","verdict":"PASS","date":"2030-01-01T00:00:00Z"}`).Report()
 		if _, err := json.Marshal(report); err != nil {
 			t.Fatal(err)
 		}

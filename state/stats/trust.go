@@ -22,33 +22,27 @@ type Trust struct {
 
 // Trust judges a spec on all its runs, so that no choice of period can hide a failure. Runs at a lower level than
 // the spec has now do not count: each step up is earned anew. Nor do scripted runs.
-func (h History) Trust(slug string) Trust {
-	t := Trust{Level: h.Levels[slug]}
-	var runs []state.Row
-	for _, row := range h.Rows {
-		if row.Slug == slug && !row.Scripted {
-			runs = append(runs, row)
+func (s *Summary) Trust(slug string) Trust {
+	t := Trust{Level: s.levels[slug]}
+	var latest *cell
+	for _, c := range s.bySlug[slug] {
+		if c.sample > 0 && (latest == nil || c.newestSampled.compare(latest.newestSampled) > 0) {
+			latest = c
 		}
 	}
-	if t.Level == "" && len(runs) > 0 {
-		t.Level = levelOf(runs[len(runs)-1])
+	if t.Level == "" && latest != nil {
+		t.Level = latest.level
 	}
 	t.Level = cmp.Or(t.Level, specs.L1)
-	for _, row := range runs {
-		if levelOf(row) >= t.Level {
-			t.Sample++
-			t.Clean += count(row.Verdict == state.RowPass && row.Overturned == 0 && !row.Flagged)
+	for _, c := range s.bySlug[slug] {
+		if c.level >= t.Level {
+			t.Sample, t.Clean = t.Sample+c.sample, t.Clean+c.clean
 		}
 	}
 	if t.Earned = t.Sample >= RunsForTrust && t.Clean == t.Sample; t.Earned {
 		t.Next = map[specs.Level]specs.Level{specs.L1: specs.L2, specs.L2: specs.L3}[t.Level]
 	}
 	return t
-}
-
-func levelOf(row state.Row) specs.Level {
-	level, _ := specs.ParseLevel(row.Autonomy)
-	return cmp.Or(level, specs.L1)
 }
 
 // String fits a table cell: "earns L2 (3/3)" or "1/2 clean".

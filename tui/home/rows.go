@@ -60,7 +60,7 @@ type reader struct {
 	store     *state.Store
 	followers map[string]*state.Follower
 	statuses  map[string]state.Status
-	history   stats.History
+	history   *stats.Summary
 }
 
 func (r *reader) read(fresh bool) overview {
@@ -72,8 +72,8 @@ func (r *reader) read(fresh bool) overview {
 		statuses[run.id] = run.state
 	}
 	var historyErr error
-	if fresh || !maps.Equal(statuses, r.statuses) {
-		r.history, historyErr = stats.Load(r.store, presets.Resolve)
+	if fresh || r.history == nil || !maps.Equal(statuses, r.statuses) {
+		r.history, historyErr = stats.Standings(r.store, presets.Resolve)
 		r.statuses = statuses
 	}
 	var all []row
@@ -89,19 +89,10 @@ func (r *reader) read(fresh bool) overview {
 		}
 	}
 	for i := range all {
-		r.addRecord(&all[i], runs)
+		slug := all[i].slug
+		all[i].run, all[i].trust, all[i].last = runs[slug], r.history.Trust(slug), r.history.Last(slug)
 	}
 	return overview{append(runRows(runs), all...), grill.StandIn(config), errors.Join(runsErr, listErr, configErr, historyErr)}
-}
-
-func (r *reader) addRecord(to *row, runs map[string]runSummary) {
-	to.run, to.trust = runs[to.slug], r.history.Trust(to.slug)
-	for _, past := range slices.Backward(r.history.Rows) {
-		if past.Slug == to.slug {
-			to.last = &past
-			return
-		}
-	}
 }
 
 // runRows puts first the runs that wait for a person.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/state"
 	"loopgate/state/stats"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
@@ -14,10 +15,10 @@ import (
 const solid, shaded = "█", "░"
 
 // trendChart stacks the runs that were not accepted on those that were, for each step of time.
-func trendChart(t *theme.Theme, figures stats.Figures, zone *time.Location, width, height int) []string {
-	axis, rows := len(fmt.Sprint(figures.Runs))+2, max(1, height-3)
+func trendChart(t *theme.Theme, runs []*state.Row, zone *time.Location, width, height int) []string {
+	axis, rows := len(fmt.Sprint(len(runs)))+2, max(1, height-3)
 	plot := max(2, width-4-axis)
-	trend := stats.TrendOf(figures.Rows, plot/2, zone)
+	trend := stats.TrendOf(runs, plot/2, zone)
 	box := layout.Box{
 		Title: t.Bold.Render("Runs per " + trend.Step()), Width: width, Height: height,
 		Foot: t.Good.Render(solid) + t.Muted.Render(" accepted ") + t.Bad.Render(shaded) + t.Muted.Render(" not"),

@@ -116,7 +116,8 @@ func (s *Screen) groupTable() table {
 func (s *Screen) runTable() *table {
 	t := s.theme
 	var rows [][]string
-	for _, row := range slices.Backward(s.selected().Rows) {
+	s.listed = s.selectedRuns()
+	for _, row := range slices.Backward(s.listed) {
 		when, cost := stats.Unknown, stats.Unknown
 		if !row.Date.IsZero() {
 			when = row.Date.In(s.now().Location()).Format("Jan 02 15:04")
@@ -127,7 +128,7 @@ func (s *Screen) runTable() *table {
 		if row.CostUSD != nil {
 			cost = stats.Cost(*row.CostUSD, row.CostPartial)
 		}
-		verdict := t.Mark(row.Verdict == state.RowPass) + " " + stats.Verdict(row)
+		verdict := t.Mark(row.Verdict == state.RowPass) + " " + stats.Verdict(*row)
 		rows = append(rows, []string{
 			when, verdict, row.Slug, row.Maker + " -> " + row.Checker, text.Head(row.Autonomy, 8),
 			fmt.Sprint(row.Rounds), stats.Length(row.Seconds), cost, s.remarks(row),
@@ -146,7 +147,7 @@ func (s *Screen) runTable() *table {
 	return &runs
 }
 
-func (s *Screen) remarks(row state.Row) string {
+func (s *Screen) remarks(row *state.Row) string {
 	var remarks []string
 	if row.Overturned > 0 {
 		remarks = append(remarks, s.theme.Warning.Render("overturned"))
@@ -215,7 +216,7 @@ func (s *Screen) charts() []string {
 	if key := [3]int{s.table.cursor, s.width, height}; s.drawn == nil || key != s.drawnFor {
 		figures := s.selected().Figures
 		s.drawnFor = key
-		s.drawn = layout.Beside(trendChart(s.theme, figures, s.now().Location(), s.width-right, height), roundsChart(s.theme, figures, right, height))
+		s.drawn = layout.Beside(trendChart(s.theme, s.selectedRuns(), s.now().Location(), s.width-right, height), roundsChart(s.theme, figures, right, height))
 	}
 	return s.drawn
 }
