@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"loopgate/specs"
 	"loopgate/state"
@@ -25,6 +26,13 @@ func (p *Project) TryInputs(ctx context.Context, spec specs.Spec) error {
 		return nil
 	}
 	return err
+}
+
+// expandBacklog gives both roles the backlog as it is now. They cannot list it themselves: the workspace has no runs.
+func (p *Project) expandBacklog(started *state.Started) {
+	if started.Spec.WantsBacklog() {
+		started.Diffs = append(started.Diffs, state.InputDiff{Command: specs.BacklogInput, Text: p.Backlog(time.Now()).String()})
+	}
 }
 
 // expandDiffs replaces the spec's "git diff" inputs with what they show now.

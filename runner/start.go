@@ -177,6 +177,7 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.Spec.Ask != "" && started.Task == "" {
 		return started, nil, &NeedsTask{started.Spec.Ask}
 	}
+	p.expandBacklog(&started)
 	return started, append(notices, more...), nil
 }
 

@@ -30,3 +30,16 @@ func (s Spec) DiffInputs(base string) [][]string {
 
 // MainDiff is the input of loopAI's pr-review, where "main" stands for whatever the default branch is called.
 const MainDiff = "git diff main...HEAD"
+
+// BacklogInput is the input that stands for what `loopgate backlog` lists when a run starts.
+const BacklogInput = "loopgate backlog"
+
+// WantsBacklog reports whether the spec has that input.
+func (s Spec) WantsBacklog() bool {
+	for _, input := range s.Inputs {
+		if strings.Trim(input, "`") == BacklogInput {
+			return true
+		}
+	}
+	return false
+}
