@@ -42,6 +42,7 @@ func Audit(root string) []Problem {
 			problems = append(problems, Problem{tool.hooks.hindrance(source), "change that in " + tool.hooks.path})
 		}
 	}
+	problems = slices.Compact(problems) // a broken source is every tool's problem
 	pushes := j.guardsPushes()
 	if (len(installed) > 0 || len(guarded) > 0 || pushes) && !onPath() {
 		problems = append(problems, Problem{offPath, "put the loopgate binary in a folder on PATH"})
@@ -64,7 +65,9 @@ func Audit(root string) []Problem {
 func auditCommands(root string, tool Tool) (problems []Problem) {
 	const fix = "run `loopgate upgrade`"
 	j := newJob(root, true)
-	_ = j.putCommands(tool, false) // a rehearsal writes nothing, so it cannot fail
+	if err := j.putCommands(tool, false); err != nil { // a rehearsal writes nothing, so the fault is in a source
+		return []Problem{{text.Line(err.Error()), "correct or delete that file, then " + fix}}
+	}
 	counts := map[Action]int{}
 	for _, change := range j.Changes {
 		counts[change.Action]++
@@ -84,6 +87,12 @@ func auditCommands(root string, tool Tool) (problems []Problem) {
 		problems = append(problems, Problem{text.Line(err.Error()), "correct " + tool.hooks.path + ", then " + fix})
 	case !hooked && tool.hooks.path != "" && faults == nil:
 		problems = append(problems, Problem{tool.hooks.path + " lacks the hook that holds a chat to its role", fix})
+	case hooked:
+		for _, c := range tool.hooks.companions {
+			if has, _ := j.hasHook(tool, c.kind); !has {
+				problems = append(problems, Problem{tool.hooks.path + " lacks the hook that " + c.job, fix})
+			}
+		}
 	}
 	return problems
 }

@@ -14,7 +14,7 @@ import (
 	"loopgate/specs"
 )
 
-// Install gives each tool its commands and the chat hook, or brings them up to date. A file that the user has edited
+// Install gives each tool its commands, the project's own among them, and its hooks, or brings them up to date. A file that the user has edited
 // is kept, unless force is set: it is then moved to a backup.
 func Install(root string, chosen []Tool, force bool) (Report, error) {
 	return perform(root, func(j *job) error {
@@ -61,7 +61,15 @@ func Uninstall(root string, chosen []Tool) (Report, error) {
 }
 
 func (j *job) putCommands(tool Tool, force bool) error {
+	customs, err := j.customs()
+	if err != nil {
+		return err
+	}
 	files := tool.files()
+	for _, command := range customs {
+		path, content := tool.fileOf(command)
+		files[path] = content
+	}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		if err := j.putCommand(path, stamp(files[path]), force); err != nil {
 			return err

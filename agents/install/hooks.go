@@ -12,14 +12,20 @@ import (
 type hookKind string
 
 const (
-	chatHook  hookKind = "--chat"
-	guardHook hookKind = "--guard"
-	stopHook  hookKind = "--stop"
+	chatHook    hookKind = "--chat"
+	guardHook   hookKind = "--guard"
+	stopHook    hookKind = "--stop"
+	startHook   hookKind = "--session-start"
+	failureHook hookKind = "--failure"
 )
 
 // command names no path, so that a team can commit it, and lets the call through where loopgate is missing.
 func (k hookKind) command() string {
-	return "if command -v loopgate >/dev/null 2>&1; then loopgate hook " + string(k) + "; fi"
+	call := "loopgate hook " + string(k)
+	if k == startHook || k == failureHook {
+		call += " 2>/dev/null || true" // a teammate's older loopgate lacks the flag
+	}
+	return "if command -v loopgate >/dev/null 2>&1; then " + call + "; fi"
 }
 
 // levels are what may be left empty when a hook is taken out, outermost first. They are then removed too, unless a
@@ -33,7 +39,11 @@ func (h hookFile) entry(kind hookKind, keep string) string {
 	if keep != "" {
 		command += keepMark + keep
 	}
-	return fmt.Sprintf(`{"hooks": [{"type": "command", "command": %s, "timeout": %d}]}`, quoted(command), h.timeout)
+	matcher := ""
+	if h.matcher != "" {
+		matcher = `"matcher": ` + quoted(h.matcher) + ", "
+	}
+	return fmt.Sprintf(`{%s"hooks": [{"type": "command", "command": %s, "timeout": %d}]}`, matcher, quoted(command), h.timeout)
 }
 
 // settings is a hook file as read. chain holds the levels that it has.
@@ -86,7 +96,7 @@ func (s settings) find(kind hookKind) (group, handler *node) {
 
 // keep returns the level that one of our hooks says to keep.
 func (s settings) keep() string {
-	for _, kind := range []hookKind{chatHook, guardHook, stopHook, txHook} {
+	for _, kind := range []hookKind{chatHook, guardHook, stopHook, startHook, failureHook, txHook} {
 		_, handler := s.find(kind)
 		if _, level, marked := strings.Cut(s.raw(handler.member("command")), keepMark); marked {
 			return strings.TrimSuffix(level, `"`)
@@ -182,7 +192,7 @@ func (j *job) hasHook(tool Tool, kind hookKind) (bool, error) {
 	if err != nil || holdsNoValue(source) {
 		return false, err
 	}
-	s, err := tool.hooks.parse(source)
+	s, err := tool.hooks.on(kind).parse(source)
 	group, _ := s.find(kind)
 	return group != nil, err
 }
@@ -196,7 +206,7 @@ func (j *job) putHook(tool Tool, kind hookKind) error {
 	if err != nil {
 		return err
 	}
-	edited, err := h.withAll(source, j.exists(h.path), kind)
+	edited, added, err := h.withAll(source, j.exists(h.path), kind)
 	if err != nil {
 		return err
 	}
@@ -210,7 +220,7 @@ func (j *job) putHook(tool Tool, kind hookKind) error {
 	if h.trust != "" {
 		j.note("%s", h.trust)
 	}
-	return j.write(h.path, edited, 0o644, "added the "+kind.name())
+	return j.write(h.path, edited, 0o644, "added the "+hookNames(added))
 }
 
 func (j *job) dropHook(tool Tool, kind hookKind) error {
@@ -219,18 +229,27 @@ func (j *job) dropHook(tool Tool, kind hookKind) error {
 		return nil
 	}
 	source, err := j.read(h.path)
-	if err != nil || !strings.Contains(source, "loopgate hook "+string(kind)) {
+	if err != nil || !slices.ContainsFunc(h.family(kind), func(k hookKind) bool { return strings.Contains(source, "loopgate hook "+string(k)) }) {
 		return err
 	}
-	switch edited, err := h.withoutAll(source, kind); {
+	switch edited, dropped, err := h.withoutAll(source, kind); {
 	case err != nil || edited == source:
 		return err
 	case edited != "":
-		return j.write(h.path, edited, 0o644, "took out the "+kind.name())
+		return j.write(h.path, edited, 0o644, "took out the "+hookNames(dropped))
 	case j.isLink(h.path):
-		return j.write(h.path, "{}\n", 0o644, "took out the "+kind.name())
+		return j.write(h.path, "{}\n", 0o644, "took out the "+hookNames(dropped))
 	}
 	return j.remove(h.path)
 }
 
-func (k hookKind) name() string { return strings.TrimPrefix(string(k), "--") + " hook" }
+func hookNames(kinds []hookKind) string {
+	var names []string
+	for _, kind := range kinds {
+		names = append(names, strings.TrimPrefix(string(kind), "--"))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last] + " hooks"
+	}
+	return strings.Join(names, "") + " hook"
+}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -23,9 +24,14 @@ func pluginFiles(t *testing.T) map[string]string {
 	claude := tools[0]
 	claude.commands, claude.subagents, claude.subagent = "plugin/commands/*.md", "plugin/agents/*.md", "loop:*"
 	files := claude.files()
-	hooks, err := claude.hooks.withAll("", false, chatHook)
+	hooks, _, err := claude.hooks.withAll("", false, chatHook)
 	if err != nil {
 		t.Fatal(err)
+	}
+	// Where the project has a hook from install too, the plugin's stands back. The chat hook only denies, so both may run.
+	for _, c := range claude.hooks.companions {
+		inProject := fmt.Sprintf(`grep -qs 'loopgate hook %s' "$CLAUDE_PROJECT_DIR/%s" || `, c.kind, claude.hooks.path)
+		hooks = strings.Replace(hooks, quoted(c.kind.command()), quoted(inProject+c.kind.command()), 1)
 	}
 	files["plugin/hooks/hooks.json"] = hooks
 	// Claude updates a plugin only when its version changes, so the version follows the content.

@@ -25,6 +25,7 @@ type prompt struct {
 	Tools       string   `yaml:"tools"`     // of a subagent
 
 	name, body string
+	custom     bool // the project's, not ours
 }
 
 // must is for embedded prompts, which the tests render in full: no user's input can make it panic.
@@ -55,6 +56,9 @@ func parsePrompt(file, source string) (prompt, error) {
 }
 
 func (t Tool) render(p prompt) string {
+	if p.custom {
+		return t.renderCustom(p)
+	}
 	set := template.New(p.name).Funcs(template.FuncMap{
 		"arguments": func() string { return t.arguments },
 		"command":   func(name string) string { return "`" + fill(t.invocation, name) + "`" },
@@ -103,7 +107,11 @@ func claudeSubagent(t Tool, p prompt, body string) string {
 }
 
 func geminiCommand(_ Tool, p prompt, body string) string {
-	return "description = " + quoted(p.Description) + "\nprompt = '''\n" + body + "'''\n"
+	value := "'''\n" + body + "'''"
+	if strings.Contains(body, "'''") { // it would end the literal
+		value = quoted(body)
+	}
+	return "description = " + quoted(p.Description) + "\nprompt = " + value + "\n"
 }
 
 func codexSkill(_ Tool, p prompt, body string) string {

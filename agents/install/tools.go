@@ -28,8 +28,9 @@ type hookFile struct {
 	path, event   string
 	timeout       int    // in the chat's own unit
 	trust         string // what the user must do before the chat runs a project's hooks
-	stops         bool   // it gets a Stop hook beside the chat hook
-	comments, bom bool   // which of these the chat reads past; none takes a trailing comma
+	matcher       string // the tools that the event is limited to
+	companions    []companion
+	comments, bom bool // which of these the chat reads past; none takes a trailing comma
 }
 
 const skillArguments = "whatever they wrote beside the name of this skill"
@@ -38,17 +39,19 @@ var tools = []Tool{
 	{
 		Name: "claude", commands: ".claude/commands/loop/*.md", subagents: ".claude/agents/loop-*.md",
 		invocation: "/loop:*", subagent: "loop-*", arguments: "$ARGUMENTS", format: claudeCommand,
-		hooks: hookFile{path: ".claude/settings.json", event: "PreToolUse", timeout: 30, bom: true, stops: true},
+		hooks: hookFile{path: ".claude/settings.json", event: "PreToolUse", timeout: 30, bom: true,
+			companions: []companion{atStop, atStart(10), atFailure}},
 	},
 	{
 		Name: "gemini", commands: ".gemini/commands/loop/*.toml", invocation: "/loop:*", arguments: "{{args}}", format: geminiCommand,
 		hooks: hookFile{path: ".gemini/settings.json", event: "BeforeTool", timeout: 30_000, comments: true,
-			trust: "Gemini CLI runs the hook only in a folder that you have trusted"},
+			companions: []companion{atStart(10_000)},
+			trust:      "Gemini CLI runs the hooks only in a folder that you have trusted"},
 	},
 	{
 		Name: "codex", commands: ".agents/skills/loop-*/SKILL.md", invocation: "$loop-*", arguments: skillArguments, format: codexSkill,
-		hooks: hookFile{path: ".codex/hooks.json", event: "PreToolUse", timeout: 30,
-			trust: "Codex skips the hook in silence until you trust the project, and then the hook itself under /hooks"},
+		hooks: hookFile{path: ".codex/hooks.json", event: "PreToolUse", timeout: 30, companions: []companion{atStart(10)},
+			trust: "Codex skips the hooks in silence until you trust the project, and then each hook under /hooks"},
 	},
 	{
 		Name: "cursor", commands: ".cursor/skills/loop-*/SKILL.md", former: ".cursor/commands/loop-*.md",
@@ -83,6 +86,9 @@ func namesOf(list []Tool) []string {
 	}
 	return names
 }
+
+// Invocation is what the user types in this chat for the command of this name.
+func (t Tool) Invocation(name string) string { return fill(t.invocation, name) }
 
 // Invocations lists the commands as the user types them in this chat.
 func (t Tool) Invocations() []string {
