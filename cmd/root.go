@@ -92,6 +92,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	group("scored", "Checks and scores:", a.checkCommand(), a.configCommand(), a.historyCommand(), a.resetCommand())
 	group("after", "Afterwards:",
 		a.statsCommand(),
+		a.backlogCommand(),
 		a.batonCommand(),
 		a.harvestCommand(),
 		a.keepCommand(),
@@ -99,7 +100,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 		a.cleanCommand(),
 	)
 	group("memory", "Memory:", a.memoryCommand())
-	group("chats", "In your agent chats:", a.installCommand(), a.upgradeCommand(), a.uninstallCommand(), a.guardCommand(), a.chatCommand())
+	group("chats", "In your agent chats:", a.installCommand(), a.kitsCommand(), a.upgradeCommand(), a.uninstallCommand(), a.guardCommand(), a.chatCommand())
 	root.AddCommand(a.hookCommand(), a.cronPublishCommand())
 	return root
 }
