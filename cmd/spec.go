@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"loopgate/internal/atomicfile"
 	"loopgate/presets"
 	"loopgate/specs"
 )
@@ -45,7 +44,7 @@ func (a *app) copyPreset(root, name string, own []specs.Entry) error {
 		return usage(fmt.Errorf("there is no preset %q; the presets are %s", name, strings.Join(presets.Names(), ", ")))
 	}
 	path := filepath.Join(root, ".loops", "specs", name+".yaml")
-	if err := atomicfile.Create(path, source, 0o644); err != nil {
+	if err := specs.SpecSchema.Create(path, source); err != nil {
 		return err
 	}
 	return a.reportCopy(name, path, true)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -88,6 +89,7 @@ func (p *Project) fromBranch(ctx context.Context, run state.Started, fork string
 			}
 		case folder == ".loops/prompts" && overrides:
 			found = []string{"the prompt " + path}
+		case bytes.Equal(now, specs.ConfigSchema.JSON()): // loopgate's own, for editors
 		case namesScript && len(now) > 0 && !slices.Contains([]string{".md", ".jsonl"}, filepath.Ext(path)):
 			found = []string{"the file " + path}
 		}

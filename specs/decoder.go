@@ -57,6 +57,9 @@ func (d *decoder) mapping(v value, example string, fields ...field) {
 	seen := map[string]int{}
 	for i := 0; i+1 < len(v.Content) && d.err == nil; i += 2 {
 		key, content := v.Content[i], v.Content[i+1]
+		if v.key == "" && key.Value == schemaKey {
+			continue
+		}
 		at := slices.IndexFunc(fields, func(f field) bool { return fold(f.name) == fold(key.Value) })
 		if at < 0 {
 			d.fail(value{key, v.key}, "unknown key %s; %s", quote(key.Value), keyAdvice(key.Value, fields))

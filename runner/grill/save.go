@@ -63,13 +63,14 @@ func (f *Form) Save(a Answers, replace bool) (specs.Spec, error) {
 }
 
 func (f *Form) create(s specs.Spec, replace bool) error {
-	path, old, data := newPath(f.store.Root, s.Slug), pathOf(f.store.Root, s.Slug), specs.Render(s)
+	path, old, data := newPath(f.store.Root, s.Slug), pathOf(f.store.Root, s.Slug), specs.SpecSchema.Link(specs.Render(s))
 	if _, err := specs.Parse(path, data); err != nil {
 		return err
 	}
 	if old != "" && !replace {
 		return &ExistsError{f.relative(old)}
 	}
+	specs.SpecSchema.PutBeside(path)
 	if !replace {
 		err := atomicfile.Create(path, data, 0o644)
 		if errors.Is(err, fs.ErrExist) {
@@ -108,7 +109,7 @@ func newPath(root, slug string) string { return filepath.Join(specs.Dir(root), s
 func own(root, slug string) (specs.Spec, error) {
 	s, err := specs.Load(root, slug)
 	if source, isPreset := presets.Source(slug); isPreset && errors.Is(err, specs.ErrNotFound) {
-		if err := atomicfile.Create(newPath(root, slug), source, 0o644); err != nil {
+		if err := specs.SpecSchema.Create(newPath(root, slug), source); err != nil {
 			return s, err
 		}
 		return specs.Load(root, slug)

@@ -62,7 +62,10 @@ func Init(root string, inGit bool) (Report, error) {
 		err = r.create([]byte(about), ".loops/CONTEXT.md")
 	}
 	if err == nil {
-		err = r.create(specs.RenderConfig(checks, setup), ".loops/config.yaml", ".loops/config.yml", ".loops/config.json")
+		err = r.create(specs.ConfigSchema.Link(specs.RenderConfig(checks, setup)), ".loops/config.yaml", ".loops/config.yml", ".loops/config.json")
+	}
+	if err == nil && r.Files[1].Created {
+		specs.ConfigSchema.PutBeside(filepath.Join(root, r.Files[1].Path))
 	}
 	r.advise(inGit)
 	return r, err
