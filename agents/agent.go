@@ -50,14 +50,19 @@ func Resolve(ref string, custom map[string]specs.CustomAgent) (Agent, error) {
 	if cli, ok := builtins[strings.ToLower(name)]; ok {
 		return Agent{Name: strings.ToLower(name), Model: model, cli: cli}, nil
 	}
-	choices := slices.Clone(builtinNames)
+	return Agent{}, fmt.Errorf("unknown agent %q; choose one of %s, or define it under agents: in .loops/config.yaml",
+		name, strings.Join(Names(custom), ", "))
+}
+
+// Names lists the built-in agents, then the custom ones.
+func Names(custom map[string]specs.CustomAgent) []string {
+	names := slices.Clone(builtinNames)
 	for _, name := range slices.Sorted(maps.Keys(custom)) {
-		if !slices.Contains(choices, name) {
-			choices = append(choices, name)
+		if !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return Agent{}, fmt.Errorf("unknown agent %q; choose one of %s, or define it under agents: in .loops/config.yaml",
-		name, strings.Join(choices, ", "))
+	return names
 }
 
 // String returns the form that Resolve reads.

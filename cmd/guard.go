@@ -17,12 +17,17 @@ import (
 )
 
 const guardRules = `Blocked in agent chats:
-  git push --force, --force-with-lease, --delete, --mirror, --prune, --no-verify, +REF, :REF
-  git reset --hard, clean, checkout or restore of a whole folder, checkout or switch --force
-  git branch -D, tag -d, stash drop or clear, reflog expire, gc --prune=now, filter-branch
-Blocked for everyone: a push that deletes a ref, moves a tag or is not a fast-forward.
+  git push --force, --force-with-lease, --delete, --mirror, --prune,
+    --no-verify, +REF, :REF
+  git reset --hard, clean, checkout or restore of a whole folder, checkout or
+    switch --force
+  git branch -D, tag -d, stash drop or clear, reflog expire, gc --prune=now,
+    filter-branch
+Blocked for everyone: a push that deletes a ref, moves a tag or is not a
+fast-forward.
 
-To let the last blocked command through once, run this in a terminal of your own:
+To let the last blocked command through once, run this in a terminal of your
+own:
   loopgate guard --allow-once`
 
 func (a *app) guardCommand() *cobra.Command {

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"loopgate/internal/version"
 	"loopgate/tui/route"
 )
 
@@ -24,6 +26,9 @@ func Main(args []string, in, out, errOut *os.File) int {
 	defer stop()
 	a := &app{in: in, out: out, errOut: errOut}
 	root := a.root()
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		addCandidates(root)
+	}
 	root.SetArgs(args)
 	root.SetIn(in)
 	root.SetOut(out)
@@ -43,7 +48,10 @@ func (a *app) root() *cobra.Command {
 checks, an independent checker judges, and you decide at the gate.
 
 With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`,
-		Version:          version(),
+		Example: `  loopgate demo
+  loopgate init && loopgate doctor
+  loopgate run bug-hunt --task "export drops the last row"`,
+		Version:          version.String(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.begun = true },
@@ -60,6 +68,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	}
 	root.PersistentFlags().BoolVar(&a.plain, "plain", false, "print lines, even on a terminal")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.Flags().BoolP("version", "v", false, "print the version")
 	cobra.EnableCommandSorting = false
 	group := func(id, title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
@@ -68,17 +77,10 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 			root.AddCommand(command)
 		}
 	}
-	group("start", "Start:",
-		a.demoCommand(),
-		a.initCommand(),
-		a.doctorCommand(),
-		a.compassCommand(),
-		a.listCommand(),
-		a.specCommand(),
-		a.grillCommand(),
-		a.runCommand(),
-		a.cronCommand(),
-	)
+	group("start", "Start here:", a.demoCommand(), a.initCommand(), a.doctorCommand(), a.runCommand(), a.grillCommand())
+	group("choose", "Find and set up a loop:", a.compassCommand(), a.listCommand(), a.specCommand(), a.configCommand(), a.cronCommand())
+	group("follow", "Follow and steer:", a.statusCommand(), a.watchCommand(), a.noteCommand(), a.pauseCommand(), a.resumeCommand())
+	group("decide", "Decide:", a.diffCommand(), a.approveCommand(), a.rejectCommand(), a.waiveCommand(), a.abandonCommand())
 	group("long", "Long work:",
 		a.missionCommand(),
 		a.docentCommand(),
@@ -87,9 +89,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 		a.txCommand(),
 		a.researchCommand(),
 	)
-	group("follow", "Follow and steer:", a.statusCommand(), a.watchCommand(), a.noteCommand(), a.pauseCommand(), a.resumeCommand())
-	group("decide", "Decide:", a.diffCommand(), a.approveCommand(), a.rejectCommand(), a.waiveCommand(), a.abandonCommand())
-	group("scored", "Checks and scores:", a.checkCommand(), a.configCommand(), a.historyCommand(), a.resetCommand())
+	group("scored", "Checks and scores:", a.checkCommand(), a.historyCommand(), a.resetCommand())
 	group("after", "Afterwards:",
 		a.statsCommand(),
 		a.backlogCommand(),
@@ -101,13 +101,9 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	)
 	group("memory", "Memory:", a.memoryCommand())
 	group("chats", "In your agent chats:", a.installCommand(), a.kitsCommand(), a.upgradeCommand(), a.uninstallCommand(), a.guardCommand(), a.chatCommand())
-	root.AddCommand(a.hookCommand(), a.cronPublishCommand())
+	group("tools", "For shells, editors and hooks:", a.completionCommand(), a.schemaCommand(), a.manCommand(), a.hookCommand())
+	root.AddCommand(a.cronPublishCommand())
+	root.SetHelpCommand(helpCommand())
+	root.SetHelpFunc(printHelp)
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -73,7 +73,7 @@ func (r *Repo) freeBranch(ctx context.Context, wanted string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	branches, err := r.git().lines(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+	branches, err := r.Branches(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -99,4 +99,9 @@ func (r *Repo) freeBranch(ctx context.Context, wanted string) (string, error) {
 		name = fmt.Sprintf("%s-%d", wanted, n)
 	}
 	return name, nil
+}
+
+// Branches lists the names of the local branches.
+func (r *Repo) Branches(ctx context.Context) ([]string, error) {
+	return r.git().lines(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 }
