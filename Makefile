@@ -1,9 +1,26 @@
-.PHONY: examples build demo test e2e lint bench fuzz pictures
+.PHONY: examples build install uninstall dist docs demo test e2e lint bench fuzz pictures
 
 FUZZTIME ?= 20s
+PREFIX ?= $(HOME)/.local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/loopgate ./cmd/loopgate
+	sh packaging/build.sh bin/loopgate
+
+install: build
+	@sh packaging/install.sh install "$(PREFIX)" "$(DESTDIR)"
+
+uninstall:
+	@sh packaging/install.sh uninstall "$(PREFIX)" "$(DESTDIR)"
+
+dist: build
+	@sh packaging/dist.sh $(PLATFORMS)
+
+# Writes again what is generated: the command and key references, and the Claude Code plugin.
+docs:
+	go test ./cmd -run '^TestCommandReference$$' -update
+	go test ./tui -run '^TestKeysPage$$' -update
+	go test ./agents/install -run '^TestPluginMatchesThePrompts$$' -update
 
 demo: build
 	@bin/loopgate demo
