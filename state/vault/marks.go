@@ -1,11 +1,16 @@
 package vault
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // Marks are Obsidian tags that say whose a line, a section or a note is.
 const (
 	GeneralMark = "#general"
 	projectMark = "#project/"
+	aroundMarks = "()[],.;:!?*"
 )
 
 // Mark is the tag that keeps text to this project.
@@ -13,8 +18,80 @@ func (p Project) Mark() string { return projectMark + p.ID }
 
 // Unmarked disarms the marks in outside text, which must not choose its own audience.
 func Unmarked(s string) string {
-	for strings.Contains(s, GeneralMark) || strings.Contains(s, projectMark) {
-		s = strings.ReplaceAll(strings.ReplaceAll(s, GeneralMark, "＃general"), projectMark, "＃project/")
+	var out strings.Builder
+	before := ' '
+	for i, r := range s {
+		isMark := strings.HasPrefix(s[i:], GeneralMark) || strings.HasPrefix(s[i:], projectMark)
+		if isMark && (unicode.IsSpace(before) || strings.ContainsRune(aroundMarks, before)) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+		before = r
 	}
-	return s
+	return out.String()
+}
+
+// audience is the marks on some text, joined by spaces. Text with none belongs to no project, so all may see it.
+type audience string
+
+func (p Project) audience(general bool) audience {
+	if general {
+		return GeneralMark
+	}
+	return audience(p.Mark())
+}
+
+func (a audience) general() bool {
+	return a == "" || a == GeneralMark || strings.Contains(string(a), " ") && slices.Contains(strings.Fields(string(a)), GeneralMark)
+}
+
+// sees accepts a project's bare name too, which is what a person would type.
+func (p Project) sees(a audience) bool {
+	if a.general() {
+		return true
+	}
+	for mark := range strings.SplitSeq(string(a), " ") {
+		if id := strings.TrimPrefix(mark, projectMark); p.Owns(id) || strings.EqualFold(id, p.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+// suffix is what ends a line that is meant for this audience.
+func (a audience) suffix() string {
+	if a == "" {
+		return ""
+	}
+	return " " + string(a)
+}
+
+func (a audience) with(mark string) audience {
+	return audience(strings.TrimSpace(string(a) + " " + mark))
+}
+
+// cutMarks takes the marks out of a line. A project's counts anywhere. The general one counts only among the tags that
+// end the line, since "ask in #general first" must not widen an audience.
+func cutMarks(s string) (rest string, marks audience) {
+	if !strings.Contains(s, projectMark) && !strings.Contains(s, GeneralMark) {
+		return s, ""
+	}
+	indent := s[:len(s)-len(strings.TrimLeft(s, " \t"))]
+	words := strings.Fields(s)
+	tags := len(words)
+	for tags > 0 && words[tags-1][0] == '#' {
+		tags--
+	}
+	kept := words[:0]
+	for i, word := range words {
+		if mark := strings.Trim(word, aroundMarks); strings.HasPrefix(mark, projectMark) || word == GeneralMark && i >= tags {
+			marks = marks.with(mark)
+		} else {
+			kept = append(kept, word)
+		}
+	}
+	if marks == "" {
+		return s, ""
+	}
+	return indent + strings.Join(kept, " "), marks
 }

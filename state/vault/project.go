@@ -15,9 +15,10 @@ import (
 // Project is whose notes are whose. Its ID comes from the origin remote, so that all clones share it, or else from
 // the place of the repository, which its worktrees and sub-folders share.
 type Project struct {
-	ID    string `json:"id"` // such as shop-1a2b3c4d: safe as a file name and in a tag
-	Name  string `json:"name"`
-	local string // the ID that it has without a remote
+	ID     string `json:"id"` // such as shop-1a2b3c4d: safe as a file name and in a tag
+	Name   string `json:"name"`
+	InRepo bool   `json:"-"`
+	local  string // the ID that it has without a remote
 }
 
 // Owns reports whether a stored project id is this project's, now or from before it had a remote.
@@ -28,16 +29,17 @@ func ProjectOf(dir string) Project {
 	dir, _ = filepath.Abs(dir)
 	dir = resolved(dir)
 	home, config := dir, ""
-	if common := commonDir(dir); common != "" {
+	common := commonDir(dir)
+	if common != "" {
 		home = strings.TrimSuffix(common, "/.git")
 		config, _ = specs.ReadText(filepath.Join(common, "config"), 1<<20)
 	}
 	name, local := identify(home)
 	if remote := origin(config); remote != "" {
 		name, id := identify(address(remote, home))
-		return Project{ID: id, Name: name, local: local}
+		return Project{ID: id, Name: name, InRepo: true, local: local}
 	}
-	return Project{ID: local, Name: name, local: local}
+	return Project{ID: local, Name: name, InRepo: common != "", local: local}
 }
 
 func identify(place string) (name, id string) {

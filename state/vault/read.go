@@ -2,12 +2,16 @@ package vault
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"unicode/utf8"
 
@@ -120,4 +124,26 @@ func (v *Vault) list(folder string, depth int) (names []string, err error) {
 		}
 	}
 	return names, err
+}
+
+// readAll reads listed notes on several cores. It returns what use made of each, and the first error: one unreadable
+// note does not hide the others.
+func readAll[T any](v *Vault, names []string, use func(name, content string) T) ([]T, error) {
+	results := make([]T, len(names))
+	errs := make([]error, min(runtime.GOMAXPROCS(0), 4))
+	var next atomic.Int64
+	var readers sync.WaitGroup
+	for reader := range errs {
+		readers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(names); i = int(next.Add(1)) - 1 {
+				if content, err := v.readListed(names[i]); err == nil {
+					results[i] = use(names[i], content)
+				} else if !errors.Is(err, fs.ErrNotExist) {
+					errs[reader] = cmp.Or(errs[reader], err)
+				}
+			}
+		})
+	}
+	readers.Wait()
+	return results, cmp.Or(errs...)
 }

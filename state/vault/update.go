@@ -175,12 +175,21 @@ func (v *Vault) lock(ctx context.Context) (unlock func(), err error) {
 func (c *Change) versions(names []string, found bool) (versions []git.Version) {
 	for _, name := range names {
 		if d := c.files[name]; !found {
-			versions = append(versions, git.Version{Path: c.Vault.path(name), Data: d.now, Removed: !d.exists})
+			versions = append(versions, git.Version{Path: c.Vault.path(name), Data: withoutSecrets(d.now), Removed: !d.exists})
 		} else if d.existed {
-			versions = append(versions, git.Version{Path: c.Vault.path(name), Data: d.was})
+			versions = append(versions, git.Version{Path: c.Vault.path(name), Data: withoutSecrets(d.was)})
 		}
 	}
 	return versions
+}
+
+// withoutSecrets keeps a secret that someone typed into a note out of the history, where it would outlast its removal.
+func withoutSecrets(data []byte) []byte {
+	content, encode := specs.DecodeText(data)
+	if redacted := text.Redact(content); redacted != content {
+		return encode(redacted)
+	}
+	return data
 }
 
 // overtaken names a note that is no longer as it was read.

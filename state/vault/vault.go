@@ -30,6 +30,13 @@ const Env = "LOOPGATE_VAULT"
 // ErrNone means that the user has no vault, which is no fault.
 var ErrNone = errors.New("there is no vault yet; make one with `loopgate memory setup`")
 
+// Refusal is a request that cannot be carried out as it was made. Nothing was changed.
+type Refusal struct{ why string }
+
+func (r *Refusal) Error() string { return r.why }
+
+func refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
+
 // Vault is a folder of notes.
 type Vault struct {
 	Root string // absolute, with no symbolic link in it
@@ -47,8 +54,10 @@ func Find() (*Vault, error) {
 func chosen() (string, error) {
 	if path := expandHome(os.Getenv(Env)); filepath.IsAbs(path) {
 		return path, nil
+	} else if path == "off" {
+		return "", ErrNone
 	} else if path != "" { // it would name another folder in each project, which the project could fill
-		return "", fmt.Errorf("%s is %q; set it to an absolute path", Env, path)
+		return "", fmt.Errorf("%s is %q; set it to an absolute path, or to off", Env, path)
 	}
 	if specs.UserFolder() == "" {
 		return "", ErrNone
@@ -93,7 +102,7 @@ func open(path string) (*Vault, error) {
 // RefuseInRun is an error inside an agent or a check that loopgate started.
 func RefuseInRun() error {
 	if id := os.Getenv("LOOPGATE_RUN"); id != "" {
-		return fmt.Errorf("agents cannot change the vault, and this command comes from inside run %s (LOOPGATE_RUN is set)", id)
+		return refuse("agents cannot change the vault, and this command comes from inside run %s (LOOPGATE_RUN is set)", id)
 	}
 	return nil
 }

@@ -1,0 +1,225 @@
+package vault
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// note is a Markdown file with a line for each of its own, and the audience of each worked out.
+type note struct {
+	lines    []line
+	title    string
+	audience audience
+}
+
+type line struct {
+	raw      string
+	text     string // without marks; empty for front matter
+	audience audience
+	level    int // of a heading, else 0
+	code     bool
+	section  int // the line of the heading above, or of the one that a heading lies under; -1 for none
+}
+
+func (l line) heading() string { return strings.TrimSpace(l.text[l.level:]) }
+func (l line) indented() bool  { return strings.HasPrefix(l.raw, " ") || strings.HasPrefix(l.raw, "\t") }
+func (l line) blank() bool     { return strings.TrimSpace(l.text) == "" }
+
+// bullet returns the text of a list item.
+func (l line) bullet() (string, bool) {
+	s := strings.TrimLeft(l.text, " \t")
+	if l.code || len(s) < 2 || s[1] != ' ' || !strings.Contains("-*+", s[:1]) {
+		return "", false
+	}
+	return strings.TrimSpace(s[2:]), true
+}
+
+// parseNote gives each line the nearest marks: its own, its bullet's, its section's, or the note's.
+func parseNote(content string) note {
+	n := note{lines: make([]line, 0, strings.Count(content, "\n")+1)}
+	for raw := range strings.Lines(content) {
+		n.lines = append(n.lines, line{raw: strings.TrimSuffix(raw, "\n"), section: -1})
+	}
+	n.outline(n.frontMatter())
+	var bullet audience
+	for i := range n.lines {
+		l := &n.lines[i]
+		if !l.indented() && !l.blank() {
+			bullet = l.audience
+		}
+		if l.audience = cmp.Or(l.audience, bullet); l.level > 0 {
+			bullet = ""
+		}
+		if l.audience == "" && l.section >= 0 {
+			l.audience = n.lines[l.section].audience
+		}
+		l.audience = cmp.Or(l.audience, n.audience)
+	}
+	return n
+}
+
+// frontMatter reads the marks among Obsidian's properties, and returns the first line after them.
+func (n *note) frontMatter() int {
+	if len(n.lines) == 0 || n.lines[0].raw != "---" {
+		return 0
+	}
+	var marks audience
+	key := ""
+	for i, l := range n.lines[1:] {
+		if l.raw == "---" {
+			n.audience = marks
+			return i + 2
+		}
+		values := l.raw
+		if name, rest, ok := strings.Cut(l.raw, ":"); ok && !l.indented() {
+			key, values = name, rest
+		}
+		for _, value := range strings.FieldsFunc(values, func(r rune) bool { return strings.ContainsRune(" \t,[]\"'#", r) }) {
+			if key == "project" && value != "-" {
+				marks = marks.with(projectMark + value)
+			} else if _, mark := cutMarks("#" + value); key == "tags" {
+				marks = marks.with(string(mark))
+			}
+		}
+	}
+	return 0
+}
+
+// outline finds the headings, and the marks that each line and heading has of its own.
+func (n *note) outline(first int) {
+	section, title, fenced := -1, -1, false
+	for i := first; i < len(n.lines); i++ {
+		l := &n.lines[i]
+		l.text, l.audience = cutMarks(l.raw)
+		level := len(l.raw) - len(strings.TrimLeft(l.raw, "#"))
+		// A marked heading ends a code block that was left open, which would otherwise swallow its mark.
+		if level > 0 && strings.HasPrefix(l.raw[level:], " ") && (!fenced || l.audience != "") {
+			l.level, fenced = level, false
+			for section >= 0 && n.lines[section].level >= level {
+				section = n.lines[section].section
+			}
+			if l.section, section = section, i; level == 1 && title < 0 {
+				title, n.title = i, l.heading()
+			}
+			continue
+		}
+		trimmed := strings.TrimLeft(l.raw, " \t")
+		fence := strings.HasPrefix(trimmed, "```") && !strings.Contains(strings.TrimLeft(trimmed, "`"), "`") || strings.HasPrefix(trimmed, "~~~")
+		l.section, l.code, fenced = section, fenced || fence, fenced != fence
+		if l.audience != "" && onlyTags(l.text) {
+			// Straight beneath a heading, tags are about its section. Anywhere else they are about the note.
+			if l.text = ""; section < 0 || slices.ContainsFunc(n.lines[section+1:i], func(l line) bool { return !l.blank() }) {
+				n.audience = n.audience.with(string(l.audience))
+			} else {
+				n.lines[section].audience = n.lines[section].audience.with(string(l.audience))
+			}
+		}
+	}
+	if title >= 0 {
+		n.audience = n.audience.with(string(n.lines[title].audience))
+	}
+}
+
+func onlyTags(s string) bool {
+	for word := range strings.FieldsSeq(s) {
+		if word[0] != '#' && !strings.EqualFold(word, "tags:") {
+			return false
+		}
+	}
+	return true
+}
+
+// topic is the title, or else the file's name.
+func (n note) topic(name string) string {
+	return cmp.Or(n.title, strings.TrimSuffix(path.Base(name), path.Ext(name)))
+}
+
+// under returns the heading that a line lies directly beneath.
+func (n note) under(l line) string {
+	if l.section < 0 {
+		return ""
+	}
+	return n.lines[l.section].heading()
+}
+
+// span finds the first section with one of these headings: its heading's line, and the line after its last text.
+func (n note) span(headings ...string) (start, end int, found bool) {
+	for _, heading := range headings {
+		for start, l := range n.lines {
+			if l.level < 2 || !strings.EqualFold(l.heading(), heading) {
+				continue
+			}
+			for end = start + 1; end < len(n.lines) && (n.lines[end].level == 0 || n.lines[end].level > l.level); {
+				end++
+			}
+			for strings.TrimSpace(n.lines[end-1].raw) == "" {
+				end--
+			}
+			return start, end, true
+		}
+	}
+	return 0, 0, false
+}
+
+// splice returns the note's text with some lines replaced.
+func (n note) splice(from, to int, with ...string) string {
+	var out strings.Builder
+	for _, l := range n.lines[:from] {
+		out.WriteString(l.raw + "\n")
+	}
+	for _, raw := range with {
+		out.WriteString(raw + "\n")
+	}
+	for _, l := range n.lines[to:] {
+		out.WriteString(l.raw + "\n")
+	}
+	return out.String()
+}
+
+// withSection parses content, having added the first of these headings if it has none of them.
+func withSection(content string, headings ...string) (n note, start, end int) {
+	n = parseNote(content)
+	start, end, found := n.span(headings...)
+	if !found {
+		n = parseNote(ended(content) + "\n## " + headings[0] + "\n")
+		start, end = len(n.lines)-1, len(n.lines)
+	}
+	return n, start, end
+}
+
+// itemEnd is the line after a bullet and all that is indented beneath it.
+func (n note) itemEnd(start int) int {
+	end := start + 1
+	for i := end; i < len(n.lines) && (n.lines[i].indented() || n.lines[i].raw == ""); i++ {
+		if !n.lines[i].blank() {
+			end = i + 1
+		}
+	}
+	return end
+}
+
+// asBullet makes outside text one list item, whose further lines can pass for neither headings nor marks.
+func asBullet(s string, a audience) string {
+	first, rest, _ := strings.Cut(Unmarked(strings.TrimSpace(s)), "\n")
+	item := "- " + first + a.suffix() + "\n"
+	for more := range strings.Lines(ended(rest)) {
+		if more != "\n" {
+			item += "  "
+		}
+		item += more
+	}
+	return item
+}
+
+func withoutComments(s string) string {
+	for {
+		before, rest, opened := strings.Cut(s, "<!--")
+		_, after, closed := strings.Cut(rest, "-->")
+		if !opened || !closed {
+			return s
+		}
+		s = strings.TrimRight(before, " ") + after
+	}
+}

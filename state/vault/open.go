@@ -1,0 +1,192 @@
+package vault
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"loopgate/internal/text"
+)
+
+// OpenItem is something that a daily note left to do, and no later one closed.
+type OpenItem struct {
+	ID      string `json:"id"`
+	Text    string `json:"text"`
+	Date    string `json:"date"` // when it was first opened, as YYYY-MM-DD
+	Run     string `json:"run,omitempty"`
+	General bool   `json:"general"`
+
+	written  string
+	audience audience
+}
+
+type eventKind int
+
+const (
+	opened eventKind = iota
+	closed
+	captured
+)
+
+// dayEvent is a line of a daily note that bears on later days.
+type dayEvent struct {
+	kind           eventKind
+	text, day, run string
+	audience       audience
+}
+
+// carried is what the daily notes pass on to today, oldest first.
+type carried struct {
+	open     []dayEvent
+	captured []string
+}
+
+// OpenItems lists all that a project has left open, newest first. With an error, it still lists what could be read.
+func (v *Vault) OpenItems(p Project) ([]OpenItem, error) {
+	days, err := v.carry(p)
+	items := []OpenItem{}
+	for _, event := range slices.Backward(days.open) {
+		items = append(items, event.item())
+	}
+	return items, err
+}
+
+func (e dayEvent) item() OpenItem {
+	return OpenItem{
+		ID: shortID(itemKey(e.text)), Text: text.Line(text.Redact(e.text)), Date: e.day, Run: text.Line(e.run),
+		General: e.audience.general(), written: e.text, audience: e.audience,
+	}
+}
+
+func shortID(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:3])
+}
+
+func itemKey(s string) string { return strings.ToLower(strings.TrimRight(s, ". ")) }
+
+// dayOf is the date in a daily note's name, which a sync client may have added to. Any other file has none.
+func dayOf(name string) string {
+	base := path.Base(name)
+	const width = len(time.DateOnly)
+	if len(base) <= width || base[width] != '.' && base[width] != ' ' {
+		return ""
+	}
+	if _, err := time.Parse(time.DateOnly, base[:width]); err != nil {
+		return ""
+	}
+	return base[:width]
+}
+
+func (v *Vault) carry(p Project) (carried, error) {
+	names, listErr := v.List(DailyDir)
+	names = slices.DeleteFunc(names, func(name string) bool { return dayOf(name) == "" })
+	slices.SortStableFunc(names, func(a, b string) int { return strings.Compare(path.Base(a), path.Base(b)) })
+	days, err := readAll(v, names, func(name, content string) []dayEvent { return eventsOf(parseNote(content), dayOf(name), p) })
+	var all carried
+	at := map[string]int{}
+	for _, events := range days {
+		for _, event := range events {
+			key := itemKey(event.text)
+			switch i, isOpen := at[key]; {
+			case event.kind == captured:
+				all.captured = append(all.captured, event.text)
+			case event.kind == opened && !isOpen:
+				at[key], all.open = len(all.open), append(all.open, event)
+			case event.kind == closed && isOpen:
+				all.open[i].kind = closed
+				delete(at, key)
+			}
+		}
+	}
+	all.open = slices.DeleteFunc(all.open, func(e dayEvent) bool { return e.kind == closed })
+	return all, cmp.Or(listErr, err)
+}
+
+func eventsOf(n note, day string, p Project) (events []dayEvent) {
+	run, listing := "", false // listing is set beneath an "Open:" that has its items as bullets of their own
+	for _, l := range n.lines {
+		if l.level > 0 {
+			run = ""
+		}
+		item, isBullet := l.bullet()
+		if !isBullet || !p.sees(l.audience) {
+			continue
+		}
+		listing = listing && l.indented()
+		kind := opened
+		label, value, _ := strings.Cut(item, ":")
+		value = strings.TrimSpace(strings.TrimPrefix(value, "**"))
+		switch label = strings.Trim(label, "*"); {
+		case strings.HasPrefix(item, "[ ] "):
+			value = item[4:]
+		case len(item) > 4 && item[0] == '[' && item[2:4] == "] ":
+			kind, value = closed, strings.TrimPrefix(item[4:], "Open: ")
+		case strings.EqualFold(label, "Open"):
+			listing = value == ""
+		case strings.EqualFold(label, "Closed"):
+			kind = closed
+		case label == "Captured":
+			kind, value = captured, strings.Trim(value, "[]")+".md"
+		case label == "Run":
+			run = value
+			continue
+		case listing || !l.indented() && strings.EqualFold(n.under(l), "Open"):
+			value = item
+		default:
+			continue
+		}
+		if inside, struck := strings.CutPrefix(value, "~~"); struck {
+			kind = closed
+			value, _, _ = strings.Cut(inside, "~~")
+		}
+		if !slices.Contains([]string{"", "nothing", "none", "n/a", "-"}, itemKey(value)) {
+			events = append(events, dayEvent{kind, strings.TrimSpace(value), day, run, l.audience})
+		}
+	}
+	return events
+}
+
+// Close ends the open items that each of which names, by id or by some of its words. It adds to today's note.
+func (v *Vault) Close(ctx context.Context, p Project, now time.Time, which []string) (done []OpenItem, err error) {
+	_, err = v.Update(ctx, "Close open items", func(c *Change) error {
+		items, readErr := v.OpenItems(p)
+		lines := ""
+		done = nil
+		for _, name := range which {
+			item, err := pick(items, name)
+			if err != nil {
+				return cmp.Or(readErr, err)
+			}
+			if !slices.Contains(done, item) {
+				done, lines = append(done, item), lines+"- Closed: "+item.written+item.audience.suffix()+"\n"
+			}
+		}
+		return c.addToDay(now, "Closed", lines)
+	})
+	return done, err
+}
+
+func pick(items []OpenItem, name string) (OpenItem, error) {
+	var matches []OpenItem
+	for _, item := range items {
+		if item.ID == name || itemKey(item.Text) == itemKey(name) {
+			return item, nil
+		}
+		if key := itemKey(name); key != "" && strings.Contains(itemKey(item.Text), key) {
+			matches = append(matches, item)
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return OpenItem{}, refuse("no open item matches %q; `loopgate memory open` lists them", name)
+	case 1:
+		return matches[0], nil
+	}
+	return OpenItem{}, refuse("%d open items match %q; give an id from `loopgate memory open`", len(matches), name)
+}

@@ -1,0 +1,141 @@
+package vault
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"loopgate/internal/text"
+)
+
+const (
+	titleWeight    = 3
+	longestExcerpt = 200
+	// BM25's usual constants: how soon repeats stop counting, and how much length counts against a note.
+	saturation, lengthPenalty = 1.2, 0.75
+)
+
+// Query is a search. Reflections are never searched, since they hold lessons that nobody has approved.
+type Query struct {
+	Words   string
+	Project Project
+	All     bool // look in other projects' notes too
+	Limit   int  // 0 for no limit
+}
+
+// Hit is a note that matched, with its best line.
+type Hit struct {
+	Path    string  `json:"path"`
+	Title   string  `json:"title"`
+	Line    int     `json:"line"`
+	Excerpt string  `json:"excerpt"`
+	Marks   string  `json:"marks"` // of that line; empty if it has none
+	Score   float64 `json:"score"`
+}
+
+// tally is how a note matched.
+type tally struct {
+	Hit
+	counts []int // by term; nil if none occurs
+	length int
+}
+
+// Search ranks notes by BM25, best first. With an error, it still gives what could be read.
+func (v *Vault) Search(q Query) ([]Hit, error) {
+	return v.search(q, KnowledgeDir, DailyDir, InboxDir, ProfilesDir)
+}
+
+func (v *Vault) search(q Query, folders ...string) (hits []Hit, err error) {
+	terms := termsOf(q.Words)
+	if len(terms) == 0 { // only common words were given, so they are meant
+		terms = slices.Collect(words(strings.ToLower(text.Head(q.Words, mostTerms))))
+	}
+	position := map[string]int{}
+	for i, term := range terms {
+		position[term] = i
+	}
+	var names []string
+	for _, folder := range folders {
+		listed, listErr := v.List(folder)
+		names, err = append(names, listed...), cmp.Or(err, listErr)
+	}
+	tallies, readErr := readAll(v, names, func(name, content string) tally { return q.tally(name, parseNote(content), position, len(terms)) })
+	hits = rank(tallies, len(terms))
+	if q.Limit > 0 {
+		hits = hits[:min(len(hits), q.Limit)]
+	}
+	for i := range hits {
+		hit := &hits[i]
+		hit.Title, hit.Excerpt, hit.Marks = shown(hit.Title, longestExcerpt), shown(hit.Excerpt, longestExcerpt), text.Line(hit.Marks)
+	}
+	return hits, cmp.Or(err, readErr)
+}
+
+// shown makes a note's words one safe, bounded line.
+func shown(s string, limit int) string {
+	return text.Head(text.Line(text.Redact(text.Clean(text.Head(s, 4*limit)))), limit)
+}
+
+func (q Query) tally(name string, n note, position map[string]int, terms int) tally {
+	t := tally{Hit: Hit{Path: name, Line: 1}}
+	count := func(s string, weight int) (distinct int) {
+		var seen uint64
+		for word := range words(strings.ToLower(s)) {
+			t.length++
+			if i, wanted := position[word]; wanted {
+				if t.counts == nil {
+					t.counts = make([]int, terms)
+				}
+				t.counts[i] += weight
+				seen |= 1 << i
+			}
+		}
+		return bits.OnesCount64(seen)
+	}
+	if q.All || q.Project.sees(n.audience) {
+		t.Title = n.topic(name)
+		count(t.Title, titleWeight)
+	}
+	best := -1
+	for i, l := range n.lines {
+		if l.blank() || l.level == 1 && l.heading() == n.title || !q.All && !q.Project.sees(l.audience) {
+			continue
+		}
+		if distinct := count(l.text, 1); distinct > best {
+			best, t.Line, t.Excerpt, t.Marks = distinct, i+1, strings.TrimPrefix(strings.TrimSpace(l.text), "- "), string(l.audience)
+		}
+	}
+	if t.counts == nil {
+		return tally{length: t.length}
+	}
+	// A piece of the text would keep all of it in memory.
+	t.Title, t.Excerpt, t.Marks = strings.Clone(t.Title), strings.Clone(text.Head(t.Excerpt, 4*longestExcerpt)), strings.Clone(t.Marks)
+	return t
+}
+
+func rank(tallies []tally, terms int) []Hit {
+	var notes, length float64
+	holding := make([]float64, terms)
+	for _, t := range tallies {
+		notes, length = notes+float64(min(t.length, 1)), length+float64(t.length)
+		for i, count := range t.counts {
+			holding[i] += float64(min(count, 1))
+		}
+	}
+	hits := []Hit{}
+	for _, t := range tallies {
+		if t.counts == nil {
+			continue
+		}
+		damping := saturation * (1 - lengthPenalty + lengthPenalty*float64(t.length)*notes/length)
+		for i, count := range t.counts {
+			rarity := math.Log(1 + (notes-holding[i]+0.5)/(holding[i]+0.5))
+			t.Score += rarity * float64(count) * (saturation + 1) / (float64(count) + damping)
+		}
+		hits = append(hits, t.Hit)
+	}
+	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(a.Path, b.Path)) })
+	return hits
+}

@@ -1,0 +1,84 @@
+package vault
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	mostTerms = 64
+	stopWords = " a about add after all also an and any are as at be been before but by can do does each fix for from get has have " +
+		"how i if in into is it its make me more must my no not of on only or our should so some than that the their them then " +
+		"there these they this to up us use was we were what when where which who why will with would you your "
+)
+
+// words yields the stems in lower-case text. Scripts that are written without spaces yield each character.
+func words(s string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start := 0
+		for i, r := range s {
+			if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
+				continue
+			}
+			alone := r >= 0x2E80 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+			if !alone && r >= utf8.RuneSelf && isWordRune(r) {
+				continue
+			}
+			_, size := utf8.DecodeRuneInString(s[i:])
+			if start < i && !yield(stem(s[start:i])) || alone && !yield(s[i:i+size]) {
+				return
+			}
+			start = i + size
+		}
+		if start < len(s) {
+			yield(stem(s[start:]))
+		}
+	}
+}
+
+// stem drops English endings, so that "retries", "retried" and "retry" meet.
+func stem(word string) string {
+	if len(word) < 4 || !strings.Contains("sgdey", word[len(word)-1:]) || strings.HasSuffix(word, "ss") {
+		return word
+	}
+	for _, ending := range [...]string{"ings", "ing", "ies", "ied", "es", "ed", "s", "e", "y"} {
+		if root, has := strings.CutSuffix(word, ending); has && len(root) >= 3 {
+			if last := len(root) - 1; len(ending) > 1 && last > 2 && root[last] == root[last-1] && strings.Contains("bgmnpt", root[last:]) {
+				return root[:last]
+			}
+			return root
+		}
+	}
+	return word
+}
+
+func isStopWord(word string) bool { return strings.Contains(stopWords, " "+word+" ") }
+
+// termsOf gives the distinct stems of the words that say what a text is about.
+func termsOf(s string) (terms []string) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(s), func(r rune) bool { return !isWordRune(r) }) {
+		if isStopWord(word) || len(word) == 1 && word[0] > '9' {
+			continue
+		}
+		for term := range words(word) {
+			if len(terms) == mostTerms {
+				return terms
+			} else if !slices.Contains(terms, term) {
+				terms = append(terms, term)
+			}
+		}
+	}
+	return terms
+}
+
+func shared(a, b []string) (n int) {
+	for _, term := range a {
+		if slices.Contains(b, term) {
+			n++
+		}
+	}
+	return n
+}
