@@ -49,6 +49,8 @@ func TestAChatNeverDecidesOrGrants(t *testing.T) {
 			"loopgate approve", "cd src && ../bin/loopgate --json reject s -m no", "sh -c 'loopgate waive s F1'", "loopgate approve --help=false",
 			"for c in approve; do loopgate $c; done", "loopgate approve\n(", "loopgate approve #" + strings.Repeat("x", maxScript),
 			"yes | loopgate guard --allow-once", "env -u GEMINI_CLI loopgate guard --remove", "loopgate guard $(cat flag)", "loopgate -t claude uninstall",
+			"loopgate kits add grow --yes", "loopgate kits add -y grow", "loopgate --json memory triage --as 1=noise --yes=true",
+			"loopgate memory promote 3 $(cat flag)", "loopgate memory $(cat words)", "loopgate memory revert L1",
 			"loopgate chat start s --trust", "cd ~/.local/state/loopgate/guard && cp blocked.json allowed.json",
 		} {
 			if p.chat(command) == "" || p.guarded(command) == "" {
@@ -70,6 +72,7 @@ func TestAReadOnlyRoleCanHandIn(t *testing.T) {
 		"loopgate chat reply s --role checker <<'LOOPGATE_REPLY'\nNever `git push -f` > f; loopgate approve $(rm a)\n{\"verdict\": \"pass\"}\nLOOPGATE_REPLY",
 		"cat <<'E' | loopgate chat reply\nrm -rf .\nE", `printf '%s\n' '{"verdict":"fail"}' | loopgate chat reply`, "loopgate chat reply <<< PASS",
 		"loopgate chat next s", "loopgate chat start s --task 'approve --trust'", "loopgate status", "loopgate guard",
+		"loopgate kits add grow --dry-run", "loopgate memory promote 3 --dry-run", `loopgate memory search "$(cat words)"`,
 	} {
 		expect(t, command, p.guarded(command), "")
 	}

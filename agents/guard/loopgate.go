@@ -10,6 +10,8 @@ var (
 	gateDecisions = []string{"approve", "reject", "waive", "uninstall"}
 	// runDecisions are a person's while a role is at work.
 	runDecisions = []string{"abandon", "resume", "undo", "clean", "keep", "note", "pause"}
+	// confirmed are the memory commands that show a preview and wait for a person's yes.
+	confirmed = []string{"triage", "promote"}
 )
 
 // loopgate judges an agent's use of loopgate itself.
@@ -22,15 +24,22 @@ func (sh *shell) loopgate(args []string) {
 		return slices.ContainsFunc(o.flags, func(f option) bool { return f.name == name })
 	}
 	command := o.first()
+	action := options{operands: o.after(1)}.first()
+	confirms := command == "kits" || command == "memory" && slices.Contains(confirmed, action)
 	switch computed := strings.Contains(strings.Join(args, ""), unknown); {
 	case slices.Contains(gateDecisions, command), sh.inPhase() && slices.Contains(runDecisions, command):
-	case strings.Contains(command, unknown), command == "guard" && computed:
+	case strings.Contains(command, unknown), (command == "guard" || confirms) && computed,
+		command == "memory" && strings.Contains(action, unknown):
 		sh.deny(denial("this loopgate command is only known once it runs, and may be a decision of the user's. Write it out."))
 		return
 	case command == "guard" && flag("--allow-once"):
 		command += " --allow-once"
 	case command == "guard" && flag("--remove"):
 		command += " --remove"
+	case (command == "kits" || command == "memory") && (flag("--yes") || flag("-y")):
+		command += " " + action + " --yes"
+	case command == "memory" && action == "revert":
+		command += " revert"
 	case command == "tx" && slices.Equal(o.after(1), []string{"off"}):
 		command += " off"
 	case command == "tx" && slices.Contains(o.after(1), "open"):
