@@ -5,8 +5,12 @@ set -eu
 # notice NAME FOLDER
 notice() {
 	found=
-	for file in "$2"/LICEN[CS]E* "$2"/COPYING* "$2"/NOTICE* "$2"/PATENTS*; do
-		[ -f "$file" ] || continue
+	for file in "$2"/[LlCcNnPp]*; do
+		case $(echo "${file##*/}" | tr '[:upper:]' '[:lower:]') in
+		*.go) continue ;;
+		licen[cs]e* | copying* | notice* | patents*) [ -f "$file" ] || continue ;;
+		*) continue ;;
+		esac
 		found=yes
 		printf '\n======== %s: %s\n\n' "$1" "${file##*/}"
 		cat "$file"
