@@ -13,6 +13,7 @@ import (
 
 	"loopgate/agents"
 	"loopgate/agents/install"
+	"loopgate/agents/kits"
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/presets"
@@ -69,6 +70,8 @@ func argumentOffer(command *cobra.Command, position int) (_ offer, files bool) {
 		return transactions, false
 	case path == "mission launch":
 		return anchors, true
+	case strings.HasPrefix(path, "kits "):
+		return kitNames, false
 	case word == "SLUG", path == "spec":
 		return slugs, false
 	case word == "RUN":
@@ -82,7 +85,7 @@ func argumentOffer(command *cobra.Command, position int) (_ offer, files bool) {
 }
 
 func namesFile(word string) bool {
-	return slices.Contains(strings.Fields("file folder dir path problem focus output save research input reference"), strings.ToLower(word))
+	return slices.Contains(strings.Fields("file folder dir path problem focus output save from research input reference"), strings.ToLower(word))
 }
 
 func flagOffer(flag *pflag.Flag) (_ offer, files bool) {
@@ -201,6 +204,15 @@ func chats(request) (list []string) {
 		list = append(list, tool.Name)
 	}
 	return append(list, "all")
+}
+
+// kitNames are the built-in ones: a Tab fetches nothing.
+func kitNames(r request) (list []string) {
+	all, _ := kits.Load(r.ctx, "")
+	for _, kit := range all {
+		list = append(list, kit.Name+"\t"+kit.Description)
+	}
+	return list
 }
 
 func anchors(r request) (list []string) {

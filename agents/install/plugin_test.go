@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"loopgate/internal/version"
 )
 
 var update = flag.Bool("update", false, "write the Claude Code plugin from the prompts")
@@ -37,11 +39,11 @@ func pluginFiles(t *testing.T) map[string]string {
 	// Claude updates a plugin only when its version changes, so the version follows the content.
 	files["plugin/.claude-plugin/plugin.json"] = fmt.Sprintf(`{
   "name": "loop",
-  "version": "0.1.0+%.8s",
+  "version": "%s+%.8s",
   "description": %q,
   "author": {"name": "loopgate"}
 }
-`, checksum(fmt.Sprint(files)), pluginAbout)
+`, version.Release, checksum(fmt.Sprint(files)), pluginAbout)
 	files[".claude-plugin/marketplace.json"] = fmt.Sprintf(`{
   "name": "loopgate",
   "owner": {"name": "loopgate"},
