@@ -15,6 +15,8 @@ import (
 // Width is the most columns that a line of help takes.
 const Width = 80
 
+const aboutRun = "RUN is a run's id, or a slug for its latest run. Left out, it is the one unfinished run, or else the latest."
+
 // entry is a command or a flag, with what it does.
 type entry struct{ name, text string }
 
@@ -27,6 +29,9 @@ type group struct {
 // Help is the text of --help. The examples come last, so that they are what stays on a short screen.
 func Help(command *cobra.Command) string {
 	blocks := []string{describe(command), "Usage:\n  " + synopsis(command)}
+	if strings.Contains(command.Use, "[RUN]") {
+		blocks = append(blocks, wrap(aboutRun, 0))
+	}
 	var lists [][]entry
 	groups := groupsOf(command)
 	for _, g := range groups {
@@ -103,6 +108,9 @@ func flagsOf(set *pflag.FlagSet) (entries []entry) {
 			return
 		}
 		value, text := pflag.UnquoteUsage(flag)
+		if value == "string" || value == "strings" { // Go's type says less than the flag's own name
+			value = map[bool]string{false: flag.Name, true: "value"}[strings.Contains(flag.Name, "-")]
+		}
 		name := strings.TrimSpace("--" + flag.Name + " " + strings.ToUpper(value))
 		if strings.Contains(value, "|") { // the choices themselves
 			name = "--" + flag.Name + " " + value
@@ -152,8 +160,4 @@ func wrap(text string, indent int) string {
 		column += length
 	}
 	return out.String()
-}
-
-func examples(command *cobra.Command) string {
-	return strings.TrimPrefix(strings.ReplaceAll(command.Example, "\n  ", "\n"), "  ")
 }

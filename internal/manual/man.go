@@ -17,6 +17,7 @@ func Man(root *cobra.Command, date string) string {
 	fmt.Fprintf(&out, ".TH LOOPGATE 1 %s \"loopgate %s\" \"User Commands\"\n.nh\n.ad l\n", date, root.Version)
 	fmt.Fprintf(&out, ".SH NAME\nloopgate \\- %s\n.SH SYNOPSIS\n.B %s\n.SH DESCRIPTION\n", roff(root.Short), synopsis(root))
 	writeCommand(&out, root)
+	fmt.Fprintf(&out, ".PP\n%s\n", roff(aboutRun))
 	for _, g := range groupsOf(root) {
 		fmt.Fprintf(&out, ".SH \"%s\"\n", strings.ToUpper(g.title))
 		for _, command := range withSubcommands(g.commands) {
