@@ -28,8 +28,8 @@ const (
 
 var pageNames = [pageCount]string{"evidence", "diff", "findings", "report"}
 
-// side is 0 for the pages on the left of a wide window, and 1 for those on the right.
-func (p page) side() int { return int(p) % 2 }
+// side is 0 for the evidence, on the left of a wide window, and 1 for the pages that take turns on the right.
+func (p page) side() int { return min(int(p), 1) }
 
 // laidOut is a page's rows at one width.
 type laidOut struct {

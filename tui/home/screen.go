@@ -3,14 +3,13 @@ package home
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"loopgate/internal/proc"
 	"loopgate/runner"
+	"loopgate/tui/editor"
 	"loopgate/tui/keys"
 	"loopgate/tui/route"
 	"loopgate/tui/scroll"
@@ -156,19 +155,11 @@ func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
 	case watch.Matches(key):
 		return route.Status(row.slug + " has no run here to watch")
 	case row.err != nil && (going || edit.Matches(key)):
-		editor := proc.Foreground([]string{"sh", "-c", `${VISUAL:-${EDITOR:-vi}} "$1"`, "sh", row.path}, s.project.Store.Root)
-		return tea.ExecProcess(editor, func(err error) tea.Msg { return edited{editorError(err)} })
+		return editor.Open(s.ctx, s.project.Store.Root, row.path, func(err error) tea.Msg { return edited{err} })
 	case edit.Matches(key):
 		return s.open(route.Grill{Edit: row.slug})
 	case going:
 		return s.start(runner.Options{Slug: row.slug})
-	}
-	return nil
-}
-
-func editorError(err error) error {
-	if err != nil {
-		return fmt.Errorf("the editor failed: %w; set EDITOR to one that is installed", err)
 	}
 	return nil
 }

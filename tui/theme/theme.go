@@ -20,6 +20,7 @@ const (
 	Warn    = "!"
 	Active  = "●"
 	Pending = "○"
+	Paused  = "‖"
 	Cursor  = "›"
 	Dot     = " · " // between the parts of a line
 )

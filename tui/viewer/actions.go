@@ -1,20 +1,15 @@
 package viewer
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
-	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"loopgate/internal/proc"
 	"loopgate/runner"
 	"loopgate/state"
+	"loopgate/tui/editor"
 	"loopgate/tui/gate"
 	"loopgate/tui/route"
 )
@@ -89,8 +84,7 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 		if list {
 			path = run.Gate.File
 		}
-		return tea.Exec(&editor{ctx: m.ctx, dir: run.Workspace, path: path},
-			func(err error) tea.Msg { return edited{m, list, err} })
+		return editor.Open(m.ctx, run.Workspace, path, func(err error) tea.Msg { return edited{m, list, err} })
 	case gate.Decide:
 		return m.act(func(ctx context.Context) acted { return decide(ctx, project, id, c) })
 	case gate.Extend:
@@ -132,32 +126,4 @@ func (m *Model) afterEditor(list bool, editorErr error) tea.Cmd {
 		}
 		return acted{say: "The workspace is unchanged.", err: errors.Join(editorErr, err)}
 	}))
-}
-
-// editor runs the user's editor on the terminal. The screen waits for it, so it is ended when the context is.
-type editor struct {
-	ctx       context.Context
-	dir, path string
-	in        io.Reader
-	out       io.Writer
-}
-
-func (e *editor) SetStdin(in io.Reader)   { e.in = in }
-func (e *editor) SetStdout(out io.Writer) { e.out = out }
-func (e *editor) SetStderr(io.Writer)     {}
-
-func (e *editor) Run() error {
-	// As for git, the setting is a shell command, and may hold options.
-	name := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	cmd := proc.Foreground(append(proc.Shell("exec "+name+` "$1"`), "sh", e.path), e.dir)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = e.in, e.out, e.out
-	err := cmd.Start()
-	if err == nil {
-		defer context.AfterFunc(e.ctx, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })()
-		err = cmd.Wait()
-	}
-	if err != nil {
-		return fmt.Errorf("the editor %q failed (%w); set $VISUAL or $EDITOR to one that works", name, err)
-	}
-	return nil
 }

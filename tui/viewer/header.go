@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/lipgloss"
+
 	"loopgate/internal/text"
 	"loopgate/state"
 	"loopgate/tui/layout"
@@ -120,6 +122,14 @@ func (m *Model) stateLabel() string {
 	return t.Accent.Render(theme.Active + " " + text.Line(string(run.Phase)))
 }
 
+// current marks where the run is, and shows whether it is moving.
+func (m *Model) current(running lipgloss.Style, label string) string {
+	if m.shownStatus() == state.OnPause {
+		return m.theme.Warning.Render(theme.Paused + label)
+	}
+	return running.Render(theme.Active + label)
+}
+
 // shownRound is the round of the timeline. The panes follow it at the next reading.
 func (m *Model) shownRound() int {
 	if held := m.heldRound(); held != 0 {
@@ -158,7 +168,7 @@ func (m *Model) roundMarks(most int) string {
 		marks = append(marks, t.Muted.Render("…"))
 	}
 	for number := first; number < first+most && number <= len(run.Rounds); number++ {
-		round, mark := m.round(number), t.Accent.Render(theme.Active)
+		round, mark := m.round(number), m.current(t.Accent, "")
 		passed := round.Verdict != nil && round.Verdict.Verdict == state.Pass && round.Failure == "" && !decided(round, state.Reject)
 		passed = passed || (round.Closed && round.Verdict == nil && round.Failure == "" && !decided(round, state.Reject))
 		passed = passed || (run.Spec.Unjudged() && !round.Closed && (run.Approved || run.Status == state.Accepted))
@@ -240,7 +250,7 @@ func (m *Model) phaseMarks(timed bool) string {
 				name += " " + t.Muted.Render(layout.Span(took))
 			}
 		case at == story.step() && !story.run.Status.Finished():
-			if name = t.Title.Render(theme.Active + " " + name); phase != state.PhaseGate {
+			if name = m.current(t.Title, " "+name); phase != state.PhaseGate {
 				name += " " + t.Muted.Render(clock(took))
 			}
 		default:

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"loopgate/state"
-	"loopgate/tui/theme"
 )
 
 var ordinaryPhases = []state.Phase{
@@ -33,7 +32,7 @@ func (m *Model) stageMarks() string {
 	var marks []string
 	for _, phase := range story.stages[number] {
 		if at := (step{number, phase}); at == story.step() && !story.run.Status.Finished() {
-			marks = append(marks, t.Title.Render(theme.Active+" "+string(phase)))
+			marks = append(marks, m.current(t.Title, " "+string(phase)))
 		} else {
 			marks = append(marks, t.Mark(true)+" "+string(phase))
 		}

@@ -143,6 +143,10 @@ func (m *Model) whyEmpty(role state.Role) string {
 		return "Its turn comes when an audit is due."
 	case role == state.Checker:
 		return "Its turn comes after the maker's."
+	case m.loaded == 0 && run.RunningCheck == "setup":
+		return "Running setup: " + text.Line(run.Config.Setup)
+	case m.loaded == 0 && run.RunningCheck != "":
+		return "Running " + text.Line(run.RunningCheck) + " before any change…"
 	case m.loaded == 0:
 		return "Getting the workspace ready…"
 	}
@@ -187,6 +191,10 @@ func (m *Model) checkRows() []string {
 		}
 	}
 	var urgent, all []string
+	if run.RunningCheck == "setup" && number == len(run.Rounds) && run.State() == state.Running {
+		all = []string{t.Accent.Render(theme.Active+" setup") + " " + t.Muted.Render(clock(m.clock().Sub(m.story().checkBegan)))}
+		urgent = slices.Clone(all)
+	}
 	for _, check := range run.Checks() {
 		name := layout.Cut(text.Line(check.Name), 24)
 		chip, isUrgent := t.Muted.Render(theme.Pending+" "+name), false
