@@ -21,7 +21,8 @@ import (
 type app struct {
 	in, out, errOut *os.File
 	plain, json     bool
-	begun           bool // the command line was understood
+	begun           bool   // the command line was understood
+	toldChange      string // the size of the change, if the lines of a run have given it already
 	answers         *bufio.Reader
 }
 

@@ -42,6 +42,7 @@ func (a *app) document(ctx context.Context, args []string, options handoff.Optio
 	if err != nil {
 		return err
 	}
+	a.narrate(project)
 	written, err := write(ctx, project, id, options)
 	if err != nil {
 		return err

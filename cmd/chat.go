@@ -228,6 +228,7 @@ func (c *chat) advance(ctx context.Context, project *runner.Project, id string, 
 	if err != nil {
 		return err
 	}
+	c.toldChange = lines.change
 	return c.tell(project, run)
 }
 

@@ -57,6 +57,7 @@ a read-only agent answers from the record and cites rounds. Neither touches the 
 }
 
 func (a *app) askDocent(ctx context.Context, project *runner.Project, run *state.Run, agent, question string) error {
+	a.narrate(project)
 	answer, err := mission.Ask(ctx, project, run, agent, question)
 	if failure, is := errors.AsType[*agents.Failure](err); is {
 		a.warn(strings.TrimSpace(project.Secrets(run.Config).Mask(fmt.Sprintf("%s gave no answer: %s\n%s", agent, failure.Message, failure.Fix))))

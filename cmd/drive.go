@@ -51,6 +51,7 @@ func (a *app) driveInLines(ctx context.Context, project *runner.Project, id stri
 	}
 	_, err := research.Drive(ctx, project, id, &runner.Observer{Event: lines.event, Output: lines.output, Warn: a.warn})
 	lines.endLine()
+	a.toldChange = lines.change
 	if errors.As(err, new(*runner.Refusal)) {
 		return err
 	} else if err != nil {

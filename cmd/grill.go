@@ -176,7 +176,9 @@ func (a *app) advise(ctx context.Context, project *runner.Project, form *grill.F
 	if err != nil {
 		return nil, usage(err)
 	}
-	advice, err := form.Consult(ctx, project, agent, o.answers, nil, nil)
+	narrated := *project // a screen may follow
+	a.narrate(&narrated)
+	advice, err := form.Consult(ctx, &narrated, agent, o.answers, nil, nil)
 	if err != nil {
 		a.warn(fmt.Sprintf("%s could not help: %s. Only the built-in probes apply.", agent, grill.Why(err)))
 		return nil, ctx.Err()

@@ -58,6 +58,7 @@ func (a *app) fileIssues(ctx context.Context, args []string, options handoff.Opt
 	if err != nil {
 		return err
 	}
+	a.narrate(project)
 	filing, err := handoff.PlanFiling(ctx, project, id, options)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -14,6 +15,8 @@ import (
 type printer struct {
 	out     io.Writer
 	midLine bool
+	spoke   bool   // the agent has, since the last tick
+	change  string // the size of the change, as last told
 }
 
 func (p *printer) line(format string, args ...any) {
@@ -52,6 +55,7 @@ func (p *printer) opening(run *state.Run) {
 }
 
 func (p *printer) output(_ state.Called, output state.Output) {
+	p.spoke = true
 	switch output.Kind {
 	case state.Text:
 		var lines strings.Builder
@@ -80,6 +84,16 @@ func (p *printer) event(run *state.Run, event state.Event) {
 		for _, agent := range e.Agents {
 			p.line("%s: %s; billed to: %s", agent.Role, strings.TrimSpace(agent.Name+" "+agent.Version), agent.Billing)
 		}
+		if len(run.Rounds) == 0 && !run.InPlace {
+			p.line("preparing the workspace")
+		}
+	case state.CheckBegan:
+		p.line("running %s", e.Name)
+	case state.Ticked:
+		if !p.spoke {
+			p.line("  still at %s (%s)", cmp.Or(run.RunningCheck, string(run.Phase)), event.At.Sub(run.PhaseSince).Round(time.Second))
+		}
+		p.spoke = false
 	case state.Noticed:
 		p.line("note: %s", e.Text)
 	case state.RoundBegan:
@@ -96,7 +110,8 @@ func (p *printer) event(run *state.Run, event state.Event) {
 		}
 	case state.Made:
 		if run.Spec.Autonomy.Edits() {
-			p.line("change: %s", e.Size())
+			p.change = e.Size()
+			p.line("change: %s", p.change)
 		}
 	case state.CheckEnded:
 		p.check(run, e.Result)
@@ -129,10 +144,10 @@ func (p *printer) event(run *state.Run, event state.Event) {
 
 func (p *printer) check(run *state.Run, result state.CheckResult) {
 	label := map[state.Phase]string{state.PhaseBaseline: "baseline", state.PhaseRedFirst: "old code"}[run.Phase]
-	if label == "" {
-		label = "check"
+	if label = cmp.Or(label, "check") + " " + result.Name; result.Name == "setup" && result.Command == run.Config.Setup {
+		label = result.Name
 	}
-	p.line("%s %s: %s in %s", label, result.Name, result.Outcome(), result.Duration.Round(10*time.Millisecond))
+	p.line("%s: %s in %s", label, result.Outcome(), result.Duration.Round(10*time.Millisecond))
 	if !result.Passed && run.Phase == state.PhaseChecks {
 		p.quote(text.Ends(result.Output, 1500))
 	}

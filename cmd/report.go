@@ -21,7 +21,7 @@ func (a *app) report(project *runner.Project, id string) (*state.Run, error) {
 		return run, a.printJSON(project.Store.Report(run))
 	}
 	var out strings.Builder
-	p := &printer{out: &out}
+	p := &printer{out: &out, change: a.toldChange}
 	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.NoPass) {
 		p.line("")
 		p.evidence(run, result)
@@ -136,7 +136,7 @@ func (p *printer) evidence(run *state.Run, round *state.Round) {
 		p.line("report:")
 		p.quote(round.Made.Message)
 	}
-	if run.Spec.Autonomy.Edits() {
+	if run.Spec.Autonomy.Edits() && p.change != round.Made.Size() {
 		p.line("change: %s", round.Made.Size())
 	}
 	for _, check := range round.Checks {

@@ -62,6 +62,7 @@ func (a *app) watchInLines(ctx context.Context, project *runner.Project, id stri
 			return codeOf(follower.Run)
 		default:
 			tail.lines.endLine()
+			a.toldChange = tail.lines.change
 			return a.conclude(project, id)
 		}
 	}

@@ -32,20 +32,22 @@ func (p *Project) aside(ctx context.Context, spec specs.Spec, work func(b *bench
 	if err := cmp.Or(p.vet(ctx, run, Options{}), p.Store.Prepare()); err != nil {
 		return err
 	}
+	run.Config.Setup = cmp.Or(run.Config.Setup, run.Config.GuessSetup(p.Repo.Root, spec.Checks))
 	lock, err := p.Store.Lock(ctx, asideSlug)
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
+	done := p.busy("preparing a workspace")
+	var b *bench
 	snapshot, err := p.Repo.Snapshot(ctx, "")
-	if err != nil {
-		return err
+	if err == nil {
+		b, err = p.newBench(ctx, run, lock)
 	}
-	b, err := p.newBench(ctx, run, lock)
 	if err == nil {
 		err = b.restore(ctx, snapshot.Commit)
 	}
-	if err != nil {
+	if done(); err != nil {
 		return err
 	}
 	return work(b, snapshot.Commit)
@@ -67,6 +69,7 @@ func (p *Project) Consult(ctx context.Context, name, role, prompt string, schema
 			return err
 		}
 		defer unlock()
+		defer p.busy("waiting for " + name)()
 		request.Prompt, request.Schema, request.Timeout = prompt, schema, asideTimeout
 		answer, err := agent.Call(ctx, request, func(event agents.Event) {
 			if emit != nil && event.Kind != agents.UsageSoFar {
@@ -94,7 +97,6 @@ func (p *Project) TryCheck(ctx context.Context, check specs.Check) (state.CheckR
 // TryCheckOf is TryCheck for one of a spec's checks. Like a run of that spec, it refuses commands from the branch.
 func (p *Project) TryCheckOf(ctx context.Context, spec specs.Spec, check specs.Check) (result state.CheckResult, err error) {
 	err = p.aside(ctx, spec, func(b *bench, snapshot string) error {
-		b.config.Setup = cmp.Or(b.config.Setup, b.config.GuessSetup(p.Repo.Root, spec.Checks))
 		place := b.place("try", cmp.Or(spec.Timeouts.Check, asideTimeout))
 		err := b.setUpAside(ctx, place, snapshot)
 		if err == nil {

@@ -35,8 +35,13 @@ func (p *Project) Measure(ctx context.Context, spec specs.Spec, trust bool, each
 			return err
 		}
 		for _, batch := range checks.Batches(spec.Checks) {
+			var names []string
+			for _, check := range batch {
+				names = append(names, check.Name)
+			}
+			done := p.busy("running " + listed(names))
 			results, err := checks.Together(ctx, place, batch)
-			if err != nil {
+			if done(); err != nil {
 				return err
 			}
 			for _, result := range results {
@@ -52,6 +57,7 @@ func (b *bench) setUpAside(ctx context.Context, place checks.Place, snapshot str
 	if err != nil || setup == nil {
 		return err
 	}
+	defer b.project.busy("running setup (" + b.secrets.Mask(setup.Run) + ")")()
 	if result, err := checks.Run(ctx, place, *setup); err != nil {
 		return err
 	} else if !result.Passed {

@@ -23,6 +23,15 @@ type Project struct {
 	Policies map[string]func(*Project, *state.Run) (Policy, error)
 	// Transact lands a run's accepted snapshot as a transaction, and records the run's ending or pause.
 	Transact func(ctx context.Context, e *Engine, snapshot string) error
+	// Busy, if set, hears when slow work begins outside a run. What it returns is called when that has ended.
+	Busy func(what string) (done func())
+}
+
+func (p *Project) busy(what string) (done func()) {
+	if p.Busy == nil {
+		return func() {}
+	}
+	return p.Busy(what)
 }
 
 // Open finds the project that dir lies in.
