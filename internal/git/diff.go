@@ -92,6 +92,9 @@ func parseChanges(records []string) []Change {
 
 // Changes lists the files that differ between two commits.
 func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	if from == to && r.isID(to) {
+		return nil, nil
+	}
 	return r.compare(from, to).changes(ctx)
 }
 

@@ -12,6 +12,7 @@ import (
 const (
 	modeFile       = "100644"
 	modeExecutable = "100755"
+	modeLink       = "120000"
 	modeSubmodule  = "160000"
 )
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // ErrNotRepo is returned by Open outside a git checkout.
@@ -19,6 +20,8 @@ type Repo struct {
 	CommonDir string // the git folder that all its worktrees share
 	gitDir    string // this worktree's own
 	format    string // sha1 or sha256
+
+	treeIDs sync.Map // by commit id
 }
 
 // Head is what is checked out.
@@ -96,6 +99,9 @@ func (r *Repo) Ready(ctx context.Context) error {
 		}
 		return unfinished("cherry-pick")
 	}
+	if r.readIndex(filepath.Join(r.gitDir, "index")) != nil {
+		return nil // a plain index has no conflict
+	}
 	unmerged, err := r.git().records(ctx, "ls-files", "-z", "--unmerged")
 	if err != nil || len(unmerged) == 0 {
 		return err
@@ -165,7 +171,7 @@ func (r *Repo) survey(ctx context.Context) (scan, error) {
 		return scan{}, err
 	}
 	defer discard()
-	return r.InPlace().scan(ctx, index)
+	return r.InPlace().scan(ctx, index, r.readIndex(index.index))
 }
 
 func setOf(paths []string) map[string]bool {

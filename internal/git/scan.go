@@ -28,10 +28,33 @@ type scan struct {
 	litter                       []string // untracked and never part of a change
 	nested                       []string // repositories whose files count as ordinary ones
 	skipped                      []Heavy
+	intact                       bool // every tracked file is known to be as the index has it
 }
 
 // scan compares the workspace with a private index. It stores no object and runs nothing inside a nested repository.
-func (w *Workspace) scan(ctx context.Context, index call) (scan, error) {
+// File is that index if the caller has read it and it is plain, and else nil.
+func (w *Workspace) scan(ctx context.Context, index call, file *indexFile) (scan, error) {
+	if found, sure, err := w.quickScan(ctx, index, file); sure || err != nil {
+		return found, err
+	}
+	w.dropAgentIndex() // git is about to renew stamps, and the agent's copy should have them
+	return w.scanWithGit(ctx, index)
+}
+
+func (w *Workspace) quickScan(ctx context.Context, index call, file *indexFile) (found scan, sure bool, err error) {
+	if file == nil {
+		return scan{}, false, nil
+	}
+	records, sure, err := w.glance(ctx, index, file)
+	if !sure {
+		return scan{}, false, err
+	}
+	found, openings := w.sortOut(records, file.entries)
+	found.intact = !slices.ContainsFunc(records, func(record string) bool { return record[0] == ' ' })
+	return found, len(openings) == 0, w.spareCopies(ctx, &found)
+}
+
+func (w *Workspace) scanWithGit(ctx context.Context, index call) (scan, error) {
 	tracked, err := index.list(ctx)
 	if err != nil {
 		return scan{}, err
@@ -42,10 +65,13 @@ func (w *Workspace) scan(ctx context.Context, index call) (scan, error) {
 	var nested []string
 	opened := map[entry]bool{}
 	for {
-		found, openings, err := w.scanOnce(ctx, index, tracked)
+		// The optional lock is on our own index, and lets git remember which files it found unchanged.
+		records, err := index.with("GIT_OPTIONAL_LOCKS=1").records(ctx, "status", "--porcelain", "-z", "--no-renames",
+			"--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
 		if err != nil {
 			return scan{}, err
 		}
+		found, openings := w.sortOut(records, tracked)
 		openings = slices.DeleteFunc(openings, func(e entry) bool { return opened[e] })
 		if len(openings) == 0 {
 			found.nested = nested
@@ -81,14 +107,8 @@ func lookAtEverything(ctx context.Context, index call, tracked listing) error {
 	return index.update(ctx, skipped, "--no-skip-worktree")
 }
 
-// scanOnce also returns the index changes that would let git see further.
-func (w *Workspace) scanOnce(ctx context.Context, index call, tracked listing) (found scan, openings []entry, err error) {
-	// The optional lock is on our own index, and lets git remember which files it found unchanged.
-	records, err := index.with("GIT_OPTIONAL_LOCKS=1").records(ctx, "status", "--porcelain", "-z", "--no-renames",
-		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
-	if err != nil {
-		return scan{}, nil, err
-	}
+// sortOut reads the records of a status. It also returns the index changes that would let git see further.
+func (w *Workspace) sortOut(records []string, tracked listing) (found scan, openings []entry) {
 	found.tracked = tracked
 	scale := newScale(w.Dir, tracked)
 	var untracked []string
@@ -125,7 +145,7 @@ func (w *Workspace) scanOnce(ctx context.Context, index call, tracked listing) (
 			openings = append(openings, entry{heavy.Path + "/" + doorstop, modeFile, w.repo.emptyTree()})
 		}
 	}
-	return found, openings, nil
+	return found, openings
 }
 
 // spareCopies keeps a copy of one of the user's ignored files, such as .env, out of a snapshot even after the agent

@@ -29,10 +29,14 @@ func (r *Repo) Snapshot(ctx context.Context, ref string) (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	defer discard()
-	if err := r.unstageLoops(ctx, index, head); err != nil {
-		return Snapshot{}, err
+	file := r.indexAt(ctx, index, head)
+	if file == nil {
+		if err := r.unstageLoops(ctx, index, head); err != nil {
+			return Snapshot{}, err
+		}
+		file = r.readIndex(index.index)
 	}
-	return r.InPlace().capture(ctx, index, head, ref)
+	return r.InPlace().capture(ctx, index, file, head, ref)
 }
 
 func (r *Repo) unstageLoops(ctx context.Context, index call, head string) error {
@@ -48,7 +52,8 @@ func (r *Repo) unstageLoops(ctx context.Context, index call, head string) error 
 }
 
 // Snapshot stores the workspace's files on top of parent. It is kept at refs/loopgate/<ref>, unless ref is empty.
-// A file of parent counts even if it is ignored. Nothing in the workspace's own .git is read.
+// A file of parent counts even if it is ignored. Nothing in the workspace's own .git is read. If nothing has
+// changed in a private workspace and nothing is to be kept, the snapshot is parent itself.
 func (w *Workspace) Snapshot(ctx context.Context, parent, ref string) (Snapshot, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -63,14 +68,19 @@ func (w *Workspace) Snapshot(ctx context.Context, parent, ref string) (Snapshot,
 	} else if !isFolder(w.Dir) {
 		return Snapshot{}, fmt.Errorf("the workspace %s was deleted or replaced: resume the run to make it again", w.Dir)
 	}
-	if err := w.readTree(ctx, index, indexOnly, parent); err != nil {
-		return Snapshot{}, err
+	w.unlockIndex()
+	file := w.repo.indexAt(ctx, index, parent)
+	if file == nil {
+		if err := w.readTree(ctx, index, indexOnly, parent); err != nil {
+			return Snapshot{}, err
+		}
+		file = w.repo.readIndex(index.index)
 	}
-	return w.capture(ctx, index, parent, ref)
+	return w.capture(ctx, index, file, parent, ref)
 }
 
-func (w *Workspace) capture(ctx context.Context, index call, parent, ref string) (Snapshot, error) {
-	found, err := w.scan(ctx, index)
+func (w *Workspace) capture(ctx context.Context, index call, file *indexFile, parent, ref string) (Snapshot, error) {
+	found, err := w.scan(ctx, index, file)
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -97,8 +107,14 @@ func (w *Workspace) capture(ctx context.Context, index call, parent, ref string)
 	if snapshot.Hidden, err = w.hidden(ctx, parent, found); err != nil {
 		return Snapshot{}, err
 	}
-	if snapshot.Tree, err = index.text(ctx, "write-tree"); err != nil {
+	if found.intact && len(found.untracked)+len(found.tracked.submodules()) == 0 && w.repo.hasTree(ctx, parent, file.tree) {
+		snapshot.Tree = file.tree
+	} else if snapshot.Tree, err = index.text(ctx, "write-tree"); err != nil {
 		return Snapshot{}, err
+	}
+	if ref == "" && !w.inPlace && w.repo.hasTree(ctx, parent, snapshot.Tree) {
+		snapshot.Commit = parent
+		return snapshot, nil
 	}
 	if snapshot.Commit, err = w.repo.store(ctx, "loopgate snapshot "+ref, snapshot.Tree, parent); err != nil {
 		return Snapshot{}, err

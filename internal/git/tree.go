@@ -35,6 +35,35 @@ func (r *Repo) trees(ctx context.Context, revs ...string) ([]string, error) {
 	return r.git().lines(ctx, args...)
 }
 
+// hasTree reports whether commit is known to hold exactly this tree.
+func (r *Repo) hasTree(ctx context.Context, commit, tree string) bool {
+	if tree == "" || !r.isID(commit) {
+		return false
+	}
+	if known, ok := r.treeIDs.Load(commit); ok {
+		return known == tree
+	}
+	found, err := r.trees(ctx, commit)
+	if err != nil || len(found) != 1 {
+		return false
+	}
+	r.treeIDs.Store(commit, found[0])
+	return found[0] == tree
+}
+
+// isID tells an object's id, whose meaning never changes, from a name.
+func (r *Repo) isID(rev string) bool {
+	return len(rev) == len(r.emptyTree()) && strings.Trim(rev, "0123456789abcdef") == ""
+}
+
+// indexAt returns a plain index if it holds exactly the tree of commit, and else nil.
+func (r *Repo) indexAt(ctx context.Context, index call, commit string) *indexFile {
+	if file := r.readIndex(index.index); file != nil && r.hasTree(ctx, commit, file.tree) {
+		return file
+	}
+	return nil
+}
+
 func (r *Repo) listTree(ctx context.Context, rev string, paths ...string) ([]entry, error) {
 	args := []string{"ls-tree", "-r", "-z", "--end-of-options", r.orEmpty(rev)}
 	for _, name := range paths {
@@ -127,7 +156,11 @@ func commitArgs(tree string, parents ...string) []string {
 
 // store makes a commit for loopgate's own use: it needs no identity and is never signed.
 func (r *Repo) store(ctx context.Context, message, tree string, parents ...string) (string, error) {
-	return r.git().with(ownIdentity...).input(message+"\n").text(ctx, commitArgs(tree, parents...)...)
+	commit, err := r.git().with(ownIdentity...).input(message+"\n").text(ctx, commitArgs(tree, parents...)...)
+	if err == nil && r.isID(tree) {
+		r.treeIDs.Store(commit, tree)
+	}
+	return commit, err
 }
 
 // Overlay returns a commit that is base with these files and folders as they are in from.

@@ -17,7 +17,7 @@ import (
 // Workspace is the folder that agents work in. One run uses it at a time.
 //
 // Every git call on it uses the user's git folder and a private index. The workspace's own .git is only for the
-// agent: it is written afresh by each Restore and never read.
+// agent: each Restore puts it right, and nothing in it is ever acted on.
 type Workspace struct {
 	Dir   string
 	Fresh bool // just created, so it needs setting up
@@ -135,6 +135,31 @@ func (w *Workspace) readTree(ctx context.Context, index call, reach, commit stri
 	return index.run(ctx, args...)
 }
 
+// unlockIndex removes a lock left by a kill.
+func (w *Workspace) unlockIndex() {
+	if !w.inPlace {
+		_ = os.Remove(w.git().index + ".lock")
+	}
+}
+
+// checkOut makes the tracked files those of commit, and scans for the rest.
+func (w *Workspace) checkOut(ctx context.Context, commit string) (scan, error) {
+	index := w.git()
+	w.unlockIndex()
+	file := w.repo.readIndex(index.index)
+	if file == nil {
+		w.dropAgentIndex()
+	} else if w.repo.hasTree(ctx, commit, file.tree) {
+		if found, sure, err := w.quickScan(ctx, index, file); sure && found.intact || err != nil {
+			return found, err
+		}
+	}
+	if err := w.readTree(ctx, index, filesToo, commit); err != nil {
+		return scan{}, err
+	}
+	return w.scan(ctx, index, w.repo.readIndex(index.index))
+}
+
 // Restore makes the workspace's files exactly those of commit. Ignored files and what a snapshot would skip as heavy
 // stay. The workspace's HEAD, branch and index become head, so git reads there as it does in the user's checkout.
 func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error {
@@ -149,10 +174,7 @@ func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error
 	// Removing an ignore file, a nested repository or a link can uncover more to remove.
 	const maxPasses = 20
 	for range maxPasses {
-		if err := w.readTree(ctx, w.git(), filesToo, commit); err != nil {
-			return err
-		}
-		found, err := w.scan(ctx, w.git())
+		found, err := w.checkOut(ctx, commit)
 		if err != nil {
 			return err
 		}
