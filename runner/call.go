@@ -23,7 +23,7 @@ func (e *Engine) call(ctx context.Context, role state.Role, prompt string, schem
 		return agents.Reply{}, err
 	}
 	path := func(file string) string { return e.Store.CallPath(e.run.ID, called.Number, file) }
-	if err := atomicfile.Write(path(state.PromptFile), []byte(e.secrets.Mask(prompt)), 0o600); err != nil {
+	if err := atomicfile.WriteUnsynced(path(state.PromptFile), []byte(e.secrets.Mask(prompt)), 0o600); err != nil {
 		return agents.Reply{}, err
 	}
 	request, unlock, err := e.bench.request(state.PhaseLock{

@@ -90,7 +90,18 @@ func (j *Journal) setAside(damage io.Reader) {
 	}
 }
 
-// Append makes an event durable, then applies it to Run. After an error the journal is as it was.
+// progress reports an event that only shows how far a phase has got. Resuming does that phase again whether or not
+// the event is there, so it can wait for the sync of the next event that matters.
+func progress(data Payload) bool {
+	switch data.(type) {
+	case Entered, CheckBegan, CheckEnded:
+		return true
+	}
+	return false
+}
+
+// Append makes an event durable, with all before it, then applies it to Run; but see progress. After an error the
+// journal is as it was.
 func (j *Journal) Append(data Payload) (Event, error) {
 	event := Event{j.seq + 1, time.Now().UTC(), data}
 	line, mac, err := encodeLine(event, j.key, j.mac)
@@ -98,7 +109,7 @@ func (j *Journal) Append(data Payload) (Event, error) {
 		err = j.Repair()
 	}
 	if err == nil {
-		err = j.write(line)
+		err = j.write(line, !progress(data))
 	}
 	if err != nil {
 		return Event{}, fmt.Errorf("write the journal: %w", err)
@@ -108,7 +119,7 @@ func (j *Journal) Append(data Payload) (Event, error) {
 	return event, nil
 }
 
-func (j *Journal) write(line []byte) error {
+func (j *Journal) write(line []byte, durable bool) error {
 	if _, err := j.mirror.WriteAt(line, j.size); err != nil {
 		return err
 	}
@@ -117,7 +128,7 @@ func (j *Journal) write(line []byte) error {
 		return err
 	}
 	defer file.Close()
-	if _, err = file.Write(line); err == nil {
+	if _, err = file.Write(line); err == nil && durable {
 		err = file.Sync()
 	}
 	if err != nil {

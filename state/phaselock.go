@@ -54,7 +54,7 @@ func (l PhaseLock) Write(path string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, append(data, '\n'), 0o644)
+	return atomicfile.WriteUnsynced(path, append(data, '\n'), 0o644)
 }
 
 // Active reports whether the lock still binds: its owner lives, or it has none and is recent.

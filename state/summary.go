@@ -19,16 +19,20 @@ func (s *Store) WriteSummary(run *Run, secrets *text.Masker) error {
 	if err := s.Prepare(); err != nil {
 		return err
 	}
+	write := atomicfile.Write
+	if run.Status == Running { // its next event, or a resume, writes it again
+		write = atomicfile.WriteUnsynced
+	}
 	content := []byte(secrets.Mask(run.Summary()))
 	if latest, _ := s.Latest(run.Spec.Slug); latest == run.ID {
 		if err := s.keepLoopAILog(run); err != nil {
 			return err
 		}
-		if err := atomicfile.Write(s.SummaryPath(run.Spec.Slug), content, 0o644); err != nil {
+		if err := write(s.SummaryPath(run.Spec.Slug), content, 0o644); err != nil {
 			return err
 		}
 	}
-	return atomicfile.Write(filepath.Join(s.RunDir(run.ID), "STATE.md"), content, 0o644)
+	return write(filepath.Join(s.RunDir(run.ID), "STATE.md"), content, 0o644)
 }
 
 // keepLoopAILog copies a STATE.md that loopAI wrote, since it is the only record of its run.
