@@ -42,6 +42,7 @@ type bench struct {
 	hold     []*os.File
 	secrets  *text.Masker
 	checkout *state.Lock // held while working in place
+	looked   bool        // a snapshot has been taken, and nothing has run here since
 }
 
 func (p *Project) newBench(ctx context.Context, run state.Started, lock *state.Lock) (*bench, error) {
@@ -89,12 +90,22 @@ func (b *bench) close() {
 
 func (b *bench) path(name string) string { return filepath.Join(b.area, ".loopgate-"+name) }
 
+func (b *bench) snapshot(ctx context.Context, parent, ref string) (git.Snapshot, error) {
+	snapshot, err := b.Snapshot(ctx, parent, ref)
+	b.looked = err == nil
+	return snapshot, err
+}
+
 // restore makes the workspace a snapshot, with fresh copies of the files that the config names.
 func (b *bench) restore(ctx context.Context, snapshot string) error {
 	if b.inPlace {
 		return nil
 	}
-	if err := b.Restore(ctx, b.head, snapshot); err != nil {
+	restore := b.Restore
+	if b.looked {
+		restore, b.looked = b.RestoreAtOnce, false
+	}
+	if err := restore(ctx, b.head, snapshot); err != nil {
 		return err
 	}
 	return copyInto(b.Dir, b.project.Repo.Root, b.config.Copy)
@@ -109,7 +120,9 @@ func (b *bench) clearPhaseLock() {
 	_ = os.RemoveAll(lock)
 }
 
+// place is where commands are about to run.
 func (b *bench) place(run string, timeout time.Duration) checks.Place {
+	b.looked = false
 	return checks.Place{
 		Dir: b.Dir, Env: []string{"LOOPGATE_RUN=" + run, "LOOPGATE_ROLE=check"},
 		Timeout: timeout, Confine: &b.confine, Hold: b.hold, Secrets: b.secrets,
@@ -121,7 +134,7 @@ func (b *bench) dueSetup(ctx context.Context, snapshot string) (setup *specs.Che
 	if b.config.Setup == "" || b.inPlace {
 		return nil, nil, nil
 	}
-	locks, err := b.project.Repo.Fingerprint(ctx, snapshot, lockFiles)
+	locks, err := b.Fingerprint(ctx, snapshot, lockFiles)
 	if err != nil {
 		return nil, nil, err
 	}

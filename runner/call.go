@@ -126,6 +126,7 @@ func usageOf(u agents.Usage) state.Usage {
 
 // request sets the bench up for one call under a phase lock, which unlock takes away.
 func (b *bench) request(lock state.PhaseLock, round int) (request agents.Request, unlock func(), err error) {
+	b.looked = false
 	self, err := os.Executable()
 	if err != nil {
 		return request, nil, fmt.Errorf("find the loopgate binary for the hook: %w", err)

@@ -28,7 +28,7 @@ var artefact = regexp.MustCompile(`(^|/)(__pycache__|\.\w+_cache|\.cache|\.tox|\
 // keep takes a snapshot that stays reachable until the run is cleaned away.
 func (s *session) keep(ctx context.Context, b *bench, name string) (git.Snapshot, error) {
 	ref := fmt.Sprintf("%s/%s-%d", s.run.ID, name, time.Now().UnixMilli())
-	snapshot, err := b.Snapshot(ctx, s.run.Tip, ref)
+	snapshot, err := b.snapshot(ctx, s.run.Tip, ref)
 	if err != nil || !b.inPlace || len(s.run.Litter) == 0 {
 		return snapshot, err
 	}
@@ -50,7 +50,7 @@ func (s *session) keep(ctx context.Context, b *bench, name string) (git.Snapshot
 
 // look takes a snapshot that is only compared.
 func (s *session) look(ctx context.Context, b *bench) (git.Snapshot, error) {
-	return b.Snapshot(ctx, s.run.Tip, "")
+	return b.snapshot(ctx, s.run.Tip, "")
 }
 
 // readyBench brings the workspace to the run's tip, and returns a snapshot of what is there.
@@ -125,11 +125,9 @@ func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Ma
 	if result := s.run.Result(); result != nil {
 		previous = result.Made.Snapshot
 	}
-	since, err := s.Repo.Changes(ctx, previous, snapshot.Commit)
-	if err != nil {
+	if made.Unchanged, err = s.Repo.Same(ctx, previous, snapshot.Commit); err != nil {
 		return made, err
 	}
-	made.Unchanged = len(since) == 0
 	input := s.integrityInput(ctx, changes, snapshot.Commit)
 	input.Hidden = slices.DeleteFunc(slices.Clone(snapshot.Hidden), func(path string) bool { return slices.Contains(s.run.Baseline.Skipped, path) })
 	if made.Flags, err = integrity.Flags(input); err != nil {

@@ -122,12 +122,16 @@ func (r *Repo) blobID(file string) string {
 		return ""
 	}
 	defer source.Close()
+	return r.hashBlob(source, info.Size())
+}
+
+func (r *Repo) hashBlob(content io.Reader, size int64) string {
 	sum := sha1.New()
 	if r.format == "sha256" {
 		sum = sha256.New()
 	}
-	fmt.Fprintf(sum, "blob %d\x00", info.Size())
-	if _, err := io.Copy(sum, source); err != nil {
+	fmt.Fprintf(sum, "blob %d\x00", size)
+	if _, err := io.Copy(sum, content); err != nil {
 		return ""
 	}
 	return hex.EncodeToString(sum.Sum(nil))
@@ -141,4 +145,10 @@ func (r *Repo) verbatim(root string, e entry) bool {
 		return false
 	}
 	return r.blobID(filepath.Join(root, e.path)) == e.id
+}
+
+// sameLink reports that the file is a link to where e points.
+func (r *Repo) sameLink(root string, e entry) bool {
+	target, err := os.Readlink(filepath.Join(root, e.path))
+	return err == nil && e.mode == modeLink && r.hashBlob(strings.NewReader(target), int64(len(target))) == e.id
 }

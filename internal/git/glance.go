@@ -21,8 +21,8 @@ const (
 // glance answers for `git status` where lstat and a little hashing leave no doubt, and otherwise is not sure. It may
 // call a file modified that a filter makes equal to its entry; update-index settles that. It remembers nothing from
 // one call to the next, and asks git what is ignored.
-func (w *Workspace) glance(ctx context.Context, index call, file *indexFile) (records []string, sure bool, err error) {
-	seen := walkIndex(w.Dir, file)
+func (w *Workspace) glance(ctx context.Context, index call, file *indexFile, depth depth) (records []string, sure bool, err error) {
+	seen := walkIndex(w.Dir, file, depth)
 	records, disguised, sure := w.judgeSuspects(seen.suspects)
 	// An entry put in again has no stamp, so git reads its file.
 	if err := w.repo.put(ctx, index, disguised); err != nil || !sure || seen.odd {
@@ -46,19 +46,19 @@ func (w *Workspace) judgeSuspects(suspects []suspect) (records []string, disguis
 	files, bytes := 0, int64(0)
 	sure = true
 	for _, s := range suspects {
-		if s.is.size != s.was.size && s.was.size != 0 {
+		if s.sizeDiffers {
 			records = append(records, " M "+s.path)
 			continue
 		}
-		if files, bytes = files+1, bytes+int64(s.is.size); files > mostHashedFiles || bytes > mostHashedBytes {
+		if files, bytes = files+1, bytes+s.size; files > mostHashedFiles || bytes > mostHashedBytes {
 			return nil, disguised, false
 		}
-		switch same, gitSees := w.repo.verbatim(w.Dir, s.entry), s.is.coarse != s.was.coarse; {
-		case same && gitSees:
+		switch same := w.repo.verbatim(w.Dir, s.entry) || w.repo.sameLink(w.Dir, s.entry); {
+		case same && s.stampDiffers:
 			sure = false // git status notes the new stamp, which spares the next look this hashing
 		case !same:
 			records = append(records, " M "+s.path)
-			if !gitSees && s.is != s.was {
+			if !s.stampDiffers && !s.gitReads {
 				disguised = append(disguised, s.entry)
 			}
 		}

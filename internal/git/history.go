@@ -65,8 +65,8 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 		return "", err
 	}
 	second, err := r.mustResolve(ctx, b)
-	if err != nil {
-		return "", err
+	if err != nil || first == second {
+		return second, err
 	}
 	base, err := r.git().optional(ctx, "merge-base", first, second)
 	switch {

@@ -124,6 +124,11 @@ func tooOld(version string) bool {
 
 // Head reads what is checked out now.
 func (r *Repo) Head(ctx context.Context) (Head, error) {
+	// One call does for the usual case, a branch with a commit.
+	out, err := r.git().lines(ctx, "rev-parse", "HEAD^{commit}", "--symbolic-full-name", "HEAD")
+	if err == nil && len(out) == 2 && r.isID(out[0]) && strings.HasPrefix(out[1], "refs/heads/") {
+		return Head{Commit: out[0], Branch: strings.TrimPrefix(out[1], "refs/heads/")}, nil
+	}
 	commit, err := r.resolve(ctx, "HEAD")
 	if err != nil {
 		return Head{}, err
@@ -171,7 +176,7 @@ func (r *Repo) survey(ctx context.Context) (scan, error) {
 		return scan{}, err
 	}
 	defer discard()
-	return r.InPlace().scan(ctx, index, r.readIndex(index.index))
+	return r.InPlace().scan(ctx, index, r.readIndex(index.index), everyFile)
 }
 
 func setOf(paths []string) map[string]bool {

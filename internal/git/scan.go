@@ -28,29 +28,33 @@ type scan struct {
 	litter                       []string // untracked and never part of a change
 	nested                       []string // repositories whose files count as ordinary ones
 	skipped                      []Heavy
-	intact                       bool // every tracked file is known to be as the index has it
+	overlooked                   bool // a tracked file differs from the index and is in no list above
+	quick                        bool // the scan left the index as it was
 }
 
+// intact reports that every tracked file is as the index has it.
+func (s scan) intact() bool { return !s.overlooked && len(s.modified)+len(s.deleted) == 0 }
+
 // scan compares the workspace with a private index. It stores no object and runs nothing inside a nested repository.
-// File is that index if the caller has read it and it is plain, and else nil.
-func (w *Workspace) scan(ctx context.Context, index call, file *indexFile) (scan, error) {
-	if found, sure, err := w.quickScan(ctx, index, file); sure || err != nil {
+// File is that index as readIndex gives it.
+func (w *Workspace) scan(ctx context.Context, index call, file *indexFile, depth depth) (scan, error) {
+	if found, sure, err := w.quickScan(ctx, index, file, depth); sure || err != nil {
 		return found, err
 	}
 	w.dropAgentIndex() // git is about to renew stamps, and the agent's copy should have them
 	return w.scanWithGit(ctx, index)
 }
 
-func (w *Workspace) quickScan(ctx context.Context, index call, file *indexFile) (found scan, sure bool, err error) {
+func (w *Workspace) quickScan(ctx context.Context, index call, file *indexFile, depth depth) (found scan, sure bool, err error) {
 	if file == nil {
 		return scan{}, false, nil
 	}
-	records, sure, err := w.glance(ctx, index, file)
+	records, sure, err := w.glance(ctx, index, file, depth)
 	if !sure {
 		return scan{}, false, err
 	}
 	found, openings := w.sortOut(records, file.entries)
-	found.intact = !slices.ContainsFunc(records, func(record string) bool { return record[0] == ' ' })
+	found.quick = true
 	return found, len(openings) == 0, w.spareCopies(ctx, &found)
 }
 
@@ -122,6 +126,7 @@ func (w *Workspace) sortOut(records []string, tracked listing) (found scan, open
 		case state == '?' && (inLoops(name) || scale.inCache(name) && scale.dependencyFolder(name) == ""):
 			found.litter = append(found.litter, name)
 		case inLoops(name):
+			found.overlooked = found.overlooked || state != '!'
 		case state == '!':
 			found.ignored = append(found.ignored, name)
 		case state == '?':
@@ -135,6 +140,8 @@ func (w *Workspace) sortOut(records []string, tracked listing) (found scan, open
 				}
 			} else if record[0] == 'U' || state != 'M' || !w.repo.verbatim(w.Dir, tracked.find(name).entry) {
 				found.modified = append(found.modified, name)
+			} else {
+				found.overlooked = true
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // Snapshot is a folder's files at one moment, stored as a commit in the user's repository. Its .loops/ is always
@@ -57,6 +58,7 @@ func (r *Repo) unstageLoops(ctx context.Context, index call, head string) error 
 func (w *Workspace) Snapshot(ctx context.Context, parent, ref string) (Snapshot, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.captured = time.Time{}
 	index := w.git()
 	if w.inPlace {
 		copied, discard, err := w.repo.copyOfIndex()
@@ -80,7 +82,8 @@ func (w *Workspace) Snapshot(ctx context.Context, parent, ref string) (Snapshot,
 }
 
 func (w *Workspace) capture(ctx context.Context, index call, file *indexFile, parent, ref string) (Snapshot, error) {
-	found, err := w.scan(ctx, index, file)
+	started := time.Now().Round(0) // by the wall clock, which goes on while a laptop sleeps
+	found, err := w.scan(ctx, index, file, everyFile)
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -107,10 +110,14 @@ func (w *Workspace) capture(ctx context.Context, index call, file *indexFile, pa
 	if snapshot.Hidden, err = w.hidden(ctx, parent, found); err != nil {
 		return Snapshot{}, err
 	}
-	if found.intact && len(found.untracked)+len(found.tracked.submodules()) == 0 && w.repo.hasTree(ctx, parent, file.tree) {
+	whole := !found.overlooked && len(found.nested)+len(found.tracked.submodules()) == 0
+	if whole && found.intact() && found.quick && len(found.untracked) == 0 && w.repo.hasTree(ctx, parent, file.tree) {
 		snapshot.Tree = file.tree
 	} else if snapshot.Tree, err = index.text(ctx, "write-tree"); err != nil {
 		return Snapshot{}, err
+	}
+	if whole {
+		w.captured = started
 	}
 	if ref == "" && !w.inPlace && w.repo.hasTree(ctx, parent, snapshot.Tree) {
 		snapshot.Commit = parent

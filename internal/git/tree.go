@@ -35,20 +35,38 @@ func (r *Repo) trees(ctx context.Context, revs ...string) ([]string, error) {
 	return r.git().lines(ctx, args...)
 }
 
+// treeOf asks git once for each commit id.
+func (r *Repo) treeOf(ctx context.Context, commit string) (string, error) {
+	if known, ok := r.treeIDs.Load(commit); ok {
+		return known.(string), nil
+	}
+	found, err := r.trees(ctx, commit)
+	if err != nil {
+		return "", err
+	}
+	if r.isID(commit) {
+		r.treeIDs.Store(commit, found[0])
+	}
+	return found[0], nil
+}
+
 // hasTree reports whether commit is known to hold exactly this tree.
 func (r *Repo) hasTree(ctx context.Context, commit, tree string) bool {
 	if tree == "" || !r.isID(commit) {
 		return false
 	}
-	if known, ok := r.treeIDs.Load(commit); ok {
-		return known == tree
+	its, err := r.treeOf(ctx, commit)
+	return err == nil && its == tree
+}
+
+// Same reports whether two commits hold the same files.
+func (r *Repo) Same(ctx context.Context, a, b string) (bool, error) {
+	first, err := r.treeOf(ctx, a)
+	if err != nil {
+		return false, err
 	}
-	found, err := r.trees(ctx, commit)
-	if err != nil || len(found) != 1 {
-		return false
-	}
-	r.treeIDs.Store(commit, found[0])
-	return found[0] == tree
+	second, err := r.treeOf(ctx, b)
+	return first == second, err
 }
 
 // isID tells an object's id, whose meaning never changes, from a name.
@@ -235,11 +253,29 @@ func (r *Repo) Fingerprint(ctx context.Context, commit string, names []string) (
 	if err != nil {
 		return "", err
 	}
+	return fingerprint(entries, names), nil
+}
+
+// Fingerprint is that of Repo, and needs no git process when the workspace is at commit.
+func (w *Workspace) Fingerprint(ctx context.Context, commit string, names []string) (string, error) {
+	if !w.inPlace {
+		if file := w.repo.indexAt(ctx, w.git(), commit); file != nil {
+			entries := make([]entry, len(file.entries))
+			for i, e := range file.entries {
+				entries[i] = e.entry
+			}
+			return fingerprint(entries, names), nil
+		}
+	}
+	return w.repo.Fingerprint(ctx, commit, names)
+}
+
+func fingerprint(entries []entry, names []string) string {
 	sum, wanted := sha256.New(), setOf(names)
 	for _, e := range entries {
 		if wanted[path.Base(e.path)] {
 			fmt.Fprintf(sum, "%s %s\x00", e.id, e.path)
 		}
 	}
-	return hex.EncodeToString(sum.Sum(nil)), nil
+	return hex.EncodeToString(sum.Sum(nil))
 }

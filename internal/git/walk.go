@@ -11,9 +11,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// depth is how closely a walk looks.
+type depth bool
+
+const (
+	everyFile depth = false
+	namesOnly depth = true // the tracked files are known to be as the index has them
+)
+
 // walk is how the folders of an index differ from it, going by lstat alone.
 type walk struct {
 	index *indexFile
+	depth depth
 
 	suspects []suspect // tracked files that may have changed
 	missing  []string
@@ -27,12 +36,15 @@ type walk struct {
 
 type suspect struct {
 	entry
-	was, is stamp
+	sizeDiffers  bool // from a size that the index knows: zero also stands for unknown
+	stampDiffers bool // in a way that git sees
+	gitReads     bool // git will compare the content, whatever the stamp says
+	size         int64
 }
 
 // walkIndex visits folders in parallel, and follows no link below root.
-func walkIndex(root string, index *indexFile) *walk {
-	w := &walk{index: index, helpers: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+func walkIndex(root string, index *indexFile, depth depth) *walk {
+	w := &walk{index: index, depth: depth, helpers: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 	if fd, err := unix.Open(root, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err != nil {
 		w.odd = true
 	} else {
@@ -61,7 +73,7 @@ func (w *walk) folder(fd int, prefix string, from, to int) {
 			inner := entries[i].path[:len(prefix)+len(name)+1]
 			end = i + sort.Search(to-i, func(n int) bool { return !strings.HasPrefix(entries[i+n].path, inner) })
 			err = w.descend(fd, name, inner, i, end)
-		} else {
+		} else if w.depth == everyFile {
 			err = w.file(fd, name, i)
 		}
 		if err == nil {
@@ -122,9 +134,10 @@ func (w *walk) file(fd int, name string, i int) error {
 		uint32(stat.Ctim.Nsec), uint32(stat.Mtim.Nsec),
 	}
 	// A file as young as the index may have been written again before the clock moved.
-	racy := stat.Mtim.Sec >= w.index.written.Unix() || stat.Ctim.Nano() >= w.index.written.UnixNano()
-	if is != was || racy {
-		w.note(func() { w.suspects = append(w.suspects, suspect{*e, was, is}) })
+	racy := stat.Mtim.Sec >= w.index.written.Unix()
+	if is != was || racy || stat.Ctim.Nano() >= w.index.written.UnixNano() {
+		found := suspect{*e, is.size != was.size && was.size != 0, is.coarse != was.coarse, racy, stat.Size}
+		w.note(func() { w.suspects = append(w.suspects, found) })
 	}
 	return nil
 }

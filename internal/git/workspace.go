@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"loopgate/internal/atomicfile"
 )
@@ -28,6 +28,8 @@ type Workspace struct {
 	state   string // holds the private index; inside the user's git folder, which agents cannot write
 	mirror  *mirror
 	mu      sync.Mutex
+
+	captured time.Time // when a Snapshot began that left the index just as the files are; zero after a Restore
 }
 
 func stateName(dir string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(dir))) }
@@ -140,86 +142,4 @@ func (w *Workspace) unlockIndex() {
 	if !w.inPlace {
 		_ = os.Remove(w.git().index + ".lock")
 	}
-}
-
-// checkOut makes the tracked files those of commit, and scans for the rest.
-func (w *Workspace) checkOut(ctx context.Context, commit string) (scan, error) {
-	index := w.git()
-	w.unlockIndex()
-	file := w.repo.readIndex(index.index)
-	if file == nil {
-		w.dropAgentIndex()
-	} else if w.repo.hasTree(ctx, commit, file.tree) {
-		if found, sure, err := w.quickScan(ctx, index, file); sure && found.intact || err != nil {
-			return found, err
-		}
-	}
-	if err := w.readTree(ctx, index, filesToo, commit); err != nil {
-		return scan{}, err
-	}
-	return w.scan(ctx, index, w.repo.readIndex(index.index))
-}
-
-// Restore makes the workspace's files exactly those of commit. Ignored files and what a snapshot would skip as heavy
-// stay. The workspace's HEAD, branch and index become head, so git reads there as it does in the user's checkout.
-func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error {
-	if w.inPlace {
-		return nil
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if err := w.makeFolder(); err != nil {
-		return err
-	}
-	// Removing an ignore file, a nested repository or a link can uncover more to remove.
-	const maxPasses = 20
-	for range maxPasses {
-		found, err := w.checkOut(ctx, commit)
-		if err != nil {
-			return err
-		}
-		again, err := w.sweep(found)
-		if err != nil {
-			return err
-		}
-		if !again {
-			if err := w.restoreSubmodules(ctx, found.tracked); err != nil {
-				return err
-			}
-			return w.writeGitDir(ctx, head)
-		}
-	}
-	return fmt.Errorf("files keep appearing in the workspace %s: stop what is writing there, or delete the folder", w.Dir)
-}
-
-// sweep deletes what a scan found that does not belong, and reports whether another pass is needed.
-func (w *Workspace) sweep(found scan) (again bool, err error) {
-	// Stray ignore files go first and alone: one may be exposing a file that should stay.
-	strays := slices.DeleteFunc(slices.Clone(found.untracked), func(name string) bool { return !isIgnoreFile(name) })
-	again = len(strays) > 0
-	if !again {
-		strays = slices.Concat(found.untracked, found.litter)
-		again = len(strays) > 0 && len(found.modified)+len(found.deleted) > 0
-		kept := map[string]bool{}
-		for _, heavy := range found.skipped {
-			kept[heavy.Path] = true
-		}
-		for _, folder := range found.nested {
-			if !within(kept, folder) {
-				strays, again = append(strays, folder+"/.git"), true
-			}
-		}
-	}
-	for _, name := range strays {
-		name = strings.TrimSuffix(name, "/")
-		file := filepath.Join(w.Dir, name)
-		if os.RemoveAll(file) != nil {
-			unlock(w.Dir)
-			if err := os.RemoveAll(file); err != nil {
-				return false, err
-			}
-		}
-		pruneAbove(w.Dir, name)
-	}
-	return again, nil
 }
