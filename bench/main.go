@@ -27,6 +27,7 @@ var rows = []row{
 	{"startup", startup},
 	{"latency", latency},
 	{"flood", flood},
+	{"overhead", overhead},
 	{"prompt", promptGrowth},
 	{"stats", stats},
 	{"idle", idle},
