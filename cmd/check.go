@@ -24,7 +24,8 @@ type checkReport struct {
 
 type measureReport struct {
 	state.CheckReport
-	Output string `json:"output,omitempty"`
+	Output string   `json:"output,omitempty"`
+	Doubts []string `json:"doubts,omitempty"`
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -72,13 +73,14 @@ func (a *app) check(ctx context.Context, args []string, trust bool) error {
 	for _, warning := range spec.Warnings {
 		a.warn(warning)
 	}
+	a.narrate(project)
 	var results []state.CheckResult
 	report := checkReport{Target: spec.Scoring.Target}
 	spec, err = project.Measure(ctx, spec, trust, func(result state.CheckResult) {
 		results = append(results, result)
 		report.Checks = append(report.Checks, measureReport{state.CheckReport{
 			Name: result.Name, Passed: result.Passed, Optional: result.Optional, Score: result.Score, Seconds: result.Duration.Round(time.Millisecond).Seconds(),
-		}, result.Output})
+		}, result.Output, result.Doubts})
 		if !a.json {
 			(&printer{out: a.out}).measured(result)
 		}
@@ -108,6 +110,9 @@ func (p *printer) measured(result state.CheckResult) {
 		optional = " (optional)"
 	}
 	p.line("check %s%s: %s in %s", result.Name, optional, result.Outcome(), result.Duration.Round(10*time.Millisecond))
+	for _, doubt := range result.Doubts {
+		p.line("note: %s%s", state.DoubtLead, doubt)
+	}
 	if result.Score != nil && len(result.Score.Items) > 0 {
 		for _, item := range result.Score.Items {
 			p.quote(item)

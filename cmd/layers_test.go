@@ -17,6 +17,7 @@ var rows = [][]string{
 	{"runner/", "agents/"},
 	{"runner"},
 	{"agents", "agents/guard", "runner/checks", "runner/integrity", "presets"},
+	{"runner/reroute"},
 	{"state/"},
 	{"state"},
 	{"specs"},

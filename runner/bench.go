@@ -13,6 +13,7 @@ import (
 	"loopgate/internal/proc"
 	"loopgate/internal/text"
 	"loopgate/runner/checks"
+	"loopgate/runner/reroute"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -41,8 +42,9 @@ type bench struct {
 	confine  proc.Confinement
 	hold     []*os.File
 	secrets  *text.Masker
-	checkout *state.Lock // held while working in place
-	looked   bool        // a snapshot has been taken, and nothing has run here since
+	looked   bool         // a snapshot has been taken, and nothing has run here since
+	routes   *reroute.Map // nil in place
+	checkout *state.Lock  // held while working in place
 }
 
 func (p *Project) newBench(ctx context.Context, run state.Started, lock *state.Lock) (*bench, error) {
@@ -75,7 +77,7 @@ func (p *Project) newBench(ctx context.Context, run state.Started, lock *state.L
 		_ = os.Remove(b.path("ignored"))
 		_ = os.Remove(b.path("installed"))
 	}
-	return b, nil
+	return b, b.planRoutes(ctx, run)
 }
 
 func (s *session) benchFor(ctx context.Context) (*bench, error) {
@@ -108,7 +110,7 @@ func (b *bench) restore(ctx context.Context, snapshot string) error {
 	if err := restore(ctx, b.head, snapshot); err != nil {
 		return err
 	}
-	return copyInto(b.Dir, b.project.Repo.Root, b.config.Copy)
+	return b.copyIn()
 }
 
 // clearPhaseLock never follows a link that an agent put in the place of .loops.
@@ -125,7 +127,7 @@ func (b *bench) place(run string, timeout time.Duration) checks.Place {
 	b.looked = false
 	return checks.Place{
 		Dir: b.Dir, Env: []string{"LOOPGATE_RUN=" + run, "LOOPGATE_ROLE=check"},
-		Timeout: timeout, Confine: &b.confine, Hold: b.hold, Secrets: b.secrets,
+		Timeout: timeout, Confine: &b.confine, Hold: b.hold, Secrets: b.secrets, Route: b.router(),
 	}
 }
 
@@ -139,7 +141,10 @@ func (b *bench) dueSetup(ctx context.Context, snapshot string) (setup *specs.Che
 		return nil, nil, err
 	}
 	stamp := digest(b.config.Setup, locks)
-	if last, _ := os.ReadFile(b.path("setup")); string(last) == stamp {
+	if python := b.routes.Identity(); python != "" {
+		stamp = digest(stamp, python)
+	}
+	if last, _ := os.ReadFile(b.path("setup")); string(last) == stamp && !b.routes.Stale() {
 		return nil, nil, nil
 	}
 	// A setup that stops halfway must not pass for the one before it.

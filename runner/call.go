@@ -144,12 +144,17 @@ func (b *bench) request(lock state.PhaseLock, round int) (request agents.Request
 		unlock()
 		return request, nil, err
 	}
+	routes, err := b.agentRoutes(scratch)
+	if err != nil {
+		unlock()
+		return request, nil, err
+	}
 	return agents.Request{
 		Dir: b.Dir, Scratch: scratch, Edits: !lock.ReadOnly(), Hook: []string{self, "hook"}, Hold: b.hold,
 		Guarded: b.confine.ReadOnly, Writable: b.confine.Writable,
-		Env: []string{
-			"LOOPGATE_RUN=" + lock.Run, "LOOPGATE_ROLE=" + lock.Phase, "LOOPGATE_ROUND=" + strconv.Itoa(round),
-			"LOOPGATE_LOCK=" + guarded,
-		},
+		Env: append(routes,
+			"LOOPGATE_RUN="+lock.Run, "LOOPGATE_ROLE="+lock.Phase, "LOOPGATE_ROUND="+strconv.Itoa(round),
+			"LOOPGATE_LOCK="+guarded,
+		),
 	}, unlock, nil
 }

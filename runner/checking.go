@@ -65,6 +65,7 @@ func (e *Engine) checkTip(ctx context.Context) (state.Checked, error) {
 	if checked.Results, err = e.runChecks(ctx, e.run.Checks()); err != nil {
 		return checked, err
 	}
+	checked.Flags = doubtFlags(checked.Results)
 	after, err := e.look(ctx, e.bench)
 	if err == nil {
 		err = e.bench.learnIgnored(after)
@@ -96,7 +97,7 @@ func (e *Engine) checkTip(ctx context.Context) (state.Checked, error) {
 		}
 	}
 	if len(rewritten) > 0 && e.run.Current() != nil {
-		checked.Flags = []state.Flag{{Kind: "rewritten", Text: "the checks changed " + listed(rewritten) + ", so what they tested may not be what lands"}}
+		checked.Flags = append(checked.Flags, state.Flag{Kind: "rewritten", Text: "the checks changed " + listed(rewritten) + ", so what they tested may not be what lands"})
 	}
 	return checked, e.bench.restore(ctx, before)
 }
@@ -165,7 +166,7 @@ func (e *Engine) runChecks(ctx context.Context, list []specs.Check) ([]state.Che
 			return err
 		})
 		for i := 0; i < len(ended) && err == nil; i++ {
-			err = e.record(state.CheckEnded{Result: ended[i]})
+			err = e.checkEnded(ended[i])
 		}
 		if err != nil {
 			return nil, err

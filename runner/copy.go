@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -49,12 +50,13 @@ func eachCopy(root string, patterns []string, visit func(name string, entry fs.D
 	return nil
 }
 
-// copyInto cannot be led out of the workspace by a link that an agent left there.
-func copyInto(workspace, root string, patterns []string) error {
+// copyIn cannot be led out of the workspace by a link that an agent left there.
+func (b *bench) copyIn() error {
+	root, patterns := b.project.Repo.Root, b.config.Copy
 	if len(patterns) == 0 {
 		return nil
 	}
-	target, err := os.OpenRoot(workspace)
+	target, err := os.OpenRoot(b.Dir)
 	if err != nil {
 		return err
 	}
@@ -62,32 +64,48 @@ func copyInto(workspace, root string, patterns []string) error {
 	return eachCopy(root, patterns, func(name string, entry fs.DirEntry) error {
 		source := filepath.Join(root, name)
 		info, err := entry.Info()
-		if err != nil || entry.IsDir() {
-			return err
+		if err != nil || entry.IsDir() || strings.Contains(path.Base(name), "editable") && path.Ext(name) == ".pyc" {
+			return err // the bytecode of an editable install's finder names the checkout
+		}
+		link, _ := os.Readlink(source)
+		size, moved := info.Size(), b.routes.CopiedText(name, b.comesAlong)
+		if link != "" {
+			link, moved = b.routes.CopiedLink(name, link), ""
+		} else if moved != "" {
+			size = int64(len(moved))
 		}
 		old, err := target.Lstat(name)
-		if err == nil && old.Mode() == info.Mode() && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
+		if was, _ := target.Readlink(name); link != "" && was == link ||
+			err == nil && link == "" && old.Mode() == info.Mode() && old.Size() == size && old.ModTime().Equal(info.ModTime()) {
 			return nil
 		}
 		if err := errors.Join(target.MkdirAll(path.Dir(name), 0o755), target.RemoveAll(name)); err != nil {
 			return err
 		}
-		if link, err := os.Readlink(source); err == nil && !info.Mode().IsRegular() {
+		if link != "" {
 			return target.Symlink(link, name)
 		}
 		if !info.Mode().IsRegular() {
 			return nil
 		}
-		return copyFile(target, name, source, info)
+		if moved != "" {
+			return copyFile(target, name, strings.NewReader(moved), info)
+		}
+		from, err := os.Open(source)
+		if err != nil {
+			return err
+		}
+		defer from.Close()
+		return copyFile(target, name, from, info)
 	})
 }
 
-func copyFile(target *os.Root, name, source string, info fs.FileInfo) error {
-	from, err := os.Open(source)
-	if err != nil {
-		return err
-	}
-	defer from.Close()
+// comesAlong reports a path that a copy pattern names, or that lies in a folder which one names.
+func (b *bench) comesAlong(name string) bool {
+	return name != "." && (b.isCopied(name) || b.comesAlong(path.Dir(name)))
+}
+
+func copyFile(target *os.Root, name string, from io.Reader, info fs.FileInfo) error {
 	to, err := target.OpenFile(name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, info.Mode().Perm())
 	if err != nil {
 		return err

@@ -40,7 +40,7 @@ func (e *Engine) Isolate(ctx context.Context, snapshot string, check specs.Check
 	if err != nil {
 		return result, err
 	}
-	return result, e.record(state.CheckEnded{Result: result})
+	return result, e.checkEnded(result)
 }
 
 // scrub deletes the files that have come since setup. If any of setup's own were touched, it is run again.

@@ -25,7 +25,11 @@ type CheckResult struct {
 	Output   string        `json:"output,omitempty"` // its two ends
 	Score    *Score        `json:"score,omitempty"`
 	Digest   string        `json:"digest,omitempty"` // of a failure; the same when it fails in the same way
+	Doubts   []string      `json:"doubts,omitempty"` // why it may have tested other code than the snapshot's
 }
+
+// DoubtLead goes before a doubt.
+const DoubtLead = "the checks may not test the workspace's code: "
 
 // Outcome says in a word or two how the check ended.
 func (c CheckResult) Outcome() string {

@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"loopgate/internal/proc"
 	"loopgate/internal/text"
+	"loopgate/runner/reroute"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -31,6 +33,8 @@ type Place struct {
 	Standard []state.CheckResult // what scores are held against; nil when these results will be the standard
 	Stdout   io.Writer           // also gets the standard output, whole and raw
 	Memory   int64               // the most bytes of data for each process, where the system enforces that; zero is no limit
+
+	Route func(specs.Check) (*reroute.Route, error) // leads a check away from the checkout; nil runs it as written
 }
 
 // Run runs one check in a shell. A check that fails is a result; the error is for one that was cancelled or could not
@@ -38,8 +42,15 @@ type Place struct {
 func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult, error) {
 	output := text.NewWindow(outputLimit)
 	timeout := cmp.Or(check.Timeout, place.Timeout)
+	route := &reroute.Route{Command: check.Run}
+	if place.Route != nil {
+		var err error
+		if route, err = place.Route(check); err != nil {
+			return state.CheckResult{}, fmt.Errorf("prepare the check %s: %w", check.Name, err)
+		}
+	}
 	command := proc.Command{
-		Argv: proc.Shell(check.Run), Dir: place.Dir, Env: append(os.Environ(), place.Env...),
+		Argv: proc.Shell(route.Command), Dir: place.Dir, Env: slices.Concat(os.Environ(), route.Env, place.Env),
 		Stdout: output, Stderr: output, Timeout: timeout, Confine: place.Confine, Hold: place.Hold,
 	}
 	if place.Stdout != nil {
@@ -47,7 +58,7 @@ func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult
 	}
 	if place.Memory > 0 {
 		// A limit on address space would stop Go, Java and Node, which reserve far more than they use.
-		command.Argv = proc.Shell(fmt.Sprintf("ulimit -d %d 2>/dev/null; %s", place.Memory>>10, check.Run))
+		command.Argv = proc.Shell(fmt.Sprintf("ulimit -d %d 2>/dev/null; %s", place.Memory>>10, route.Command))
 	}
 	var report *capture
 	if _, reads := readers[check.Score.Reader]; reads {
@@ -66,6 +77,9 @@ func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult
 		Passed:   ended.Ending == proc.Exited && ended.ExitCode == 0,
 		ExitCode: ended.ExitCode, TimedOut: ended.Ending == proc.TimedOut, Duration: ended.Duration,
 		Output: output.String(),
+	}
+	for _, doubt := range route.Doubts() {
+		result.Doubts = append(result.Doubts, place.Secrets.Mask(text.Line(doubt)))
 	}
 	if report != nil {
 		score(&result, check.Score, report.collect(), place.Standard)

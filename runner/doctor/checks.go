@@ -91,6 +91,10 @@ func (e *exam) try(ctx context.Context, spec specs.Spec, check specs.Check) bool
 		return false
 	}
 	e.add(judge(name, spec.Slug != "", result))
+	for _, doubt := range result.Doubts {
+		what, fix, _ := strings.Cut(doubt, "; ")
+		e.miss(Fail, name+" may not test the workspace's code: "+what, fix)
+	}
 	return true
 }
 

@@ -1,0 +1,190 @@
+// Package reroute makes commands that run in a workspace use the workspace's code. A user's environment, editable
+// installs, links and check commands all name the checkout, and checks that follow them there would pass on code that
+// the maker never touched. What cannot be led to the workspace is reported as a doubt.
+package reroute
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"loopgate/internal/atomicfile"
+)
+
+const (
+	largestText = 1 << 20
+	mostFolders = 2000
+)
+
+// Map leads from one checkout to one workspace. The folder around the workspace is private, and the Map writes there.
+type Map struct {
+	checkout, workspace string
+	spellings           []string // of the checkout's path, the longest first
+	tracks              func(name string) bool
+	folders             func() []string // those of the checkout that may hold a manifest
+
+	mu       sync.Mutex
+	python   *environment            // the one that the user's PATH leads to, if it has a stand-in
+	standIns map[string]*environment // by the prefix of the user's environment
+}
+
+// New makes a Map, and touches nothing. tracks tells whether git tracks a path of the checkout, or anything below it.
+func New(checkout, workspace string, tracks func(name string) bool) *Map {
+	m := &Map{checkout: resolved(checkout), workspace: workspace, tracks: tracks, standIns: map[string]*environment{}}
+	m.spellings = []string{m.checkout, checkout}
+	for dir := os.Getenv("PWD"); filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
+		if resolved(dir) == m.checkout {
+			m.spellings = append(m.spellings, dir)
+		}
+	}
+	slices.SortStableFunc(m.spellings, func(a, b string) int { return len(b) - len(a) })
+	m.spellings = slices.Compact(m.spellings)
+	m.folders = sync.OnceValue(m.listFolders)
+	return m
+}
+
+func (m *Map) area() string { return filepath.Dir(m.workspace) }
+
+func (m *Map) private(names ...string) string {
+	return filepath.Join(m.area(), ".loopgate-reroute", filepath.Join(names...))
+}
+
+// inCheckout gives an absolute path's name within the checkout. Git's and loopgate's own folders do not count.
+func (m *Map) inCheckout(path string) (name string, inside bool) {
+	if !filepath.IsAbs(path) {
+		return "", false
+	}
+	// The last part stays as it is while it can: .venv/bin/python is a link that leads out.
+	for _, path := range []string{filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)), resolved(path)} {
+		if _, ours := below(resolved(m.area()), path); ours {
+			break
+		}
+		if name, inside := below(m.checkout, path); inside {
+			top, _, _ := strings.Cut(name, "/")
+			return name, top != ".git" && top != ".loops"
+		}
+	}
+	return "", false
+}
+
+func (m *Map) twin(name string) string { return filepath.Join(m.workspace, name) }
+
+// onlyInCheckout reports something that git ignores and that neither setup nor copy has brought.
+func (m *Map) onlyInCheckout(name string) bool {
+	return !exists(m.twin(name)) && exists(filepath.Join(m.checkout, name)) && !m.tracks(name)
+}
+
+// listFolders goes two levels down, as far as checks are detected.
+func (m *Map) listFolders() []string {
+	folders := []string{"."}
+	for i := 0; i < len(folders) && len(folders) < mostFolders && !strings.Contains(folders[i], "/"); i++ {
+		entries, _ := os.ReadDir(filepath.Join(m.checkout, folders[i]))
+		for _, entry := range entries {
+			if name := entry.Name(); entry.IsDir() && name[0] != '.' && !slices.Contains([]string{"node_modules", "vendor", "testdata", "target"}, name) {
+				folders = append(folders, filepath.Join(folders[i], name))
+			}
+		}
+	}
+	return folders[:min(len(folders), mostFolders)]
+}
+
+// find lists the files with these names that are under root, which is the checkout or the workspace.
+func (m *Map) find(root string, names ...string) (found []string) {
+	for _, folder := range m.folders() {
+		for _, name := range names {
+			if exists(filepath.Join(root, folder, name)) {
+				found = append(found, filepath.Join(folder, name))
+			}
+		}
+	}
+	return found
+}
+
+func below(root, path string) (name string, inside bool) {
+	name, err := filepath.Rel(root, path)
+	return name, err == nil && filepath.IsLocal(name)
+}
+
+// resolved follows the links in as much of a path as exists.
+func resolved(path string) string {
+	if whole, err := filepath.EvalSymlinks(path); err == nil {
+		return whole
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+// read gives "" for what is missing, large or no regular file.
+func read(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestText {
+		return ""
+	}
+	content, _ := os.ReadFile(path)
+	return string(content)
+}
+
+// within lists what matches a pattern under a folder whose own name may look like one.
+func within(folder, pattern string) []string {
+	matches, _ := fs.Glob(os.DirFS(folder), pattern)
+	for i, match := range matches {
+		matches[i] = filepath.Join(folder, match)
+	}
+	return matches
+}
+
+// put writes a file unless it is so already.
+func put(path, content string, mode fs.FileMode) error {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(content)) {
+		if read(path) == content {
+			return nil
+		}
+	}
+	if err := os.RemoveAll(path); err != nil { // a link that an agent left must not be written through
+		return err
+	}
+	return atomicfile.Write(path, []byte(content), mode)
+}
+
+// ownFolder makes a private folder, and removes any link that an agent put in its place or above it.
+func ownFolder(path string) error {
+	for dir := path; strings.Contains(dir, "/.loopgate-"); dir = filepath.Dir(dir) {
+		if _, err := os.Readlink(dir); err == nil && strings.Count(dir, "/.loopgate-") == strings.Count(path, "/.loopgate-") {
+			if err := os.Remove(dir); err != nil {
+				return err
+			}
+		}
+	}
+	return os.MkdirAll(path, 0o700)
+}
+
+func link(target, path string) error {
+	if old, _ := os.Readlink(path); old == target {
+		return nil
+	}
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	return os.Symlink(target, path)
+}
+
+func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
