@@ -1,7 +1,98 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/internal/text"
+	"loopgate/runner/curate"
+)
 
 func (a *app) curationCommands() []*cobra.Command {
-	return []*cobra.Command{a.memoryErrorsCommand()}
+	return []*cobra.Command{
+		a.memoryStatusCommand(), a.memoryReviewCommand(), a.memoryPromoteCommand(), a.memoryExtractCommand(),
+		a.memoryRememberCommand(), a.memoryUndoCommand(), a.memoryErrorsCommand(),
+	}
+}
+
+const fromHelp = "only this `agent`'s files: claude, agents, gemini, copilot or openclaw"
+
+// agentMemory reads the memory files of the project that the current folder lies in.
+func agentMemory(only string) (*curate.Memory, error) {
+	place, err := curate.Locate(".")
+	if err != nil {
+		return nil, usage(err)
+	}
+	return place.Read(only)
+}
+
+// adviser is nil unless an agent was named, so that nothing is spent unasked.
+func (a *app) adviser(ctx context.Context, agent string) (*curate.Adviser, error) {
+	if agent == "" {
+		return nil, nil
+	}
+	project, err := a.project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return curate.NewAdviser(project, agent, func() { fmt.Fprintf(a.errOut, "Asking %s...\n", text.Line(agent)) })
+}
+
+func (a *app) warnAll(warnings []string) {
+	for _, warning := range warnings {
+		a.warn(warning)
+	}
+}
+
+// consent is how a user agrees to a previewed change.
+type consent struct {
+	yes, dryRun bool
+	expect      string
+}
+
+func (c *consent) addFlags(command *cobra.Command) {
+	command.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask")
+	command.Flags().BoolVar(&c.dryRun, "dry-run", false, "show the preview, and write nothing")
+}
+
+func (a *app) canAgree(c consent) error {
+	if c.yes || c.dryRun || a.interactive() {
+		return nil
+	}
+	return usage(errors.New("there is no terminal to ask on, so nothing was written; add --yes, or --dry-run"))
+}
+
+// carryOut previews a plan, and applies it if the user agrees.
+func (a *app) carryOut(ctx context.Context, plan *curate.Plan, c consent) (err error) {
+	if c.expect != "" && c.expect != plan.ID {
+		return usage(errors.New("the files or the request changed since that preview; nothing was written, so look again with --dry-run"))
+	}
+	if !a.json {
+		a.say("%s", plan.Diff)
+		a.warnAll(plan.Warnings)
+	}
+	if err := a.canAgree(c); err != nil {
+		return err
+	} else if !c.yes && !c.dryRun {
+		if c.yes, err = a.confirm(ctx, plan.Summary+"?"); err != nil {
+			return err
+		}
+	}
+	if c.yes && !c.dryRun {
+		if err := plan.Apply(ctx); err != nil {
+			return err
+		}
+	}
+	switch {
+	case a.json:
+		return a.printJSON(plan)
+	case plan.Applied:
+		a.say("Done: %s.\n`loopgate memory undo` takes it back.", plan.Summary)
+	default:
+		a.say("Nothing was written.")
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ Repeats are counted, and secrets are masked. The hook comes with ` + "`loopgate 
 				return usage(err)
 			}
 			if forget && (len(args) > 0 || recurring) {
-				return usage(fmt.Errorf("--clear forgets every failure, so it takes no id and no --recurring"))
+				return usage(errors.New("--clear forgets every failure, so it takes no id and no --recurring"))
 			} else if forget {
 				if err := place.ClearFailures(command.Context()); err != nil {
 					return err
@@ -49,7 +50,11 @@ Repeats are counted, and secrets are masked. The hook comes with ` + "`loopgate 
 				a.say("No failed commands are on record for this project.")
 			}
 			for _, failure := range failures {
-				a.printFailure(failure, len(args) > 0)
+				if len(args) > 0 {
+					a.say("%s\n$ %s\n%s", failureHeading(failure), failure.Command, failure.Output)
+				} else {
+					a.printFailure(failure, "")
+				}
 			}
 			return nil
 		},
@@ -59,8 +64,7 @@ Repeats are counted, and secrets are masked. The hook comes with ` + "`loopgate 
 	return command
 }
 
-func (a *app) printFailure(f curate.Failure, whole bool) {
-	const width = 74
+func failureHeading(f curate.Failure) string {
 	times := "once"
 	if f.Count > 1 {
 		times = fmt.Sprintf("%d times", f.Count)
@@ -71,13 +75,13 @@ func (a *app) printFailure(f curate.Failure, whole bool) {
 	if f.ExitCode != 0 {
 		times = fmt.Sprintf("exit %d, %s", f.ExitCode, times)
 	}
-	a.say("%s  %s  %s, %s", f.ID, f.Last.Local().Format("2006-01-02 15:04"), f.Category, times)
-	if whole {
-		a.say("$ %s\n%s", f.Command, f.Output)
-		return
-	}
-	a.say("  $ %s", text.Head(text.Line(f.Command), width))
+	return fmt.Sprintf("%s  %s  %s, %s", f.ID, f.Last.Local().Format("2006-01-02 15:04"), f.Category, times)
+}
+
+func (a *app) printFailure(f curate.Failure, indent string) {
+	const width = 74
+	a.say("%s%s\n%[1]s  $ %[3]s", indent, failureHeading(f), text.Head(text.Line(f.Command), width))
 	if f.Reason != "" {
-		a.say("    %s", text.Head(f.Reason, width))
+		a.say("%s    %s", indent, text.Head(f.Reason, width))
 	}
 }

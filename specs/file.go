@@ -86,7 +86,22 @@ type encoding struct {
 	crlf  bool
 }
 
+// ReadExact is ReadText for an edit that must leave every other byte alone: line ends and stray bytes stay as they
+// are. encode saves new content with the file's own encoding and byte order mark.
+func ReadExact(path string, limit int) (content string, encode func(string) []byte, err error) {
+	data, err := readFile(path, limit)
+	content, enc := decodeUnicode(data)
+	return content, enc.encode, err
+}
+
 func decodeText(data []byte) (string, encoding) {
+	content, enc := decodeUnicode(data)
+	enc.crlf = strings.Contains(content, "\r\n")
+	content = strings.TrimSuffix(content, "\x1a") // DOS tools end a file with Ctrl+Z
+	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(content), enc
+}
+
+func decodeUnicode(data []byte) (string, encoding) {
 	enc := encoding{utf16: UTF16Order(data)}
 	content := string(data)
 	if enc.utf16 != nil {
@@ -97,9 +112,7 @@ func decodeText(data []byte) (string, encoding) {
 		content = string(utf16.Decode(units))
 	}
 	enc.bom = strings.HasPrefix(content, bom)
-	enc.crlf = strings.Contains(content, "\r\n")
-	content = strings.TrimSuffix(strings.TrimLeft(content, bom), "\x1a") // DOS tools end a file with Ctrl+Z
-	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(content), enc
+	return strings.TrimLeft(content, bom), enc
 }
 
 // UTF16Order recognises UTF-16 by its mark, or by the zero half of a first ASCII character. It is nil for UTF-8.

@@ -154,3 +154,8 @@ func digest(parts ...string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	return hex.EncodeToString(sum[:5])
 }
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}

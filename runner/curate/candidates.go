@@ -1,0 +1,139 @@
+package curate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	promoteScore = 6
+	watchScore   = 4
+)
+
+// Candidate is a note that could be a rule. Each of its three scores is from 0 to 3, and is read from its wording.
+type Candidate struct {
+	Spot
+	Ready      bool   `json:"ready"` // else it is one to watch
+	Sightings  int    `json:"sightings"`
+	Durability int    `json:"durability"`
+	Impact     int    `json:"impact"`
+	Scope      int    `json:"scope"`
+	Why        string `json:"why"`
+	Command    string `json:"command"`
+	Agent      string `json:"agent,omitempty"` // who proposed it; empty if code did
+}
+
+// Score is out of 9.
+func (c Candidate) Score() int { return c.Durability + c.Impact + c.Scope }
+
+var (
+	instruction = pattern(`(?i)\b(?:always|never|must|should|don't|don’t|do not|avoid|prefers?|uses|requires?|needs?|instead of|make sure)\b|, not |` +
+		`(?:^|[:;.—] )\W*(?:use|run|keep|put|write|add|call|check|set|pass|start|install|ask|wrap|return|name|restart|update|regenerate)\b`)
+	passing    = pattern(`(?i)\b(?:for now|temporar(?:y|ily)|workaround|until|today|yesterday|tomorrow|this (?:week|session|sprint)|currently|in progress|wip|todo|fixed)\b`)
+	structural = pattern(`(?i)\b(?:architecture|convention|layer|by design|always|never)\b`)
+	breaking   = pattern(`(?i)\b(?:breaks?|broke|fails?|crash|corrupts?|data loss|production|security|deadlock|hangs?)\b`)
+	personal   = pattern(`(?i)\b(?:user (?:prefers|likes|wants)|i prefer|(?:all|every|any) projects?)\b`)
+)
+
+func (m *Memory) candidates(groups [][]*entry, doubted map[*entry]bool, failures []Failure) []Candidate {
+	found := []Candidate{}
+	reminders, _ := load[[]reminder](m.place.remindersPath()) // without them there are only fewer sightings
+	for _, group := range groups {
+		e := group[0]
+		if slices.ContainsFunc(group, func(e *entry) bool { return isRule(e) || doubted[e] }) || e.isLabel() ||
+			m.sourceAt(e.pointee()) != nil || !instruction().MatchString(e.prose) || passing().MatchString(e.gist()) {
+			continue
+		}
+		c := m.candidate(e)
+		c.Sightings, c.Why = len(group), "noted "+times(len(group))
+		if again := remindersOf(reminders, e); again > 0 {
+			c.Sightings, c.Why = c.Sightings+again, c.Why+", told again "+times(again)
+		}
+		if i := slices.IndexFunc(failures, e.explains); i >= 0 {
+			c.Sightings, c.Impact = max(c.Sightings, len(failures[i].Sessions)), 3
+			c.Why += fmt.Sprintf(", and %s failed in %d chats", failures[i].ID, len(failures[i].Sessions))
+		}
+		c.Ready = c.Sightings >= enoughSightings && c.Score() >= promoteScore
+		if c.Score() >= watchScore && (e.source.kind != Daily || c.Ready) {
+			found = append(found, c)
+		}
+	}
+	sortCandidates(found)
+	return found
+}
+
+func sortCandidates(candidates []Candidate) {
+	rank := map[bool]int{true: 1}
+	slices.SortStableFunc(candidates, func(a, b Candidate) int {
+		return cmp.Or(rank[b.Ready]-rank[a.Ready], b.Sightings-a.Sightings, b.Score()-a.Score())
+	})
+}
+
+func (m *Memory) candidate(e *entry) Candidate {
+	c := Candidate{Spot: m.spot(e), Sightings: 1, Durability: 2, Impact: 2, Scope: 2}
+	c.Command = "loopgate memory promote " + quoted(c.String())
+	if structural().MatchString(e.prose) {
+		c.Durability = 3
+	}
+	if breaking().MatchString(e.prose) {
+		c.Impact = 3
+	}
+	var named []string
+	for _, ref := range references(e.gist()) {
+		if strings.Contains(ref.name, "/") && !ref.link && !strings.Contains(ref.name, "..") && exists(m.place.in(ref.name)) {
+			named = append(named, strings.TrimPrefix(ref.name, "./"))
+		}
+	}
+	switch {
+	case e.source.reader == openClaw:
+	case personal().MatchString(e.prose):
+		c.Scope, c.Command = 3, c.Command+" --target user"
+	case len(named) == 1 && strings.HasSuffix(named[0], "/"):
+		c.Scope, c.Command = 1, c.Command+" --paths "+quoted(named[0]+"**")
+	case len(named) == 1 && !strings.Contains(e.gist(), "./"+named[0]) && !e.chosen.has(strings.ToLower(named[0])): // not a script to run
+		c.Scope = 0
+	}
+	return c
+}
+
+// explains reports whether a note is about a failed command. Red tests and builds are the day's work, and prove nothing.
+func (e *entry) explains(f Failure) bool {
+	if among(f.Category, "test build") {
+		return false
+	}
+	command := f.Command
+	if i := strings.LastIndex(command, "&& "); i >= 0 {
+		command = command[i+3:]
+	}
+	words := slices.DeleteFunc(strings.Fields(strings.ToLower(command)), func(word string) bool { return strings.Contains(word, "=") })
+	if len(words) == 0 {
+		return false
+	}
+	length := 2
+	if slices.Contains(words, "run") {
+		length = 3
+	}
+	return e.denied.has(stem(words[0])) || hasWord(strings.ToLower(e.prose+"\n"+e.code), strings.Join(words[:min(len(words), length)], " "))
+}
+
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return fmt.Sprintf("%d times", n)
+}
+
+var plainArgument = pattern(`^[\w~./:@+-]+$`)
+
+// quoted makes a word safe to paste into a shell.
+func quoted(word string) string {
+	if plainArgument().MatchString(word) {
+		return word
+	}
+	safe, _ := syntax.Quote(word, syntax.LangBash) // fails only on a NUL, which no path has
+	return safe
+}

@@ -1,0 +1,201 @@
+package curate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"loopgate/internal/text"
+)
+
+// Promotion asks for a note to become a rule.
+type Promotion struct {
+	Entry   string // LINE, FILE:LINE or some of its words
+	Target  string // one of Targets; by default the one that fits
+	Paths   []string
+	Section string
+	As      string   // new words for it
+	Adviser *Adviser // or who is to find them
+}
+
+// Promote works out the move of an entry to a rule file.
+func (m *Memory) Promote(ctx context.Context, p Promotion) (*Plan, error) {
+	found, err := m.matching(p.Entry)
+	if err != nil {
+		return nil, err
+	} else if len(found) > 1 {
+		return nil, m.tooMany(p.Entry, found)
+	}
+	e, globs := found[0], splitGlobs(p.Paths...)
+	if len(p.Paths) > 0 && len(globs) == 0 {
+		return nil, refuse("--paths is empty; give a glob such as 'src/**/*.ts'")
+	}
+	path, reader, err := m.place.target(cmp.Or(p.Target, m.fittingTarget(e, globs)))
+	if err != nil {
+		return nil, err
+	} else if resolved(path) == resolved(e.source.path) {
+		return nil, refuse("that entry is in %s already; name another --target", e.source.name)
+	}
+	target, err := readFile(path)
+	if err != nil {
+		return nil, refuse("%w", err)
+	} else if err := m.checkScope(target, globs); err != nil {
+		return nil, err
+	}
+	item, author, err := m.wording(ctx, e, p)
+	if err != nil {
+		return nil, err
+	}
+	name, said := m.place.short(path), stated(divide(item))
+	if s := m.sourceAt(path); s != nil && slices.ContainsFunc(s.entries, func(rule *entry) bool { return stated(rule.prose, rule.code).covers(said) }) {
+		return m.plan(fmt.Sprintf("Remove %s, which %s has already", m.spot(e), name), nil, m.takeOut(e)...), nil
+	}
+	section := text.Line(p.Section)
+	if section == "" && !m.place.isRuleFile(path) {
+		section = sectionFor(target, e)
+	}
+	addition, err := m.addition(target, section, item, globs)
+	if err != nil {
+		return nil, err
+	}
+	warnings := m.cautions(ctx, e, said, addition, reader, globs)
+	plan := m.plan(fmt.Sprintf("Promote %s to %s", m.spot(e), name), warnings, append([]edit{addition}, m.takeOut(e)...)...)
+	plan.Agent = author
+	return plan, nil
+}
+
+func (m *Memory) addition(target *file, section string, item, globs []string) (edit, error) {
+	added, err := insertion(target, strings.TrimLeft(section, "# "), item)
+	if len(target.lines) == 0 {
+		added.added = append(m.place.preamble(target.path, globs), added.added...)
+	}
+	return added, err
+}
+
+func (m *Memory) fittingTarget(e *entry, globs []string) string {
+	path, _, _ := m.place.target(claude) // that name is known
+	full := m.sourceAt(path) != nil && len(m.sourceAt(path).lines)+e.end-e.start > LineLimit
+	switch {
+	case len(globs) > 0:
+		for _, s := range m.sources {
+			if m.place.isRuleFile(s.path) && slices.Equal(s.scope, globs) {
+				return s.name
+			}
+		}
+		return m.freshRuleFile(keywords(strings.Join(globs, " "), 2))
+	case e.source.reader == openClaw:
+		return openClaw
+	case full:
+		return m.freshRuleFile(keywords(cmp.Or(e.heading, e.gist()), 2))
+	}
+	return claude
+}
+
+// freshRuleFile names a rule file that does not exist, so that the entry takes on no other rule's scope.
+func (m *Memory) freshRuleFile(words []string) string {
+	base := "rules/" + cmp.Or(strings.Join(words, "-"), "project")
+	name := base
+	for n := 2; exists(m.place.in(".claude/" + name + ".md")); n++ {
+		name = fmt.Sprintf("%s-%d", base, n)
+	}
+	return name
+}
+
+// wording gives the lines of the new rule, and the agent that wrote them if one did.
+func (m *Memory) wording(ctx context.Context, e *entry, p Promotion) (item []string, author string, err error) {
+	original := strings.Join(e.texts(), "\n")
+	_, unclosed := blockEnd(e.texts(), 0)
+	switch kind := m.hidden.in(original); {
+	case unclosed != "":
+		return nil, "", refuse("the code block at %s is never closed, so the entry runs to the end of the file; close it with %s", m.spot(e), unclosed)
+	case p.As != "":
+		item, err = m.newItem(p.As)
+	case kind != "":
+		err = refuse("%s seems to hold %s, and rule files get shared; take it out, or reword the entry with --as", m.spot(e), kind)
+	case !utf8.ValidString(original):
+		err = refuse("%s is not UTF-8; save the file as UTF-8, or reword the entry with --as", m.spot(e))
+	case p.Adviser != nil:
+		author = p.Adviser.Agent
+		item, err = m.reworded(ctx, e, p.Adviser)
+	default:
+		item = asItem(strings.Split(text.Clean(original), "\n"))
+	}
+	return item, author, err
+}
+
+// takeOut removes an entry. A topic file that holds nothing else goes too, and so does its line in the index.
+func (m *Memory) takeOut(e *entry) []edit {
+	s := e.source
+	if s.kind != Topic || len(s.entries) > 1 || strings.Contains(s.content(), "<!--") || isLink(s.path) {
+		return []edit{removal(s.file, e.block)}
+	}
+	deletion := edit{file: s.file, count: len(s.lines), whole: true}
+	for _, pointer := range m.entries() {
+		if pointer.pointee() == s.path && pointer.end == pointer.start+1 {
+			return []edit{removal(pointer.source.file, pointer.block), deletion}
+		}
+	}
+	return []edit{removal(s.file, e.block)}
+}
+
+// cautions lists what the user should know before agreeing.
+func (m *Memory) cautions(ctx context.Context, e *entry, said statement, addition edit, reader string, globs []string) (warnings []string) {
+	warn := func(format string, args ...any) {
+		warnings = append(warnings, m.hidden.mask(fmt.Sprintf(format, args...)))
+	}
+	name, inv := m.place.short(addition.file.path), m.place.inventory(ctx)
+	if lines := len(addition.result()); lines > LineLimit {
+		warn("%s will have %d lines; past %d, --target rules/NAME keeps it readable", name, lines, LineLimit)
+	}
+	if reader != e.source.reader && (reader != anyAgent || e.isNote() && !m.claudeReadsAgents()) {
+		warn("an agent that reads %s may not read %s", e.source.name, name)
+	}
+	if s := m.sourceAt(addition.file.path); s != nil && len(s.scope) > 0 && len(globs) == 0 {
+		warn("%s applies only to %s", name, strings.Join(s.scope, ", "))
+	}
+	for _, glob := range globs {
+		if !inv.matches(glob) {
+			warn("no file matches %s yet", glob)
+		}
+	}
+	prose, code := divide(addition.core)
+	if passing().MatchString(prose) {
+		warn("this reads like a passing state, and a rule should last; --as rewords it")
+	}
+	moved := &entry{source: &source{file: addition.file, kind: Rules, personal: e.source.personal}, prose: prose, code: code, statement: said}
+	for _, reason := range m.staleness(moved, inv) {
+		warn("%s", reason)
+	}
+	for _, other := range m.entries() {
+		switch {
+		case other == e || other.pointee() == e.source.path || apart(other.source, e.source) || len(warnings) > 10:
+		case said.contradicts(other.statement) != "":
+			warn("%s says otherwise: %s", m.spot(other), m.spot(other).Text)
+		case other.repeats(said) && together(other.source, e.source):
+			warn("%s says much the same, and stays", m.spot(other))
+		}
+	}
+	return warnings
+}
+
+func (m *Memory) claudeReadsAgents() bool {
+	path, _, _ := m.place.target(claude) // that name is known
+	return !exists(path) || resolved(path) == resolved(m.place.in("AGENTS.md")) || strings.Contains(readSmall(path), "@AGENTS.md")
+}
+
+func (inv *inventory) matches(glob string) bool {
+	if !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	for _, paths := range inv.byName {
+		if slices.ContainsFunc(paths, func(path string) bool { return doublestar.MatchUnvalidated(strings.TrimSuffix(glob, "/"), path) }) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,204 @@
+package curate
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"loopgate/internal/atomicfile"
+	"loopgate/specs"
+)
+
+const mostUndos = 20
+
+type undoRecord struct {
+	Summary string     `json:"summary"`
+	Edits   []madeEdit `json:"edits"`
+}
+
+type madeEdit struct {
+	Path    string      `json:"path"`
+	Existed bool        `json:"existed"`
+	Mode    fs.FileMode `json:"mode"`
+	Before  []byte      `json:"before"`
+	After   string      `json:"after"` // a digest
+	At      int         `json:"at"`
+	Count   int         `json:"count"`
+	Added   []string    `json:"added"`
+	Core    []string    `json:"core"`
+	Whole   bool        `json:"whole"`
+}
+
+// Undone is a change that was taken back. Its JSON form is the output of `memory undo`.
+type Undone struct {
+	Summary  string   `json:"summary"`
+	Files    []string `json:"files"`
+	Warnings []string `json:"warnings"`
+	Applied  bool     `json:"applied"`
+}
+
+func (p *Place) undoDir() string { return filepath.Join(p.records(), "undo") }
+
+// undoRecords lists them, the oldest first.
+func (p *Place) undoRecords() []string {
+	names, _ := fs.Glob(os.DirFS(p.undoDir()), "[0-9]*.json") // the pattern is sound
+	return names
+}
+
+func (p *Place) keepUndo(plan *Plan) (path string, err error) {
+	record := undoRecord{Summary: plan.Summary}
+	for _, e := range plan.edits {
+		record.Edits = append(record.Edits, madeEdit{
+			Path: e.file.path, Existed: e.file.exists, Mode: e.file.mode, Before: e.file.encode(e.file.content()), After: digest(joinLines(e.result())),
+			At: e.at, Count: e.count, Added: e.added, Core: e.core, Whole: e.whole,
+		})
+	}
+	names, latest := p.undoRecords(), 0
+	for i, name := range names {
+		if latest, _ = strconv.Atoi(strings.TrimSuffix(name, ".json")); i <= len(names)-mostUndos {
+			_ = os.Remove(filepath.Join(p.undoDir(), name)) // one too many does no harm
+		}
+	}
+	path = filepath.Join(p.undoDir(), fmt.Sprintf("%09d.json", latest+1))
+	return path, save(path, record)
+}
+
+// Undo takes back the project's latest promote, extract or remember. Edits made since then stay.
+func (p *Place) Undo(ctx context.Context, dryRun bool) (undone Undone, err error) {
+	err = p.exclusively(ctx, func() error {
+		names := p.undoRecords()
+		if len(names) == 0 {
+			return refuse("there is no promote, extract or remember to take back in this project")
+		}
+		path := filepath.Join(p.undoDir(), names[len(names)-1])
+		record, err := load[undoRecord](path)
+		if err != nil {
+			return err
+		}
+		undone = Undone{Summary: record.Summary, Files: []string{}, Warnings: []string{}, Applied: !dryRun}
+		// Backwards, so that the source has its entry again before the target loses it.
+		for _, e := range slices.Backward(record.Edits) {
+			if undone.Files = append(undone.Files, e.Path); dryRun {
+				continue
+			}
+			if complete, err := e.undo(); err != nil {
+				return err
+			} else if !complete {
+				undone.Warnings = append(undone.Warnings, fmt.Sprintf("the new text in %s has been edited since, so that stays as it is", p.short(e.Path)))
+			}
+		}
+		if dryRun {
+			return nil
+		}
+		return os.Remove(path)
+	})
+	return undone, err
+}
+
+func (e madeEdit) undo() (complete bool, err error) {
+	now, err := readFile(e.Path)
+	if err != nil {
+		return false, err
+	}
+	untouched := digest(now.content()) == e.After
+	switch {
+	case !now.exists && !e.Existed, now.exists == e.Existed && slices.Equal(now.encode(now.content()), e.Before):
+		return true, nil
+	case untouched && !e.Existed:
+		err := os.Remove(e.Path)
+		_ = os.Remove(filepath.Dir(e.Path)) // only if that left it empty
+		return true, err
+	case untouched && !now.exists:
+		return true, atomicfile.Create(e.Path, e.Before, e.Mode)
+	case untouched:
+		return true, atomicfile.Write(resolved(e.Path), e.Before, now.mode)
+	case e.Whole && !e.Existed:
+		return false, nil
+	}
+	content, _ := specs.DecodeText(e.Before)
+	before := textsOf(splitLines(content))
+	lines, complete := e.withoutAdded(now.lines, before)
+	if lines = e.withRemoved(lines, before); slices.Equal(lines, now.lines) {
+		return complete, nil
+	}
+	return complete, now.write(lines)
+}
+
+// withoutAdded takes the entry out, and its heading too unless something else has come to stand under that.
+func (e madeEdit) withoutAdded(lines []line, before []string) (result []line, found bool) {
+	texts := textsOf(lines)
+	if len(e.Core) == 0 {
+		return lines, true
+	}
+	blocks := parse(texts).blocks
+	places := slices.DeleteFunc(occurrences(texts, e.Core), func(at int) bool {
+		return slices.ContainsFunc(blocks, func(b block) bool { return b.start <= at && b.end > at+len(e.Core) }) // it has grown
+	})
+	if len(places) <= len(occurrences(before, e.Core)) {
+		return lines, false
+	}
+	at := nearest(places, e.At)
+	if start := at - occurrences(e.Added, e.Core)[0]; slices.Contains(occurrences(texts, e.Added), start) {
+		rest := texts[start+len(e.Added):]
+		if next := slices.IndexFunc(rest, func(text string) bool { return !isBlank(text) }); next < 0 || headingLine().MatchString(rest[next]) && e.Existed {
+			return spliced(lines, start, len(e.Added), nil), true
+		}
+	}
+	return spliced(lines, at, len(e.Core), nil), true
+}
+
+// withRemoved puts removed lines back, after the nearest line above them that is still there.
+func (e madeEdit) withRemoved(lines []line, before []string) []line {
+	texts, removed := textsOf(lines), before[min(e.At, len(before)):min(e.At+e.Count, len(before))]
+	said := slices.Clone(removed)
+	for len(said) > 0 && isBlank(said[0]) {
+		said = said[1:]
+	}
+	for len(said) > 0 && isBlank(said[len(said)-1]) {
+		said = said[:len(said)-1]
+	}
+	if len(said) == 0 || len(occurrences(texts, said)) >= len(occurrences(before, said)) {
+		return lines
+	}
+	o := parse(texts)
+	at := o.body
+	for i := e.At - 1; i >= 0; i-- {
+		if places := occurrences(texts, before[i:i+1]); !isBlank(before[i]) && len(places) > 0 {
+			at = max(at, nearest(places, i)+1)
+			break
+		}
+	}
+	for _, b := range o.blocks {
+		if b.start < at && at < b.end {
+			at = b.end
+		}
+	}
+	if e.At > 0 && isBlank(before[e.At-1]) && at < len(texts) && isBlank(texts[at]) {
+		at++
+	}
+	if at > 0 && !isBlank(texts[at-1]) && !isItem(removed[0]) && !isBlank(removed[0]) {
+		removed = slices.Concat([]string{""}, removed)
+	}
+	if at < len(texts) && !isBlank(texts[at]) && !isItem(texts[at]) && !isBlank(removed[len(removed)-1]) {
+		removed = slices.Concat(removed, []string{""})
+	}
+	return spliced(lines, at, 0, removed)
+}
+
+func occurrences(texts, run []string) (places []int) {
+	for i := 0; i+len(run) <= len(texts); i++ {
+		if slices.Equal(texts[i:i+len(run)], run) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+func nearest(places []int, to int) int {
+	return slices.MinFunc(places, func(a, b int) int { return max(a-to, to-a) - max(b-to, to-b) })
+}
