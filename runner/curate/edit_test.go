@@ -196,8 +196,8 @@ func TestTheNoteStaysIfTheRuleCannotBeWritten(t *testing.T) {
 func TestSlug(t *testing.T) {
 	a, b := strings.Repeat("a", 120), strings.Repeat("b", 100)
 	for path, want := range map[string]string{
-		"/home/me/my_app.v2": "-home-me-my-app-v2",
-		"/tmp/lg/curate-scratch/p/" + a + "/é😀_x." + b: "-tmp-lg-curate-scratch-p-" + a + "-----x-" + b[:48] + "-daxwfe",
+		"/home/me/my_app.v2":       "-home-me-my-app-v2",
+		"/srv/" + a + "/é😀_x." + b: "-srv-" + a + "-----x-" + b[:68] + "-bcc4nl",
 	} {
 		if got := slug(path); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -207,7 +207,15 @@ func (r *Review) plan() {
 	if len(r.Duplicates) > 0 {
 		add("Merge %s with %s", r.Duplicates[0].Entries[0], r.Duplicates[0].Entries[1])
 	}
+	for _, f := range r.Health.Files {
+		if f.Level != Healthy && f.CutAt == 0 {
+			add("Trim %s, which has %d lines", f.File, f.Lines)
+		}
+	}
+	if r.Health.Unindexed.Level != Healthy {
+		add("Name in %s the %d topic files that it leaves out, or delete them", memoryName, r.Health.Unindexed.Count)
+	}
 	if len(r.Failures) > 0 {
-		add("Note the fix for %s with `loopgate memory remember`", r.Failures[0].ID)
+		add("Fix the cause of %s, or note the way round it", r.Failures[0].ID)
 	}
 }

@@ -26,14 +26,15 @@ const (
 )
 
 var (
-	url       = pattern(`(?i)\b(?:[a-z][a-z0-9+.-]*://|www\.|mailto:)[^\s)>"'` + "`]+")
-	link      = pattern(`\[[^\]]*\]\(<?([^)>]+)>?\)`)
-	codeSpan  = pattern("`+([^`]+)`+")
-	pathShape = pattern(`^[\pL\pN_./~@+-]+$`)
-	position  = pattern(`(?:[:#]L?\d[\d:L-]*|::?[\w:]+|#[\w-]+)$`)
-	extension = pattern(`^\.[a-z][a-z0-9]{0,9}$`)
-	hostFirst = pattern(`^[\w-]+(?:\.[\w-]+)+/`)
-	product   = pattern(`^(?:[A-Z]\w*|node|next|nuxt|vue|react|express|three|d3|chart)\.js$`)
+	url         = pattern(`(?i)\b(?:[a-z][a-z0-9+.-]*://|www\.|mailto:)[^\s)>"'` + "`]+")
+	link        = pattern(`\[[^\]]*\]\(<?([^)>]+)>?\)`)
+	codeSpan    = pattern("`+([^`]+)`+")
+	pathShape   = pattern(`^[\pL\pN_./~@+-]+$`)
+	position    = pattern(`(?:[:#]L?\d[\d:L-]*|::?[\w:]+|#[\w-]+)$`)
+	extension   = pattern(`^\.[a-z][a-z0-9]{0,9}$`)
+	hostFirst   = pattern(`^[\w-]+(?:\.[\w-]+)+/`)
+	placeholder = pattern(`(?:^|/)(?:[A-Z_]+/|(?:NAME|SLUG|ID|FILE|N)\b)`)
+	product     = pattern(`^(?:[A-Z]\w*|node|next|nuxt|vue|react|express|three|d3|chart)\.js$`)
 	// An entry that tells of a removal, forbids a file or gives an example is right to name what is not there.
 	aboutAbsence = pattern(`(?i)\b(?:removed|deleted|renamed|moved|replaced|dropped|migrat(?:ed|ing)|upgrad(?:ed?|ing)|no longer|used to|formerly|` +
 		`e\.g|for example|such as|creates?|generate[sd]?|writes|if present|if it exists|optional|gitignored|there is no|doesn't exist|does not exist|todo|` +
@@ -154,7 +155,7 @@ func (m *Memory) missing(ref reference, s *source, inv *inventory) bool {
 	rooted := nested && first != ".." && inv.find(first) != ""
 	switch {
 	case bare == "" || strings.ContainsAny(bare[:1], "._-") || among(strings.ToLower(bare), examples) || among(first, examples),
-		hostFirst().MatchString(name), strings.ContainsAny(name, "@~"), strings.Contains(name, "..."),
+		hostFirst().MatchString(name), placeholder().MatchString(name), strings.ContainsAny(name, "@~"), strings.Contains(name, "..."),
 		ref.name[0] == '@' && nested && !rooted, m.isElsewhere(name, inv):
 		return false
 	case !nested:
