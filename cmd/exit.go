@@ -11,6 +11,7 @@ import (
 
 	"loopgate/runner"
 	"loopgate/state"
+	"loopgate/state/vault"
 	"loopgate/tui"
 )
 
@@ -98,7 +99,7 @@ func (a *app) exit(ctx context.Context, err error) int {
 		return int(exitSignal) + int(syscall.SIGINT)
 	}
 	a.warn(err.Error())
-	if errors.As(err, new(*runner.Refusal)) {
+	if errors.As(err, new(*runner.Refusal)) || errors.As(err, new(*vault.Refusal)) {
 		return int(exitUsage)
 	}
 	return int(exitNoPass)

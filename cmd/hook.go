@@ -12,7 +12,7 @@ import (
 
 func (a *app) hookCommand() *cobra.Command {
 	var agent, gitHook string
-	var chat, failure, guarded, push, stop, onBase bool
+	var chat, failure, guarded, push, start, stop, onBase bool
 	command := &cobra.Command{
 		Use:   "hook",
 		Short: "Vet one tool call or push; loopgate sets this up by itself",
@@ -30,6 +30,8 @@ With --pre-push, read what git gives that hook instead; exit 1 refuses the push.
 			case failure:
 				_ = curate.Capture(command.Context(), a.in) // a lost record must never disturb a chat
 				return nil
+			case start:
+				return a.sessionStartHook(command.Context())
 			case stop:
 				return a.stopHook(command.Context())
 			case push:
@@ -49,6 +51,7 @@ With --pre-push, read what git gives that hook instead; exit 1 refuses the push.
 	flags.StringVar(&agent, "agent", "", "the CLI that is calling: claude, gemini or codex")
 	flags.BoolVar(&chat, "chat", false, "for a user's own chat: hold it to its role, and keep the gate for a person")
 	flags.BoolVar(&guarded, "guard", false, "as --chat, and deny destructive git at any time")
+	flags.BoolVar(&start, "session-start", false, "for a chat's SessionStart event: give it the working memory")
 	flags.BoolVar(&stop, "stop", false, "for Claude's Stop event: score the chat's attempt, and keep it working until its scored run rests")
 	flags.BoolVar(&failure, "failure", false, "for Claude's PostToolUseFailure event: record the failed command")
 	flags.BoolVar(&push, "pre-push", false, "refuse a push that deletes a ref or is not a fast-forward")

@@ -23,7 +23,17 @@ to every maker and to your own chats. Loops work without one.`,
 			command.AddCommand(each)
 		}
 	}
-	group("vault", "The vault:")
+	group("vault", "The vault:",
+		a.memorySetupCommand(),
+		a.memoryShowCommand(),
+		a.memorySearchCommand(),
+		a.memoryCaptureCommand(),
+		a.memoryTriageCommand(),
+		a.memoryProfileCommand(),
+		a.memoryOpenCommand(),
+		a.memoryCloseCommand(),
+		a.memoryIndexCommand(),
+	)
 	group("curate", "Your agents' own memory files:", a.curationCommands()...)
 	return command
 }

@@ -64,14 +64,14 @@ func (p *Project) newBench(ctx context.Context, run state.Started, lock *state.L
 		b.Workspace = p.Repo.InPlace()
 		// Landlock cannot guard a folder without barring new files beside it, and here that is the checkout itself.
 		if proc.Sandbox() == "bubblewrap" {
-			b.confine.ReadOnly = []string{filepath.Join(p.Repo.Root, ".loops"), filepath.Join(p.Repo.CommonDir, "loopgate")}
+			b.confine.ReadOnly = append(vaultTrees(p.Repo.Root), filepath.Join(p.Repo.Root, ".loops"), filepath.Join(p.Repo.CommonDir, "loopgate"))
 		}
 		return b, b.checkout.Claim(run.ID)
 	}
 	if b.Workspace, err = p.Repo.Workspace(ctx, run.Workspace); err != nil {
 		return nil, err
 	}
-	b.confine = proc.Confinement{ReadOnly: []string{p.Repo.Root, p.Repo.CommonDir}, Writable: []string{b.area}}
+	b.confine = proc.Confinement{ReadOnly: append(vaultTrees(b.Dir), p.Repo.Root, p.Repo.CommonDir), Writable: []string{b.area}}
 	if b.Fresh {
 		_ = os.Remove(b.path("setup"))
 		_ = os.Remove(b.path("ignored"))

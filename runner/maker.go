@@ -58,6 +58,7 @@ func (e *Engine) sweep(snapshot git.Snapshot) (string, error) {
 
 // callEditing keeps what a maker had done when its call failed or was stopped.
 func (e *Engine) callEditing(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
+	prompt = withMemory(e.run, role, prompt)
 	if _, err := e.readyBench(ctx); err != nil {
 		return agents.Reply{}, err
 	}
@@ -78,6 +79,7 @@ func (e *Engine) callEditing(ctx context.Context, role state.Role, prompt string
 
 // callReadOnly voids the round if the tree is not as it was, however the agent managed to write.
 func (e *Engine) callReadOnly(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
+	prompt = withMemory(e.run, role, prompt)
 	before, err := e.readyBench(ctx)
 	if err != nil {
 		return agents.Reply{}, err

@@ -61,6 +61,7 @@ func (p *Project) Start(ctx context.Context, o Options) (string, error) {
 		return "", &Refusal{err}
 	}
 	notices = slices.DeleteFunc(notices, func(notice string) bool { return o.BringsChecks && notice == noChecks })
+	notices = append(notices, p.recall(&started)...)
 	return p.create(ctx, started, notices, o.Restart)
 }
 

@@ -43,7 +43,7 @@ func (e *Engine) StartInner(ctx context.Context, spec specs.Spec, task, policy s
 	return e.create(ctx, state.Started{
 		Spec: spec, Config: outer.Config, Context: outer.Context, Prompts: outer.Prompts, Task: task, Head: outer.Head,
 		Workspace: e.workspaceDir(spec.Slug), Land: git.LandPR, Scripted: outer.Scripted, Policy: policy, Params: params,
-		NoMaker: true, Outer: outer.ID,
+		NoMaker: true, Outer: outer.ID, Memory: outer.Memory,
 	}, nil, true)
 }
 

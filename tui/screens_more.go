@@ -8,6 +8,7 @@ import (
 	"loopgate/tui/home"
 	"loopgate/tui/keys"
 	"loopgate/tui/mission"
+	"loopgate/tui/profile"
 	"loopgate/tui/research"
 	"loopgate/tui/route"
 	"loopgate/tui/stats"
@@ -26,6 +27,8 @@ func (e env) moreScreens(to route.Route) route.Screen {
 		return compass.New(e.theme, to)
 	case mission.Route:
 		return mission.New(e.project.Store, e.theme, time.Now, to)
+	case profile.Route:
+		return profile.New(e.theme, to)
 	case route.Research:
 		return research.New(e.project.Store, e.theme, to)
 	case route.Grill:

@@ -38,8 +38,8 @@ func (sh *shell) loopgate(args []string) {
 		command += " --remove"
 	case (command == "kits" || command == "memory") && (flag("--yes") || flag("-y")):
 		command += " " + action + " --yes"
-	case command == "memory" && action == "revert":
-		command += " revert"
+	case command == "memory" && (action == "revert" || sh.headless && !slices.Contains(vaultReaders, action)):
+		command += " " + action
 	case command == "tx" && slices.Equal(o.after(1), []string{"off"}):
 		command += " off"
 	case command == "tx" && slices.Contains(o.after(1), "open"):

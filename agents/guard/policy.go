@@ -95,6 +95,8 @@ func (p policy) judgeWrite(command, path string) error {
 	case !p.inPhase():
 		p.hazards.weighWrite(what, resolved)
 		return p.base.judgeWrite(what, resolved)
+	case p.isMemory(resolved):
+		return denial(what + ", which is the user's memory. Say in your reply what is worth remembering.")
 	case p.isScratch(resolved):
 		return nil
 	case inLoops(filepath.Clean(path)) || inLoops(resolved):

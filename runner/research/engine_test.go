@@ -33,6 +33,7 @@ func TestMain(m *testing.M) {
 	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_CACHE_HOME"} {
 		_ = os.Setenv(name, home)
 	}
+	_ = os.Setenv("LOOPGATE_VAULT", "off")
 	code := m.Run()
 	_ = os.RemoveAll(home)
 	os.Exit(code)

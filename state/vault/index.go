@@ -136,7 +136,7 @@ func (c *Change) reindex() (Indexed, error) {
 	if rebuilt := n.splice(start+1, end, append(lines, added...)...); rebuilt != ended(content) {
 		err = c.Write(IndexFile, rebuilt)
 	}
-	return result, err
+	return result, cmp.Or(err, c.writeDigest())
 }
 
 // group makes one of the ways in which text can be general.

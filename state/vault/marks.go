@@ -67,13 +67,17 @@ func (a audience) suffix() string {
 }
 
 func (a audience) with(mark string) audience {
+	if a == "" {
+		return audience(mark)
+	}
+
 	return audience(strings.TrimSpace(string(a) + " " + mark))
 }
 
 // cutMarks takes the marks out of a line. A project's counts anywhere. The general one counts only among the tags that
 // end the line, since "ask in #general first" must not widen an audience.
 func cutMarks(s string) (rest string, marks audience) {
-	if !strings.Contains(s, projectMark) && !strings.Contains(s, GeneralMark) {
+	if strings.IndexByte(s, '#') < 0 || !strings.Contains(s, projectMark) && !strings.Contains(s, GeneralMark) {
 		return s, ""
 	}
 	indent := s[:len(s)-len(strings.TrimLeft(s, " \t"))]

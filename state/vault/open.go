@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -72,50 +71,67 @@ func itemKey(s string) string { return strings.ToLower(strings.TrimRight(s, ". "
 
 // dayOf is the date in a daily note's name, which a sync client may have added to. Any other file has none.
 func dayOf(name string) string {
-	base := path.Base(name)
+	base := name[strings.LastIndexByte(name, '/')+1:]
 	const width = len(time.DateOnly)
 	if len(base) <= width || base[width] != '.' && base[width] != ' ' {
 		return ""
 	}
-	if _, err := time.Parse(time.DateOnly, base[:width]); err != nil {
+	for i := range width {
+		if hyphen := time.DateOnly[i] == '-'; hyphen && base[i] != '-' || !hyphen && (base[i] < '0' || base[i] > '9') {
+			return ""
+		}
+	}
+	if base[5:7] > "12" || base[8:10] > "31" {
 		return ""
 	}
 	return base[:width]
 }
 
-func (v *Vault) carry(p Project) (carried, error) {
-	names, listErr := v.List(DailyDir)
+// days names the daily notes, oldest first.
+func (v *Vault) days() ([]string, error) {
+	names, err := v.List(DailyDir)
 	names = slices.DeleteFunc(names, func(name string) bool { return dayOf(name) == "" })
-	slices.SortStableFunc(names, func(a, b string) int { return strings.Compare(path.Base(a), path.Base(b)) })
-	days, err := readAll(v, names, func(name, content string) []dayEvent { return eventsOf(parseNote(content), dayOf(name), p) })
-	var all carried
-	at := map[string]int{}
-	for _, events := range days {
-		for _, event := range events {
-			key := itemKey(event.text)
-			switch i, isOpen := at[key]; {
-			case event.kind == captured:
-				all.captured = append(all.captured, event.text)
-			case event.kind == opened && !isOpen:
-				at[key], all.open = len(all.open), append(all.open, event)
-			case event.kind == closed && isOpen:
-				all.open[i].kind = closed
-				delete(at, key)
-			}
+	slices.SortStableFunc(names, func(a, b string) int { return strings.Compare(dayOf(a), dayOf(b)) })
+	return names, err
+}
+
+func (v *Vault) carry(p Project) (carried, error) {
+	names, listErr := v.days()
+	events, err := v.eventsIn(names, p)
+	return fold(events), cmp.Or(listErr, err)
+}
+
+func (v *Vault) eventsIn(names []string, p Project) ([]dayEvent, error) {
+	days, err := readAll(v, names, func(name, content string) []dayEvent { return eventsOf(parseNote(content), dayOf(name), p.sees) })
+	return slices.Concat(days...), err
+}
+
+func fold(events []dayEvent) carried {
+	all, at := carried{open: make([]dayEvent, 0, len(events))}, make(map[string]int, len(events))
+	for _, event := range events {
+		key := itemKey(event.text)
+		switch i, isOpen := at[key]; {
+		case event.kind == captured:
+			all.captured = append(all.captured, event.text)
+		case event.kind == opened && !isOpen:
+			at[key], all.open = len(all.open), append(all.open, event)
+		case event.kind == closed && isOpen:
+			all.open[i].kind = closed
+			delete(at, key)
 		}
 	}
 	all.open = slices.DeleteFunc(all.open, func(e dayEvent) bool { return e.kind == closed })
-	return all, cmp.Or(listErr, err)
+	return all
 }
 
-func eventsOf(n note, day string, p Project) (events []dayEvent) {
+func eventsOf(n note, day string, sees func(audience) bool) (events []dayEvent) {
 	run, listing := "", false // listing is set beneath an "Open:" that has its items as bullets of their own
 	for _, l := range n.lines {
 		if l.level > 0 {
 			run = ""
 		}
 		item, isBullet := l.bullet()
-		if !isBullet || !p.sees(l.audience) {
+		if !isBullet || !sees(l.audience) {
 			continue
 		}
 		listing = listing && l.indented()

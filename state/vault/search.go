@@ -61,6 +61,7 @@ func (v *Vault) search(q Query, folders ...string) (hits []Hit, err error) {
 		listed, listErr := v.List(folder)
 		names, err = append(names, listed...), cmp.Or(err, listErr)
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == digestFile })
 	tallies, readErr := readAll(v, names, func(name, content string) tally { return q.tally(name, parseNote(content), position, len(terms)) })
 	hits = rank(tallies, len(terms))
 	if q.Limit > 0 {

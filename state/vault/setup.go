@@ -19,7 +19,7 @@ type Offer struct {
 
 // Offers lists the places to suggest on this operating system, the likeliest first.
 func Offers(goos string) (offers []Offer) {
-	if path, err := chosen(); err == nil {
+	if path, err := Chosen(); err == nil {
 		offers = append(offers, Offer{Path: path, Why: "your vault now"})
 	}
 	home, err := os.UserHomeDir()
@@ -106,11 +106,11 @@ func Setup(ctx context.Context, path string) (SetUp, error) {
 // choose stores the choice of vault. One that only the environment names does not displace an earlier choice.
 func choose(path string) error {
 	fromEnv := expandHome(os.Getenv(Env))
-	if _, err := storedIn(choiceFile()); filepath.Clean(fromEnv) == path && (err == nil || specs.UserFolder() == "") {
+	if _, err := storedIn(ChoiceFile()); filepath.Clean(fromEnv) == path && (err == nil || specs.UserFolder() == "") {
 		return nil
 	}
 	if specs.UserFolder() == "" {
 		return fmt.Errorf("there is no config folder to remember the vault in; set HOME, or set %s=%s", Env, path)
 	}
-	return atomicfile.Write(resolved(choiceFile()), []byte(path+"\n"), 0o644)
+	return atomicfile.Write(resolved(ChoiceFile()), []byte(path+"\n"), 0o644)
 }

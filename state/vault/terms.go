@@ -41,17 +41,25 @@ func words(s string) iter.Seq[string] {
 
 // stem drops English endings, so that "retries", "retried" and "retry" meet.
 func stem(word string) string {
-	if len(word) < 4 || !strings.Contains("sgdey", word[len(word)-1:]) || strings.HasSuffix(word, "ss") {
+	cut := func(ending string) bool {
+		root, has := strings.CutSuffix(word, ending)
+		if has = has && len(root) >= 3; has {
+			word = root
+		}
+		return has
+	}
+	if last := word[len(word)-1]; last != 's' && last != 'g' && last != 'd' && last != 'e' && last != 'y' {
 		return word
 	}
-	for _, ending := range [...]string{"ings", "ing", "ies", "ied", "es", "ed", "s", "e", "y"} {
-		if root, has := strings.CutSuffix(word, ending); has && len(root) >= 3 {
-			if last := len(root) - 1; len(ending) > 1 && last > 2 && root[last] == root[last-1] && strings.Contains("bgmnpt", root[last:]) {
-				return root[:last]
-			}
-			return root
+	if strings.HasSuffix(word, "ss") || cut("ies") || cut("ied") {
+		return word
+	}
+	if cut("s"); cut("ing") || cut("ed") {
+		if last := len(word) - 1; last > 2 && word[last] == word[last-1] && strings.Contains("bgmnpt", word[last:]) {
+			return word[:last]
 		}
 	}
+	_ = cut("e") || cut("y")
 	return word
 }
 

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -85,4 +86,103 @@ func TestUpdateCommitsOnlyItsOwnPaths(t *testing.T) {
 	same(t, gitIn(t, v.Root, "log", "--format=%s"), "Second\nKeep edits made outside loopgate\nFirst")
 	same(t, gitIn(t, v.Root, "ls-tree", "-r", "--name-only", commit), "Knowledge/a.md")
 	same(t, gitIn(t, v.Root, "status", "--porcelain"), "A  staged.md\n?? loose.md")
+}
+
+func TestAWriteBetweenReadAndWriteMakesTheEditStartAgain(t *testing.T) {
+	v := scratch(t)
+	put(t, v, inboxFile, "- one\n")
+	calls := 0
+	_, err := v.Update(t.Context(), "Add", func(c *Change) error {
+		err := appending(inboxFile, "- ours\n")(c)
+		if calls++; calls == 1 {
+			put(t, v, inboxFile, "- one\n- synced\n")
+		}
+		return err
+	})
+	must(t, err)
+	same(t, onDisk(t, v, inboxFile), "- one\n- synced\n- ours\n")
+}
+
+func TestAWriteInTheLastInstantIsRescued(t *testing.T) {
+	for name, c := range map[string]struct {
+		late, want, conflict string
+		remove               bool
+	}{
+		"added to":   {late: "one\nlate\n", want: "one\nours\nlate\n"},
+		"rewritten":  {late: "late\n", want: "one\nours\n", conflict: "late\n"},
+		"as we drop": {late: "one\nlate\n", conflict: "one\nlate\n", remove: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := scratch(t)
+			put(t, v, "Inbox/a.md", "one\n")
+			change := &Change{Vault: v, files: map[string]*draft{}}
+			if must(t, appending("Inbox/a.md", "ours\n")(change)); c.remove {
+				must(t, change.Remove("Inbox/a.md"))
+			}
+			repo, err := v.repository(t.Context())
+			must(t, err)
+			put(t, v, "Inbox/a.md", c.late)
+			_, err = change.apply(t.Context(), repo, "Edit", []string{"Inbox/a.md"})
+			must(t, err)
+			files, err := os.ReadDir(v.path(InboxDir))
+			must(t, err)
+			found := ""
+			for _, file := range files {
+				found += onDisk(t, v, "Inbox/"+file.Name())
+			}
+			same(t, found, c.conflict+c.want)
+		})
+	}
+}
+
+func TestAStagedEditOfOurOwnNoteStaysStaged(t *testing.T) {
+	v := scratch(t)
+	_, err := v.Update(t.Context(), "First", appending("a.md", "one\n"))
+	must(t, err)
+	put(t, v, "a.md", "staged\n")
+	gitIn(t, v.Root, "add", "a.md")
+	put(t, v, "a.md", "unstaged\n")
+	_, err = v.Update(t.Context(), "Second", appending("a.md", "two\n"))
+	must(t, err)
+	same(t, gitIn(t, v.Root, "show", ":a.md"), "staged")
+	same(t, gitIn(t, v.Root, "show", "HEAD:a.md"), "unstaged\ntwo")
+}
+
+func TestAnEnclosingRepositoryIsUsedOnlyIfItTracksTheVault(t *testing.T) {
+	for tracked, want := range map[bool]string{true: "Ours\nTheirs", false: "Theirs"} {
+		v := scratch(t)
+		outer := filepath.Dir(v.Root)
+		put(t, v, "a.md", "one\n")
+		if gitIn(t, outer, "init", "-q"); tracked {
+			gitIn(t, outer, "add", "vault")
+		}
+		gitIn(t, outer, "commit", "--allow-empty", "-m", "Theirs")
+		_, err := v.Update(t.Context(), "Ours", appending("a.md", "two\n"))
+		must(t, err)
+		same(t, gitIn(t, outer, "log", "--format=%s"), want)
+		same(t, gitIn(t, v.Root, "show", "HEAD:./a.md"), "one\ntwo")
+	}
+}
+
+func TestNothingIsReadOrWrittenOutsideTheVault(t *testing.T) {
+	v := scratch(t)
+	outside := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(outside, "a.md"), []byte("private"), 0o644))
+	must(t, os.Symlink(outside, v.path(KnowledgeDir)))
+	must(t, os.Symlink(filepath.Join(outside, "a.md"), v.path(IndexFile)))
+	must(t, syscall.Mkfifo(v.path("pipe.md"), 0o644))
+	put(t, v, "huge.md", strings.Repeat("x", largestNote+1))
+	for _, name := range []string{"Knowledge/a.md", IndexFile, "../a.md", outside + "/a.md", ".git/config", "pipe.md", "huge.md"} {
+		if _, err := v.Read(name); err == nil {
+			t.Errorf("%s was read", name)
+		}
+		if _, err := v.Update(t.Context(), "Write", func(c *Change) error { return c.Write(name, "x") }); err == nil {
+			t.Errorf("%s was written", name)
+		}
+	}
+	put(t, v, "Daily/2020-01-01.md", "- Open: still given\n")
+	memory, err := v.Recall(Request{Goal: "private"})
+	if err == nil || strings.Contains(memory.Text, "private") || !strings.Contains(memory.Text, "still given") {
+		t.Errorf("%v\n%s", err, memory.Text)
+	}
 }

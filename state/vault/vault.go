@@ -44,14 +44,15 @@ type Vault struct {
 
 // Find opens the user's vault. Any error but ErrNone means that one was chosen and cannot be used.
 func Find() (*Vault, error) {
-	path, err := chosen()
+	path, err := Chosen()
 	if err != nil {
 		return nil, err
 	}
 	return open(path)
 }
 
-func chosen() (string, error) {
+// Chosen is where the user has said that the vault is, whether or not it is there.
+func Chosen() (string, error) {
 	if path := expandHome(os.Getenv(Env)); filepath.IsAbs(path) {
 		return path, nil
 	} else if path == "off" {
@@ -62,10 +63,11 @@ func chosen() (string, error) {
 	if specs.UserFolder() == "" {
 		return "", ErrNone
 	}
-	return storedIn(choiceFile())
+	return storedIn(ChoiceFile())
 }
 
-func choiceFile() string { return filepath.Join(specs.UserFolder(), "vault") }
+// ChoiceFile holds that path when the environment names none.
+func ChoiceFile() string { return filepath.Join(specs.UserFolder(), "vault") }
 
 func storedIn(file string) (string, error) {
 	content, err := specs.ReadText(file, 8<<10)

@@ -51,7 +51,7 @@ func (v *Vault) Recall(r Request) (state.Memory, error) {
 	noted(err)
 	lessons := lessonsPart(approved)
 	index, listed := v.indexPart(r.Project, approved, noted)
-	days, err := v.carry(r.Project)
+	days, err := v.carryQuickly(r.Project)
 	noted(err)
 	var memory state.Memory
 	voice := &part{}

@@ -1,0 +1,53 @@
+package cmd
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/state/vault"
+)
+
+func (a *app) memorySearchCommand() *cobra.Command {
+	var q vault.Query
+	command := &cobra.Command{
+		Use:   "search WORDS...",
+		Short: "Find notes, best first",
+		Long: `Rank this project's notes and the general ones by how well they match. Word
+endings and case do not matter. Reflections are not searched.`,
+		Example: "  loopgate memory search staging database\n  loopgate memory search --all --json retry",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			v, project, err := a.vault()
+			q.Words, q.Project = strings.TrimSpace(strings.Join(args, " ")), project
+			switch {
+			case err != nil:
+				return err
+			case q.Words == "":
+				return usage(errors.New("give some words to search for"))
+			case q.Limit < 0:
+				return usage(errors.New("--limit takes a count, or 0 for all"))
+			case q.All && vault.RefuseInRun() != nil:
+				return usage(errors.New("an agent in a run may search only its own project's notes; leave out --all"))
+			}
+			hits, err := v.Search(q)
+			if a.warnOfVault(err); a.json {
+				return a.printJSON(hits)
+			}
+			for _, hit := range hits {
+				if !q.All {
+					hit.Marks = ""
+				}
+				a.say("%s:%d  %s\n    %s", hit.Path, hit.Line, strings.TrimSpace(hit.Title+" "+hit.Marks), hit.Excerpt)
+			}
+			if len(hits) == 0 {
+				a.warn("no note matches")
+			}
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&q.All, "all", false, "search every project's notes")
+	command.Flags().IntVar(&q.Limit, "limit", 10, "the most notes to list, or 0 for all")
+	return command
+}
