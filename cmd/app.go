@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 
 	"golang.org/x/term"
 
@@ -24,6 +25,8 @@ type app struct {
 	begun           bool   // the command line was understood
 	toldChange      string // the size of the change, if the lines of a run have given it already
 	answers         *bufio.Reader
+	endings         []ending
+	endingsLock     sync.Mutex
 }
 
 // interactive reports whether screens and questions may be used.
@@ -34,7 +37,7 @@ func (a *app) interactive() bool {
 func (a *app) project(ctx context.Context) (*runner.Project, error) {
 	project, err := runner.Open(ctx, ".")
 	if err == nil {
-		project.Policies, project.Transact = policies, tx.Transact
+		project.Policies, project.Transact, project.Ended = policies, tx.Transact, a.noteEnding
 	}
 	return project, usage(err)
 }

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"loopgate/runner"
+	"loopgate/runner/learn"
 	"loopgate/runner/mission"
 	"loopgate/runner/plan"
 	"loopgate/runner/refine"
@@ -13,6 +14,7 @@ import (
 
 // policies are the kinds of run besides an ordinary spec's.
 var policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, error){
+	learn.Kind:          learn.New,
 	mission.Kind:        mission.New,
 	plan.Name:           plan.New,
 	research.Kind:       researchPolicy,

@@ -37,7 +37,9 @@ func Main(args []string, in, out, errOut *os.File) int {
 	if err != nil && !a.begun {
 		err = usage(fmt.Errorf("%w\nSee `%s --help`", err, command.CommandPath()))
 	}
-	return a.exit(ctx, err)
+	code := a.exit(ctx, err)
+	a.reflectOnEndings(ctx, code)
+	return code
 }
 
 func (a *app) root() *cobra.Command {

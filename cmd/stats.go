@@ -8,10 +8,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopgate/presets"
+	"loopgate/runner/learn"
 	"loopgate/state/stats"
 	"loopgate/tui/layout"
 	dashboard "loopgate/tui/stats"
 )
+
+type statsReport struct {
+	stats.Report
+	Lessons []learn.Effect `json:"lessons"`
+}
 
 func (a *app) statsCommand() *cobra.Command {
 	var period string
@@ -37,10 +43,17 @@ func (a *app) statsCommand() *cobra.Command {
 			if err != nil {
 				return usage(err)
 			}
+			effects, err := learn.Effects(project.Store)
+			if err != nil {
+				a.warn("the lessons are left out: " + err.Error())
+			}
 			if a.json {
-				return a.printJSON(summary.Report())
+				return a.printJSON(statsReport{summary.Report(), effects})
 			}
 			a.printStats(summary.Report())
+			for _, effect := range effects {
+				a.say("\nlesson %s: %s\n  %s", effect.Lesson, effect.Change, strings.Join(effect.Lines(), "\n  "))
+			}
 			return nil
 		},
 	}

@@ -18,7 +18,7 @@ func (e *Engine) call(ctx context.Context, role state.Role, prompt string, schem
 	if called.Agent == ChatAgent {
 		return e.takeAnswer()
 	}
-	agent, err := agents.Resolve(called.Agent, e.run.Config.Agents)
+	agent, err := agents.Resolve(called.Agent, e.bench.config.Agents)
 	if err != nil {
 		return agents.Reply{}, err
 	}

@@ -34,6 +34,10 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 	defer s.close()
 	gate := s.run.Gate
 	switch variable := guard.InChat(os.Getenv); {
+	case s.run.Land == state.LandByPolicy && variable != "":
+		return refuse("only a person may decide on a lesson, and this command comes from an agent (%s is set); run it in a terminal of your own", variable)
+	case s.run.Land == state.LandByPolicy && d.Land != "":
+		return refuse("the gate of run %s says what approving does; --land cannot change that", id)
 	case variable != "" && (s.run.Spec.Maker == ChatAgent || s.run.NoMaker):
 		return refuse("only a person may decide on a chat's work, and this command comes from an agent (%s is set); run it in a terminal of your own", variable)
 	case s.run.NoMaker && d.Land != "" && d.Land != s.run.Land:

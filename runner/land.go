@@ -106,6 +106,9 @@ func (p *Project) Keep(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	defer s.close()
+	if s.run.Land == state.LandByPolicy {
+		return "", refuse("run %s only proposes, so there is nothing to keep; `loopgate diff %[1]s` shows what", id)
+	}
 	if s.run.KeptOn != "" {
 		return s.run.KeptOn, nil
 	}

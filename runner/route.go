@@ -56,7 +56,7 @@ func (b *bench) router() func(specs.Check) (*reroute.Route, error) {
 
 // agentRoutes are the variables with which an agent's own test runs see its own work.
 func (b *bench) agentRoutes(scratch string) ([]string, error) {
-	if b.inPlace {
+	if b.routes == nil { // in place, or apart from the project
 		return nil, nil
 	}
 	return b.routes.AgentEnv(scratch)

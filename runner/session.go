@@ -80,6 +80,9 @@ func (s *session) record(payloads ...state.Payload) error {
 		if s.observer.Event != nil {
 			s.observer.Event(s.run, event)
 		}
+		if _, ends := payload.(state.Ended); ends && s.Ended != nil {
+			s.Ended(s.Project, s.run.ID)
+		}
 		switch payload.(type) {
 		case state.Used, state.Ticked, state.Called, state.CheckBegan, state.CheckEnded, state.Entered:
 		default:
@@ -92,7 +95,7 @@ func (s *session) record(payloads ...state.Payload) error {
 // summarise only warns when it fails: the journal has it all, and the next event or resume writes it again.
 func (s *session) summarise() {
 	s.warn(s.Store.WriteSummary(s.run, s.secrets))
-	if s.run.Status.Finished() && len(s.run.Rounds) > 0 && s.run.Outer == "" {
+	if s.run.Status.Finished() && len(s.run.Rounds) > 0 && s.run.Outer == "" && s.run.Land != state.LandByPolicy {
 		s.warn(s.Store.Record(s.run))
 	}
 }

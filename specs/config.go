@@ -62,6 +62,10 @@ func (c *Config) overlay(file string, data []byte) error {
 		field{"copy", set(&c.Copy, d.globs)},
 		field{"notify", set(&c.Notify, d.command)},
 		field{"agents", func(v value) { d.agents(v, c) }},
+		field{"reflect", scalar(d, &c.NoReflect, func(s string) (bool, error) {
+			on, err := parseBool(s)
+			return !on, err
+		})},
 		field{"theme", scalar(d, &c.Theme, parseTheme)})
 	return d.err
 }

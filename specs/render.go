@@ -193,7 +193,12 @@ func ShowConfig(c Config) []byte {
 		}
 		agents = append(agents, pair{name, mappingNode(yaml.FlowStyle, pair{"command", argv})})
 	}
+	var reflect *yaml.Node
+	if c.NoReflect {
+		reflect = literalNode("false")
+	}
 	return []byte(yamlText(mappingNode(0,
 		pair{"checks", checksNode(c.Checks)}, pair{"setup", textNode(c.Setup)}, pair{"copy", listNode(c.Copy)},
-		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"theme", textNode(cmp.Or(c.Theme, defaultTheme))})))
+		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"reflect", reflect},
+		pair{"theme", textNode(cmp.Or(c.Theme, defaultTheme))})))
 }

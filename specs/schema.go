@@ -173,11 +173,12 @@ func configShape() shape {
 		"prompt":  choice("stdin", string(PromptArgument), string(PromptFile)).usually("stdin").about("How it takes the prompt."),
 	}, "command")
 	return object(keys{
-		"checks": checksShape().about("Run each round, for every spec that has no checks of its own."),
-		"setup":  words().about("Run in a new workspace, and again when a lock file changes."),
-		"copy":   oneOrMore(words()).about("Files that git ignores and the checks need."),
-		"notify": words().about("Run at a gate, a pause and the end, with the event as JSON on stdin."),
-		"agents": shape{Type: "object", Others: either(agent, command)}.about("Custom agents, by name."),
-		"theme":  choice(defaultTheme, "light", "dark").usually(defaultTheme).about("The colours of the screens."),
+		"checks":  checksShape().about("Run each round, for every spec that has no checks of its own."),
+		"setup":   words().about("Run in a new workspace, and again when a lock file changes."),
+		"copy":    oneOrMore(words()).about("Files that git ignores and the checks need."),
+		"notify":  words().about("Run at a gate, a pause and the end, with the event as JSON on stdin."),
+		"agents":  shape{Type: "object", Others: either(agent, command)}.about("Custom agents, by name."),
+		"reflect": yesNo().usually(true).about("Have an agent review each finished run, in one call, when there is a vault."),
+		"theme":   choice(defaultTheme, "light", "dark").usually(defaultTheme).about("The colours of the screens."),
 	})
 }

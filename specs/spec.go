@@ -79,6 +79,8 @@ type Config struct {
 	Notify string                 `json:"notify,omitempty"`
 	Agents map[string]CustomAgent `json:"agents,omitempty"`
 	Theme  string                 `json:"theme,omitempty"` // auto, light or dark
+
+	NoReflect bool `json:"noReflect,omitempty"` // written as "reflect: false"
 }
 
 // CustomAgent is a command that takes a prompt and prints its reply.

@@ -184,6 +184,10 @@ func (e Decided) apply(r *Run, _ time.Time) {
 		}
 		r.leaveGate()
 	case Reject:
+		if r.Land == LandByPolicy { // no agent is to act on the note
+			r.leaveGate()
+			return
+		}
 		note := Note{Kind: Rejection, Round: round.Number, Text: e.Note}
 		if r.Gate != nil && r.Gate.Kind != Review {
 			note.Kind, note.Question = Answer, r.Gate.Text

@@ -59,6 +59,10 @@ const (
 	PhaseLand     Phase = "land"
 )
 
+// LandByPolicy is the landing mode of a run whose policy acts on each decision itself. Its snapshots only show what
+// is proposed, and its gate's text says what approving does.
+const LandByPolicy git.LandMode = "policy"
+
 // Run is what a journal adds up to. Nothing but Apply changes it.
 type Run struct {
 	Started
@@ -236,7 +240,7 @@ func (r *Run) Elapsed(now time.Time) time.Duration {
 
 // Unlanded reports whether the run holds changes that are in neither the user's tree nor a branch.
 func (r *Run) Unlanded() bool {
-	if r.InPlace || r.KeptOn != "" || (r.Landed && !r.Undone) || r.Tip == r.Base {
+	if r.InPlace || r.Land == LandByPolicy || r.KeptOn != "" || (r.Landed && !r.Undone) || r.Tip == r.Base {
 		return false
 	}
 	result := r.Result()

@@ -59,6 +59,14 @@ var idPattern = regexp.MustCompile(`^\d{8}-\d{6}-.`)
 // SlugOf is the slug of the spec that a run id belongs to.
 func SlugOf(id string) string { return id[min(len(id), len(idTime)+1):] }
 
+// StartOf is when a run began, to the second, or else otherwise if its id does not say.
+func StartOf(id string, otherwise time.Time) time.Time {
+	if at, err := time.Parse(idTime, id[:min(len(id), len(idTime))]); err == nil {
+		return at
+	}
+	return otherwise
+}
+
 // NewID names a new run so that it sorts after every earlier run of its spec. The caller holds the spec's lock.
 func (s *Store) NewID(slug string) string {
 	at := time.Now().UTC().Truncate(time.Second)

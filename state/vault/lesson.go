@@ -38,6 +38,7 @@ type Lesson struct {
 	Aliases        []string // the ids merged into it
 	Sightings      []Sighting
 	Dropped        []string // the runs whose evidence the verifier dropped
+	Compared       bool     // an agent has looked for its twins
 
 	AppliedAt, RevertedAt time.Time
 	AppliedBy, Commit     string // a run of improve, and the project's commit if there is one
@@ -155,6 +156,9 @@ func (l Lesson) render() string {
 	add("reason", l.Reason)
 	add("aliases", strings.Join(l.Aliases, ", "))
 	add("dropped", strings.Join(l.Dropped, ", "))
+	if l.Compared {
+		add("compared", "true")
+	}
 	add("applied", stamp(l.AppliedAt))
 	add("by", l.AppliedBy)
 	add("commit", l.Commit)
@@ -231,6 +235,8 @@ func (l *Lesson) set(key, value string) (known bool, err error) {
 		l.Aliases = list()
 	case "dropped":
 		l.Dropped = list()
+	case "compared":
+		l.Compared = value == "true"
 	case "applied":
 		l.AppliedAt, err = time.Parse(time.RFC3339, value)
 	case "by":
@@ -259,3 +265,6 @@ func (l *Lesson) set(key, value string) (known bool, err error) {
 	}
 	return true, err
 }
+
+// Terms gives the stems of the words that say what a text is about, for telling whether two lessons are one.
+func Terms(s string) []string { return termsOf(s) }

@@ -61,3 +61,19 @@ func (c *Change) listApproved(p Project, l Lesson) error {
 	}
 	return nil
 }
+
+// AppliedLessons reads the notes of the approved lessons and of no other, oldest first.
+func (v *Vault) AppliedLessons(p Project) ([]Lesson, error) {
+	approved, err := v.ApprovedLessons(p)
+	var lessons []Lesson
+	for _, listed := range slices.Backward(approved) {
+		for _, id := range p.ids() {
+			name := lessonsDir + "/" + id + "/" + listed.ID + ".md"
+			content, _ := v.Read(name) // `memory lessons` names a note that cannot be read
+			if lesson, err := parseLesson(name, content); err == nil && lesson.Status == Applied {
+				lessons = append(lessons, lesson)
+			}
+		}
+	}
+	return lessons, err
+}

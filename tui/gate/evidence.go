@@ -39,7 +39,7 @@ func (m *Model) headline() []string {
 	}
 	if passed := count(round.Checks, func(c state.CheckResult) bool { return c.Passed }); len(round.Checks) > 0 {
 		parts = append(parts, fmt.Sprintf("%s checks %d/%d", t.Mark(len(state.Red(round.Checks)) == 0), passed, len(round.Checks)))
-	} else if len(m.run.Checks()) == 0 && m.run.Spec.Autonomy.Edits() && m.occasion != checkpoint {
+	} else if len(m.run.Checks()) == 0 && m.run.Spec.Autonomy.Edits() && m.occasion != checkpoint && m.run.Land != state.LandByPolicy {
 		parts = append(parts, t.Warning.Render(theme.Warn+" no checks"))
 	}
 	if total := len(m.run.Rules()); total > 0 && round.Verdict != nil {
@@ -156,7 +156,7 @@ func (m *Model) explain(s *layout.Sheet) {
 			s.Add(t.Muted, "", fmt.Sprintf("Round %d: %s", round.Number, round.Failure))
 		}
 	}
-	if m.occasion == review && (m.run.Spec.Scored() || m.run.Spec.Measured) {
+	if m.occasion == review && (m.run.Spec.Scored() || m.run.Spec.Measured || m.run.Land == state.LandByPolicy) {
 		s.Add(t.Text, "", m.reason)
 	}
 	if m.run.KeptOn != "" && !strings.Contains(m.reason, m.run.KeptOn) {
@@ -245,7 +245,7 @@ func (m *Model) listChanges(s *layout.Sheet) {
 	if more := len(changes) - listedFiles; more > 0 {
 		s.Add(t.Muted, "", fmt.Sprintf("and %d more", more))
 	}
-	if m.occasion == review && len(changes) > 0 {
+	if m.occasion == review && len(changes) > 0 && m.run.Land != state.LandByPolicy {
 		s.Add(t.Muted, "", m.landing())
 	}
 }

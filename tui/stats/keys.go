@@ -28,6 +28,9 @@ func (s *Screen) Footer() []keys.Binding {
 		}
 		return append(footer, keys.Up.As("select"), keys.Back)
 	}
+	if s.tab == byLesson {
+		return []keys.Binding{nextTab, keys.Up.As("select"), keys.Back}
+	}
 	if len(s.groups) == 0 {
 		return []keys.Binding{period, keys.Back}
 	}

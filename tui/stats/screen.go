@@ -10,6 +10,7 @@ import (
 
 	"loopgate/presets"
 	"loopgate/runner/grill"
+	"loopgate/runner/learn"
 	"loopgate/specs"
 	"loopgate/state"
 	"loopgate/state/stats"
@@ -43,9 +44,10 @@ const (
 	bySpec = iota
 	byPairing
 	byChecker
+	byLesson
 )
 
-var tabs = []string{"Specs", "Pairings", "Checkers"}
+var tabs = []string{"Specs", "Pairings", "Checkers", "Lessons"}
 
 // Screen is the dashboard.
 type Screen struct {
@@ -56,6 +58,7 @@ type Screen struct {
 
 	loaded     bool
 	history    stats.History
+	effects    []learn.Effect
 	journals   map[string]bool // the runs that can still be opened
 	spans      []span
 	span       int
@@ -75,6 +78,7 @@ type Screen struct {
 type (
 	loaded struct {
 		history  stats.History
+		effects  []learn.Effect
 		journals map[string]bool
 		err      error
 	}
@@ -113,6 +117,9 @@ func (s *Screen) Init() tea.Cmd {
 	return func() tea.Msg {
 		msg := loaded{journals: map[string]bool{}}
 		msg.history, msg.err = stats.Load(s.store, presets.Resolve)
+		if msg.err == nil {
+			msg.effects, msg.err = learn.Effects(s.store)
+		}
 		ids, _ := s.store.IDs() // without them the figures still stand
 		for _, id := range ids {
 			msg.journals[id] = true
@@ -127,7 +134,8 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	case route.Shown:
 		return s.Init()
 	case loaded:
-		s.loaded, s.history, s.journals = true, msg.history, msg.journals
+		s.loaded, s.history, s.journals, s.effects = true, msg.history, msg.journals, msg.effects
+		s.tab %= len(s.tabNames())
 		s.regroup()
 		return route.Fail(msg.err)
 	case changed:
@@ -196,7 +204,7 @@ func (s *Screen) mouse(mouse tea.MouseMsg) {
 }
 
 func (s *Screen) show(tab int) {
-	s.tab, s.groups = (tab+len(tabs))%len(tabs), nil
+	s.tab, s.groups = (tab+len(s.tabNames()))%len(s.tabNames()), nil
 	s.regroup()
 }
 
@@ -207,7 +215,11 @@ func (s *Screen) regroup() {
 		was = s.selected().name
 	}
 	report := s.history.Report(s.spans[s.span].since)
-	s.notes, s.groups, s.drawn = report.Notes(), nil, nil
+	s.notes, s.groups, s.drawn = append(s.lessonNotes(), report.Notes()...), nil, nil
+	if s.tab == byLesson {
+		s.table, s.runs = s.lessonTable(), nil
+		return
+	}
 	s.mostGroups = max(s.mostGroups, 1+len(report.Specs), 1+len(report.Pairings))
 	if report.Total.Runs == 0 {
 		s.table, s.runs = table{}, nil

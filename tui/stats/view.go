@@ -27,6 +27,8 @@ func (s *Screen) View() string {
 	box := layout.Box{Title: s.tabLine(), Width: s.width, Height: s.tableHeight()}
 	switch {
 	case !s.loaded:
+	case s.tab == byLesson:
+		lines = slices.Concat(lines, s.table.draw(t, box), s.lessonDetail())
 	case len(s.groups) == 0:
 		lines = append(lines, box.Draw(t, s.nothing())...)
 	case s.runs != nil:
@@ -54,6 +56,9 @@ func (s *Screen) chartHeight() int {
 }
 
 func (s *Screen) tableHeight() int {
+	if s.tab == byLesson {
+		return max(tableEdges+1, s.room()-lessonDetailHeight)
+	}
 	if s.runs != nil || len(s.groups) == 0 {
 		return s.room()
 	}
@@ -62,7 +67,7 @@ func (s *Screen) tableHeight() int {
 
 func (s *Screen) tabLine() string {
 	var names []string
-	for i, name := range tabs {
+	for i, name := range s.tabNames() {
 		if i == s.tab {
 			names = append(names, s.theme.Title.Render("["+name+"]"))
 		} else {

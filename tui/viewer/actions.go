@@ -115,9 +115,12 @@ func decide(ctx context.Context, project *runner.Project, id string, d gate.Deci
 // afterEditor looks for an edit even if the editor failed, since it may have saved first.
 func (m *Model) afterEditor(list bool, editorErr error) tea.Cmd {
 	m.acting--
+	onLesson := m.live.run.Land == state.LandByPolicy
 	// Keys meant for the editor may still be on their way, so the gate waits for a pause again.
 	return tea.Batch(tea.EnableMouseCellMotion, m.handle(route.Shown{}), m.act(func(ctx context.Context) acted {
-		if list {
+		if list && onLesson {
+			return acted{say: "If you reworded it, approving has it verified and shown again first.", err: editorErr}
+		} else if list {
 			return acted{say: "Your decision takes the list as you saved it.", err: editorErr}
 		}
 		changed, err := m.project.Recheck(ctx, m.id)

@@ -1,0 +1,61 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/runner"
+	"loopgate/runner/learn"
+)
+
+func (a *app) memoryVerifyCommand() *cobra.Command {
+	var agent, checker string
+	command := &cobra.Command{
+		Use:   "verify CLAIM FILE...",
+		Short: "Have a fresh agent try to disprove a claim from some files",
+		Long: `Have a fresh agent try to disprove a one-sentence claim, in a folder that holds only a copy of
+the files and folders that you name. Doubt, a file that cannot be read and a reply that cannot
+be used all mean drop.
+
+It exits 0 for keep, 1 for drop, and 4 if the agent is missing, logged out or out of quota.`,
+		Example: `  loopgate memory verify "The README says how to run the tests" README.md`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return errors.New("give the claim in quotes, and then at least one file of evidence")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			project, err := a.project(command.Context())
+			if err != nil {
+				return err
+			}
+			result, err := learn.Verify(command.Context(), project, cmp.Or(checker, agent, runner.DefaultAgent), args[0], args[1:])
+			if err != nil {
+				return err
+			}
+			if a.json {
+				err = a.printJSON(result)
+			} else if a.say("verdict: %s\nwhy: %s\nevidence: %s", result.Verdict, result.Why, result.Evidence); result.Calls > 0 {
+				fmt.Fprintln(a.errOut, "verified by "+result.Spent())
+			}
+			switch {
+			case err != nil || result.Verdict == learn.Keep:
+				return err
+			case result.Unavailable:
+				return exitPaused
+			}
+			return exitNoPass
+		},
+	}
+	verifierFlags(command, &agent, &checker)
+	return command
+}
+
+func verifierFlags(command *cobra.Command, agent, checker *string) {
+	command.Flags().StringVar(agent, "agent", "", "the agent that judges (default claude)")
+	command.Flags().StringVar(checker, "checker", "", "the same, as agent or agent:model; it beats --agent")
+}

@@ -1,0 +1,287 @@
+package learn
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"loopgate/internal/atomicfile"
+	"loopgate/internal/git"
+	"loopgate/internal/text"
+	"loopgate/specs"
+	"loopgate/state/vault"
+)
+
+// edit is a vetted change to a target as it is on disk now.
+type edit struct {
+	target
+	line          string
+	before, after []byte // nil for no file
+	perm          fs.FileMode
+}
+
+func (e edit) needless() bool {
+	return bytes.Equal(e.before, e.after) && (e.before == nil) == (e.after == nil)
+}
+
+// plan is the only way to an edit that adds a line, and holds it to every rule.
+func (l *Learner) plan(name, line string) (e edit, err error) {
+	if e.target, err = proposal(name, line); err != nil {
+		return e, err
+	}
+	if e.line = line; e.kind == indexKind {
+		return e, l.planIndex(&e)
+	}
+	if e.before, e.perm, err = e.read(l.project.Repo.Root); err != nil {
+		return e, err
+	}
+	e.after, err = e.adding().Edit(e.before)
+	return e, err
+}
+
+func (e edit) adding() git.Rewrite {
+	return git.Rewrite{Path: e.path, Edit: func(before []byte) ([]byte, error) {
+		after, err := e.add(before, e.line)
+		if err != nil {
+			return nil, err
+		}
+		return after, e.vetEdit(before, after, e.line)
+	}}
+}
+
+const mostStanding = 10
+
+// planIndex shows only this project's part of the index, since the gate's diff is kept in the project's repository.
+func (l *Learner) planIndex(e *edit) error {
+	approved, err := l.vault.ApprovedLessons(l.scope)
+	lines := []string{"## Standing lessons\n"}
+	for _, lesson := range slices.Backward(approved) {
+		if lesson.Target == indexTarget {
+			lines = append(lines, "- "+lesson.Text+"\n")
+		}
+	}
+	e.before = []byte(strings.Join(lines, ""))
+	if e.after = e.before; !e.holds(e.before, e.line) {
+		if len(lines) > mostStanding {
+			return fmt.Errorf("the index has %d standing lessons for this project already; revert one first", mostStanding)
+		}
+		e.after = slices.Concat(e.before, []byte("- "+e.line+"\n"))
+	}
+	return err
+}
+
+// inPlace confirms that an applied lesson's line is where agents will read it.
+func (l *Learner) inPlace(lesson vault.Lesson) bool {
+	t, err := targetOf(lesson.Target)
+	if err == nil && t.kind == indexKind {
+		index, _ := l.vault.Read(vault.IndexFile)
+		return strings.Contains(index, lesson.Change)
+	}
+	content, _, _ := t.read(l.project.Repo.Root)
+	return err == nil && t.holds(content, lesson.Change)
+}
+
+// shownAs is the path under which the gate shows an edit.
+func (e edit) shownAs() string {
+	if e.kind == indexKind {
+		return "your vault/" + vault.IndexFile
+	}
+	return e.path
+}
+
+// snapshots stores the target before and after an edit on top of base, as plain text for the gate's diff.
+func (l *Learner) snapshots(ctx context.Context, base string, e edit) (before, after string, err error) {
+	with := func(commit string, content []byte) (string, error) {
+		decoded, _ := specs.DecodeText(content)
+		return l.project.Repo.With(ctx, commit, e.shownAs(), decoded)
+	}
+	if before = base; e.before != nil {
+		if before, err = with(base, e.before); err != nil {
+			return "", "", err
+		}
+	}
+	after, err = with(before, e.after)
+	return before, after, err
+}
+
+// promise says what approving an edit will do.
+func (l *Learner) promise(ctx context.Context, e edit) (string, error) {
+	if e.kind == indexKind {
+		return "Approving adds that line to your vault's index, as one commit there.", nil
+	}
+	why, err := l.project.Repo.WhyNotCommit(ctx, e.adding())
+	if why != "" {
+		return fmt.Sprintf("Approving adds that line to %s and to working memory. The file is not committed, since %s; the vault's commit records the lesson.", e.path, why), err
+	}
+	return fmt.Sprintf("Approving commits that line alone to %s, and adds it to working memory.", e.path), err
+}
+
+// carryOut makes a rewrite in git where it can be a commit of its own, and then on disk. After a kill it goes on.
+func (l *Learner) carryOut(ctx context.Context, t target, w git.Rewrite, message string) (commit, note string, err error) {
+	repo := l.project.Repo
+	why, err := repo.WhyNotCommit(ctx, w)
+	if note = "not committed, since " + why; err == nil && why == "" {
+		commit, note, err = repo.CommitRewrite(ctx, w, message)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	e, file := edit{target: t}, filepath.Join(repo.Root, t.path)
+	if e.before, e.perm, err = t.read(repo.Root); err == nil {
+		e.after, err = w.Edit(e.before)
+	}
+	switch {
+	case err != nil || e.needless():
+	case e.after == nil:
+		err = os.Remove(file)
+	default:
+		err = atomicfile.Write(file, e.after, e.perm)
+	}
+	return commit, note, err
+}
+
+// apply adds an approved line, and records that. It returns where the line went, in words.
+func (l *Learner) apply(ctx context.Context, c candidate, e edit, by string) (string, error) {
+	var commit, note string
+	if e.kind != indexKind {
+		message := fmt.Sprintf("%s\n\n%s\n\nMet in the runs %s.\n\nLoopgate-Lesson: %s\n",
+			text.Head("Learn: "+c.Change, 72), c.Text, strings.Join(c.Runs, ", "), c.ID)
+		var err error
+		if commit, note, err = l.carryOut(ctx, e.target, e.adding(), message); err != nil {
+			return "", err
+		}
+	}
+	inVault, err := l.amend(ctx, "Apply lesson "+c.ID, c.ID, func(change *vault.Change, lesson *vault.Lesson) error {
+		lesson.Status, lesson.Reason, lesson.Created = vault.Applied, note, c.Creates
+		lesson.AppliedAt, lesson.AppliedBy, lesson.Commit, lesson.RevertedAt = time.Now(), by, commit, time.Time{}
+		if e.kind == indexKind {
+			return change.AddStandingLesson(c.Change, l.scope, false)
+		}
+		return nil
+	})
+	return whereItWent(e.path, commit, inVault, note), err
+}
+
+func whereItWent(path, commit, inVault, note string) string {
+	where := path
+	if commit != "" {
+		where += fmt.Sprintf(", commit %.10s", commit)
+	} else if inVault != "" {
+		where += fmt.Sprintf(", vault commit %.10s", inVault)
+	}
+	return strings.TrimSuffix(where+"; "+note, "; ")
+}
+
+var errNoLesson = errors.New("its note is gone, or cannot be read")
+
+func find(lessons []vault.Lesson, id string) (*vault.Lesson, error) {
+	at := slices.IndexFunc(lessons, func(lesson vault.Lesson) bool { return strings.EqualFold(lesson.ID, id) })
+	if at < 0 {
+		return nil, errNoLesson
+	}
+	return &lessons[at], nil
+}
+
+func (l *Learner) lesson(id string) (*vault.Lesson, error) {
+	lessons, _, err := l.vault.Lessons(l.scope)
+	if err != nil {
+		return nil, err
+	}
+	return find(lessons, id)
+}
+
+// amend changes one lesson as one commit in the vault.
+func (l *Learner) amend(ctx context.Context, subject, id string, change func(*vault.Change, *vault.Lesson) error) (string, error) {
+	return l.vault.Update(ctx, subject, func(c *vault.Change) error {
+		lessons, err := c.Lessons(l.scope)
+		if err != nil {
+			return err
+		}
+		lesson, err := find(lessons, id)
+		if err == nil {
+			err = change(c, lesson)
+		}
+		if err != nil {
+			return err
+		}
+		return c.SaveLesson(l.scope, *lesson)
+	})
+}
+
+// Reversion is a lesson taken back.
+type Reversion struct {
+	ID          string `json:"id"`
+	Target      string `json:"target"`
+	Commit      string `json:"commit"` // in the project; empty if it needed none
+	VaultCommit string `json:"vaultCommit"`
+	Note        string `json:"note,omitempty"`
+}
+
+func (r Reversion) String() string {
+	return fmt.Sprintf("reverted %s (%s)", r.ID, whereItWent(r.Target, r.Commit, r.VaultCommit, r.Note))
+}
+
+// Revert takes an applied lesson's line out of its target and of working memory, and keeps every other edit.
+func (l *Learner) Revert(ctx context.Context, id string) (Reversion, error) {
+	lesson, err := l.lesson(id)
+	switch {
+	case errors.Is(err, errNoLesson):
+		return Reversion{}, refuse("this project has no lesson %q; `loopgate memory lessons` lists them", id)
+	case err != nil:
+		return Reversion{}, err
+	case lesson.Status != vault.Applied:
+		return Reversion{}, refuse("lesson %s is %s, so there is nothing to take back", lesson.ID, lesson.Status)
+	}
+	// What the user approved is in that list; the note may have been reworded since.
+	approved, err := l.vault.ApprovedLessons(l.scope)
+	if listed, missing := find(approved, id); missing == nil {
+		lesson.Target, lesson.Change = listed.Target, listed.Text
+	}
+	t, targetErr := targetOf(lesson.Target)
+	if err = cmp.Or(err, targetErr); err != nil {
+		return Reversion{}, refuse("lesson %s cannot be taken back: %w", lesson.ID, err)
+	}
+	ctx = context.WithoutCancel(ctx)
+	done := Reversion{ID: lesson.ID, Target: lesson.Target}
+	if t.kind != indexKind {
+		if done.Commit, done.Note, err = l.takeOut(ctx, t, *lesson); err != nil {
+			return done, err
+		}
+	}
+	done.VaultCommit, err = l.amend(ctx, "Revert lesson "+lesson.ID, id, func(c *vault.Change, noted *vault.Lesson) error {
+		noted.Status, noted.Reason, noted.RevertedAt = vault.Reverted, "you took it back", time.Now()
+		if t.kind == indexKind {
+			return c.RemoveStandingLesson(lesson.Change, l.scope)
+		}
+		return nil
+	})
+	return done, err
+}
+
+func (l *Learner) takeOut(ctx context.Context, t target, lesson vault.Lesson) (commit, note string, err error) {
+	content, _, err := t.read(l.project.Repo.Root)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", "the file is gone", nil
+	} else if err == nil && t.kind == specKind {
+		_, err = specs.Parse(t.path, content)
+	}
+	if err = cmp.Or(err, l.project.Repo.Ready(ctx)); err != nil {
+		return "", "", refuse("lesson %s was not taken back: %w", lesson.ID, err)
+	}
+	message := fmt.Sprintf("%s\n\nLoopgate-Lesson-Reverted: %s\n", text.Head("Unlearn: "+lesson.Change, 72), lesson.ID)
+	commit, note, err = l.carryOut(ctx, t, git.Rewrite{Path: t.path, Edit: func(before []byte) ([]byte, error) {
+		return t.remove(before, lesson.Change, lesson.Created)
+	}}, message)
+	if commit == "" && !t.holds(content, lesson.Change) {
+		note = "its line was gone already; if you reworded it, remove that by hand"
+	}
+	return commit, note, err
+}
