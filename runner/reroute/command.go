@@ -34,6 +34,11 @@ func (m *Map) replacePaths(text string, shell bool, move func(path string) (stri
 			continue
 		}
 		moved, err := move(path)
+		if quote == '"' && strings.Contains(word, `"`) { // as in "$HOME"/project
+			if quote = 0; moved != path {
+				out.WriteByte('"')
+			}
+		}
 		switch {
 		case err != nil:
 			return "", err
@@ -54,10 +59,16 @@ func (m *Map) firstPath(text string, shell bool) (word, path string) {
 	if flag := text[:min(len(text), 3)]; flag == "-I/" || flag == "-L/" || flag == "-C/" {
 		return flag[:2], flag[:2]
 	}
+	if strings.HasPrefix(text, "//") { // a URL: it names a host, or a file after the last of these slashes
+		if slashes := len(text) - len(strings.TrimLeft(text, "/")); slashes > 2 {
+			return text[:slashes-1], ""
+		}
+		return pathWord().FindString(text), ""
+	}
 	home := os.Getenv("HOME")
 	starts := [][2]string{{"", ""}}
 	if shell && home != "" {
-		starts = [][2]string{{"~/", home + "/"}, {"$HOME/", home + "/"}, {"${HOME}/", home + "/"}, {"", ""}}
+		starts = [][2]string{{"~/", home + "/"}, {"$HOME/", home + "/"}, {"${HOME}/", home + "/"}, {`$HOME"/`, home + "/"}, {`${HOME}"/`, home + "/"}, {"", ""}}
 	}
 	for _, start := range starts {
 		rest, matches := strings.CutPrefix(text, start[0])

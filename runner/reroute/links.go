@@ -64,10 +64,8 @@ func (m *Map) CopiedText(name string, copied func(name string) bool) string {
 	}
 	moved, _ := m.replacePaths(content, false, func(word string) (string, error) {
 		lead := ""
-		for _, known := range []string{"#!", "//"} { // a script's first line, and a file: URL
-			if strings.HasPrefix(word, known+"/") {
-				lead = known
-			}
+		if strings.HasPrefix(word, "#!") {
+			lead = "#!"
 		}
 		if name, inside := m.inCheckout(word[len(lead):]); inside && (copied(name) || !m.onlyInCheckout(name)) {
 			return lead + m.twin(name), nil

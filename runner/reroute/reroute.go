@@ -57,6 +57,7 @@ func (m *Map) inCheckout(path string) (name string, inside bool) {
 	if !filepath.IsAbs(path) {
 		return "", false
 	}
+	path = filepath.Clean(path)
 	// The last part stays as it is while it can: .venv/bin/python is a link that leads out.
 	for _, path := range []string{filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)), resolved(path)} {
 		if _, ours := below(resolved(m.area()), path); ours {
