@@ -48,7 +48,7 @@ files them through gh. An issue that is there already is not filed again.`,
 	command.Flags().BoolVar(&prd, "prd", false, "write a product requirements document")
 	command.Flags().BoolVar(&issues, "issues", false, "write issues, each a vertical slice")
 	command.Flags().BoolVar(&github, "github", false, "file the issues through gh, after showing them")
-	command.Flags().BoolVar(&yes, "yes", false, "file them without asking")
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "file them without asking")
 	a.proseFlags(command, &options)
 	return command
 }

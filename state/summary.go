@@ -149,7 +149,7 @@ func (s *summary) round(run *Run, round *Round) {
 		}
 	}
 	if round.RedFirst != nil {
-		s.line("- Red first: %s", round.RedFirst.Text)
+		s.line("- %s", round.RedFirst.Text)
 	}
 	if round.Verdict != nil || len(round.Unread) > 0 {
 		s.heading("### Round %d - CHECKER (%s)", round.Number, agent[Checker])

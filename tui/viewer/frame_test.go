@@ -140,6 +140,17 @@ func TestWhatStopsARunIsOnScreen(t *testing.T) {
 	}
 }
 
+func TestOnlyAMovingRunHasTheRunningMarker(t *testing.T) {
+	working := history("", "base", "snapshot")[:7:7]
+	for marker, events := range map[string][]state.Payload{theme.Active: working, theme.Paused: append(working, state.Paused{Text: "interrupted"})} {
+		m := showing(theme.Plain(), nil, events, nil)
+		m.Resize(80, 23)
+		if view := m.View(); !strings.Contains(view, marker+" maker") || strings.Contains(view, theme.Active) != (marker == theme.Active) {
+			t.Errorf("want %s alone in\n%s", marker, view)
+		}
+	}
+}
+
 // The gate of a finished run takes keys at once, so its pages are among the frames.
 func TestNoFrameExceedsItsWindow(t *testing.T) {
 	nasty := " 漢字👩‍💻1️⃣\t\x1b[31m\x1b]0;title\a\u202e\r\n" + strings.Repeat("long", 40) + "\xff end"

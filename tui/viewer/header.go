@@ -242,6 +242,8 @@ func (m *Model) phaseMarks(timed bool) string {
 		name, at := string(phase), step{number, phase}
 		if phase == state.PhaseMaker && round.ByUser {
 			name = "you"
+		} else if phase == state.PhaseSetup {
+			name = "workspace" // the setup command is part of the baseline
 		}
 		took := story.duration(at, m.clock())
 		switch over, good := m.outcome(round, phase); {

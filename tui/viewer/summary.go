@@ -83,7 +83,7 @@ func (m *Model) summariseJudges(s *layout.Sheet, round *state.Round) {
 		m.listFailures(s, round)
 	}
 	if proof := round.RedFirst; proof != nil {
-		s.Add(t.Text, t.Mark(proof.Held)+" ", "red first: "+proof.Text)
+		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)
 	}
 	for _, why := range round.Unread {
 		s.Add(t.Warning, t.Warning.Render(theme.Warn+" "), "no readable verdict: "+why)
