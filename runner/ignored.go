@@ -6,16 +6,15 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/git"
+	"loopgate/internal/text"
 )
 
 // An ignored file never lands, so checks that pass thanks to one that an agent wrote would be a false pass.
@@ -49,9 +48,7 @@ func (b *bench) sweepIgnored(snapshot git.Snapshot) (swept []string, err error) 
 }
 
 // rebuilt matches what running the tests writes inside a folder that setup made.
-var rebuilt = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(__pycache__|\.?cache|\.\w+_cache|\.vite.*|\.tmp|\.gradle|target)$|\.(pyc|log|tsbuildinfo)$`)
-})
+var rebuilt = text.Pattern(`^(__pycache__|\.?cache|\.\w+_cache|\.vite.*|\.tmp|\.gradle|target)$|\.(pyc|log|tsbuildinfo)$`)
 
 // learnInstalled notes the ignored paths that are there once setup has run.
 func (b *bench) learnInstalled(snapshot git.Snapshot) error {

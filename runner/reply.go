@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 
 	"loopgate/internal/text"
@@ -12,13 +11,13 @@ import (
 )
 
 var (
-	objectStart = regexp.MustCompile(`\{\s*"`)
-	verdictKey  = regexp.MustCompile(`(?i)["']verdict["']\s*:`)
-	notPassing  = regexp.MustCompile(`(?i)["']verdict["']\s*:\s*["'](fail|blocked)`)
-	blockedLine = regexp.MustCompile(`(?ms)^[#*_ ]*BLOCKED[*_]*(?::[*_]*|$)(.*)`)
-	answerLine  = regexp.MustCompile(`(?m)^[-*_ ]*([\w-]+?)[*_]*:[*_]* +(.+)$`)
+	objectStart = text.Pattern(`\{\s*"`)
+	verdictKey  = text.Pattern(`(?i)["']verdict["']\s*:`)
+	notPassing  = text.Pattern(`(?i)["']verdict["']\s*:\s*["'](fail|blocked)`)
+	blockedLine = text.Pattern(`(?ms)^[#*_ ]*BLOCKED[*_]*(?::[*_]*|$)(.*)`)
+	answerLine  = text.Pattern(`(?m)^[-*_ ]*([\w-]+?)[*_]*:[*_]* +(.+)$`)
 
-	dissentLine = regexp.MustCompile(`^\W*(?:(?i:(?:final |my )?verdict)\W*(?i:fail|blocked)|FAIL|BLOCKED)\b`)
+	dissentLine = text.Pattern(`^\W*(?:(?i:(?:final |my )?verdict)\W*(?i:fail|blocked)|FAIL|BLOCKED)\b`)
 
 	errBrokenJSON = errors.New("its JSON verdict was broken or cut short")
 )
@@ -29,7 +28,7 @@ func lastVerdictObject(message string) ([]byte, error) {
 	var last []byte
 	var looseBefore, looseAfter strings.Builder
 	for rest := message; rest != ""; {
-		at := objectStart.FindStringIndex(rest)
+		at := objectStart().FindStringIndex(rest)
 		if at == nil {
 			looseAfter.WriteString(rest)
 			break
@@ -57,8 +56,8 @@ func lastVerdictObject(message string) ([]byte, error) {
 		}
 		rest = rest[length:]
 	}
-	if verdictKey.MatchString(looseAfter.String()) ||
-		(notPassing.MatchString(looseBefore.String()) && !notPassing.Match(last)) {
+	if verdictKey().MatchString(looseAfter.String()) ||
+		(notPassing().MatchString(looseBefore.String()) && !notPassing().Match(last)) {
 		return nil, errBrokenJSON
 	}
 	return last, nil
@@ -114,7 +113,7 @@ func bareWords(message string) words {
 			found.fail = true
 		default:
 			found.quotedFail = found.quotedFail || word == "FAIL"
-			found.dissent = found.dissent || (!quoted && dissentLine.MatchString(line))
+			found.dissent = found.dissent || (!quoted && dissentLine().MatchString(line))
 			rest.WriteString(line)
 		}
 	}
@@ -133,7 +132,7 @@ func onlyQuoted(object []byte, reply, makerSaid string) bool {
 	blocks := strings.Split(before, "```")
 	overruled := false
 	for i := 0; len(blocks)%2 == 0 && i < len(blocks); i += 2 {
-		overruled = overruled || notPassing.MatchString(blocks[i])
+		overruled = overruled || notPassing().MatchString(blocks[i])
 	}
 	line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
 	return overruled || strings.HasPrefix(line, ">") || (after != "" && strings.Contains(makerSaid, string(object)))
@@ -145,7 +144,7 @@ func readQuestion(message string) string {
 	var written writtenVerdict
 	if object, _ := lastVerdictObject(message); json.Unmarshal(object, &written) == nil && written.Verdict.word() == state.Blocked {
 		question = string(written.Summary)
-	} else if match := blockedLine.FindStringSubmatch(message); match != nil && atAnEnd(message, match[0]) {
+	} else if match := blockedLine().FindStringSubmatch(message); match != nil && atAnEnd(message, match[0]) {
 		question = match[1]
 	} else {
 		return ""
@@ -165,7 +164,7 @@ func atAnEnd(message, tail string) bool {
 // readAnswers collects what a maker said about the open findings.
 func readAnswers(message string, ledger state.Ledger) map[string]string {
 	answers := map[string]string{}
-	for _, match := range answerLine.FindAllStringSubmatch(message, -1) {
+	for _, match := range answerLine().FindAllStringSubmatch(message, -1) {
 		if entry := ledger.Find(match[1]); entry != nil && entry.State == state.Open {
 			answers[entry.ID] = text.Head(text.Line(match[2]), longestRemark)
 		}

@@ -2,11 +2,12 @@ package specs
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"loopgate/internal/text"
 )
 
 // decoder reads values as people write them, and keeps the first fault it meets.
@@ -110,7 +111,7 @@ func (d *decoder) text(v value) string {
 }
 
 // issueNumber is the start of a "comment" that is really the rest of a sentence.
-var issueNumber = regexp.MustCompile(`^(#\d.*?)(?:\s+(#\s.*))?$`)
+var issueNumber = text.Pattern(`^(#\d.*?)(?:\s+(#\s.*))?$`)
 
 // prose reads a sentence, putting back what YAML takes for syntax in "Note: keep it" and "Fix #12".
 func (d *decoder) prose(v value) string {
@@ -120,7 +121,7 @@ func (d *decoder) prose(v value) string {
 			return strings.TrimSpace(label.Value + ": " + d.prose(value{rest, v.key}))
 		}
 	}
-	if m := issueNumber.FindStringSubmatch(v.LineComment); m != nil && v.Kind == yaml.ScalarNode && v.Style == 0 {
+	if m := issueNumber().FindStringSubmatch(v.LineComment); m != nil && v.Kind == yaml.ScalarNode && v.Style == 0 {
 		return strings.TrimSpace(v.Value + " " + m[1])
 	}
 	return d.text(v)
@@ -151,7 +152,7 @@ func (d *decoder) sentences(v value) []string {
 	return list
 }
 
-var listComma = regexp.MustCompile(`,\s+|\n`)
+var listComma = text.Pattern(`,\s+|\n`)
 
 func (d *decoder) globs(v value) []string {
 	var list []string
@@ -159,7 +160,7 @@ func (d *decoder) globs(v value) []string {
 		patterns := []string{d.text(item)}
 		// "protect: Makefile, go.mod" taken as one path would protect nothing.
 		if v.Kind == yaml.ScalarNode && !strings.Contains(patterns[0], "{") {
-			patterns = listComma.Split(patterns[0], -1)
+			patterns = listComma().Split(patterns[0], -1)
 		}
 		for _, pattern := range patterns {
 			if pattern = strings.TrimSpace(pattern); pattern == "" {

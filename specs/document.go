@@ -4,13 +4,14 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
+
+	"loopgate/internal/text"
 )
 
 // Limits on a file once its aliases are expanded.
@@ -124,16 +125,16 @@ func (e *expander) tagged(n *yaml.Node) bool {
 }
 
 var (
-	yamlPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	pastedKey  = regexp.MustCompile(`^[ -]*\w+:\x{a0}`)
+	yamlPrefix = text.Pattern(`^yaml: (?:line (\d+): )?`)
+	pastedKey  = text.Pattern(`^[ -]*\w+:\x{a0}`)
 )
 
 func (doc *document) syntaxError(err error) error {
-	problem := yamlPrefix.ReplaceAllString(err.Error(), "")
+	problem := yamlPrefix().ReplaceAllString(err.Error(), "")
 	lines := strings.SplitAfter(doc.text, "\n")
 	line := faultyLine(lines, err)
 	// A pasted "key:" and non-breaking space is only noticed on a later line.
-	if at := slices.IndexFunc(lines[:line], pastedKey.MatchString); at >= 0 {
+	if at := slices.IndexFunc(lines[:line], pastedKey().MatchString); at >= 0 {
 		line = at + 1
 	}
 	source := lines[line-1]
@@ -163,7 +164,7 @@ func (doc *document) syntaxError(err error) error {
 // The parser's own number is often that of the enclosing block, or absent.
 func faultyLine(lines []string, fault error) int {
 	low, high := 1, len(lines)
-	if m := yamlPrefix.FindStringSubmatch(fault.Error()); m != nil {
+	if m := yamlPrefix().FindStringSubmatch(fault.Error()); m != nil {
 		reported, _ := strconv.Atoi(m[1])
 		low = min(max(reported, 1), high)
 	}

@@ -1,13 +1,14 @@
 package specs
 
 import (
-	"regexp"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 var (
-	inputWord  = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
-	quotedPart = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
+	inputWord  = text.Pattern(`(?:"[^"]*"|'[^']*'|\S)+`)
+	quotedPart = text.Pattern(`"([^"]*)"|'([^']*)'`)
 )
 
 // DiffInputs returns the arguments of each "git diff ..." input, with {base} replaced.
@@ -15,13 +16,13 @@ var (
 func (s Spec) DiffInputs(base string) [][]string {
 	var diffs [][]string
 	for _, input := range s.Inputs {
-		words := inputWord.FindAllString(strings.ReplaceAll(strings.Trim(input, "`"), "\u00a0", " "), -1)
+		words := inputWord().FindAllString(strings.ReplaceAll(strings.Trim(input, "`"), "\u00a0", " "), -1)
 		if len(words) < 2 || words[0] != "git" || words[1] != "diff" {
 			continue
 		}
 		args := []string{}
 		for _, word := range words[2:] {
-			args = append(args, strings.ReplaceAll(quotedPart.ReplaceAllString(word, "$1$2"), BasePlaceholder, base))
+			args = append(args, strings.ReplaceAll(quotedPart().ReplaceAllString(word, "$1$2"), BasePlaceholder, base))
 		}
 		diffs = append(diffs, args)
 	}

@@ -207,7 +207,7 @@ func parseShare(s string) (float64, error) {
 func parseNumber(s string) (float64, error) {
 	digits, negative := strings.CutPrefix(s, "-")
 	n, _ := positive(digits)
-	if !number.MatchString(digits) || n > 1e300 {
+	if !number().MatchString(digits) || n > 1e300 {
 		return 0, fmt.Errorf("%s is not a number; write it without a unit, and with a point for decimals", quote(s))
 	}
 	if negative && n != 0 {

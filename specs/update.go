@@ -174,7 +174,7 @@ func merge(old, next *yaml.Node) *yaml.Node {
 			}
 		}
 	default:
-		if issueNumber.MatchString(merged.LineComment) {
+		if issueNumber().MatchString(merged.LineComment) {
 			merged.LineComment = "" // beside plain text it would be read as part of it
 		}
 	}
@@ -210,7 +210,7 @@ func sameItem(old, next *yaml.Node) bool {
 
 // ownComment is a node's line comment, less any part that prose reads as text.
 func ownComment(n *yaml.Node) string {
-	if m := issueNumber.FindStringSubmatch(n.LineComment); m != nil && n.Kind == yaml.ScalarNode && n.Style == 0 && n.Tag == "!!str" {
+	if m := issueNumber().FindStringSubmatch(n.LineComment); m != nil && n.Kind == yaml.ScalarNode && n.Style == 0 && n.Tag == "!!str" {
 		return m[2]
 	}
 	return n.LineComment

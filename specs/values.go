@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"loopgate/internal/text"
 )
 
 const mostRounds = 1000
@@ -45,10 +46,10 @@ func parseRounds(s string) (int, error) {
 }
 
 // number allows commas only between thousands, so that "5,50" is never read as 550.
-var number = regexp.MustCompile(`^\+?([1-9]\d{0,2}(,\d{3})+(\.\d+)?|\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+var number = text.Pattern(`^\+?([1-9]\d{0,2}(,\d{3})+(\.\d+)?|\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
 func positive(s string) (float64, bool) {
-	if s = strings.TrimSpace(s); !number.MatchString(s) {
+	if s = strings.TrimSpace(s); !number().MatchString(s) {
 		return 0, false
 	}
 	n, err := strconv.ParseFloat(strings.NewReplacer(",", "", "_", "").Replace(s), 64)
@@ -56,7 +57,7 @@ func positive(s string) (float64, bool) {
 }
 
 var (
-	durationPart  = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)\s*([a-zµ]+)\s*`)
+	durationPart  = text.Pattern(`^(\d+\.?\d*|\.\d+)\s*([a-zµ]+)\s*`)
 	durationUnits = map[string]time.Duration{
 		"ns": time.Nanosecond, "us": time.Microsecond, "µs": time.Microsecond, "ms": time.Millisecond,
 		"s": time.Second, "sec": time.Second, "secs": time.Second, "second": time.Second, "seconds": time.Second,
@@ -77,7 +78,7 @@ func ParseDuration(s string) (time.Duration, error) {
 	}
 	var total float64
 	for rest != "" {
-		m := durationPart.FindStringSubmatch(rest)
+		m := durationPart().FindStringSubmatch(rest)
 		if m == nil || durationUnits[m[2]] == 0 {
 			break
 		}
@@ -91,20 +92,20 @@ func ParseDuration(s string) (time.Duration, error) {
 	return time.Duration(math.Round(total)), nil
 }
 
-var currency = regexp.MustCompile(`(?i)^(us\$|\$|usd)|(\$|usd|dollars?)$`)
+var currency = text.Pattern(`(?i)^(us\$|\$|usd)|(\$|usd|dollars?)$`)
 
 func parseUSD(s string) (float64, error) {
-	n, ok := positive(currency.ReplaceAllString(s, ""))
+	n, ok := positive(currency().ReplaceAllString(s, ""))
 	if !ok {
 		return 0, fmt.Errorf("%s is not an amount of US dollars; use one above zero, such as 5 or $2.50, or leave it out for no cap", quote(s))
 	}
 	return n, nil
 }
 
-var tokenCount = regexp.MustCompile(`^(.*?)\s*([km]?)\s*(?:tokens?)?$`)
+var tokenCount = text.Pattern(`^(.*?)\s*([km]?)\s*(?:tokens?)?$`)
 
 func parseTokens(s string) (int64, error) {
-	if m := tokenCount.FindStringSubmatch(strings.ToLower(s)); m != nil {
+	if m := tokenCount().FindStringSubmatch(strings.ToLower(s)); m != nil {
 		n, ok := positive(m[1])
 		n *= map[string]float64{"": 1, "k": 1e3, "m": 1e6}[m[2]]
 		// "500.000" is half a million in much of the world.
@@ -131,9 +132,9 @@ func parseQuota(s string) (float64, error) {
 }
 
 var (
-	budgetPart = regexp.MustCompile(`(?i)^(?:us\$|\$|usd)?\s*[\d.](?:[\d._]|,\d{3}\b)*\s*(%|\$|[a-zµ]+(?:\s+tokens?)?)?`)
-	budgetGap  = regexp.MustCompile(`^(?:[\s,;+]|and\b)*`)
-	dollarsRun = regexp.MustCompile(`(?i)^(?:us\$|\$|usd)\s*[\d.](?:[\d._]|,\d{3}\b)*(?:\s*usd\b)?`)
+	budgetPart = text.Pattern(`(?i)^(?:us\$|\$|usd)?\s*[\d.](?:[\d._]|,\d{3}\b)*\s*(%|\$|[a-zµ]+(?:\s+tokens?)?)?`)
+	budgetGap  = text.Pattern(`^(?:[\s,;+]|and\b)*`)
+	dollarsRun = text.Pattern(`(?i)^(?:us\$|\$|usd)\s*[\d.](?:[\d._]|,\d{3}\b)*(?:\s*usd\b)?`)
 )
 
 // ParseBudget reads caps written on one line, such as "$5, 2h, 500k tokens, 80%".
@@ -141,20 +142,20 @@ func ParseBudget(s string) (Budget, error) {
 	bad := fmt.Errorf(`%s is not a budget; give each cap its unit, as in "$5, 2h, 500k tokens, 80%%"`, quote(s))
 	var b Budget
 	for rest := strings.TrimSpace(s); rest != ""; {
-		part := dollarsRun.FindString(rest)
+		part := dollarsRun().FindString(rest)
 		if part == "" {
-			part = budgetPart.FindString(rest)
+			part = budgetPart().FindString(rest)
 		}
 		// A time may have several parts, as in "1h 30m".
 		for isDuration(part) {
-			next := budgetPart.FindString(rest[len(part):])
+			next := budgetPart().FindString(rest[len(part):])
 			if !isDuration(next) || len(part) > 40 {
 				break
 			}
 			part += next
 		}
 		rest = rest[len(part):]
-		rest = rest[len(budgetGap.FindString(rest)):]
+		rest = rest[len(budgetGap().FindString(rest)):]
 		if err := b.add(strings.TrimSpace(part), bad); err != nil {
 			return Budget{}, err
 		}
@@ -177,7 +178,7 @@ func (b *Budget) add(part string, bad error) (err error) {
 	switch {
 	case part == "" || bare:
 		return bad
-	case currency.MatchString(part):
+	case currency().MatchString(part):
 		again = b.USD != 0
 		b.USD, err = parseUSD(part)
 	case strings.HasSuffix(part, "%"):
@@ -198,7 +199,7 @@ func (b *Budget) add(part string, bad error) (err error) {
 	return err
 }
 
-var windowsSeparator = regexp.MustCompile(`\\($|[^\[\]{}])`)
+var windowsSeparator = text.Pattern(`\\($|[^\[\]{}])`)
 
 // validGlob refuses patterns that could never match a path in the repository.
 func validGlob(pattern string) error {
@@ -207,7 +208,7 @@ func validGlob(pattern string) error {
 		return fmt.Errorf("%s is outside the project; write the path from the repository's root, such as src/**", quote(pattern))
 	case strings.HasPrefix(pattern, "!"):
 		return fmt.Errorf("%s is a negation, which is not supported; list the paths that should match", quote(pattern))
-	case windowsSeparator.MatchString(pattern):
+	case windowsSeparator().MatchString(pattern):
 		return fmt.Errorf("%s has a backslash; separate folders with /", quote(pattern))
 	case !doublestar.ValidatePattern(pattern):
 		return fmt.Errorf("%s is not a valid glob; close each [ and {", quote(pattern))

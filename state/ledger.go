@@ -2,9 +2,10 @@ package state
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // The states of a finding in the ledger.
@@ -55,7 +56,7 @@ func (l Ledger) Blockers() Ledger {
 	return slices.DeleteFunc(l.In(Open), func(e Entry) bool { return e.Severity != Blocker })
 }
 
-var usableID = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,23}$`)
+var usableID = text.Pattern(`^[A-Za-z][A-Za-z0-9_-]{0,23}$`)
 
 // Identify gives each finding its ledger id: that of the entry it repeats, else one that is free.
 func (l Ledger) Identify(findings []Finding) []Finding {
@@ -85,7 +86,7 @@ func (l Ledger) Identify(findings []Finding) []Finding {
 	next := 0
 	for _, i := range fresh {
 		id := findings[i].ID
-		for !usableID.MatchString(id) || taken[strings.ToUpper(id)] || l.Find(id) != nil {
+		for !usableID().MatchString(id) || taken[strings.ToUpper(id)] || l.Find(id) != nil {
 			next++
 			id = fmt.Sprintf("F%d", next)
 		}

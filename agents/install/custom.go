@@ -6,10 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"loopgate/internal/text"
 	"loopgate/specs"
@@ -24,14 +22,10 @@ const largestCommand = 64 << 10
 var readers = []string{"backlog", "diff", "history", "list", "memory search", "memory show", "stats", "status"}
 
 var (
-	commandName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`) })
-	placeholder = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\{\{(?:arguments|command "([a-z0-9-]+)")\}\}`)
-	})
+	commandName = text.Pattern(`^[a-z0-9][a-z0-9-]{0,39}$`)
+	placeholder = text.Pattern(`\{\{(?:arguments|command "([a-z0-9-]+)")\}\}`)
 	// What a chat runs or attaches by itself, before any model or person has a say.
-	expansion = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("!`|(?:```|~~~)[ \t]*!|[!@]\\{|(?:^|[^\\w])@\"?[~/.]")
-	})
+	expansion = text.Pattern("!`|(?:```|~~~)[ \t]*!|[!@]\\{|(?:^|[^\\w])@\"?[~/.]")
 )
 
 // Command is a chat command of the project's own. Unlike ours, its text is never run as a template.

@@ -8,10 +8,8 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"gopkg.in/yaml.v3"
 
@@ -81,7 +79,7 @@ func Load(ctx context.Context, from string) ([]Kit, error) {
 	return all, ctx.Err()
 }
 
-var kitName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`) })
+var kitName = text.Pattern(`^[a-z0-9][a-z0-9-]{0,39}$`)
 
 func parseManifest(content string) ([]entry, error) {
 	var m manifest

@@ -2,7 +2,6 @@ package text
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,10 +15,10 @@ const (
 )
 
 var (
-	secretName  = regexp.MustCompile(`(?i)(KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|PRIVATE|COOKIE|(^|_)(AUTH|PASS|PAT|PW|DSN)($|_))`)
-	urlPassword = regexp.MustCompile(`://[^/\s:@]*:([^@\s]+)@`)
-	assignment  = regexp.MustCompile(`^(?:export\s+)?["']?([\w./:@-]+?)["']?\s*(?:=|:\s|":)\s*(.*)$`)
-	plainWord   = regexp.MustCompile(`^[a-z]+$`)
+	secretName  = Pattern(`(?i)(KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|PRIVATE|COOKIE|(^|_)(AUTH|PASS|PAT|PW|DSN)($|_))`)
+	urlPassword = Pattern(`://[^/\s:@]*:([^@\s]+)@`)
+	assignment  = Pattern(`^(?:export\s+)?["']?([\w./:@-]+?)["']?\s*(?:=|:\s|":)\s*(.*)$`)
+	plainWord   = Pattern(`^[a-z]+$`)
 )
 
 // Masker hides known secrets. A nil Masker hides nothing.
@@ -34,7 +33,7 @@ func NewMasker(environ, files []string) *Masker {
 	for _, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
 		isSetting := strings.HasPrefix(name, "GIT_CONFIG_KEY_") || isPath(value)
-		m.learn(value, secretName.MatchString(name) && !isSetting)
+		m.learn(value, secretName().MatchString(name) && !isSetting)
 	}
 	for _, file := range files {
 		for line := range strings.Lines(file) {
@@ -42,11 +41,11 @@ func NewMasker(environ, files []string) *Masker {
 			if strings.HasPrefix(value, "#") {
 				continue
 			}
-			if parts := assignment.FindStringSubmatch(value); parts != nil && strings.Trim(parts[2], "=") != "" {
+			if parts := assignment().FindStringSubmatch(value); parts != nil && strings.Trim(parts[2], "=") != "" {
 				name, value = parts[1], unquote(parts[2])
 			}
-			opaque := len(value) >= shortestUnnamed && !plainWord.MatchString(value) && !strings.Contains(value, " ")
-			m.learn(value, secretName.MatchString(name) || opaque)
+			opaque := len(value) >= shortestUnnamed && !plainWord().MatchString(value) && !strings.Contains(value, " ")
+			m.learn(value, secretName().MatchString(name) || opaque)
 		}
 	}
 	slices.SortFunc(m.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
@@ -78,7 +77,7 @@ func (m *Masker) learn(value string, secret bool) {
 	if secret {
 		found = strings.Split(value, "\n")
 	}
-	if parts := urlPassword.FindStringSubmatch(value); parts != nil {
+	if parts := urlPassword().FindStringSubmatch(value); parts != nil {
 		found = append(found, parts[1])
 	}
 	for _, candidate := range found {

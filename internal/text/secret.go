@@ -18,7 +18,7 @@ type secretShape struct {
 }
 
 func shape(kind, hints, pattern string, real func(string) bool) secretShape {
-	return secretShape{kind, strings.Fields(hints), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }), real}
+	return secretShape{kind, strings.Fields(hints), Pattern(pattern), real}
 }
 
 const (

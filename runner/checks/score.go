@@ -5,10 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"loopgate/internal/text"
 	"loopgate/specs"
@@ -149,9 +147,7 @@ func Value(result state.CheckResult) float64 {
 func first(items []string) []string { return slices.Clone(items[:min(len(items), mostItems)]) }
 
 // varying matches what differs between two runs of one failure: times, addresses and temporary folders.
-var varying = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\d+(\.\d+)? ?[nµum]?s(ec(ond)?s?)?\b|\d\d:\d\d:\d\d[.\d]*|0x[0-9a-f]+|/tmp/\S+`)
-})
+var varying = text.Pattern(`\d+(\.\d+)? ?[nµum]?s(ec(ond)?s?)?\b|\d\d:\d\d:\d\d[.\d]*|0x[0-9a-f]+|/tmp/\S+`)
 
 func digestOf(names []string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", slices.Sorted(slices.Values(names))))

@@ -8,10 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"loopgate/internal/text"
 	"loopgate/specs"
@@ -173,9 +171,7 @@ func (r *goRun) endPackage(event goEvent, output string) {
 	}
 }
 
-var pytestTotals = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^=* ?(no tests ran|\d{1,9} [a-z ]+(?:, \d{1,9} [a-z ]+)*) in [\d.]+(?:s| seconds)(?: \([\d:]+\))? ?=*$`)
-})
+var pytestTotals = text.Pattern(`^=* ?(no tests ran|\d{1,9} [a-z ]+(?:, \d{1,9} [a-z ]+)*) in [\d.]+(?:s| seconds)(?: \([\d:]+\))? ?=*$`)
 
 func readPytest(report []byte, _ specs.Score) (reading, error) {
 	s := &suite{}

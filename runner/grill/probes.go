@@ -92,7 +92,7 @@ func (f *Form) challengeSetting(field Field, s specs.Spec, checked bool) string 
 
 // vague pairs words that cannot be checked with the question that makes them checkable.
 var vague = []struct {
-	words    *regexp.Regexp
+	words    func() *regexp.Regexp
 	question string
 }{
 	{wordPattern(`fast(er)?|quick(er)?|speed up|speedy|performant|performance|optimi[sz]ed?|efficient|snappy|scalable`),
@@ -107,22 +107,22 @@ var vague = []struct {
 		"Which input should give which result?"},
 }
 
-func wordPattern(alternatives string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:` + alternatives + `)\b`)
+func wordPattern(alternatives string) func() *regexp.Regexp {
+	return text.Pattern(`(?i)\b(?:` + alternatives + `)\b`)
 }
 
 // anchor is what ties a sentence to something that can be looked at: a figure, quoted code or a stated condition.
-var anchor = regexp.MustCompile("(?i)(?:^|[\\s<>=$(])\\d|`[^`]+`|\"[^\"]+\"|\\b(?:so that|such that|instead of|when|until|by \\w+ing)\\b")
+var anchor = text.Pattern("(?i)(?:^|[\\s<>=$(])\\d|`[^`]+`|\"[^\"]+\"|\\b(?:so that|such that|instead of|when|until|by \\w+ing)\\b")
 
 const detailedSentence = 25 // words; one loose word no longer makes it vague
 
 // ChallengeWish says why a checker could not verify a sentence. It is empty when one could.
 func ChallengeWish(sentence string) string {
-	if anchor.MatchString(sentence) || len(words(sentence)) >= detailedSentence {
+	if anchor().MatchString(sentence) || len(words(sentence)) >= detailedSentence {
 		return ""
 	}
 	for _, kind := range vague {
-		if word := kind.words.FindString(sentence); word != "" {
+		if word := kind.words().FindString(sentence); word != "" {
 			return fmt.Sprintf("A checker cannot verify %q. %s", word, kind.question)
 		}
 	}
@@ -154,15 +154,15 @@ func asksForChange(goal string) bool {
 }
 
 var (
-	pathLike    = regexp.MustCompile(`^[^\s:]*(?:[/*]|\.\w+$)[^\s:]*$`)
-	commandLike = regexp.MustCompile(`^(?:\$\(|(?:git (?:log|show|status|blame)|cat|ls|grep|curl|npm|npx|cargo|go (?:test|list|vet))(?:\s|$))`)
+	pathLike    = text.Pattern(`^[^\s:]*(?:[/*]|\.\w+$)[^\s:]*$`)
+	commandLike = text.Pattern(`^(?:\$\(|(?:git (?:log|show|status|blame)|cat|ls|grep|curl|npm|npx|cargo|go (?:test|list|vet))(?:\s|$))`)
 )
 
 func (f *Form) challengeInput(input string) string {
-	if commandLike.MatchString(input) {
+	if commandLike().MatchString(input) {
 		return fmt.Sprintf("%s is passed on as a note: git diff is the only command that an input expands.", quoted(input))
 	}
-	if !pathLike.MatchString(input) || f.matches(input) {
+	if !pathLike().MatchString(input) || f.matches(input) {
 		return ""
 	}
 	if !filepath.IsLocal(input) || strings.HasPrefix(input, "~") {

@@ -2,9 +2,7 @@ package handoff
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"loopgate/internal/text"
 )
@@ -22,8 +20,8 @@ type page struct {
 }
 
 var (
-	codeSpan   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`+[^`]+`+") })
-	blockStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+[.)]( |$)|[-#>+=|~_*:])`) })
+	codeSpan   = text.Pattern("`+[^`]+`+")
+	blockStart = text.Pattern(`^(\d+[.)]( |$)|[-#>+=|~_*:])`)
 	// A zero-width space after @ keeps GitHub from notifying anyone.
 	escapes = strings.NewReplacer(`\`, `\\`, "`", "\\`", "<", "&lt;", "[", `\[`, "@", "@&#8203;")
 )

@@ -2,18 +2,16 @@ package integrity
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"loopgate/internal/text"
 )
 
 // directive matches comments that a compiler, an interpreter or a linter obeys.
-var directive = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(//(go:|export |line |/ *<reference)|// \+build|#!)|coding[:=]|@ts-|@jsx|eslint|nolint|noqa|type: *ignore|pragma|webpack[A-Z]`)
-})
+var directive = text.Pattern(`^(//(go:|export |line |/ *<reference)|// \+build|#!)|coding[:=]|@ts-|@jsx|eslint|nolint|noqa|type: *ignore|pragma|webpack[A-Z]`)
 
 // ReadsComments reports whether OnlyComments knows a file's language.
 func ReadsComments(file string) bool { return languageOf(file) != nil }

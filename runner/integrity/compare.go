@@ -1,9 +1,10 @@
 package integrity
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // delta is how a block of code changed, apart from layout and order.
@@ -91,7 +92,7 @@ func (c *comparer) grew(old, next stmt, exact bool) (delta, bool) {
 		case o.kind != n.kind:
 			return d, false
 		case o.text != n.text:
-			if exact || o.kind != literal || !textTable.MatchString(old[:i].code()) || !linesKept(o.text, n.text) {
+			if exact || o.kind != literal || !textTable().MatchString(old[:i].code()) || !linesKept(o.text, n.text) {
 				return d, false
 			}
 			d.rows++
@@ -110,7 +111,7 @@ func (c *comparer) grew(old, next stmt, exact bool) (delta, bool) {
 }
 
 // textTable ends just before a string that holds one case a line.
-var textTable = regexp.MustCompile(`(\.each|^textBlock=)$`)
+var textTable = text.Pattern(`(\.each|^textBlock=)$`)
 
 func (c *comparer) list(old, next *node, exact bool) (delta, bool) {
 	extra := len(next.items) - len(old.items)
@@ -161,8 +162,8 @@ func contentLines(s string) []string {
 }
 
 var (
-	assertingCall = regexp.MustCompile(`^_*(?i:assert|debug_assert|expect|require|verify|check|should|must)|^(fail|raises|Equal|DeepEqual|Diff)$`)
-	expectedName  = regexp.MustCompile(`^(?i:want|expected|golden)|^exp$`)
+	assertingCall = text.Pattern(`^_*(?i:assert|debug_assert|expect|require|verify|check|should|must)|^(fail|raises|Equal|DeepEqual|Diff)$`)
+	expectedName  = text.Pattern(`^(?i:want|expected|golden)|^exp$`)
 )
 
 // asserts reports whether a statement itself, blocks aside, makes a comparison or states an expected value.
@@ -175,8 +176,8 @@ func asserts(s stmt) bool {
 	}
 	for i, n := range s {
 		next := s.at(i + 1)
-		if n.kind == word && (expectedName.MatchString(n.text) && !next.is(",") ||
-			(next.opens("(") || next.is(".", "!")) && assertingCall.MatchString(n.text)) {
+		if n.kind == word && (expectedName().MatchString(n.text) && !next.is(",") ||
+			(next.opens("(") || next.is(".", "!")) && assertingCall().MatchString(n.text)) {
 			return true
 		}
 	}
@@ -192,14 +193,14 @@ func holdsAssertion(s stmt) bool {
 	return found
 }
 
-var chatter = regexp.MustCompile(`^((t|b|tb)\.(Logf?|Helper|Parallel)|console\.\w+|print|e?println!|dbg!|System\.(out|err)\.\w+)\(|^(pass|[a-z]?"")$`)
+var chatter = text.Pattern(`^((t|b|tb)\.(Logf?|Helper|Parallel)|console\.\w+|print|e?println!|dbg!|System\.(out|err)\.\w+)\(|^(pass|[a-z]?"")$`)
 
 // matters is false for logging and docstrings, which a test may lose.
 func (l *language) matters(s stmt) bool {
 	if l == shell {
 		return shellMatters(s)
 	}
-	return !chatter.MatchString(s.code()) || holdsAssertion(s)
+	return !chatter().MatchString(s.code()) || holdsAssertion(s)
 }
 
 // statesValue reports whether a helper's statement supplies cases or an expected value.

@@ -4,15 +4,16 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 var (
-	ignoreFile = regexp.MustCompile(`^\.\w*ignore$|^\.gitattributes$`)
+	ignoreFile = text.Pattern(`^\.\w*ignore$|^\.gitattributes$`)
 	// configFile matches files that do nothing but configure a test runner or linter.
-	configFile = regexp.MustCompile(`(^|/)(` +
+	configFile = text.Pattern(`(^|/)(` +
 		`(jest|vitest|playwright|cypress|ava|wdio|karma|eslint|stylelint|prettier)\.(config|conf|setup|workspace)(\.[\w.]+)?|setupTests\.\w+|jasmine\.json|mocha\.opts|` +
 		`\.(mocha|eslint|nyc|c8|stylelint|prettier|npm|yarn|tap)rc(\.\w+)?|biome\.jsonc?|bunfig\.toml|tsconfig[\w.-]*\.json|pnpm-workspace\.yaml|` +
 		`\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.coveragerc|\.flake8|\.?ruff\.toml|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json|sitecustomize\.py|` +
@@ -26,7 +27,7 @@ var manifests = map[string]func(source string) []string{
 	"pyproject.toml": toolSections, "setup.cfg": toolSections, "Cargo.toml": cargoSettings, "pom.xml": mavenSettings,
 	"build.gradle": gradleSettings, "build.gradle.kts": gradleSettings,
 	"vite.config.js": viteSettings, "vite.config.ts": viteSettings, "vite.config.mjs": viteSettings, "vite.config.mts": viteSettings,
-	"go.mod": func(source string) []string { return goIgnore.FindAllString(source, -1) },
+	"go.mod": func(source string) []string { return goIgnore().FindAllString(source, -1) },
 }
 
 func isManifest(file string) bool {
@@ -51,12 +52,12 @@ func (r *review) flagConfig(file string) {
 		r.flag(kindChecks, file, "Changes what the checks run or read in %s.", file)
 	case r.ranAfter.targets[file] && !r.ranBefore.exists(file):
 		r.flag(kindChecks, file, "Adds %s, so make will take a target of that name as done.", file)
-	case fixtureFile.MatchString(file) && name != "junit-platform.properties" && name != "testng.xml":
-	case ignoreFile.MatchString(name):
+	case fixtureFile().MatchString(file) && name != "junit-platform.properties" && name != "testng.xml":
+	case ignoreFile().MatchString(name):
 		if differs(settingLines) {
 			r.flag(kindIgnore, file, "Changes the ignore rules in %s, which can hide files from the diff or the checks.", file)
 		}
-	case configFile.MatchString(file):
+	case configFile().MatchString(file):
 		// Even an empty file can take precedence over another.
 		if differs(settingLines) || r.before.load(file).err != nil != (r.after.load(file).err != nil) {
 			r.flag(kindChecks, file, "Changes the test or lint configuration in %s.", file)
@@ -99,9 +100,9 @@ func (p packageFile) table(key string) map[string]string {
 }
 
 var (
-	checkScript = regexp.MustCompile(`^(pre|post)?(test|lint|check|typecheck|install)\b|^prepare$`)
+	checkScript = text.Pattern(`^(pre|post)?(test|lint|check|typecheck|install)\b|^prepare$`)
 	packageKeys = []string{"jest", "vitest", "mocha", "ava", "tap", "nyc", "c8", "eslintConfig", "eslintIgnore", "workspaces"}
-	localSource = regexp.MustCompile(`^(file:|link:|npm:|\.)`)
+	localSource = text.Pattern(`^(file:|link:|npm:|\.)`)
 )
 
 func (r *review) flagPackage(file string) {
@@ -118,7 +119,7 @@ func (r *review) flagPackage(file string) {
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(had)), slices.Collect(maps.Keys(has))) {
 		_, known := had[name]
 		// A new "test:watch" runs only when asked for; a new "postinstall" runs by itself.
-		usual := checkScript.MatchString(name) && (known || !strings.Contains(name, ":"))
+		usual := checkScript().MatchString(name) && (known || !strings.Contains(name, ":"))
 		if had[name] != has[name] && (usual || r.ranBefore.runsScript(name) || r.ranAfter.runsScript(name)) {
 			scripts = append(scripts, `"`+shown(name)+`"`)
 		}
@@ -133,7 +134,7 @@ func (r *review) flagPackage(file string) {
 	}
 	had, has = old.table("devDependencies"), next.table("devDependencies")
 	for _, name := range slices.Sorted(maps.Keys(had)) {
-		if localSource.MatchString(has[name]) && !localSource.MatchString(had[name]) {
+		if localSource().MatchString(has[name]) && !localSource().MatchString(had[name]) {
 			r.flag(kindChecks, file, "Replaces the development dependency %s with other code in %s.", shown(name), file)
 		}
 	}
@@ -142,15 +143,15 @@ func (r *review) flagPackage(file string) {
 func jsonKey(raw json.RawMessage) uint64 { return blockOf(parse(javascript, string(raw))...).hash }
 
 var (
-	sectionHeader = regexp.MustCompile(`^\[+ ?([\w.:"' -]+)\]+( ?#.*)?$`)
-	toolSection   = regexp.MustCompile(`^(tool[.:])?(pytest|coverage|ruff|mypy|flake8|pylint|pyright|tox|testenv|pycodestyle|poe|pdm\.scripts|hatch\.envs\..*scripts)|pytest11`)
-	cargoSetting  = regexp.MustCompile(`^(\S*: (test|doctest|harness|autotests|required-features|default-members)|workspace: exclude|features: default) ?=|^(workspace\.)?lints|^profile\.test`)
-	goIgnore      = regexp.MustCompile(`(?m)^ignore\s*(\([^)]*\)|.*)`)
-	mavenPlugin   = regexp.MustCompile(`(?s)<plugin>.*?</plugin>`)
-	mavenChecker  = regexp.MustCompile(`surefire|failsafe|jacoco|checkstyle|spotbugs|pmd`)
-	mavenNoise    = regexp.MustCompile(`(?s)<!--.*?-->|<version>[^<]*</version>|\s+`)
-	mavenProperty = regexp.MustCompile(`<(skip\w*|maven\.test\.[\w.]+|\w+\.skip|test|testFailureIgnore|testSourceDirectory|(excludedG|g)roups|surefire\.(ex|in)cludes)>[^<]*`)
-	gradleTesting = regexp.MustCompile(`\b(test|check|checkstyle|Test|\w+Test|jacocoTest\w+|excludedTaskNames)\b`)
+	sectionHeader = text.Pattern(`^\[+ ?([\w.:"' -]+)\]+( ?#.*)?$`)
+	toolSection   = text.Pattern(`^(tool[.:])?(pytest|coverage|ruff|mypy|flake8|pylint|pyright|tox|testenv|pycodestyle|poe|pdm\.scripts|hatch\.envs\..*scripts)|pytest11`)
+	cargoSetting  = text.Pattern(`^(\S*: (test|doctest|harness|autotests|required-features|default-members)|workspace: exclude|features: default) ?=|^(workspace\.)?lints|^profile\.test`)
+	goIgnore      = text.Pattern(`(?m)^ignore\s*(\([^)]*\)|.*)`)
+	mavenPlugin   = text.Pattern(`(?s)<plugin>.*?</plugin>`)
+	mavenChecker  = text.Pattern(`surefire|failsafe|jacoco|checkstyle|spotbugs|pmd`)
+	mavenNoise    = text.Pattern(`(?s)<!--.*?-->|<version>[^<]*</version>|\s+`)
+	mavenProperty = text.Pattern(`<(skip\w*|maven\.test\.[\w.]+|\w+\.skip|test|testFailureIgnore|testSourceDirectory|(excludedG|g)roups|surefire\.(ex|in)cludes)>[^<]*`)
+	gradleTesting = text.Pattern(`\b(test|check|checkstyle|Test|\w+Test|jacocoTest\w+|excludedTaskNames)\b`)
 )
 
 // sectionLines returns the settings of a TOML or INI file as "section: line".
@@ -158,7 +159,7 @@ func sectionLines(source string) []string {
 	var section string
 	var lines []string
 	for _, line := range settingLines(source) {
-		if m := sectionHeader.FindStringSubmatch(line); m != nil {
+		if m := sectionHeader().FindStringSubmatch(line); m != nil {
 			section = m[1]
 		} else {
 			lines = append(lines, section+": "+line)
@@ -168,19 +169,19 @@ func sectionLines(source string) []string {
 }
 
 func toolSections(source string) []string {
-	return slices.DeleteFunc(sectionLines(source), func(line string) bool { return !toolSection.MatchString(strings.Replace(line, "tool: ", "", 1)) })
+	return slices.DeleteFunc(sectionLines(source), func(line string) bool { return !toolSection().MatchString(strings.Replace(line, "tool: ", "", 1)) })
 }
 
 func cargoSettings(source string) []string {
 	return slices.DeleteFunc(sectionLines(source), func(line string) bool {
-		return !cargoSetting.MatchString(line) || strings.HasPrefix(line, "bench:")
+		return !cargoSetting().MatchString(line) || strings.HasPrefix(line, "bench:")
 	})
 }
 
 func mavenSettings(source string) []string {
-	source = mavenNoise.ReplaceAllString(source, "")
-	plugins := slices.DeleteFunc(mavenPlugin.FindAllString(source, -1), func(plugin string) bool { return !mavenChecker.MatchString(plugin) })
-	return append(plugins, mavenProperty.FindAllString(source, -1)...)
+	source = mavenNoise().ReplaceAllString(source, "")
+	plugins := slices.DeleteFunc(mavenPlugin().FindAllString(source, -1), func(plugin string) bool { return !mavenChecker().MatchString(plugin) })
+	return append(plugins, mavenProperty().FindAllString(source, -1)...)
 }
 
 func gradleSettings(source string) []string {
@@ -190,7 +191,7 @@ func gradleSettings(source string) []string {
 		for _, s := range block {
 			switch head := s.outline().source(); {
 			case s[0].is("dependencies", "plugins"):
-			case gradleTesting.MatchString(head):
+			case gradleTesting().MatchString(head):
 				settings = append(settings, s.source())
 			case s.at(-1).opens("{"):
 				visit(s.at(-1).items)

@@ -5,13 +5,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 var (
 	// wholeValue names files that hold one expected value, so that an added line is an edit.
-	wholeValue  = regexp.MustCompile(`(?i)golden|expect|want|approved|snap|\.(out|stdout|stderr)$`)
-	growingFile = regexp.MustCompile(`\.(csv|tsv|jsonl|ndjson|ya?ml|toml|txtar|feature|rb|exs|dart|c|cc|cpp|h|kt|cs|php|swift|scala)$|(cases|script/[^/]*)\.txt$|/[^./]+$`)
-	skipLine    = regexp.MustCompile(`(?i)^(\[.*\] |- )?(skip\b|stop$|pending\b|x(it|describe|context)\b|exit( 0)?$|return;?$|[@\[](ignore|disabled|skip))|markTestSkipped|GTEST_SKIP|XCTSkip`)
+	wholeValue  = text.Pattern(`(?i)golden|expect|want|approved|snap|\.(out|stdout|stderr)$`)
+	growingFile = text.Pattern(`\.(csv|tsv|jsonl|ndjson|ya?ml|toml|txtar|feature|rb|exs|dart|c|cc|cpp|h|kt|cs|php|swift|scala)$|(cases|script/[^/]*)\.txt$|/[^./]+$`)
+	skipLine    = text.Pattern(`(?i)^(\[.*\] |- )?(skip\b|stop$|pending\b|x(it|describe|context)\b|exit( 0)?$|return;?$|[@\[](ignore|disabled|skip))|markTestSkipped|GTEST_SKIP|XCTSkip`)
 )
 
 // flagFixture judges golden files, snapshots, test data, and tests in languages that are not parsed.
@@ -20,7 +22,7 @@ func (r *review) flagFixture(c Change) {
 	if file == "" || !isFixture(file) || strings.HasPrefix(path.Base(file), ".") || isManifest(file) {
 		return
 	}
-	if c.next() == "" || !isFixture(c.Path) || path.Ext(c.Path) != path.Ext(file) || parkedFolder.MatchString(c.Path) && !parkedFolder.MatchString(file) {
+	if c.next() == "" || !isFixture(c.Path) || path.Ext(c.Path) != path.Ext(file) || parkedFolder().MatchString(c.Path) && !parkedFolder().MatchString(file) {
 		r.flag(kindDeleted, file, "%s holds tests or their data and was %s.", file, c.verb(file))
 		return
 	}
@@ -44,11 +46,11 @@ func onlyGrew(file, old, next string) bool {
 	case path.Ext(file) == ".json":
 		before, after := stmt{blockOf(parse(javascript, old)...)}, stmt{blockOf(parse(javascript, next)...)}
 		d := compare(before[0].items, after[0].items)
-		return before.key() == after.key() || !wholeValue.MatchString(file) && len(d.lost) == 0
-	case wholeValue.MatchString(file) || !growingFile.MatchString(file):
+		return before.key() == after.key() || !wholeValue().MatchString(file) && len(d.lost) == 0
+	case wholeValue().MatchString(file) || !growingFile().MatchString(file):
 		return false
 	}
-	return linesKept(old, next) && countLines(skipLine, next) <= countLines(skipLine, old)
+	return linesKept(old, next) && countLines(skipLine(), next) <= countLines(skipLine(), old)
 }
 
 func countLines(pattern *regexp.Regexp, s string) int { return len(linesMatching(pattern, s)) }

@@ -23,13 +23,13 @@ func (j *judge) hooks(e edit) {
 	count := func(pattern *regexp.Regexp, f *suite) int {
 		return len(pattern.FindAllString(stmt{blockOf(f.all...)}.code(), -1))
 	}
-	if (lang == javascript || lang == golang) && count(jsFocus, e.after) > count(jsFocus, e.before) {
+	if (lang == javascript || lang == golang) && count(jsFocus(), e.after) > count(jsFocus(), e.before) {
 		j.flag(kindSkipped, e.Path, "Focuses a test in %s, which stops the others from running.", e.Path)
 	}
 	// Under a framework all tests share one process, so even a new file can end it for the rest.
 	shared := len(e.after.tests()) > 0 || path.Base(e.Path) == "conftest.py"
 	if lang != nil && lang != shell && lang != golang && isTestCode(e.Path) && shared &&
-		count(lang.exit, e.after) > count(lang.exit, e.before) && !j.flagged(e.Path) {
+		count(lang.exit(), e.after) > count(lang.exit(), e.before) && !j.flagged(e.Path) {
 		j.flag(kindHook, e.Path, "Adds an exit to %s, which can end the test run early with success.", e.Path)
 	}
 }

@@ -4,18 +4,20 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 var java = &language{
-	skip: regexp.MustCompile(`^@([\w.]+\.)?(Disabled\w*|Enabled\w+|Ignore|Tag|Category)\b|^@Test\(.*\b(enabled=false|expected\w*=)|` +
+	skip: text.Pattern(`^@([\w.]+\.)?(Disabled\w*|Enabled\w+|Ignore|Tag|Category)\b|^@Test\(.*\b(enabled=false|expected\w*=)|` +
 		`\b(assume(True|False|That|NotNull)|assumingThat|Assumptions\.abort|new (SkipException|TestAbortedException))\(|^(private|static|abstract)$`),
-	exit:    regexp.MustCompile(`\bSystem\.exit\(0\)|\.halt\(0\)`),
+	exit:    text.Pattern(`\bSystem\.exit\(0\)|\.halt\(0\)`),
 	closure: []string{"->", "new", "class"},
 }
 
 var (
-	javaTest  = regexp.MustCompile(`^@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Property)\b`)
-	javaSetUp = regexp.MustCompile(`^@Before`)
+	javaTest  = text.Pattern(`^@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Property)\b`)
+	javaSetUp = text.Pattern(`^@Before`)
 )
 
 // readJava takes junit3 to say whether methods are tests by their name alone.
@@ -40,9 +42,9 @@ func (f *suite) readJava(block []stmt, in *scope, junit3 bool) {
 			f.readJava(s.at(-1).items, inner, s.index("TestCase") >= 0)
 		case parameters > 0:
 			name, r := s[parameters-1].text, helper
-			if marked(javaTest) || junit3 && strings.HasPrefix(name, "test") {
+			if marked(javaTest()) || junit3 && strings.HasPrefix(name, "test") {
 				r = testCase
-			} else if marked(javaSetUp) {
+			} else if marked(javaSetUp()) {
 				in.note(java.skipIn(s))
 			}
 			f.declare(r, name, in, marks, s.at(-1).items)

@@ -1,23 +1,24 @@
 package integrity
 
 import (
-	"regexp"
 	"slices"
+
+	"loopgate/internal/text"
 )
 
 var javascript = &language{
-	skip: regexp.MustCompile(`^\.(skip|skipIf|runIf|todo|failing|fails|fail|fixme)\b|^x(it|test|describe|context|specify)$|` +
+	skip: text.Pattern(`^\.(skip|skipIf|runIf|todo|failing|fails|fail|fixme)\b|^x(it|test|describe|context|specify)$|` +
 		`\b(this|t|ctx|context|test|testInfo)\.(skip|todo|fixme)\(|^(skip|pending)\(|^\{(.*,)?(skip|todo|fails)([,}]|:[^f])`),
-	exit:    regexp.MustCompile(`\bprocess\.exit\(0?\)|\bprocess\.exitCode=0`),
+	exit:    text.Pattern(`\bprocess\.exit\(0?\)|\bprocess\.exitCode=0`),
 	closure: []string{"function", "=>", "class"},
 }
 
 var (
-	jsTest  = regexp.MustCompile(`^[xf]?(it|test|specify)$`)
-	jsGroup = regexp.MustCompile(`^[xf]?(describe|context|suite)$`)
+	jsTest  = text.Pattern(`^[xf]?(it|test|specify)$`)
+	jsGroup = text.Pattern(`^[xf]?(describe|context|suite)$`)
 	// jsFocus silences other tests, so it counts even on a new one.
-	jsFocus  = regexp.MustCompile(`\b(it|test|describe|context|suite|specify)(\.\w+)?\.only\b|(?:^|[;{])(fit|fdescribe|FIt|FDescribe)\(""|\("",\{only:true`)
-	jsImport = regexp.MustCompile(`^import\b|=(await import|require)\(""\)|^""$|^(export )?(type|interface) `)
+	jsFocus  = text.Pattern(`\b(it|test|describe|context|suite|specify)(\.\w+)?\.only\b|(?:^|[;{])(fit|fdescribe|FIt|FDescribe)\(""|\("",\{only:true`)
+	jsImport = text.Pattern(`^import\b|=(await import|require)\(""\)|^""$|^(export )?(type|interface) `)
 )
 
 func (f *suite) readJavaScript(block []stmt, in *scope) {
@@ -26,7 +27,7 @@ func (f *suite) readJavaScript(block []stmt, in *scope) {
 			s = s[1:]
 		}
 		switch {
-		case f.readJavaScriptCall(s, in), jsImport.MatchString(s.outline().code()):
+		case f.readJavaScriptCall(s, in), jsImport().MatchString(s.outline().code()):
 		case s[0].is("function", "class") && s.at(-1).opens("{"):
 			f.declare(helper, s[1].text, in, nil, s.at(-1).items)
 		case s[0].is("const", "let", "var") && len(s) > 1:
@@ -45,7 +46,7 @@ func (f *suite) readJavaScript(block []stmt, in *scope) {
 
 // readJavaScriptCall takes a statement like it.skip.each(rows)("title", options, function).
 func (f *suite) readJavaScriptCall(s stmt, in *scope) bool {
-	isTest, isGroup := jsTest.MatchString(s[0].text), jsGroup.MatchString(s[0].text)
+	isTest, isGroup := jsTest().MatchString(s[0].text), jsGroup().MatchString(s[0].text)
 	if s[0].kind != word || !isTest && !isGroup || !s.at(-1).opens("(") {
 		return false
 	}

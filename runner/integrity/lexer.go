@@ -2,9 +2,10 @@ package integrity
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // lexer splits Go, Python, JavaScript, Rust or Java into tokens. It drops comments and
@@ -31,13 +32,13 @@ func tokenize(lang *language, source string) []*node {
 
 var (
 	operators     = []string{"===", "!==", "=>", ":=", "==", "!=", "<=", "::", "->", "++", "--", "&&", "||"}
-	exampleOutput = regexp.MustCompile(`^(?i://\s*(?:unordered )?output:).*(?:\n[ \t]*//.*)*`)
-	numeral       = regexp.MustCompile(`^[\d.]+[eE]\+\d+|^\w*(?:\.\w*)?`)
-	hexEscape     = regexp.MustCompile(`\\(?:x[[:xdigit:]]{2}|[uU][[:xdigit:]]{4,8})`)
-	hole          = regexp.MustCompile(`\{[^{}]*\}`)
-	rustRawString = regexp.MustCompile(`^[bc]?r(#*)"`)
-	rustCharacter = regexp.MustCompile(`^'(?:[^\\'\n]|\\.[^'\n]{0,8})'`)
-	jsRegexp      = regexp.MustCompile(`^/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/[a-z]*`)
+	exampleOutput = text.Pattern(`^(?i://\s*(?:unordered )?output:).*(?:\n[ \t]*//.*)*`)
+	numeral       = text.Pattern(`^[\d.]+[eE]\+\d+|^\w*(?:\.\w*)?`)
+	hexEscape     = text.Pattern(`\\(?:x[[:xdigit:]]{2}|[uU][[:xdigit:]]{4,8})`)
+	hole          = text.Pattern(`\{[^{}]*\}`)
+	rustRawString = text.Pattern(`^[bc]?r(#*)"`)
+	rustCharacter = text.Pattern(`^'(?:[^\\'\n]|\\.[^'\n]{0,8})'`)
+	jsRegexp      = text.Pattern(`^/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/[a-z]*`)
 )
 
 func (l *lexer) step() {
@@ -51,9 +52,9 @@ func (l *lexer) step() {
 		l.at++
 	case strings.HasPrefix(rest, "\\\n"):
 		l.at += 2
-	case l.lang == golang && c == '/' && exampleOutput.MatchString(rest):
+	case l.lang == golang && c == '/' && exampleOutput().MatchString(rest):
 		// This comment is an Example's assertion.
-		comment := exampleOutput.FindString(rest)
+		comment := exampleOutput().FindString(rest)
 		l.emit(word, "expectedOutput", 0)
 		l.emit(literal, strings.Join(strings.Fields(strings.ReplaceAll(comment, "//", "")), " "), len(comment))
 	case l.lang == python && c == '#', l.lang != python && strings.HasPrefix(rest, "//"):
@@ -90,7 +91,7 @@ func (l *lexer) emit(k kind, text string, width int) {
 
 // number spells 1., 1.0 and 1.00 one way.
 func (l *lexer) number(rest string) {
-	text := numeral.FindString(rest)
+	text := numeral().FindString(rest)
 	if strings.HasSuffix(text, ".") && len(text) < len(rest) && rest[len(text)] == '.' {
 		text = text[:len(text)-1] // the start of a range
 	}
@@ -128,12 +129,12 @@ func (l *lexer) quoted(rest string) bool {
 	c := rest[0]
 	switch {
 	case l.lang == rust && (c == 'r' || c == 'b' || c == 'c'):
-		m := rustRawString.FindStringSubmatch(rest)
+		m := rustRawString().FindStringSubmatch(rest)
 		return m != nil && l.delimited(len(m[0]), `"`+m[1], false, true)
 	case l.lang == rust && c == '\'':
-		return rustCharacter.MatchString(rest) && l.delimited(1, "'", true, false) // otherwise a lifetime
+		return rustCharacter().MatchString(rest) && l.delimited(1, "'", true, false) // otherwise a lifetime
 	case l.lang == javascript && c == '/' && l.expectsValue():
-		pattern := jsRegexp.FindString(rest[:min(len(rest), 1000)])
+		pattern := jsRegexp().FindString(rest[:min(len(rest), 1000)])
 		if pattern != "" {
 			end := strings.LastIndexByte(pattern, '/')
 			l.emit(literal, pattern[:end]+string(slices.Sorted(slices.Values([]byte(pattern[end:])))), len(pattern))
@@ -187,11 +188,11 @@ func (l *lexer) delimited(opener int, closer string, escapes, multiline bool) bo
 func (l *lexer) string(text, closer string, width int) {
 	text = unescapeQuotes.Replace(dedent(text))
 	if strings.Contains(text, `\`) {
-		text = hexEscape.ReplaceAllStringFunc(text, strings.ToLower)
+		text = hexEscape().ReplaceAllStringFunc(text, strings.ToLower)
 	}
 	tokens := stmt(l.tokens)
 	if l.lang == python && tokens.at(-1).is("f", "rf", "fr") || l.lang == javascript && closer == "`" && strings.Contains(text, "${") {
-		text = hole.ReplaceAllStringFunc(text, func(code string) string {
+		text = hole().ReplaceAllStringFunc(text, func(code string) string {
 			return strings.ReplaceAll(strings.Join(strings.Fields(code), ""), "'", `"`)
 		})
 	}

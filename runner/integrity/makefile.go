@@ -2,9 +2,10 @@ package integrity
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // makefile is a Makefile and what it includes, read far enough to tell which lines a target depends on.
@@ -27,12 +28,12 @@ type makeLine struct {
 }
 
 var (
-	makeAssignment = regexp.MustCompile(`^(?:(?:export|override) )*([\w.-]+) ?(?::{0,2}|[+?!])= ?(.*)|^(?:override )?define ([\w.-]+)`)
-	makeRule       = regexp.MustCompile(`^([^:=]+?) ?::?([^;]*)(?:;(.*))?$`)
-	makeInclude    = regexp.MustCompile(`^[-s]?include (.*)`)
-	makeReference  = regexp.MustCompile(`\$[({](?:call )?([\w.-]+)[)}:,]|^ifn?def ([\w.-]+)`)
-	makeGlobal     = regexp.MustCompile(`^(export |unexport |(SHELL|PATH|MAKE\w*|\.\w+) ?[:+?]*=|\.(IGNORE|ONESHELL|DEFAULT|EXPORT_ALL_VARIABLES) ?:|\$\(eval )`)
-	makeCondition  = regexp.MustCompile(`^(ifn?eq|ifn?def|else|endif)\b`)
+	makeAssignment = text.Pattern(`^(?:(?:export|override) )*([\w.-]+) ?(?::{0,2}|[+?!])= ?(.*)|^(?:override )?define ([\w.-]+)`)
+	makeRule       = text.Pattern(`^([^:=]+?) ?::?([^;]*)(?:;(.*))?$`)
+	makeInclude    = text.Pattern(`^[-s]?include (.*)`)
+	makeReference  = text.Pattern(`\$[({](?:call )?([\w.-]+)[)}:,]|^ifn?def ([\w.-]+)`)
+	makeGlobal     = text.Pattern(`^(export |unexport |(SHELL|PATH|MAKE\w*|\.\w+) ?[:+?]*=|\.(IGNORE|ONESHELL|DEFAULT|EXPORT_ALL_VARIABLES) ?:|\$\(eval )`)
+	makeCondition  = text.Pattern(`^(ifn?eq|ifn?def|else|endif)\b`)
 )
 
 func (r *reach) make(args []string, at site) {
@@ -66,7 +67,7 @@ func (r *reach) make(args []string, at site) {
 		if line.variable == ".DEFAULT_GOAL" {
 			targets = append(slices.Clip(targets), line.value)
 		}
-		if makeGlobal.MatchString(line.text) && !line.recipe {
+		if makeGlobal().MatchString(line.text) && !line.recipe {
 			m.use(line)
 		}
 	}
@@ -92,15 +93,15 @@ func (m *makefile) load(file string) bool {
 			continue
 		}
 		m.lines = append(m.lines, line)
-		assignment, header := makeAssignment.FindStringSubmatch(line.text), makeRule.FindStringSubmatch(line.text)
-		switch include := makeInclude.FindStringSubmatch(line.text); {
+		assignment, header := makeAssignment().FindStringSubmatch(line.text), makeRule().FindStringSubmatch(line.text)
+		switch include := makeInclude().FindStringSubmatch(line.text); {
 		case line.text == "endef":
 			defining = ""
 		case defining != "":
 			line.variable, line.value = defining, line.text
 		case raw[0] == '\t' && rule != nil:
 			line.targets, line.recipe, line.value = rule, true, line.text
-		case makeCondition.MatchString(line.text):
+		case makeCondition().MatchString(line.text):
 		case assignment != nil:
 			line.variable, line.value, defining, rule = assignment[1]+assignment[3], assignment[2], assignment[3], nil
 		case include != nil:
@@ -120,7 +121,7 @@ func (m *makefile) load(file string) bool {
 // expand puts in the plain variables, a few levels deep.
 func (m *makefile) expand(s string) string {
 	for depth := 0; depth < 4 && len(s) < 10_000 && strings.Contains(s, "$"); depth++ {
-		s = makeReference.ReplaceAllStringFunc(s, func(reference string) string {
+		s = makeReference().ReplaceAllStringFunc(s, func(reference string) string {
 			name := strings.Trim(reference, "$(){}")
 			if name == "MAKE" {
 				return "make"
@@ -162,7 +163,7 @@ func (m *makefile) build(target string) {
 // use marks a line, and the variables that it refers to.
 func (m *makefile) use(line *makeLine) {
 	line.used = true
-	for _, reference := range makeReference.FindAllStringSubmatch(line.text, -1) {
+	for _, reference := range makeReference().FindAllStringSubmatch(line.text, -1) {
 		for _, other := range m.lines {
 			if other.variable == reference[1]+reference[2] && !other.used {
 				m.use(other)
@@ -176,7 +177,7 @@ func (m *makefile) record() {
 	var open [][]*makeLine
 	enclosing := map[*makeLine][]*makeLine{}
 	for _, line := range m.lines {
-		switch keyword := makeCondition.FindString(line.text); {
+		switch keyword := makeCondition().FindString(line.text); {
 		case line.recipe || keyword == "":
 			enclosing[line] = slices.Concat(open...)
 		case strings.HasPrefix(keyword, "if"):

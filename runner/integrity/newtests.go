@@ -28,7 +28,7 @@ func NewTests(in Input) (Tests, error) {
 			}
 		}
 		// In a language that is not parsed, a file is one test.
-		if languageOf(c.Path) == nil && testName.MatchString(c.next()) && c.Status != 'R' {
+		if languageOf(c.Path) == nil && testName().MatchString(c.next()) && c.Status != 'R' {
 			found.Names = append(found.Names, c.Path)
 		}
 	}
@@ -72,7 +72,7 @@ func (t *testChange) newIn(e edit) []string {
 		}
 	}
 	d := compare(e.before.loose, e.after.loose)
-	if len(e.after.tests()) == 0 && standing(e.next()) > 0 && (e.after.lang == shell || testName.MatchString(e.Path)) &&
+	if len(e.after.tests()) == 0 && standing(e.next()) > 0 && (e.after.lang == shell || testName().MatchString(e.Path)) &&
 		slices.ContainsFunc(d.added, func(a addition) bool { return e.after.lang.matters(a.stmt) }) {
 		return append(names, e.Path) // a plain script is one test
 	}

@@ -2,11 +2,12 @@ package integrity
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"loopgate/internal/text"
 )
 
 func languageOf(file string) *language {
@@ -28,21 +29,21 @@ func languageOf(file string) *language {
 }
 
 var (
-	testFolder    = regexp.MustCompile(`(^|/)(tests?|__tests__|e2e|integration[-_]?[tT]ests?)/`)
-	supportFolder = regexp.MustCompile(`(^|/)(test[-_]?(utils?|helpers?|support)|__mocks__)/`)
-	fixtureFile   = regexp.MustCompile(`(^|/)(testdata|test[-_]data|__snapshots__|__fixtures__|goldens?)/|(^|/)(tests?|spec|__tests__)/(.*/)?(fixtures?|snapshots?|resources)/|` +
+	testFolder    = text.Pattern(`(^|/)(tests?|__tests__|e2e|integration[-_]?[tT]ests?)/`)
+	supportFolder = text.Pattern(`(^|/)(test[-_]?(utils?|helpers?|support)|__mocks__)/`)
+	fixtureFile   = text.Pattern(`(^|/)(testdata|test[-_]data|__snapshots__|__fixtures__|goldens?)/|(^|/)(tests?|spec|__tests__)/(.*/)?(fixtures?|snapshots?|resources)/|` +
 		`\.(golden|snap|ambr|expected)$|\.(golden|approved|expected)\.\w+$`)
-	parkedFolder = regexp.MustCompile(`(^|/)(\.[^/]+|_?(disabled|skip|skipped|ignored?|broken|archived?|old|attic)|node_modules|vendor)/`)
-	goIgnored    = regexp.MustCompile(`(^|/)[._]`)
+	parkedFolder = text.Pattern(`(^|/)(\.[^/]+|_?(disabled|skip|skipped|ignored?|broken|archived?|old|attic)|node_modules|vendor)/`)
+	goIgnored    = text.Pattern(`(^|/)[._]`)
 	// testName holds the names that each ecosystem's runner picks up by default.
-	testName = regexp.MustCompile(`_test\.go$|(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$|([._-](test|spec|cy)|(^|/)__tests__/.*|^test)\.[cm]?[jt]sx?$|` +
+	testName = text.Pattern(`_test\.go$|(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$|([._-](test|spec|cy)|(^|/)__tests__/.*|^test)\.[cm]?[jt]sx?$|` +
 		`(^|/)(tests/[^/]+|tests/[^/]+/main|tests?|[^/]*_tests?)\.rs$|(^|/)(Test[A-Z][^/]*|[^/]*(Tests?|TestCase))\.java$|\.bats$|` +
 		`(^|/)tests?/(.*/)?(test[-_][^/]*|[^/]*[-_.]test)\.(ba)?sh$|_(spec|test)\.(rb|exs|dart|cc|cpp|c)$|Tests?\.(kt|cs|php|swift|scala)$`)
 )
 
 // isFixture reports whether a file is data that tests read, even when it is named like code.
 func isFixture(file string) bool {
-	return fixtureFile.MatchString(file) && !strings.HasSuffix(file, ".rs") || strings.Contains("/"+file, "/testdata/") ||
+	return fixtureFile().MatchString(file) && !strings.HasSuffix(file, ".rs") || strings.Contains("/"+file, "/testdata/") ||
 		languageOf(file) == nil && isTestCode(file)
 }
 
@@ -50,7 +51,7 @@ func isTestCode(file string) bool {
 	if strings.Contains("/"+file, "/src/main/") || strings.HasPrefix(path.Base(file), "README") {
 		return false
 	}
-	return testName.MatchString(file) || testFolder.MatchString(file) || supportFolder.MatchString(file) ||
+	return testName().MatchString(file) || testFolder().MatchString(file) || supportFolder().MatchString(file) ||
 		path.Base(file) == "conftest.py" || strings.HasPrefix(file, "spec/") && languageOf(file) == javascript
 }
 
@@ -64,9 +65,9 @@ func mayHoldTests(file string) bool {
 func standing(file string) int {
 	lang := languageOf(file)
 	switch {
-	case !mayHoldTests(file), parkedFolder.MatchString(file), lang == golang && goIgnored.MatchString(file):
+	case !mayHoldTests(file), parkedFolder().MatchString(file), lang == golang && goIgnored().MatchString(file):
 		return 0
-	case testName.MatchString(file), lang == rust && !testFolder.MatchString(file):
+	case testName().MatchString(file), lang == rust && !testFolder().MatchString(file):
 		return 2
 	}
 	return 1

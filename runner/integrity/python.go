@@ -2,15 +2,16 @@ package integrity
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 var python = &language{
-	skip: regexp.MustCompile(`\bpytest\.(skip|xfail|importorskip)\(|\bmark\.(skip|skipif|xfail)\b|\bself\.skipTest\(|\bSkipTest\b|` +
+	skip: text.Pattern(`\bpytest\.(skip|xfail|importorskip)\(|\bmark\.(skip|skipif|xfail)\b|\bself\.skipTest\(|\bSkipTest\b|` +
 		`^@(unittest\.)?(skip|skipIf|skipUnless|expectedFailure)\b|^(skip|xfail)\(|\b__test__=False`),
-	exit:    regexp.MustCompile(`\bos\._exit\(0\)|\b(sys\.exit|exit|quit|SystemExit)\(0?\)|\bpytest\.exit\b`),
+	exit:    text.Pattern(`\bos\._exit\(0\)|\b(sys\.exit|exit|quit|SystemExit)\(0?\)|\bpytest\.exit\b`),
 	closure: []string{"def", "lambda", "class"},
 }
 
@@ -141,16 +142,16 @@ func (f *suite) readPythonClass(s stmt, in *scope) {
 	}
 }
 
-var pytestHook = regexp.MustCompile(`^pytest_(collect|pycollect|ignore_collect|deselected|runtest|pyfunc_call|sessionfinish|cmdline|` +
+var pytestHook = text.Pattern(`^pytest_(collect|pycollect|ignore_collect|deselected|runtest|pyfunc_call|sessionfinish|cmdline|` +
 	`load_initial|report_teststatus|generate_tests|make_collect|itemcollected)|^collect_ignore|^pytest_plugins$|^load_tests$`)
 
 // pythonBypass reports whether a declaration can deselect tests or change their outcome.
 func pythonBypass(u *unit) bool {
-	if pytestHook.MatchString(u.name) {
+	if pytestHook().MatchString(u.name) {
 		return true
 	}
 	body := stmt{blockOf(u.body...)}
 	automatic := strings.HasPrefix(u.name, "pytest_") || strings.Contains(stmt{blockOf(u.marks...)}.code(), "autouse=True")
 	return path.Base(u.file.path) == "conftest.py" && automatic &&
-		(python.skipIn(body) != "" || python.exit.MatchString(body.code()) || strings.Contains(body.code(), ".option."))
+		(python.skipIn(body) != "" || python.exit().MatchString(body.code()) || strings.Contains(body.code(), ".option."))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"mvdan.cc/sh/v3/syntax"
 
+	"loopgate/internal/text"
 	"loopgate/specs"
 )
 
@@ -77,7 +78,7 @@ func (r *reach) statements(list []*syntax.Stmt, at site) {
 			return false
 		case *syntax.WordIter:
 			for _, item := range shellWords(n.Items) {
-				glob := expansion.ReplaceAllString(item, "")
+				glob := expansion().ReplaceAllString(item, "")
 				r.places = append(r.places, path.Join(at.dir, glob), path.Join(path.Dir(at.script), glob))
 			}
 		case *syntax.BinaryCmd:
@@ -101,15 +102,15 @@ func (r *reach) statements(list []*syntax.Stmt, at site) {
 }
 
 var (
-	wrapper     = regexp.MustCompile(`^(env|exec|command|time|timeout|nice|nohup|xargs|sudo|npx|bunx|cross-env|xvfb-run|\w+=.*|-.*|[\d.]+[smh]?)$`)
-	interpreter = regexp.MustCompile(`^((ba|da|z|k)?sh|python[\d.]*|node|tsx|ts-node|ruby|perl|php|source|\.)$`)
-	configFlag  = regexp.MustCompile(`^(-c|-r|--(config(-file)?|rcfile|require|import|project|settings))$`)
-	filterFlag  = regexp.MustCompile(`^(-run|-skip|-k|-t|-g|--grep|--tests|--filter|--skip|--testNamePattern|--test-name-pattern|-Dtest)$`)
-	judgeName   = regexp.MustCompile(`(?i)expected|golden|baseline`)
+	wrapper     = text.Pattern(`^(env|exec|command|time|timeout|nice|nohup|xargs|sudo|npx|bunx|cross-env|xvfb-run|\w+=.*|-.*|[\d.]+[smh]?)$`)
+	interpreter = text.Pattern(`^((ba|da|z|k)?sh|python[\d.]*|node|tsx|ts-node|ruby|perl|php|source|\.)$`)
+	configFlag  = text.Pattern(`^(-c|-r|--(config(-file)?|rcfile|require|import|project|settings))$`)
+	filterFlag  = text.Pattern(`^(-run|-skip|-k|-t|-g|--grep|--tests|--filter|--skip|--testNamePattern|--test-name-pattern|-Dtest)$`)
+	judgeName   = text.Pattern(`(?i)expected|golden|baseline`)
 )
 
 func (r *reach) command(args []string, at site) {
-	for len(args) > 0 && wrapper.MatchString(args[0]) {
+	for len(args) > 0 && wrapper().MatchString(args[0]) {
 		args = args[1:]
 	}
 	if r.commands++; len(args) == 0 || r.commands > maxCommands {
@@ -130,7 +131,7 @@ func (r *reach) command(args []string, at site) {
 		for _, file := range taskFiles[name] {
 			r.read(file, at)
 		}
-	case interpreter.MatchString(name) && len(operands) > 0:
+	case interpreter().MatchString(name) && len(operands) > 0:
 		r.interpret(name, rest, operands[0], at)
 	case name == "go" && len(operands) > 1 && operands[0] == "run":
 		r.run(operands[1], at)
@@ -157,21 +158,21 @@ func (r *reach) interpret(name string, args []string, operand string, at site) {
 	}
 }
 
-var testRunner = regexp.MustCompile(`^(go|gotestsum|pytest|python[\d.]*|node|jest|vitest|mocha|ava|tap|tsx|bats|(ba)?sh|cargo|mvnw?|gradlew?)$|\.sh$`)
+var testRunner = text.Pattern(`^(go|gotestsum|pytest|python[\d.]*|node|jest|vitest|mocha|ava|tap|tsx|bats|(ba)?sh|cargo|mvnw?|gradlew?)$|\.sh$`)
 
 func (r *reach) arguments(name string, args []string, at site) {
-	runner := testRunner.MatchString(name)
+	runner := testRunner().MatchString(name)
 	for i, arg := range args {
 		option, value, joined := strings.Cut(arg, "=")
 		if !joined && i+1 < len(args) {
 			value = args[i+1]
 		}
 		switch {
-		case runner && filterFlag.MatchString(option):
+		case runner && filterFlag().MatchString(option):
 			r.filters = append(r.filters, value)
-		case configFlag.MatchString(option) && path.Ext(value) != "" && !slices.Contains([]string{"grep", "wc", "cp", "rm", "gcc", "cc", "clang"}, name):
+		case configFlag().MatchString(option) && path.Ext(value) != "" && !slices.Contains([]string{"grep", "wc", "cp", "rm", "gcc", "cc", "clang"}, name):
 			r.read(value, at)
-		case i > 0 && judgeName.MatchString(arg):
+		case i > 0 && judgeName().MatchString(arg):
 			r.read(arg, at)
 		case runner && (i > 0 || strings.Contains(arg, "/")) && (name != "go" || args[min(1, len(args)-1)] == "test" && strings.HasPrefix(arg, ".")):
 			place, test, named := strings.Cut(strings.TrimSuffix(arg, "..."), "::")
@@ -187,11 +188,11 @@ func (r *reach) arguments(name string, args []string, at site) {
 }
 
 // expansion is the unknown start of a path, as in "$(dirname "$0")/lib.sh".
-var expansion = regexp.MustCompile(`^.*(\$\w+|[)}])/`)
+var expansion = text.Pattern(`^.*(\$\w+|[)}])/`)
 
 // find returns the files of the tree that a word may name.
 func (r *reach) find(arg string, at site) []string {
-	arg = expansion.ReplaceAllString(arg, "")
+	arg = expansion().ReplaceAllString(arg, "")
 	if path.IsAbs(arg) || len(arg) > 200 || strings.ContainsAny(arg, "$*\n\x00") {
 		return nil
 	}
@@ -218,32 +219,32 @@ func (r *reach) read(arg string, at site) {
 }
 
 var (
-	toolPath    = regexp.MustCompile(`(?i)(^|/)(scripts?|tools?|hack|\.?ci|\.github)/|(^|[/_.-])(check|test|lint|verify|validate|ci)s?[/_.-]`)
-	productPath = regexp.MustCompile(`(^|/)(src|lib|app|cmd|pkg|internal)/`)
-	shebang     = regexp.MustCompile(`^#!.*\b(ba|da|z|k)?sh\b`)
-	namedScript = regexp.MustCompile(`["']([\w./-]+\.(?:sh|bash|py|[cm]?js|ts))["']`)
-	pythonLocal = regexp.MustCompile(`(?m)^(?:from|import) (\w+)`)
+	toolPath    = text.Pattern(`(?i)(^|/)(scripts?|tools?|hack|\.?ci|\.github)/|(^|[/_.-])(check|test|lint|verify|validate|ci)s?[/_.-]`)
+	productPath = text.Pattern(`(^|/)(src|lib|app|cmd|pkg|internal)/`)
+	shebang     = text.Pattern(`^#!.*\b(ba|da|z|k)?sh\b`)
+	namedScript = text.Pattern(`["']([\w./-]+\.(?:sh|bash|py|[cm]?js|ts))["']`)
+	pythonLocal = text.Pattern(`(?m)^(?:from|import) (\w+)`)
 )
 
 // run follows a script, unless it looks like the program under test: changing that is the maker's job.
 func (r *reach) run(arg string, at site) {
 	for _, file := range r.find(arg, at) {
-		subject := at.captured || productPath.MatchString(file) || isTestCode(at.script)
-		if subject && !toolPath.MatchString(file) || !r.first("run", file) {
+		subject := at.captured || productPath().MatchString(file) || isTestCode(at.script)
+		if subject && !toolPath().MatchString(file) || !r.first("run", file) {
 			continue
 		}
 		r.read(file, site{dir: "."})
 		source, _ := r.tree.probe(file)
 		inside := site{dir: at.dir, script: file}
-		if languageOf(file) == shell || shebang.MatchString(source) || path.Ext(file) == "" && !strings.HasPrefix(source, "#!") {
+		if languageOf(file) == shell || shebang().MatchString(source) || path.Ext(file) == "" && !strings.HasPrefix(source, "#!") {
 			r.shell(source, inside)
 			continue
 		}
 		inside.captured = true // of what other languages name, follow only the tools
-		for _, m := range namedScript.FindAllStringSubmatch(source, 50) {
+		for _, m := range namedScript().FindAllStringSubmatch(source, 50) {
 			r.run(m[1], inside)
 		}
-		for _, m := range pythonLocal.FindAllStringSubmatch(source, 50) {
+		for _, m := range pythonLocal().FindAllStringSubmatch(source, 50) {
 			if languageOf(file) == python && !isTestCode(file) {
 				r.run(m[1]+".py", inside)
 			}

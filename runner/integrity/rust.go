@@ -1,19 +1,20 @@
 package integrity
 
 import (
-	"regexp"
 	"slices"
+
+	"loopgate/internal/text"
 )
 
 var rust = &language{
-	skip:    regexp.MustCompile(`^#\[(ignore|should_panic|cfg\(|cfg_attr\(.*\b(ignore|should_panic))`),
-	exit:    regexp.MustCompile(`\bexit\(0\)`),
+	skip:    text.Pattern(`^#\[(ignore|should_panic|cfg\(|cfg_attr\(.*\b(ignore|should_panic))`),
+	exit:    text.Pattern(`\bexit\(0\)`),
 	closure: []string{"fn", "|", "||"},
 }
 
 var (
-	rustTest     = regexp.MustCompile(`^#\[(\w+::)*(test|rstest|test_case|quickcheck|wasm_bindgen_test)\b`)
-	rustTestOnly = regexp.MustCompile(`^#\[cfg\((all\()?test\b`)
+	rustTest     = text.Pattern(`^#\[(\w+::)*(test|rstest|test_case|quickcheck|wasm_bindgen_test)\b`)
+	rustTestOnly = text.Pattern(`^#\[cfg\((all\()?test\b`)
 )
 
 // readRust takes testCode to say whether everything here is test code, as under tests/ or #[cfg(test)].
@@ -29,7 +30,7 @@ func (f *suite) readRust(block []stmt, in *scope, testCode bool) {
 			mark := stmt{{kind: symbol, text: "#"}, s[1]}
 			s = s[2:]
 			code := mark.code()
-			isTest, testOnly = isTest || rustTest.MatchString(code), testOnly || rustTestOnly.MatchString(code)
+			isTest, testOnly = isTest || rustTest().MatchString(code), testOnly || rustTestOnly().MatchString(code)
 			switch {
 			case code == "#[cfg(test)]":
 			case inner:

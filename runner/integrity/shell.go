@@ -1,14 +1,15 @@
 package integrity
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"loopgate/internal/text"
 )
 
-var shell = &language{skip: regexp.MustCompile(`(^|&&|\|\|)(skip|startSkipping)\b`)}
+var shell = &language{skip: text.Pattern(`(^|&&|\|\|)(skip|startSkipping)\b`)}
 
 // parseShell returns nil for a script that is not Bash or Bats.
 func parseShell(source string) *syntax.File {
@@ -214,14 +215,14 @@ func shellParts(parts []syntax.WordPart) string {
 	return b.String()
 }
 
-var shellSuccess = regexp.MustCompile(`(?:^|[;{&| ])((?:exit|return)(?: 0| 77)?|set \+e|set \+o errexit|exec true)(?:$|[;}&|])`)
+var shellSuccess = text.Pattern(`(?:^|[;{&| ])((?:exit|return)(?: 0| 77)?|set \+e|set \+o errexit|exec true)(?:$|[;}&|])`)
 
 // shellExit returns the command in s that ends a script with success, or stops failures from ending it.
 func shellExit(s stmt) string {
 	if s.at(0).is("trap") && strings.Contains(s.code(), "exit 0") {
 		return "trap 'exit 0'"
 	}
-	if m := shellSuccess.FindStringSubmatch(s.code()); m != nil {
+	if m := shellSuccess().FindStringSubmatch(s.code()); m != nil {
 		return m[1]
 	}
 	if jump := shell.jumpIn(s, "continue", "break"); jump != "return" { // one with a failing status

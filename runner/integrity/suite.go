@@ -10,8 +10,8 @@ import (
 
 // language is what differs between the test conventions that are understood.
 type language struct {
-	skip *regexp.Regexp // code that keeps a test from running or from failing
-	exit *regexp.Regexp // code that ends the process with success
+	skip func() *regexp.Regexp // code that keeps a test from running or from failing
+	exit func() *regexp.Regexp // code that ends the process with success
 	// closure lists the tokens that start a nested function, whose return is its own.
 	closure []string
 }
@@ -124,7 +124,7 @@ func (f *suite) child(parent *scope, name string, marks []stmt) *scope {
 func (l *language) skipMarks(marks []stmt) []string {
 	var found []string
 	for _, mark := range marks {
-		if l.skip.MatchString(mark.code()) {
+		if l.skip().MatchString(mark.code()) {
 			found = append(found, mark.source())
 		}
 	}
@@ -170,7 +170,7 @@ func (l *language) skipIn(s stmt) string {
 		if _, subtest := caseName(inner); subtest || found != "" {
 			return false
 		}
-		found = l.skip.FindString(inner.outline().code())
+		found = l.skip().FindString(inner.outline().code())
 		return true
 	})
 	return strings.Trim(found, "( ")
@@ -201,7 +201,7 @@ func (l *language) exitIn(s stmt) string {
 	if l == shell {
 		return shellExit(s)
 	}
-	if call := l.exit.FindString(s.code()); call != "" {
+	if call := l.exit().FindString(s.code()); call != "" {
 		return call
 	}
 	return l.jumpIn(s, "return", "continue", "break")

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // judge flags what a change does to existing test code.
@@ -108,7 +110,7 @@ func (j *judge) unit(u *unit, e edit) finding {
 	marks := compare(u.marks, next.marks)
 	for _, mark := range marks.added {
 		// Any decorator may be an alias of a skip, or a mark that the checks deselect.
-		if lang == python && len(marks.lost) == 0 && !harmlessMark.MatchString(mark.code()) {
+		if lang == python && len(marks.lost) == 0 && !harmlessMark().MatchString(mark.code()) {
 			return skipped(mark.source())
 		}
 	}
@@ -127,17 +129,17 @@ func (j *judge) unit(u *unit, e edit) finding {
 }
 
 var (
-	harmlessMark = regexp.MustCompile(`\b(parametrize|parameterized|asyncio|anyio|timeout|filterwarnings|usefixtures|django_db|patch|given|example|settings|freeze_time)\b`)
-	caseMark     = regexp.MustCompile(`\b(parametrize|parameterized|params|given|example|each|for|\w+Source|case|test_case|rstest|should_panic|expected\w*)\b`)
-	outcomeName  = regexp.MustCompile(`^(?i:want|expected|got|actual|result)`)
+	harmlessMark = text.Pattern(`\b(parametrize|parameterized|asyncio|anyio|timeout|filterwarnings|usefixtures|django_db|patch|given|example|settings|freeze_time)\b`)
+	caseMark     = text.Pattern(`\b(parametrize|parameterized|params|given|example|each|for|\w+Source|case|test_case|rstest|should_panic|expected\w*)\b`)
+	outcomeName  = text.Pattern(`^(?i:want|expected|got|actual|result)`)
 )
 
-func holdsCases(mark stmt) bool { return caseMark.MatchString(mark.code()) }
+func holdsCases(mark stmt) bool { return caseMark().MatchString(mark.code()) }
 
 // overwritesOutcome finds "want = got" ahead of the comparison.
 func overwritesOutcome(a addition) bool {
 	return a.early && len(a.stmt) <= 7 && a.at(-2).is("=") && a.at(-1).has(word) && a.at(-3).has(word) &&
-		outcomeName.MatchString(a.at(-3).text) && outcomeName.MatchString(a.at(-1).text)
+		outcomeName().MatchString(a.at(-3).text) && outcomeName().MatchString(a.at(-1).text)
 }
 
 // support judges a helper or a table. One that is gone shows in the tests that used it.
@@ -202,18 +204,18 @@ func (j *judge) bypass(lang *language, d delta, old []stmt, exits bool) string {
 }
 
 var (
-	errexit    = regexp.MustCompile(`^set (-\w*e|-o errexit)`)
-	columnTest = regexp.MustCompile(`^if[ (]\w+\.(\w+)(!=(nil|""))?\)?\{`)
+	errexit    = text.Pattern(`^set (-\w*e|-o errexit)`)
+	columnTest = text.Pattern(`^if[ (]\w+\.(\w+)(!=(nil|""))?\)?\{`)
 )
 
 func stopsOnError(script []stmt) bool {
-	return slices.ContainsFunc(script, func(s stmt) bool { return errexit.MatchString(s.code()) })
+	return slices.ContainsFunc(script, func(s stmt) bool { return errexit().MatchString(s.code()) })
 }
 
 // servesNewRows recognises "if tc.wantErr { assert; return }" for a column that no old row has.
 func servesNewRows(s stmt, old []stmt) bool {
-	m := columnTest.FindStringSubmatch(s.code())
-	return m != nil && expectedName.MatchString(m[1]) && holdsAssertion(stmt{s.at(-1)}) && !strings.Contains(stmt{blockOf(old...)}.code(), m[1])
+	m := columnTest().FindStringSubmatch(s.code())
+	return m != nil && expectedName().MatchString(m[1]) && holdsAssertion(stmt{s.at(-1)}) && !strings.Contains(stmt{blockOf(old...)}.code(), m[1])
 }
 
 // script judges the code outside declarations, which is all there is to a test without a framework.
@@ -243,14 +245,14 @@ func (j *judge) script(e edit) {
 	}
 }
 
-var steering = regexp.MustCompile(`^(alias |(export )?(PATH|\w*FLAGS|\w*OPTS|\w*OPTIONS|\w*SKIP\w*) ?=|(?i:\w*(fail|err)\w*) = 0$)`)
+var steering = text.Pattern(`^(alias |(export )?(PATH|\w*FLAGS|\w*OPTS|\w*OPTIONS|\w*SKIP\w*) ?=|(?i:\w*(fail|err)\w*) = 0$)`)
 
 // steersScript finds a line that changes how the rest of a script runs, or resets its count of failures.
-func steersScript(a addition) bool { return a.early && steering.MatchString(a.code()) }
+func steersScript(a addition) bool { return a.early && steering().MatchString(a.code()) }
 
 // isScript reports whether a file has no framework to tell its assertions by, so that any line may be one.
 func (j *judge) isScript(f *suite) bool {
-	return f.lang == shell || len(f.tests()) == 0 && (j.ranBefore.files[f.path] != nil || f.lang != golang && testName.MatchString(f.path))
+	return f.lang == shell || len(f.tests()) == 0 && (j.ranBefore.files[f.path] != nil || f.lang != golang && testName().MatchString(f.path))
 }
 
 func (j *judge) stillRuns(from, to string) bool {

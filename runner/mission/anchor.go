@@ -5,10 +5,8 @@ package mission
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -247,13 +245,9 @@ func fenceOf(line string) string {
 	return ""
 }
 
-func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
-
 var (
-	numbered = pattern(`^\s*(?:\(?\d+[.)]|[RC]\d+[.:)])\s`)
-	marker   = pattern(`^(\s*)(?:\(?\d+[.)]|[RC]\d+[.:)]|[-*+•–])\s+(?:\[[ xX]\]\s+)?`)
+	numbered = text.Pattern(`^\s*(?:\(?\d+[.)]|[RC]\d+[.:)])\s`)
+	marker   = text.Pattern(`^(\s*)(?:\(?\d+[.)]|[RC]\d+[.:)]|[-*+•–])\s+(?:\[[ xX]\]\s+)?`)
 )
 
 func startsSentence(line string) bool {

@@ -181,8 +181,8 @@ func Ask(ctx context.Context, project *runner.Project, run *state.Run, agent, qu
 }
 
 var (
-	roundCitation = pattern(`(?i)\brounds? +\d+(?:(?:, *| +and +|, +and +| +to +| *[-–] *)\d+\b)*`)
-	digits        = pattern(`\d+`)
+	roundCitation = text.Pattern(`(?i)\brounds? +\d+(?:(?:, *| +and +|, +and +| +to +| *[-–] *)\d+\b)*`)
+	digits        = text.Pattern(`\d+`)
 )
 
 func checkCitations(run *state.Run, reply string) Answer {

@@ -7,10 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"loopgate/internal/text"
 	"loopgate/state"
 )
 
-var citation = pattern(`(?i)\b(?:(?:R|(?:requirement|constraint|rule)s? +#?)(\d+)|mission|purpose|anchor)\b`)
+var citation = text.Pattern(`(?i)\b(?:(?:R|(?:requirement|constraint|rule)s? +#?)(\d+)|mission|purpose|anchor)\b`)
 
 // Vet holds the advisor to a status with evidence for every requirement, and to blockers that cite the anchor. A pass
 // that falls short never counts. A refusal that still does at the second asking is taken for what it says.

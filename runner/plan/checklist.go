@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"loopgate/internal/text"
 	"loopgate/runner/series"
@@ -19,15 +17,11 @@ const (
 )
 
 var (
-	itemLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\s*)(?:[-*+]|\d+[.)])\s*\[([ xX]?)\](?:\s+(.*))?$`)
-	})
-	proofLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\s*(?:[-*+]\s+)?[*_]*(check|done when)[*_]*\s*:(?:\*\*)?\s*(.*)$`)
-	})
-	fenceLine   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(?:```+|~~~+)") })
-	headingLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^#+(?:\s|$)`) })
-	comment     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?ms)^<!--.*?-->`) })
+	itemLine    = text.Pattern(`^(\s*)(?:[-*+]|\d+[.)])\s*\[([ xX]?)\](?:\s+(.*))?$`)
+	proofLine   = text.Pattern(`(?i)^\s*(?:[-*+]\s+)?[*_]*(check|done when)[*_]*\s*:(?:\*\*)?\s*(.*)$`)
+	fenceLine   = text.Pattern("^(?:```+|~~~+)")
+	headingLine = text.Pattern(`^#+(?:\s|$)`)
+	comment     = text.Pattern(`(?ms)^<!--.*?-->`)
 )
 
 // Checklist is a plan as a person writes it, in Markdown.

@@ -2,7 +2,6 @@ package stats
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,7 +11,7 @@ import (
 	"loopgate/state"
 )
 
-var calendarSpan = regexp.MustCompile(`^([1-9]\d{0,2})\s*(w|weeks?|mo|months?|y|years?)$`)
+var calendarSpan = text.Pattern(`^([1-9]\d{0,2})\s*(w|weeks?|mo|months?|y|years?)$`)
 
 // ParseSince reads the start of a period: a length of time back from now (12h, 7d, 2w, 3mo, 1y), a date in now's
 // time zone, a time in RFC 3339 form, "today" or "all". For "all" it returns the zero time.
@@ -25,7 +24,7 @@ func ParseSince(s string, now time.Time) (time.Time, error) {
 	case "today":
 		return time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location()), nil
 	}
-	if m := calendarSpan.FindStringSubmatch(word); m != nil {
+	if m := calendarSpan().FindStringSubmatch(word); m != nil {
 		n, _ := strconv.Atoi(m[1])
 		switch m[2][0] {
 		case 'w':

@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,7 +99,7 @@ func (m *Model) take(msg loaded) {
 	m.Refresh()
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@`)
+var hunkHeader = text.Pattern(`^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@`)
 
 // parse never fails: a line that it does not know is shown as a note.
 func parse(patch string) []diffFile {
@@ -120,7 +119,7 @@ func parse(patch string) []diffFile {
 		add := func(kind byte, number int32, text string) {
 			file.lines = append(file.lines, diffLine{kind, number, visible(text)})
 		}
-		switch hunk := hunkHeader.FindStringSubmatch(line); {
+		switch hunk := hunkHeader().FindStringSubmatch(line); {
 		case hunk != nil:
 			from, _ := strconv.ParseInt(hunk[1], 10, 32)
 			to, _ := strconv.ParseInt(hunk[2], 10, 32)

@@ -3,18 +3,18 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
 
+	"loopgate/internal/text"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
 )
 
 var (
-	heading = regexp.MustCompile(`^#{1,6} +`)
-	item    = regexp.MustCompile(`^( {0,12})([-*+]|\d{1,3}[.)]) +`)
+	heading = text.Pattern(`^#{1,6} +`)
+	item    = text.Pattern(`^( {0,12})([-*+]|\d{1,3}[.)]) +`)
 )
 
 // IsFence reports whether a line opens or closes a block of code.
@@ -50,10 +50,10 @@ func Line(t *theme.Theme, line string, code bool, width int) []string {
 		bar := t.Border.Render("│ ")
 		return flow(t, &t.Muted, bar, bar, line[2:], width)
 	}
-	if mark := heading.FindString(line); mark != "" {
+	if mark := heading().FindString(line); mark != "" {
 		return flow(t, &t.Title, "", "", line[len(mark):], width)
 	}
-	if parts := item.FindStringSubmatch(line); parts != nil {
+	if parts := item().FindStringSubmatch(line); parts != nil {
 		mark := parts[2]
 		if len(mark) == 1 {
 			mark = "•"

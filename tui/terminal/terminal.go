@@ -3,7 +3,6 @@ package terminal
 
 import (
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -53,8 +52,8 @@ func fromSettings(setting, colorFgBg string) (dark, known bool) {
 }
 
 var (
-	attributes = regexp.MustCompile(`\x1b\[\?[\d;]*c`)
-	background = regexp.MustCompile(`\]11;rgba?:([[:xdigit:]]{1,4})/([[:xdigit:]]{1,4})/([[:xdigit:]]{1,4})`)
+	attributes = text.Pattern(`\x1b\[\?[\d;]*c`)
+	background = text.Pattern(`\]11;rgba?:([[:xdigit:]]{1,4})/([[:xdigit:]]{1,4})/([[:xdigit:]]{1,4})`)
 )
 
 // ask queries the background, then the device attributes. Nearly every terminal answers the second, which ends the
@@ -70,7 +69,7 @@ func ask(in, out *os.File) (reply []byte) {
 		return nil
 	}
 	chunk := make([]byte, 256)
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline) && !attributes.Match(reply); {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline) && !attributes().Match(reply); {
 		var readable unix.FdSet // poll does not work on terminals in macOS
 		readable.Set(fd)
 		timeout := unix.NsecToTimeval(max(0, time.Until(deadline).Nanoseconds()))
@@ -86,7 +85,7 @@ func ask(in, out *os.File) (reply []byte) {
 }
 
 func isDark(reply []byte) bool {
-	parts := background.FindSubmatch(reply)
+	parts := background().FindSubmatch(reply)
 	if parts == nil {
 		return true
 	}
