@@ -70,14 +70,15 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 	if err != nil {
 		return Reply{}, a.explain(failf(Setup, "cannot prepare the call: %v", err))
 	}
-	t := newTranscript(emit)
+	events := &gatherer{emit: emit}
+	t := newTranscript(events.add)
 	t.wantsStructured, t.budgetUSD = req.Schema != nil, req.BudgetUSD
 	stdout, stderr := a.cli.decoder(t), newDiagnostics(t)
 	var mu sync.Mutex
 	command := proc.Command{
 		Argv: inv.argv, Dir: req.Dir, Env: environment(inv, req), PTY: true,
 		Stdin:  strings.NewReader(inv.stdin),
-		Stdout: tap{&mu, req.Raw, stdout}, Stderr: tap{&mu, req.Raw, stderr},
+		Stdout: tap{&mu, req.Raw, stdout, events}, Stderr: tap{&mu, req.Raw, stderr, events},
 		Timeout: req.Timeout, Idle: req.Idle, Done: t.done, Hold: req.Hold,
 	}
 	if len(req.Guarded) > 0 && !inv.ownSandbox {
@@ -86,6 +87,7 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 	result, err := proc.Run(ctx, command)
 	stray := stdout.end(result)
 	t.endMessage()
+	events.flush()
 
 	spent := Reply{Usage: t.reply.Usage, Quota: t.reply.Quota}
 	switch {
@@ -171,6 +173,7 @@ func environment(inv invocation, req Request) []string {
 type tap struct {
 	mu        *sync.Mutex
 	raw, next io.Writer
+	events    *gatherer
 }
 
 func (t tap) Write(p []byte) (int, error) {
@@ -179,5 +182,33 @@ func (t tap) Write(p []byte) (int, error) {
 	if t.raw != nil {
 		_, _ = t.raw.Write(p) // a full disk must not end the agent's work
 	}
+	defer t.events.flush()
 	return t.next.Write(p)
+}
+
+// gatherer joins the fragments of text that one read brought, which delays none of them. Each event costs its
+// receiver a write to the transcript and another to the screen.
+type gatherer struct {
+	emit func(Event) // may be nil
+	text []byte
+}
+
+func (g *gatherer) add(event Event) {
+	if event.Kind != Text || len(g.text)+len(event.Text) > maxEventText {
+		g.flush()
+	}
+	switch {
+	case g.emit == nil:
+	case event.Kind == Text:
+		g.text = append(g.text, event.Text...)
+	default:
+		g.emit(event)
+	}
+}
+
+func (g *gatherer) flush() {
+	if len(g.text) > 0 {
+		g.emit(Event{Kind: Text, Text: string(g.text)})
+		g.text = g.text[:0]
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"loopgate/internal/proc"
+	"loopgate/internal/quickjson"
 	"loopgate/internal/text"
 )
 
@@ -26,6 +27,7 @@ type jsonLines struct {
 	stray  *text.Window
 
 	line    []byte
+	long    bool
 	values  int
 	dropped bool
 
@@ -42,10 +44,10 @@ const afterBackslash = -1
 // decodeLines passes each line that is a JSON object to handle as an E. A field of an unexpected type is left
 // zero, since event types share field names and new releases add more.
 func decodeLines[E any](handle func(E)) *jsonLines {
+	var event E
+	events := quickjson.For[E]()
 	decode := func(line []byte) bool {
-		var event E
-		var mismatch *json.UnmarshalTypeError
-		if err := json.Unmarshal(line, &event); err != nil && !errors.As(err, &mismatch) {
+		if err := events.Unmarshal(string(line), &event); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
 			return false
 		}
 		handle(event)
@@ -67,15 +69,27 @@ func decodeLines[E any](handle func(E)) *jsonLines {
 func (l *jsonLines) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
 		piece, complete := bytes.CutSuffix(piece, []byte("\n"))
-		for len(piece) > 0 && !l.dropped {
-			piece = piece[l.take(piece):]
-			l.dropped = len(l.line) > l.limits.line || l.values > l.limits.values
-		}
+		l.add(piece)
 		if complete {
 			l.endLine()
 		}
 	}
 	return len(p), nil
+}
+
+// add looks into a line only once it is long enough to reach a limit.
+func (l *jsonLines) add(piece []byte) {
+	if !l.long {
+		l.line = append(l.line, piece...)
+		if l.long = len(l.line) >= min(l.limits.head, l.limits.line, l.limits.values); !l.long {
+			return
+		}
+		piece, l.line = bytes.Clone(l.line), l.line[:0]
+	}
+	for len(piece) > 0 && !l.dropped {
+		piece = piece[l.take(piece):]
+		l.dropped = len(l.line) > l.limits.line || l.values > l.limits.values
+	}
 }
 
 // take adds some of p to the line, and says how much.
@@ -153,7 +167,7 @@ func (l *jsonLines) endLine() {
 	if len(line) > 0 && !l.dropped && !l.handle(line) && line[0] != '{' {
 		_, _ = l.stray.Write([]byte(oneLine(string(line[:min(len(line), maxToolResult)])) + "\n"))
 	}
-	l.line, l.values, l.dropped, l.inString, l.escape = l.line[:0], 0, false, false, 0
+	l.line, l.long, l.values, l.dropped, l.inString, l.escape = l.line[:0], false, 0, false, false, 0
 }
 
 func (l *jsonLines) end(proc.Result) string {
