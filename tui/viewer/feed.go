@@ -16,6 +16,7 @@ type feed struct {
 	store    *state.Store
 	id       string
 	follower *state.Follower
+	changes  *state.Changes // nil where the system cannot tell of them
 
 	asked       request
 	round       int
@@ -70,6 +71,7 @@ func (f *feed) read(asked request) reading {
 	for _, call := range calls[max(0, len(calls)-recentCalls):] {
 		transcript, known := f.transcripts[call.Number]
 		if !known {
+			f.changes.AddCall(call.Number)
 			transcript = f.store.Transcript(f.id, call.Number, backlog)
 		} else if transcript == nil {
 			continue

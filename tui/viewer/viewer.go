@@ -21,6 +21,10 @@ import (
 const (
 	busyTick = 80 * time.Millisecond
 	idleTick = 400 * time.Millisecond
+	// With word of each change, a tick only moves the clocks and finds a driver that has died.
+	clockTick = time.Second
+	// changeGap keeps a flood of output from being drawn more often than it can be shown.
+	changeGap = 8 * time.Millisecond
 	// handover is how long a run may look paused while another process takes it up.
 	handover = 2 * time.Second
 )
@@ -59,6 +63,9 @@ type Model struct {
 	panes        [2]*pane.Pane
 	lastCall     [2]int
 	lastOutput   time.Time
+	behind       bool // the files changed during the reading that is under way
+	ticks        int
+	tickEvery    time.Duration
 	summarised   summaryKey
 	focus        int
 	chosenFocus  bool // a person chose the pane, so it does not follow the agents
@@ -77,7 +84,13 @@ type Model struct {
 	width, height int
 }
 
-type tick struct{ model *Model }
+type tick struct {
+	model  *Model
+	number int
+}
+
+// changed says that the run's files were written to.
+type changed struct{ model *Model }
 
 // New returns the screen of a run. With owns, the root has started to drive it.
 func New(ctx context.Context, project *runner.Project, t *theme.Theme, id string, owns bool) *Model {
@@ -93,7 +106,16 @@ func New(ctx context.Context, project *runner.Project, t *theme.Theme, id string
 }
 
 // Init starts to read the run.
-func (m *Model) Init() tea.Cmd { return tea.Batch(m.read(), m.nextTick()) }
+func (m *Model) Init() tea.Cmd {
+	m.feed.changes = m.project.Store.Changes(m.id)
+	return tea.Batch(m.read(), m.nextTick(), m.nextChange())
+}
+
+// Close implements route.Closer.
+func (m *Model) Close() error {
+	m.feed.changes.Close()
+	return nil
+}
 
 // Resize sets the room for View.
 func (m *Model) Resize(width, height int) {
@@ -104,17 +126,26 @@ func (m *Model) Resize(width, height int) {
 // Update takes a message.
 func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	cmd := tea.Batch(m.handle(msg), m.syncGate())
-	m.arrange()
+	if m.arrange(); m.pace() < m.tickEvery {
+		return tea.Batch(cmd, m.nextTick())
+	}
 	return cmd
 }
 
 func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tick:
-		if msg.model == m {
+		if msg.model == m && msg.number == m.ticks {
 			m.now = time.Now()
-			m.play()
+			if m.play(); m.tickEvery == clockTick && m.owns && m.driving > 0 { // the driver is this process
+				return m.nextTick()
+			}
 			return tea.Batch(m.read(), m.nextTick())
+		}
+	case changed:
+		if msg.model == m {
+			m.now, m.behind = time.Now(), m.reading
+			return tea.Batch(m.read(), m.nextChange())
 		}
 	case reading:
 		if msg.feed == m.feed {
@@ -158,12 +189,33 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (m *Model) nextTick() tea.Cmd {
-	every := idleTick
-	if m.replay != nil || m.acting > 0 || m.status() == state.Running || m.live.events == 0 {
-		every = busyTick
+func (m *Model) pace() time.Duration {
+	switch {
+	case m.replay != nil || m.acting > 0 || m.live.events == 0:
+		return busyTick
+	case m.feed.changes.Reliable():
+		return clockTick
+	case m.status() == state.Running:
+		return busyTick
 	}
-	return tea.Tick(every, func(time.Time) tea.Msg { return tick{m} })
+	return idleTick
+}
+
+// nextTick replaces any tick that is still to come.
+func (m *Model) nextTick() tea.Cmd {
+	m.ticks, m.tickEvery = m.ticks+1, m.pace()
+	next := tick{m, m.ticks}
+	return tea.Every(m.tickEvery, func(time.Time) tea.Msg { return next })
+}
+
+func (m *Model) nextChange() tea.Cmd {
+	changes := m.feed.changes
+	return func() tea.Msg {
+		if !changes.Wait(changeGap) {
+			return nil
+		}
+		return changed{m}
+	}
 }
 
 func (m *Model) request() request {
@@ -193,7 +245,7 @@ func (m *Model) read() tea.Cmd {
 	if m.reading {
 		return nil
 	}
-	m.reading = true
+	m.reading, m.behind = true, false
 	feed, asked, epoch := m.feed, m.request(), m.epoch
 	return func() tea.Msg {
 		r := feed.read(asked)
@@ -239,6 +291,8 @@ func (m *Model) take(r reading) tea.Cmd {
 	}
 	if m.isDone() {
 		cmds = append(cmds, route.Back())
+	} else if m.behind {
+		cmds = append(cmds, m.read())
 	}
 	return tea.Batch(cmds...)
 }
