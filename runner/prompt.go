@@ -106,7 +106,10 @@ func briefFor(run *state.Run, role state.Role) brief {
 			b.Earlier = append(b.Earlier, digestOf(run, round))
 		}
 	} else if result != nil {
-		fixed := run.Ledger.In(state.Fixed)
+		// What was fixed lately is shown, in case it comes back. An older finding in the same words still gets its old id.
+		fixed := slices.DeleteFunc(run.Ledger.In(state.Fixed), func(e state.Entry) bool {
+			return !slices.ContainsFunc(e.Arguments, func(a state.Argument) bool { return a.Round >= b.Round-earlierRounds })
+		})
 		b.Ledger = append(b.Ledger, fixed[max(0, len(fixed)-mostFindings):]...)
 		b.Flags = result.Flags()
 		if result.RedFirst != nil {
