@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -89,42 +90,71 @@ func (r *Row) Clone() Row {
 // History shows visit each row, from the last in the file to the first, and counts the damaged ones. Of several rows
 // for one run, only the last is shown. The row is reused for the next: see Clone.
 func (s *Store) History(visit func(*Row)) (damaged int, err error) {
-	// 128 bits of a run's id stand for it, at a quarter of the memory.
-	seeds, seen := [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, map[[2]uint64]struct{}{}
-	var row Row
-	err = s.historyLines(func(line string) bool {
-		if !row.decode(line) {
-			damaged++
+	// A hash stands for a run's id, in a tenth of the memory. Among a million runs, two share one in 30 million readings.
+	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
+	decoding, spare := make(chan *batch, batchesAhead), sync.Pool{New: func() any { return new(batch) }}
+	go func() {
+		defer close(decoding)
+		err = s.historyBlocks(func(block string) bool {
+			b := spare.Get().(*batch)
+			b.done.Go(func() { b.decode(block) })
+			decoding <- b
 			return true
-		}
-		if row.Run != "" {
-			known := len(seen)
-			if seen[[2]uint64{maphash.String(seeds[0], row.Run), maphash.String(seeds[1], row.Run)}] = struct{}{}; len(seen) == known {
-				return true
+		})
+	}()
+	for b := range decoding {
+		b.done.Wait()
+		damaged += b.damaged
+		for i := len(b.rows) - 1; i >= 0; i-- {
+			row, known := &b.rows[i], len(seen)
+			if row.Run != "" {
+				seen[maphash.String(seed, row.Run)] = struct{}{}
+			}
+			if row.Run == "" || len(seen) > known {
+				visit(row)
 			}
 		}
-		visit(&row)
-		return true
-	})
+		spare.Put(b)
+	}
 	return damaged, err
+}
+
+const batchesAhead = 4
+
+// batch is one block of the history, which is decoded while those before it are visited.
+type batch struct {
+	done    sync.WaitGroup
+	rows    []Row
+	damaged int
+}
+
+func (b *batch) decode(block string) {
+	b.rows, b.damaged = b.rows[:0], 0
+	for line := range rowLines(block) {
+		last := len(b.rows)
+		if b.rows = slices.Grow(b.rows, 1)[:last+1]; !b.rows[last].decode(line) {
+			b.rows, b.damaged = b.rows[:last], b.damaged+1
+		}
+	}
 }
 
 // Record adds a finished run to the history, unless it is there already as it now stands.
 func (s *Store) Record(run *Run) error {
-	row, recorded := run.Row(), false
+	row := run.Row()
+	var old *Row
 	began := run.ID[:min(len(run.ID), len(idTime))] // the part of an id that JSON never escapes
-	err := s.historyLines(func(line string) bool {
-		if !strings.Contains(line, began) {
-			return true
+	err := s.historyBlocks(func(block string) bool {
+		for line := range rowLines(block) {
+			if !strings.Contains(line, began) {
+				continue
+			}
+			if read := new(Row); read.decode(line) && read.Run == row.Run {
+				old = read
+			}
 		}
-		var old Row
-		if !old.decode(line) || old.Run != row.Run {
-			return true
-		}
-		recorded = old.Verdict == row.Verdict && old.Rounds == row.Rounds && old.Overturned == row.Overturned
-		return false
+		return old == nil
 	})
-	if err != nil || recorded {
+	if err != nil || (old != nil && old.Verdict == row.Verdict && old.Rounds == row.Rounds && old.Overturned == row.Overturned) {
 		return err
 	}
 	line, err := json.Marshal(row)

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -15,14 +15,14 @@ import (
 )
 
 const (
-	historyBlock = 128 << 10
+	historyBlock = 64 << 10
 	longestRow   = 1 << 20
 )
 
 func (s *Store) historyPath() string { return filepath.Join(s.Root, ".loops", "history.jsonl") }
 
-// historyLines yields the lines that are not blank, from the last to the first, until yield returns false.
-func (s *Store) historyLines(yield func(line string) bool) error {
+// historyBlocks yields the file in blocks of whole lines, from the last to the first, until yield returns false.
+func (s *Store) historyBlocks(yield func(block string) bool) error {
 	file, err := os.Open(s.historyPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -43,10 +43,18 @@ func (s *Store) historyLines(yield func(line string) bool) error {
 		data = fromUTF16(data, order)
 		source, size = bytes.NewReader(data), int64(len(data))
 	}
-	return linesBackward(source, size, func(line string) bool {
-		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
-		return line == "" || yield(line)
-	})
+	return blocksBackward(source, size, yield)
+}
+
+// rowLines yields the lines that are not blank.
+func rowLines(block string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(block) {
+			if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line != "" && !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 // measureHistory gives a nil order for UTF-8.
@@ -63,8 +71,8 @@ func measureHistory(file *os.File) (size int64, order specs.ByteOrder, err error
 	return info.Size(), specs.UTF16Order(head[:n]), err
 }
 
-// linesBackward cuts a line that is over longestRow, which makes it a damaged row.
-func linesBackward(source io.ReaderAt, size int64, yield func(string) bool) error {
+// blocksBackward cuts a line that is over longestRow, which makes it a damaged row.
+func blocksBackward(source io.ReaderAt, size int64, yield func(string) bool) error {
 	block, rest := make([]byte, min(size, historyBlock)), "" // rest ends a line that starts in an earlier block
 	for size > 0 {
 		block = block[:min(size, historyBlock)]
@@ -72,13 +80,11 @@ func linesBackward(source io.ReaderAt, size int64, yield func(string) bool) erro
 		if _, err := source.ReadAt(block, size); err != nil {
 			return err
 		}
-		lines := slices.Collect(strings.SplitSeq(string(block)+rest, "\n"))
-		for _, line := range slices.Backward(lines[1:]) {
-			if !yield(line) {
-				return nil
-			}
+		first, whole, _ := strings.Cut(string(block)+rest, "\n")
+		if !yield(whole) {
+			return nil
 		}
-		rest = lines[0][:min(len(lines[0]), longestRow)]
+		rest = first[:min(len(first), longestRow)]
 	}
 	yield(rest)
 	return nil
