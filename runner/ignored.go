@@ -40,7 +40,7 @@ func (b *bench) sweepIgnored(snapshot git.Snapshot) (swept []string, err error) 
 	}
 	for _, name := range slices.DeleteFunc(slices.Clone(snapshot.Ignored), func(name string) bool { return known[name] }) {
 		err = errors.Join(err, b.moveAside(name))
-		if !artefact.MatchString(name) {
+		if !artefact().MatchString(name) {
 			swept = append(swept, name)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +21,7 @@ const (
 )
 
 // artefact matches what test runners and compilers write. A read-only role may run tests its own way.
-var artefact = regexp.MustCompile(`(^|/)(__pycache__|\.\w+_cache|\.cache|\.tox|\.nyc_output|\.gradle|node_modules|target|coverage|htmlcov|test-results)/` +
+var artefact = text.Pattern(`(^|/)(__pycache__|\.\w+_cache|\.cache|\.tox|\.nyc_output|\.gradle|node_modules|target|coverage|htmlcov|test-results)/` +
 	`|(^|/)(\.coverage[^/]*|cover(age)?\.\w+|junit\.xml)$|\.(pyc|log|out|test|prof|class|o|tmp|tsbuildinfo)$`)
 
 // keep takes a snapshot that stays reachable until the run is cleaned away.
@@ -78,7 +77,7 @@ func meddling(changes []git.Change, litter []string) []string {
 		besideLitter := slices.ContainsFunc(litter, func(known string) bool {
 			return path.Dir(known) != "." && path.Dir(known) == path.Dir(change.Path) && path.Ext(known) == path.Ext(change.Path)
 		})
-		leftover := change.Status == 'A' && (besideLitter || artefact.MatchString(change.Path))
+		leftover := change.Status == 'A' && (besideLitter || artefact().MatchString(change.Path))
 		if !leftover && !slices.Contains(litter, change.Path) {
 			paths = append(paths, cmp.Or(change.OldPath, change.Path))
 		}
