@@ -52,7 +52,11 @@ func (m *Memory) Promote(ctx context.Context, p Promotion) (*Plan, error) {
 		return nil, err
 	}
 	name, said := m.place.short(path), stated(divide(item))
-	if s := m.sourceAt(path); s != nil && slices.ContainsFunc(s.entries, func(rule *entry) bool { return stated(rule.prose, rule.code).covers(said) }) {
+	same := func(rule *entry) bool { // a rule with more words may be a narrower one
+		ruled := stated(rule.prose, rule.code)
+		return ruled.covers(said) && said.covers(ruled)
+	}
+	if s := m.sourceAt(path); s != nil && slices.ContainsFunc(s.entries, same) {
 		return m.plan(fmt.Sprintf("Remove %s, which %s has already", m.spot(e), name), nil, m.takeOut(e)...), nil
 	}
 	section := text.Line(p.Section)
@@ -177,7 +181,7 @@ func (m *Memory) cautions(ctx context.Context, e *entry, said statement, additio
 		case said.contradicts(other.statement) != "":
 			warn("%s says otherwise: %s", m.spot(other), m.spot(other).Text)
 		case other.repeats(said) && together(other.source, e.source):
-			warn("%s says much the same, and stays", m.spot(other))
+			warn("%s says much the same, and stays where it is", m.spot(other))
 		}
 	}
 	return warnings

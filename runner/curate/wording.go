@@ -37,13 +37,12 @@ func (s set) shared(other set) (n int) {
 
 func (s set) within(other set) bool { return len(s) <= len(other) && s.shared(other) == len(s) }
 
-func (s set) without(other set) set { return slices.DeleteFunc(slices.Clone(s), other.has) }
-
 // statement is an entry reduced to what can be compared.
 type statement struct {
 	words   set // all that carry meaning, but for numbers
-	denied  set // those that only ever follow a "not"
+	denied  set // those that first come after a "not"
 	chosen  set // those that follow "use" and its like
+	leading set // those ahead of a "before"
 	numbers set
 	literal set // commands, paths and names, where one letter matters
 }
@@ -76,9 +75,9 @@ func stated(prose, code string) statement {
 		}
 		word = stem(word)
 		s.words = append(s.words, word)
-		if denying {
+		if denying && !slices.Contains(affirmed, word) {
 			s.denied = append(s.denied, word)
-		} else if affirmed = append(affirmed, word); choosing {
+		} else if affirmed = append(affirmed, word); choosing && !denying {
 			s.chosen = append(s.chosen, word)
 		}
 		choosing = false
@@ -99,6 +98,9 @@ func stated(prose, code string) statement {
 			denying = false
 		case among(word, choosers):
 			choosing, preferring = true, preferring || strings.HasPrefix(word, "prefer")
+		case word == "before":
+			s.leading = slices.Clone(s.words)
+			note(word)
 		case !among(word, fillers):
 			if note(word); strings.ContainsAny(word, "/._") || word[0] == '-' {
 				s.literal = append(s.literal, stem(word))
@@ -108,7 +110,7 @@ func stated(prose, code string) statement {
 	for part := range strings.FieldsSeq(strings.ToLower(code)) {
 		s.words, s.literal = append(s.words, part), append(s.literal, part)
 	}
-	return statement{setOf(s.words), setOf(s.denied).without(setOf(affirmed)), setOf(s.chosen), setOf(s.numbers), setOf(s.literal)}
+	return statement{setOf(s.words), setOf(s.denied), setOf(s.chosen), setOf(s.leading), setOf(s.numbers), setOf(s.literal)}
 }
 
 // stem joins the forms of an English word, roughly: all that matters is that they come out alike.
@@ -132,7 +134,8 @@ func stem(word string) string {
 // alike reports whether two statements are about the same thing, whatever they say of it.
 func (a statement) alike(b statement) bool {
 	fewer, more := min(len(a.words), len(b.words)), max(len(a.words), len(b.words))
-	if fewer == 0 || fewer*10 < more*6 {
+	sameChoice := a.chosen.shared(b.chosen) > 0 && a.denied.shared(b.denied) > 0 // "X, not Y", whatever reason follows
+	if fewer == 0 || fewer*10 < more*6 && !sameChoice {
 		return false
 	}
 	shared := a.words.shared(b.words)
@@ -143,8 +146,18 @@ func (a statement) alike(b statement) bool {
 	return shared*10 >= (fewer+more-shared)*8 && (a.literal.within(b.words) || b.literal.within(a.words))
 }
 
-// opposes reports whether one says "not" of a word that the other affirms.
+var opposites = [][2]string{{"before", "after"}, {"enable", "disable"}, {"true", "false"}, {"include", "exclude"}}
+
+// opposes reports whether one denies a word that the other affirms, has its opposite, or turns an order round.
 func (a statement) opposes(b statement) bool {
+	only := func(s, other statement, word string) bool { return s.words.has(stem(word)) && !other.words.has(stem(word)) }
+	reversed := len(a.leading) > 0 && len(b.leading) > 0 && !a.leading.within(b.leading) && !b.leading.within(a.leading) && slices.Equal(a.words, b.words)
+	for _, pair := range opposites {
+		reversed = reversed || only(a, b, pair[0]) && only(b, a, pair[1]) || only(a, b, pair[1]) && only(b, a, pair[0])
+	}
+	if reversed {
+		return true
+	}
 	return a.denied.shared(b.words) > a.denied.shared(b.denied) || b.denied.shared(a.words) > b.denied.shared(a.denied)
 }
 
@@ -169,7 +182,7 @@ var rivals = []string{"npm pnpm yarn bun", "tab spac", "jest vitest mocha", "pip
 func (a statement) contradicts(b statement) string {
 	switch {
 	case a.alike(b) && a.opposes(b), a.forbids(b), b.forbids(a):
-		return "One forbids what the other asks for"
+		return "One says the opposite of the other"
 	case len(a.chosen) == 0 || len(b.chosen) == 0:
 		return ""
 	}
