@@ -47,11 +47,13 @@ func validate(t *testing.T, schema Schema, source string) error {
 	return compiler.MustCompile("schema.json").Validate(read(asJSON))
 }
 
-func loadAs(schema Schema, source string) (any, error) {
+func loadAs(schema Schema, source string) (err error) {
 	if schema == ConfigSchema {
-		return ParseConfig("config.yaml", []byte(source))
+		_, err = ParseConfig("config.yaml", []byte(source))
+	} else {
+		_, err = Parse("spec.yaml", []byte(source))
 	}
-	return Parse("spec.yaml", []byte(source))
+	return err
 }
 
 func TestSchemaAndLoaderAgree(t *testing.T) {
@@ -78,7 +80,7 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 		}},
 	} {
 		for _, source := range slices.Concat(c.good, c.bad) {
-			_, loadErr := loadAs(c.schema, source)
+			loadErr := loadAs(c.schema, source)
 			schemaErr := validate(t, c.schema, source)
 			if good := slices.Contains(c.good, source); good != (loadErr == nil) || good != (schemaErr == nil) {
 				t.Errorf("%s\nloader: %v\nschema: %v", source, loadErr, schemaErr)
@@ -122,7 +124,7 @@ func TestSchemaHasTheLoadersKeys(t *testing.T) {
 		if s.Properties == nil {
 			return
 		}
-		_, err := loadAs(schema, before+"{qqqqqqqq: 1}"+after)
+		err := loadAs(schema, before+"{qqqqqqqq: 1}"+after)
 		if err == nil {
 			t.Fatalf("%s takes any key", before)
 		}

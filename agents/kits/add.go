@@ -49,6 +49,8 @@ func (k Kit) Add(ctx context.Context, root string, progress io.Writer) error {
 		written.Files[p.path] = checksum(p.content)
 		if p.command != nil {
 			commands = append(commands, *p.command)
+		} else {
+			specs.SpecSchema.PutBeside(filepath.Join(root, p.path))
 		}
 	}
 	added.Kits = append(added.Kits, written)

@@ -159,6 +159,9 @@ func readSpec(file, content string) (part, error) {
 			return part{}, fmt.Errorf("%s: a check holds %s, which could hide text from you", file, found)
 		}
 	}
+	if isJSON := strings.HasPrefix(strings.TrimSpace(specs.PlainJSON(content)), "{"); !isJSON && !strings.Contains(content, "yaml-language-server:") {
+		content = string(specs.SpecSchema.Link([]byte(content)))
+	}
 	return part{path: path.Join(specsDir, path.Base(file)), content: content, spec: &spec}, nil
 }
 

@@ -26,8 +26,10 @@ func String() string {
 	if !strings.HasPrefix(archived, "$") {
 		origin = archived // Go would record the commit of any repository that the archive was unpacked in
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && origin == "" {
-		origin = recorded(info)
+	if origin == "" {
+		if info, ok := debug.ReadBuildInfo(); ok {
+			origin = recorded(info)
+		}
 	}
 	return from(origin)
 }
