@@ -1,4 +1,4 @@
-.PHONY: examples build install uninstall dist docs demo test e2e lint bench fuzz pictures
+.PHONY: examples build install uninstall dist docs demo test e2e lint bench microbench fuzz pictures
 
 FUZZTIME ?= 20s
 PREFIX ?= $(HOME)/.local
@@ -36,8 +36,14 @@ lint:
 	go vet -tags e2e ./...
 	golangci-lint run ./...
 
-bench:
-	go test -run '^$$' -bench . -benchmem -timeout 1h ./...
+# ROWS='startup stats' measures only those. The research benchmarks are simulations that take minutes: see docs/research.md.
+bench: build
+	go run ./bench $(ROWS)
+	$(if $(ROWS),,$(MAKE) microbench)
+
+microbench:
+	go test -p 1 -run '^$$' -bench . -benchmem -benchtime 300ms \
+		$$(grep -rl --include '*_test.go' '^func Benchmark' . | sed 's|/[^/]*$$||' | sort -u | grep -v /research)
 
 # make test runs each fuzz target on its seeds; this searches beyond them.
 fuzz:

@@ -11,7 +11,7 @@ import (
 
 // rows lists the layers from the top. A name that ends in a slash covers the packages under it that no other row names.
 var rows = [][]string{
-	{"cmd/loopgate", "cmd/", "e2e", "e2e/", "examples", "examples/"},
+	{"cmd/loopgate", "cmd/", "bench", "e2e", "e2e/", "examples", "examples/"},
 	{"cmd"},
 	{"tui", "tui/"},
 	{"runner/", "agents/"},
@@ -56,7 +56,7 @@ func TestPackagesImportOnlyFromRowsBelow(t *testing.T) {
 				t.Errorf("%s imports %s, which is not below it", name, own)
 			case strings.Contains(path, "charmbracelet") && !strings.HasPrefix(name, "tui"):
 				t.Errorf("%s imports %s; only tui may", name, path)
-			case path == "os/exec" && name != "internal/proc" && name != "tui/tuitest" && startsProcesses(t, name):
+			case path == "os/exec" && name != "internal/proc" && name != "tui/tuitest" && name != "bench" && startsProcesses(t, name):
 				t.Errorf("%s starts a process; only internal/proc may", name)
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,14 +13,9 @@ import (
 	"loopgate/tui/route"
 )
 
-// softMemoryLimit makes the collector keep up with an agent that floods its output.
-const softMemoryLimit = 32 << 20
-
 // Main runs the command line, and returns its exit code.
 func Main(args []string, in, out, errOut *os.File) int {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softMemoryLimit)
-	}
+	limitMemory(softMemoryLimit)
 	ctx, stop := untilSignal(context.Background())
 	defer stop()
 	a := &app{in: in, out: out, errOut: errOut}

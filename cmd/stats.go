@@ -36,6 +36,7 @@ func (a *app) statsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			limitMemory(noMemoryLimit)
 			if a.interactive() {
 				return a.browse(command.Context(), project, dashboard.Route{Since: since})
 			}
