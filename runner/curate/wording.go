@@ -44,7 +44,8 @@ type statement struct {
 	chosen  set // those that follow "use" and its like
 	leading set // those ahead of a "before"
 	numbers set
-	literal set // commands, paths and names, where one letter matters
+	literal set  // commands, paths and names, where one letter matters
+	sided   bool // it picks among rivals; known ahead, since every pair of entries is compared
 }
 
 // among reports whether word is in a list that is written with spaces.
@@ -110,7 +111,9 @@ func stated(prose, code string) statement {
 	for part := range strings.FieldsSeq(strings.ToLower(code)) {
 		s.words, s.literal = append(s.words, part), append(s.literal, part)
 	}
-	return statement{setOf(s.words), setOf(s.denied), setOf(s.chosen), setOf(s.leading), setOf(s.numbers), setOf(s.literal)}
+	s.chosen = setOf(s.chosen)
+	sided := slices.ContainsFunc(rivals, func(family string) bool { return s.pick(family) != "" })
+	return statement{setOf(s.words), setOf(s.denied), s.chosen, setOf(s.leading), setOf(s.numbers), setOf(s.literal), sided}
 }
 
 // stem joins the forms of an English word, roughly: all that matters is that they come out alike.
@@ -150,7 +153,9 @@ var opposites = [][2]string{{"before", "after"}, {"enable", "disable"}, {"true",
 
 // opposes reports whether one denies a word that the other affirms, has its opposite, or turns an order round.
 func (a statement) opposes(b statement) bool {
-	only := func(s, other statement, word string) bool { return s.words.has(stem(word)) && !other.words.has(stem(word)) }
+	only := func(s, other statement, word string) bool {
+		return s.words.has(stem(word)) && !other.words.has(stem(word))
+	}
 	reversed := len(a.leading) > 0 && len(b.leading) > 0 && !a.leading.within(b.leading) && !b.leading.within(a.leading) && slices.Equal(a.words, b.words)
 	for _, pair := range opposites {
 		reversed = reversed || only(a, b, pair[0]) && only(b, a, pair[1]) || only(a, b, pair[1]) && only(b, a, pair[0])
@@ -183,7 +188,7 @@ func (a statement) contradicts(b statement) string {
 	switch {
 	case a.alike(b) && a.opposes(b), a.forbids(b), b.forbids(a):
 		return "One says the opposite of the other"
-	case len(a.chosen) == 0 || len(b.chosen) == 0:
+	case !a.sided || !b.sided:
 		return ""
 	}
 	for _, family := range rivals {
