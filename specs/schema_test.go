@@ -23,7 +23,7 @@ const (
   budget: {usd: 5, tokens: 500k, time: 2h, quota: 80%}, timeouts: {phase: 1h30m, idle: 90s, check: 1m},
   checks: [{name: a, run: x, timeout: 5m, required: false, parallel: true, score: ruff, weight: 2, report: r, min: 0.5, noWorse: true, halfAt: 3},
     {run: y, score: number, field: f, worst: 9, best: 1}, {run: z, score: number, pattern: "(.*)"}]}`
-	wholeConfig = `{checks: [make], setup: s, copy: [.env], notify: ping, theme: dark, agents: {mine: {command: [a, b], prompt: file}}}`
+	wholeConfig = `{checks: [make], setup: s, copy: [.env], notify: ping, reflect: false, theme: dark, agents: {mine: {command: [a, b], prompt: file}}}`
 )
 
 func validate(t *testing.T, schema Schema, source string) error {
