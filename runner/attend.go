@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	attendEvery = 100 * time.Millisecond
+	attendEvery = 200 * time.Millisecond
 	tickEvery   = 15 * time.Second
 	// Agents report their last usage just before their result. One that has only now passed a cap gets this long to
 	// hand in what has been paid for.

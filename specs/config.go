@@ -3,10 +3,11 @@ package specs
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"loopgate/internal/text"
 )
 
 const defaultTheme = "auto"
@@ -98,7 +99,7 @@ func (d *decoder) agents(v value, c *Config) {
 	for i := 0; i+1 < len(v.Content) && d.err == nil; i += 2 {
 		key := value{v.Content[i], v.key}
 		name := d.text(key)
-		if !plainName.MatchString(name) {
+		if !plainName().MatchString(name) {
 			d.fail(key, "%s cannot name an agent; use letters, digits, dots, dashes and underscores", quote(name))
 		}
 		if line, again := seen[name]; again {
@@ -124,13 +125,13 @@ func (d *decoder) agents(v value, c *Config) {
 	}
 }
 
-var needsShell = regexp.MustCompile("[|&;<>()$`\\\\\"'*?\\[#~\n]|^\\w+=")
+var needsShell = text.Pattern("[|&;<>()$`\\\\\"'*?\\[#~\n]|^\\w+=")
 
 // argv reads a program with its arguments. One string is read as a shell would read it.
 func (d *decoder) argv(v value) []string {
 	if v.Kind != yaml.SequenceNode {
 		line := d.text(v)
-		if needsShell.MatchString(line) {
+		if needsShell().MatchString(line) {
 			return []string{"sh", "-c", line}
 		}
 		return strings.Fields(line)

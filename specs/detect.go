@@ -195,7 +195,7 @@ func (p project) folders() []string {
 	entries, _ := os.ReadDir(string(p))
 	var names []string
 	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && plainName.MatchString(strings.ReplaceAll(name, " ", "-")) && !slices.Contains(strings.Fields(notParts), name) {
+		if name := entry.Name(); entry.IsDir() && plainName().MatchString(strings.ReplaceAll(name, " ", "-")) && !slices.Contains(strings.Fields(notParts), name) {
 			names = append(names, name)
 		}
 	}

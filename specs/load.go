@@ -8,11 +8,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 	"unicode"
+
+	"loopgate/internal/text"
 )
 
 const longestSlug = 100
@@ -105,11 +106,11 @@ func filesByStem(folder string) (map[string][]string, error) {
 	return files, nil
 }
 
-var plainName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]*$`)
+var plainName = text.Pattern(`^[\pL\pN][\pL\pM\pN._-]*$`)
 
 // ValidSlug reports why a name cannot be a slug, which must be safe as a file name and in a git ref.
 func ValidSlug(slug string) error {
-	if plainName.MatchString(slug) && len(slug) <= longestSlug &&
+	if plainName().MatchString(slug) && len(slug) <= longestSlug &&
 		!strings.Contains(slug, "..") && !strings.HasSuffix(slug, ".") && !strings.HasSuffix(slug, ".lock") {
 		return nil
 	}

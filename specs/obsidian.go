@@ -188,7 +188,7 @@ func (e *evaluator) check(parallel bool) Check {
 func shellWords(words ...string) string {
 	quoted := slices.Clone(words)
 	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t{}") || needsShell.MatchString(word) {
+		if word == "" || strings.ContainsAny(word, " \t{}") || needsShell().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

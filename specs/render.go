@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"gopkg.in/yaml.v3"
+
+	"loopgate/internal/text"
 )
 
 // setting is one top-level key of a spec as it is written. A nil value is left out.
@@ -66,8 +67,8 @@ func yamlText(n *yaml.Node) string {
 
 // The YAML writer's own choice of style does not always read back the same, so only plainly safe text is left to it.
 var (
-	safeLine  = regexp.MustCompile(`^[\pL\pM\pN\pP\pS ]+$`)
-	safeBlock = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN\pP\pS \n]*$`)
+	safeLine  = text.Pattern(`^[\pL\pM\pN\pP\pS ]+$`)
+	safeBlock = text.Pattern(`^[\pL\pN][\pL\pM\pN\pP\pS \n]*$`)
 )
 
 func textNode(s string) *yaml.Node {
@@ -75,9 +76,9 @@ func textNode(s string) *yaml.Node {
 		return nil
 	}
 	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s, Style: yaml.DoubleQuotedStyle}
-	if safeLine.MatchString(s) && s != "<<" {
+	if safeLine().MatchString(s) && s != "<<" {
 		n.Style = 0
-	} else if safeBlock.MatchString(s) {
+	} else if safeBlock().MatchString(s) {
 		n.Style = yaml.LiteralStyle
 	}
 	return n

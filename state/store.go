@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/text"
 	"loopgate/specs"
 )
 
@@ -54,7 +54,7 @@ func (s *Store) journalPath(id string) string { return filepath.Join(s.RunDir(id
 
 const idTime = "20060102-150405"
 
-var idPattern = regexp.MustCompile(`^\d{8}-\d{6}-.`)
+var idPattern = text.Pattern(`^\d{8}-\d{6}-.`)
 
 // SlugOf is the slug of the spec that a run id belongs to.
 func SlugOf(id string) string { return id[min(len(id), len(idTime)+1):] }
@@ -86,7 +86,7 @@ func (s *Store) IDs() ([]string, error) {
 	}
 	var ids []string
 	for _, entry := range slices.Backward(entries) {
-		if _, err := os.Stat(s.journalPath(entry.Name())); err == nil && idPattern.MatchString(entry.Name()) {
+		if _, err := os.Stat(s.journalPath(entry.Name())); err == nil && idPattern().MatchString(entry.Name()) {
 			ids = append(ids, entry.Name())
 		}
 	}

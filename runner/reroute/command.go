@@ -3,17 +3,17 @@ package reroute
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"loopgate/internal/text"
 )
 
 const pathCharacters = `[^\s:;,=&|<>()'"` + "`" + `]`
 
 var (
-	plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w@%+./-]*$`) })
-	pathWord  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + pathCharacters + `+`) })
+	plainWord = text.Pattern(`^[\w@%+./-]*$`)
+	pathWord  = text.Pattern(`^` + pathCharacters + `+`)
 )
 
 // replacePaths calls move with each word of a text that could be a path, and puts in what it returns. In a shell

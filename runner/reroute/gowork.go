@@ -4,16 +4,14 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"loopgate/internal/text"
 )
 
 // workPath matches the folder on a go.work line: after use or =>, or alone inside a block.
-var workPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(^[ \t]*(?:use[ \t(]+)?|=>[ \t]*)("[^"\n]+"|\.[^\s)]*|/[^/\s][^\s)]*)`)
-})
+var workPath = text.Pattern(`(?m)(^[ \t]*(?:use[ \t(]+)?|=>[ \t]*)("[^"\n]+"|\.[^\s)]*|/[^/\s][^\s)]*)`)
 
 // goWork gives the workspace a go.work like the one that rules the checkout, if that is ignored, lies outside, or
 // names folders by their whole path. Without it, Go would build the published versions of the project's own modules.

@@ -4,16 +4,16 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"loopgate/internal/text"
 )
 
 // manifests are the files in which a project names the folders that it depends on.
 var manifests = []string{"go.mod", "go.work", "package.json", "Cargo.toml", "pyproject.toml", "requirements.txt", "requirements-dev.txt"}
 
-var upward = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s"':=]((?:\.\./)+[\w@][\w@.+-]*)`) })
+var upward = text.Pattern(`[\s"':=]((?:\.\./)+[\w@][\w@.+-]*)`)
 
 // linkNeighbours puts a link beside the workspace for each folder beside the checkout that a manifest names, as in
 // `replace lib => ../lib`.

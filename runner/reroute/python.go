@@ -11,14 +11,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"loopgate/internal/proc"
+	"loopgate/internal/text"
 )
 
 //go:embed sitecustomize.py
@@ -64,7 +63,7 @@ func virtualEnvironment(prefix string) *environment {
 	return e
 }
 
-var altersPython = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^/\w])pip3?\b|PYTHONPATH|python\S* -[IE]`) })
+var altersPython = text.Pattern(`(^|[^/\w])pip3?\b|PYTHONPATH|python\S* -[IE]`)
 
 // findPython makes a stand-in for the first Python on PATH. One that is no virtual environment needs it only where
 // something may be installed, or where the hook in PYTHONPATH would not be heard.
@@ -199,7 +198,7 @@ func (e *environment) offer(program, own string) error {
 	return os.WriteFile(own, []byte(content), 0o700)
 }
 
-var wholePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"/[^"\n]+|'/[^'\n]+|[\s=]/[^\s"':;]+`) })
+var wholePath = text.Pattern(`"/[^"\n]+|'/[^'\n]+|[\s=]/[^\s"':;]+`)
 
 // renamed puts the stand-in for the environment in a script such as activate, however that spells its path.
 func (e *environment) renamed(script string) string {
