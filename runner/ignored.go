@@ -107,6 +107,7 @@ func newerFile(root string, than time.Time) (found string) {
 
 // moveAside cannot be led out of the workspace's area by a link that an agent left.
 func (b *bench) moveAside(name string) error {
+	b.looked = false
 	area, err := os.OpenRoot(b.area)
 	if err != nil {
 		return err

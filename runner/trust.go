@@ -36,10 +36,6 @@ func (p *Project) vet(ctx context.Context, run state.Started, o Options) error {
 	if base == "" || run.Head.Commit == "" {
 		return nil
 	}
-	fork, err := p.Repo.MergeBase(ctx, base, run.Head.Commit)
-	if err != nil {
-		fork = "" // an unrelated history: all of it is the branch's
-	}
 	changed, err := p.Repo.ChangedSince(ctx, base, ".loops")
 	if err != nil || len(changed) == 0 {
 		return err
@@ -48,6 +44,10 @@ func (p *Project) vet(ctx context.Context, run state.Started, o Options) error {
 		if own, err := p.Repo.MadeHere(ctx, base, ".loops"); own || err != nil {
 			return err
 		}
+	}
+	fork, err := p.Repo.MergeBase(ctx, base, run.Head.Commit)
+	if err != nil {
+		fork = "" // an unrelated history: all of it is the branch's
 	}
 	commands, contents := p.fromBranch(ctx, run, fork, changed)
 	if len(commands) == 0 {

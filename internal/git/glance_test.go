@@ -37,6 +37,7 @@ var mischief = []string{
 var leftOut = []string{
 	"echo $n >.loops/spec", "echo $n >.loops/new", "echo {} >" + phaseLock, "rm -r .loops", "git init -q lib; echo x >lib/f", "git init -q src",
 	"mkdir -p node_modules/x; echo $n >node_modules/x/i.js", "mkdir -p src/__pycache__; echo $n >src/__pycache__/c.pyc", "mkfifo pipe",
+	"git init -q src; rm -r src/c.txt src/deep", "mkdir .venv; echo '*.txt' >.venv/.gitignore; echo $n >.venv/x.txt",
 }
 
 // someOf is a script of a few actions. One that an earlier one has made impossible does nothing.
@@ -130,18 +131,22 @@ func TestRestoreAtOnceUndoesWhatTheSnapshotLeftOut(t *testing.T) {
 	for _, script := range leftOut {
 		t.Run(script, func(t *testing.T) {
 			f := agedRun(t, "")
-			var results []map[string]string
-			for _, restore := range []func() error{
-				func() error { return f.ws.RestoreAtOnce(t.Context(), f.head, f.base.Commit) },
-				func() error { return f.ws.Restore(t.Context(), f.head, f.base.Commit) },
-			} {
-				f.agent("n=1; rm -f pipe; " + script + "; rm -f pipe")
-				ok(t, restore())
-				results = append(results, contents(f.ws.Dir))
-			}
-			equal(t, "files", results[0], results[1])
+			result := f.agent("n=1; " + script)
+			const look = "find . -path ./.git -prune -o -print | LC_ALL=C sort; cat .loops/spec"
+			ok(t, f.ws.RestoreAtOnce(t.Context(), f.head, result.Commit))
+			got := f.inside(look)
+			f.restore(result)
+			equal(t, "files", got, f.inside(look))
 		})
 	}
+}
+
+func TestAnOldLookIsNotBelieved(t *testing.T) {
+	f := agedRun(t, "")
+	f.ws.look.began = f.ws.look.began.Add(-lookLasts)
+	f.inside("echo edited >b.txt")
+	ok(t, f.ws.RestoreAtOnce(t.Context(), f.head, f.base.Commit))
+	equal(t, "the file", f.inside("cat b.txt"), "b")
 }
 
 func TestTheCheckoutsSnapshotIsThatOfPlainGit(t *testing.T) {

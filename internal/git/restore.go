@@ -10,9 +10,15 @@ import (
 	"time"
 )
 
+// look is what the last Snapshot learnt, if it left the index just as the tracked files are. A Restore uses it up.
+type look struct {
+	began  time.Time
+	tidyAt string // the tree that the workspace holds, if there is nothing to sweep away either
+}
+
 // lookLasts is how long a snapshot's look is believed. After a longer gap, such as a suspended process makes, a person
 // may have been at the files.
-const lookLasts = time.Second
+const lookLasts = 5 * time.Second
 
 // Restore makes the workspace's files exactly those of commit. Ignored files and what a snapshot would skip as heavy
 // stay. The workspace's HEAD, branch and index become head, so git reads there as it does in the user's checkout.
@@ -20,8 +26,8 @@ func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error
 	return w.restore(ctx, head, commit, false)
 }
 
-// RestoreAtOnce is Restore for a caller that has let nothing run in the workspace since its last Snapshot. The look
-// that the snapshot took at each tracked file then serves for both.
+// RestoreAtOnce is Restore for a caller that has run nothing and moved nothing in the workspace since its last
+// Snapshot. The look that the snapshot took then serves for both.
 func (w *Workspace) RestoreAtOnce(ctx context.Context, head Head, commit string) error {
 	return w.restore(ctx, head, commit, true)
 }
@@ -32,12 +38,16 @@ func (w *Workspace) restore(ctx context.Context, head Head, commit string, atOnc
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	age, depth := time.Since(w.captured), everyFile
-	if w.captured = (time.Time{}); atOnce && age >= 0 && age < lookLasts {
-		depth = namesOnly
-	}
+	last, depth := w.look, everyFile
+	w.look = look{}
 	if err := w.makeFolder(); err != nil {
 		return err
+	}
+	if age := time.Since(last.began); atOnce && age >= 0 && age < lookLasts {
+		if w.repo.hasTree(ctx, commit, last.tidyAt) {
+			return w.writeGitDir(ctx, head)
+		}
+		depth = namesOnly
 	}
 	// Removing an ignore file, a nested repository or a link can uncover more to remove.
 	const maxPasses = 20

@@ -58,7 +58,7 @@ func (r *Repo) unstageLoops(ctx context.Context, index call, head string) error 
 func (w *Workspace) Snapshot(ctx context.Context, parent, ref string) (Snapshot, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.captured = time.Time{}
+	w.look = look{}
 	index := w.git()
 	if w.inPlace {
 		copied, discard, err := w.repo.copyOfIndex()
@@ -117,7 +117,10 @@ func (w *Workspace) capture(ctx context.Context, index call, file *indexFile, pa
 		return Snapshot{}, err
 	}
 	if whole {
-		w.captured = started
+		w.look.began = started
+		if len(found.litter)+len(found.skipped)+len(found.deleted) == 0 { // a deletion can uncover a nested repository
+			w.look.tidyAt = snapshot.Tree
+		}
 	}
 	if ref == "" && !w.inPlace && w.repo.hasTree(ctx, parent, snapshot.Tree) {
 		snapshot.Commit = parent

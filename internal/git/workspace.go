@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"loopgate/internal/atomicfile"
 )
@@ -28,8 +27,7 @@ type Workspace struct {
 	state   string // holds the private index; inside the user's git folder, which agents cannot write
 	mirror  *mirror
 	mu      sync.Mutex
-
-	captured time.Time // when a Snapshot began that left the index just as the files are; zero after a Restore
+	look    look
 }
 
 func stateName(dir string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(dir))) }
