@@ -148,6 +148,9 @@ func (r *Route) variables() ([]string, error) {
 	if filepath.IsAbs(os.Getenv("UV_PROJECT_ENVIRONMENT")) {
 		env = append(env, "UV_PROJECT_ENVIRONMENT=.venv") // or uv would point the user's environment at the workspace
 	}
+	if filepath.IsAbs(os.Getenv("CARGO_TARGET_DIR")) {
+		env = append(env, "CARGO_TARGET_DIR="+m.twin("target")) // Cargo would take the checkout's newer build for the workspace's
+	}
 	work, err := r.goWork()
 	return append(env, work...), errors.Join(err, m.writeHook())
 }
@@ -173,7 +176,7 @@ func (r *Route) moveSetting(variable, path string) string {
 			r.doubtIgnored(name)
 		}
 		return path
-	case !strings.HasSuffix(variable, "PATH") && !strings.Contains(variable, "CACHE") && variable != "CARGO_TARGET_DIR" && variable != "GOBIN":
+	case !strings.HasSuffix(variable, "PATH") && !strings.Contains(variable, "CACHE") && variable != "GOBIN":
 		return path // data, most likely
 	}
 	return r.m.twin(name)
