@@ -198,7 +198,7 @@ func (m *Model) listChecks(s *layout.Sheet) {
 		}
 	}
 	if proof := round.RedFirst; proof != nil {
-		s.Add(t.Text, t.Mark(proof.Held)+" ", "red first: "+proof.Text)
+		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)
 	}
 }
 
