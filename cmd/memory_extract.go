@@ -40,7 +40,7 @@ The notes stay, and nothing is overwritten. If an agent writes the text, you are
 	flags := command.Flags()
 	flags.StringVar(&extraction.Name, "name", "", "the skill's `name`: 2 to 4 lower-case words with hyphens")
 	flags.StringVar(&extraction.When, "when", "", "the `situation` in which an agent should use it")
-	flags.StringVar(&extraction.Output, "output", "", "the `folder` that gets the skill (default .claude/skills)")
+	flags.StringVarP(&extraction.Output, "output", "o", "", "the `folder` that gets the skill (default .claude/skills)")
 	flags.StringVar(&agent, "agent", "", "have this agent write it up")
 	agreed.addFlags(command)
 	return command

@@ -99,6 +99,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	group("chats", "In your agent chats:", a.installCommand(), a.kitsCommand(), a.upgradeCommand(), a.uninstallCommand(), a.guardCommand(), a.chatCommand())
 	group("tools", "For shells, editors and hooks:", a.completionCommand(), a.schemaCommand(), a.manCommand(), a.hookCommand())
 	root.AddCommand(a.cronPublishCommand())
+	addSpellings(root)
 	root.SetHelpCommand(helpCommand())
 	root.SetHelpFunc(printHelp)
 	return root
