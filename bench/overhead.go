@@ -17,17 +17,19 @@ const (
 	checkerScript = `echo "{\"verdict\":\"fail\",\"findings\":[{\"severity\":\"blocker\",\"text\":\"fault $LOOPGATE_ROUND\"}]}"`
 )
 
-const noPass = 1 // the exit code of a run that is out of rounds
+// The exit codes of a run that is out of rounds, and of one that waits for a person.
+const noPass, waitsAtGate = 1, 3
 
 // overhead measures what loopgate adds to a phase and, in the larger project, how soon the first maker starts.
 func overhead(l *lab) []figure {
-	small, _ := l.overheadAt(1_000, 10, 9)
-	large, start := l.overheadAt(50_000, 5, 5)
-	return []figure{small, large, start}
+	small, _ := l.overheadIn(l.largeProject(1_000), "1,000 files", 10, 9)
+	dir := l.largeProject(50_000)
+	large, start := l.overheadIn(dir, "50,000 files", 5, 5)
+	return []figure{small, large, l.startAfterLanding(dir, "50,000 files", 5), start}
 }
 
-func (l *lab) overheadAt(files, extraRounds, turns int) (phase, start figure) {
-	dir := l.largeProject(files)
+// overheadIn also gives the dearer start: after a run with no pass, the workspace is searched for edits by hand.
+func (l *lab) overheadIn(dir, size string, extraRounds, turns int) (phase, start figure) {
 	run := func(rounds int) sample {
 		return timed(l.loopgate(dir, "run", "job", "--plain", "--rounds", strconv.Itoa(rounds)), noPass)
 	}
@@ -54,9 +56,21 @@ func (l *lab) overheadAt(files, extraRounds, turns int) (phase, start figure) {
 		func() sample { return git("status") },
 	)
 	round := (s[1].wall-s[0].wall)/time.Duration(extraRounds) - s[2].wall
-	size := fmt.Sprintf("%d,000 files", files/1000)
 	return figure{name: "Overhead per phase, " + size, ours: millis(round / 3), floor: millis(s[3].wall), goal: goal{1.5, ofFloor}},
-		figure{name: "Start in a reused workspace, " + size, ours: millis(percentile(starts, 50)), floor: millis(s[4].wall), goal: goal{5, ofFloor}}
+		figure{name: "Start after a run with no pass, " + size, ours: millis(percentile(starts, 50)), floor: millis(s[4].wall), goal: goal{5, ofFloor}}
+}
+
+func (l *lab) startAfterLanding(dir, size string, turns int) figure {
+	s := interleave(turns,
+		func() sample {
+			timed(l.loopgate(dir, "run", "job", "--plain", "--checker", "scripted"), waitsAtGate)
+			timed(l.loopgate(dir, "approve", "job"), 0)
+			_, untilMaker := l.runToMaker(dir)
+			return sample{wall: untilMaker}
+		},
+		func() sample { return timed(l.command(dir, "git", "status"), 0) },
+	)
+	return figure{name: "Start after an accepted run, " + size, ours: millis(s[0].wall), floor: millis(s[1].wall), goal: goal{5, ofFloor}}
 }
 
 // runToMaker times a run of one round, and the arrival of its maker's first line.
@@ -96,7 +110,7 @@ func (l *lab) largeProject(files int) string {
 	branch := strings.TrimSpace(l.output(l.command(dir, "git", "symbolic-ref", "HEAD")))
 	fmt.Fprintf(&script, "commit %s\ncommitter bench <bench@example.com> 0 +0000\ndata 4\nGrow\nfrom %[1]s^0\n", branch)
 	add(".gitignore", "build/\n")
-	add(".loops/config.yaml", fmt.Sprintf("copy: [build/cache]\nagents:\n  maker: {command: [sh, -c, %q]}\n  checker: {command: [sh, -c, %q]}\n", makerScript, checkerScript))
+	add(".loops/config.yaml", fmt.Sprintf("copy: [build/cache]\nagents:\n  scripted: {command: [scripted]}\n  maker: {command: [sh, -c, %q]}\n  checker: {command: [sh, -c, %q]}\n", makerScript, checkerScript))
 	for i := range files {
 		add(fmt.Sprintf("part%d/folder%d/file%d.txt", i/1000, i/25%40, i), strings.Repeat(fmt.Sprintf("file %d\n", i), 20))
 	}
