@@ -252,8 +252,8 @@ func (m *Map) DropBytecode() error {
 	if within(m.private("seen"), "*") == nil && m.find(m.workspace, pythonManifests...) == nil {
 		return nil
 	}
-	return filepath.WalkDir(m.workspace, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() || path == m.workspace {
+	return filepath.WalkDir(m.workspace, func(path string, entry fs.DirEntry, _ error) error {
+		if entry == nil || !entry.IsDir() || path == m.workspace {
 			return nil
 		}
 		name, _ := below(m.workspace, path)

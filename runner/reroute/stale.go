@@ -116,10 +116,10 @@ func (m *Map) stalePackage(installed, folder string) (copies []staleCopy) {
 	if name, inside := m.inProject(root); inside && name == folder {
 		return nil
 	}
-	_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, _ error) error {
 		name, _ := below(root, file)
 		switch {
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && entry.Name() == "node_modules":
 			return fs.SkipDir
 		case !entry.IsDir() && name != "package.json" && m.differs(file, filepath.Join(folder, name)):
