@@ -1,14 +1,17 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"loopgate/internal/text"
 	"loopgate/state"
+	"loopgate/state/vault"
 )
 
 const (
@@ -35,8 +38,10 @@ type Backlog struct {
 func (p *Project) Backlog(now time.Time) Backlog {
 	b := Backlog{Entries: []PutOff{}, Gaps: []string{}}
 	b.addGivenUp(p.Store, b.addUnfinished(p.Store, now))
-	for i := range b.Entries {
-		b.Entries[i].Days = daysBetween(b.Entries[i].Since, now)
+	b.addOpenItems(p.Repo.Root)
+	secrets := text.NewMasker(os.Environ(), nil)
+	for i, entry := range b.Entries {
+		b.Entries[i].Days, b.Entries[i].Text = daysBetween(entry.Since, now), text.Head(secrets.Mask(entry.Text), longestPutOff)
 	}
 	slices.SortStableFunc(b.Entries, func(x, y PutOff) int { return x.Since.Compare(y.Since) })
 	return b
@@ -52,7 +57,7 @@ func daysBetween(from, to time.Time) int {
 }
 
 func (b *Backlog) add(kind, name, what string, since time.Time) {
-	b.Entries = append(b.Entries, PutOff{Kind: kind, Name: text.Line(name), Text: text.Head(text.Line(what), longestPutOff), Since: since})
+	b.Entries = append(b.Entries, PutOff{Kind: kind, Name: text.Line(name), Text: text.Line(what), Since: since})
 }
 
 func (b *Backlog) missed(err error) bool {
@@ -109,6 +114,22 @@ func (b *Backlog) addGivenUp(store *state.Store, working []string) {
 		// Abandoning once is a decision. Beginning again and again is putting off.
 		if t := bySlug[slug]; !slices.Contains(working, slug) && (t.count > 1 || t.count == 1 && !t.abandoned) {
 			b.add("spec", slug, fmt.Sprintf("runs in a row with no pass: %d, the last on %s", t.count, t.last.Local().Format(time.DateOnly)), t.first)
+		}
+	}
+}
+
+func (b *Backlog) addOpenItems(root string) {
+	notes, err := vault.Find()
+	if errors.Is(err, vault.ErrNone) || b.missed(err) {
+		return
+	}
+	items, err := notes.OpenItems(vault.ProjectOf(root))
+	b.missed(err)
+	for _, item := range slices.Backward(items) {
+		// A run's own item would count it twice.
+		listed := item.Run != "" && slices.ContainsFunc(b.Entries, func(e PutOff) bool { return e.Name == item.Run })
+		if since, err := time.ParseInLocation(time.DateOnly, item.Date, time.Local); !listed && !b.missed(err) {
+			b.add("item", item.ID, item.Text, since)
 		}
 	}
 }
