@@ -22,7 +22,7 @@ func TestEachKitIsAskedFor(t *testing.T) {
 	terminal.Press("ctrl+d")
 	code := terminal.Wait()
 	written, _ := w.run("git", "ls-files", "--others")
-	want := ".loops/commands/launch.md .loops/kits.json .loops/specs/launch-copy.yaml .loops/specs/release-notes.yaml"
+	want := ".loops/commands/launch.md .loops/kits.json .loops/specs/.spec.schema.json .loops/specs/launch-copy.yaml .loops/specs/release-notes.yaml"
 	if got := strings.Join(strings.Fields(written), " "); code != 0 || got != want {
 		t.Errorf("exit %d, and wrote %s", code, got)
 	}

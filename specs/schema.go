@@ -38,9 +38,12 @@ func (s Schema) Create(path string, content []byte) error {
 	return err
 }
 
+// Beside is where PutBeside puts the schema.
+func (s Schema) Beside(file string) string { return filepath.Join(filepath.Dir(file), s.fileName()) }
+
 // PutBeside writes or refreshes the schema in the folder of a linked file. Only editors read it, so failing is no error.
 func (s Schema) PutBeside(file string) {
-	path, want := filepath.Join(filepath.Dir(file), s.fileName()), s.JSON()
+	path, want := s.Beside(file), s.JSON()
 	if have, _ := readFile(path, maxFileSize); !bytes.Equal(have, want) {
 		_ = atomicfile.Write(path, want, 0o644)
 	}

@@ -78,11 +78,14 @@ func (k Kit) Offer(root string) (Offer, error) {
 		o.Runs = append(o.Runs, Run{"once, as it is added, in your checkout", command})
 	}
 	var fresh []install.Command
+	newSpec := ""
 	for _, p := range k.parts {
 		if taken := p.takenBy(root); taken != "" {
 			o.Files = append(o.Files, install.Change{Path: taken, Action: install.Kept, Why: "it is there already"})
 		} else if o.Files = append(o.Files, install.Change{Path: p.path, Action: install.Created}); p.command != nil {
 			fresh = append(fresh, *p.command)
+		} else {
+			newSpec = p.path
 		}
 		if p.spec != nil {
 			o.describeSpec(*p.spec)
@@ -92,6 +95,9 @@ func (k Kit) Offer(root string) (Offer, error) {
 	}
 	if added.find(k.Name) >= 0 || !slices.ContainsFunc(o.Files, func(c install.Change) bool { return c.Action == install.Created }) {
 		o.State = Present
+	}
+	if newSpec != "" {
+		o.describeSchema(root, specs.SpecSchema.Beside(newSpec))
 	}
 	return o, o.describeChats(root, fresh)
 }
@@ -145,6 +151,16 @@ func (o *Offer) describeSpec(spec specs.Spec) {
 	warn(slices.Contains(presets.Names(), spec.Slug), "takes the place of the preset of that name")
 	agents := slices.DeleteFunc([]string{spec.Maker, spec.Checker, spec.Fallback}, func(a string) bool { return a == "" || a == specs.NoChecker })
 	warn(len(agents) > 0, "chooses its own agents: "+strings.Join(agents, ", "))
+}
+
+// describeSchema lists the file that loopgate keeps beside specs for editors, if it is due to be written.
+func (o *Offer) describeSchema(root, path string) {
+	switch have, err := specs.ReadText(filepath.Join(root, path), largestRecord); {
+	case err != nil:
+		o.Files = append(o.Files, install.Change{Path: path, Action: install.Created})
+	case have != string(specs.SpecSchema.JSON()):
+		o.Files = append(o.Files, install.Change{Path: path, Action: install.Updated})
+	}
 }
 
 func (o *Offer) describeCommand(command install.Command) {
