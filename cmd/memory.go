@@ -34,6 +34,8 @@ to every maker and to your own chats. Loops work without one.`,
 		a.memoryCloseCommand(),
 		a.memoryIndexCommand(),
 	)
+	group("learn", "Learning from runs:",
+		a.memoryReflectCommand(), a.memoryLessonsCommand(), a.memoryImproveCommand(), a.memoryRevertCommand(), a.memoryVerifyCommand())
 	group("curate", "Your agents' own memory files:", a.curationCommands()...)
 	return command
 }
