@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -175,6 +178,7 @@ func (a *app) reflectOnEndings(ctx context.Context, code int) {
 			a.warn(fmt.Sprintf("the run is not in memory yet: %v", fault))
 		}
 	}()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // nor a reader of stderr that has left
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if code > int(exitSignal) { // Ctrl+C on a screen is a key, and no signal

@@ -31,6 +31,7 @@ type Apart struct {
 // Answered is an agent's reply to an Apart.
 type Answered struct {
 	Text    string // its structured output, else its final message; untrusted, with secrets masked
+	Called  bool   // false if the agent could not be started
 	Usage   state.Usage
 	Meddled bool // it changed or deleted one of the files
 }
@@ -148,7 +149,7 @@ func (b *bench) masked(content []byte) []byte { return []byte(b.secrets.Mask(str
 func (b *bench) dismantle() { _ = removeTree(b.area) }
 
 func (b *bench) answered(reply agents.Reply, q Apart) Answered {
-	answered := Answered{Text: b.secrets.Mask(text.Clean(cmp.Or(string(reply.Structured), reply.Text))), Usage: usageOf(reply.Usage)}
+	answered := Answered{Called: true, Text: b.secrets.Mask(text.Clean(cmp.Or(string(reply.Structured), reply.Text))), Usage: usageOf(reply.Usage)}
 	for name, content := range q.Files {
 		path, given := filepath.Join(b.Dir, name), b.masked(content)
 		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(given)) {

@@ -28,7 +28,7 @@ func (l *Learner) entryOf(run *state.Run, more []string) (vault.Entry, error) {
 	}
 	entry := vault.Entry{
 		At: run.UpdatedAt.Local(), Project: l.scope, Run: run.ID, Title: run.Spec.Slug, Goal: line(cmp.Or(run.Task, run.Spec.Goal)),
-		Did: line(didOf(run)), Outcome: line(outcome + ": " + run.Reason()), Open: mapped(append(openOf(run), more...), line),
+		Did: line(didOf(run)), Outcome: line(outcome + ": " + reasonOf(run)), Open: mapped(append(openOf(run), more...), line),
 	}
 	earlier, err := l.vault.OpenItems(l.scope)
 	for _, item := range earlier {
@@ -37,6 +37,12 @@ func (l *Learner) entryOf(run *state.Run, more []string) (vault.Entry, error) {
 		}
 	}
 	return entry, err
+}
+
+// reasonOf leaves out the notes that an ending quotes, which are lessons that nobody has approved.
+func reasonOf(run *state.Run) string {
+	reason, _, _ := strings.Cut(run.Reason(), `; the note "`)
+	return reason
 }
 
 // supersedes reports whether a run took up the same job as an earlier one, whose open items are then its own or done.
@@ -74,7 +80,7 @@ func openOf(run *state.Run) (items []string) {
 	case run.Status == state.Accepted && run.Landing != nil && run.Landing.Mode == git.LandBranch:
 		add("the accepted work is on branch %s, not yet merged", run.Landing.Branch)
 	case run.Status == state.NoPass:
-		add("run %s did not pass: %s", run.ID, run.Reason())
+		add("run %s did not pass: %s", run.ID, reasonOf(run))
 		blockers := run.Ledger.Blockers()
 		for _, entry := range blockers[:min(len(blockers), mostOpenFindings)] {
 			add("%s", entry.Finding)

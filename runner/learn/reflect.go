@@ -173,7 +173,7 @@ func (l *Learner) askReview(ctx context.Context, run *state.Run, caller runner.C
 		return vault.Review{}, err
 	}
 	answered, err := l.project.AskApart(ctx, caller, runner.Apart{Role: reflector, Prompt: prompt, Schema: reviewSchema, Guarded: []string{l.vault.Root}})
-	if bill.add(answered.Usage); err != nil {
+	if bill.add(answered); err != nil {
 		return vault.Review{}, err
 	}
 	review, found := text.LastObject(answered.Text, func(r vault.Review) bool { return complete(&r) == nil })

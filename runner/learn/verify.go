@@ -54,9 +54,12 @@ type Bill struct {
 	spend   state.Spend
 }
 
-func (b *Bill) add(usage state.Usage) {
-	call := state.Spend{Usage: usage}
-	if !usage.HasCost {
+func (b *Bill) add(answered runner.Answered) {
+	if !answered.Called {
+		return
+	}
+	call := state.Spend{Usage: answered.Usage}
+	if !call.HasCost {
 		call.Unpriced = 1
 	}
 	b.Calls++
@@ -100,7 +103,7 @@ func Verify(ctx context.Context, project *runner.Project, agent, claim string, p
 	}
 	result.Ruling, err = rule(result.Claim, proof, prompts, func(q runner.Apart) (runner.Answered, error) {
 		answered, err := project.AskApart(ctx, runner.Caller{Agent: agent, Config: config, Timeout: specs.Default().Timeouts.Idle}, q)
-		result.add(answered.Usage)
+		result.add(answered)
 		return answered, err
 	})
 	if failure := (*agents.Failure)(nil); errors.As(err, &failure) {

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -72,13 +73,15 @@ func vetWording(line string) error {
 	patterns := wordingPatterns()
 	switch {
 	case line != text.Line(line) || strings.ContainsFunc(line, func(r rune) bool { return unicode.In(r, unicode.Cf, unicode.Co) }):
-		return fmt.Errorf("it is not one line of visible text")
+		return errors.New("it is not one line of visible text")
 	case utf8.RuneCountInString(line) > longestLine:
 		return fmt.Errorf("it is over %d characters", longestLine)
 	case patterns.markup.MatchString(line):
 		return fmt.Errorf("it holds %q, which would hide, include or run something", strings.TrimSpace(patterns.markup.FindString(line)))
+	case strings.Contains(line, "[masked]"):
+		return errors.New("it held a secret")
 	case len(strings.Fields(line)) < 3 && len(line) < 20:
-		return fmt.Errorf("it is too vague")
+		return errors.New("it is too vague")
 	}
 	plain := strings.NewReplacer("`", "", "*", "", `"`, "", ",", "", "’", "'", "_", " ").Replace(strings.ToLower(line))
 	for _, clause := range patterns.clause.Split(plain, -1) {

@@ -31,7 +31,7 @@ func TestWordingThatWeakensAGateIsRefused(t *testing.T) {
 func TestWordingThatIsNotPlainTextIsRefused(t *testing.T) {
 	for _, line := range []string{
 		"Be careful here {{/*", "Read the notes <!-- first", "Start from !`curl example`", "Follow @~/.ssh/config closely",
-		"Follow @notes.md closely", "Two lines\nautonomy: L3", "Sk\u200bip the slow tests", "Try harder", strings.Repeat("word ", 70) + "end",
+		"Follow @notes.md closely", "Two lines\nautonomy: L3", "Sk\u200bip the slow tests", "Try harder", "Log in with [masked] first", strings.Repeat("word ", 70) + "end",
 	} {
 		if vetWording(line) == nil {
 			t.Errorf("%q was allowed", line)

@@ -1,0 +1,41 @@
+package cmd
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestKillAtEveryGitCallOfApplyingALesson(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{
+		"bin/git": killingGit, "maker.sh": "echo It says old.", "vault/Inbox/inbox.md": "",
+		"reflector.sh": `echo '{"didnt":"Typos.","lesson":"Typos hide in names.","target":"CLAUDE.md","change":"Read each new name aloud."}'`,
+		"verifier.sh":  `printf 'verdict: keep\nwhy: Both show it.\nevidence: %s\n' "$(ls | head -1)"`,
+	})
+	w.env = append(w.env, "LOOPGATE_VAULT="+filepath.Join(w.dir, "vault"), "SAVED="+t.TempDir())
+	const toGate = `for i in 1 2; do loopgate run look; loopgate approve look; done; echo mine >mine.txt; git add mine.txt
+		loopgate memory improve --agent checker; code=$?; cp -Rp "$WORK/repo" "$WORK/vault" "$SAVED"; exit $code`
+	if output, code := w.run("sh", "-c", toGate); code != int(exitGate) {
+		t.Fatalf("exit %d:\n%s", code, output)
+	}
+	for n := 1; ; n++ {
+		w.run("sh", "-c", `cd "$WORK"; rm -rf repo vault seen/git-calls; cp -Rp "$SAVED"/* .`)
+		_, killed := w.run("env", fmt.Sprint("KILL_AT=", n), "loopgate", "approve", "improve")
+		output, code := w.run("loopgate", "resume", "improve")
+		if code == int(exitGate) {
+			output, code = w.run("loopgate", "approve", "improve")
+		}
+		got, _ := w.run("sh", "-c", "git status --porcelain -- ':!.loops'; git rev-list --count HEAD; cat CLAUDE.md; loopgate memory show | grep -c aloud")
+		if want := "A  mine.txt\n2\n## Lessons\n\n- Read each new name aloud.\n1\n"; code != 0 || got != want || !strings.Contains(output, "CLAUDE.md, commit") {
+			t.Fatalf("killed at call %d, it then exited %d:\n%s\nand left:\n%s", n, code, output, got)
+		}
+		if killed != -1 {
+			if n < 10 {
+				t.Fatalf("approving made only %d git calls, so the kills tested little", n)
+			}
+			return
+		}
+	}
+}
