@@ -11,7 +11,7 @@ var (
 	// runDecisions are a person's while a role is at work.
 	runDecisions = []string{"abandon", "resume", "undo", "clean", "keep", "note", "pause"}
 	// confirmed are the memory commands that show a preview and wait for a person's yes.
-	confirmed = []string{"triage", "promote"}
+	confirmed = []string{"triage", "promote", "extract"}
 )
 
 // loopgate judges an agent's use of loopgate itself.

@@ -68,7 +68,7 @@ func (k Kit) Offer(root string) (Offer, error) {
 	}
 	if k.Err != nil {
 		o.State, o.Error = Refused, text.Line(k.Err.Error())
-		return o, nil
+		return o, nil //nolint:nilerr // a refusal is the offer's content, and spoils no other kit
 	}
 	added, err := readRecord(root)
 	if err != nil {
