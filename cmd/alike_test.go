@@ -28,6 +28,7 @@ func TestFlagsAreAlikeAcrossCommands(t *testing.T) {
 		"run": both, "resume": both, "grill": both, "cron": both, "plan": both, "refine": both, "mission launch": both, "research init": both,
 		"research run": maker, "baton": maker, "harvest": maker, "docent": checker, "tx close": checker, "chat start": checker, "doctor": nil,
 		"memory extract": nil, "memory promote": nil, "memory review": nil, "memory triage": nil,
+		"memory reflect": nil, "memory verify": checker, "memory improve": checker,
 	}
 	// A command with the one flag has the other too.
 	implies := map[string]string{"maker": "agent", "checker": "agent", "slug": "name", "print": "dry-run", "last": "count"}

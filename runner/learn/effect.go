@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -53,8 +54,10 @@ type Effect struct {
 // Effects measures each lesson applied in a project, from one read of its history. With no vault there are none.
 func Effects(store *state.Store) ([]Effect, error) {
 	v, err := vault.Find()
-	if err != nil {
+	if errors.Is(err, vault.ErrNone) {
 		return []Effect{}, nil
+	} else if err != nil {
+		return []Effect{}, err
 	}
 	project := vault.ProjectOf(store.Root)
 	lessons, err := v.AppliedLessons(project)
