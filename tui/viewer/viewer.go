@@ -23,8 +23,9 @@ const (
 	idleTick = 400 * time.Millisecond
 	// With word of each change, a tick only moves the clocks and finds a driver that has died.
 	clockTick = time.Second
-	// changeGap keeps a flood of output from being drawn more often than it can be shown.
-	changeGap = 8 * time.Millisecond
+	// changeGap is the least time between two readings. In a flood, which nobody can read as it passes, it is longer.
+	changeGap, floodGap = 4 * time.Millisecond, 100 * time.Millisecond
+	floodBytes          = 8 << 10 // of text in one reading
 	// handover is how long a run may look paused while another process takes it up.
 	handover = 2 * time.Second
 )
@@ -64,6 +65,7 @@ type Model struct {
 	lastCall     [2]int
 	lastOutput   time.Time
 	behind       bool // the files changed during the reading that is under way
+	flooded      bool
 	ticks        int
 	tickEvery    time.Duration
 	summarised   summaryKey
@@ -209,9 +211,12 @@ func (m *Model) nextTick() tea.Cmd {
 }
 
 func (m *Model) nextChange() tea.Cmd {
-	changes := m.feed.changes
+	changes, gap := m.feed.changes, changeGap
+	if m.flooded {
+		gap = floodGap
+	}
 	return func() tea.Msg {
-		if !changes.Wait(changeGap) {
+		if !changes.Wait(gap) {
 			return nil
 		}
 		return changed{m}
@@ -255,7 +260,11 @@ func (m *Model) read() tea.Cmd {
 }
 
 func (m *Model) take(r reading) tea.Cmd {
-	m.reading = false
+	size := 0
+	for _, p := range r.pieces {
+		size += len(p.output.Text)
+	}
+	m.reading, m.flooded = false, size > floodBytes
 	for _, event := range r.events {
 		m.live.apply(event)
 	}
