@@ -19,7 +19,13 @@ func Main(args []string, in, out, errOut *os.File) int {
 	ctx, stop := untilSignal(context.Background())
 	defer stop()
 	a := &app{in: in, out: out, errOut: errOut}
-	root := a.root()
+	var root *cobra.Command
+	if len(args) > 0 && args[0] == "hook" { // it runs before every tool call, so it builds no other command
+		root = a.bareRoot()
+		root.AddCommand(a.hookCommand())
+	} else {
+		root = a.root()
+	}
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		addCandidates(root)
 	}
@@ -36,7 +42,7 @@ func Main(args []string, in, out, errOut *os.File) int {
 	return code
 }
 
-func (a *app) root() *cobra.Command {
+func (a *app) bareRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "loopgate",
 		Short: "Drive agent CLIs in rounds, and believe only evidence",
@@ -65,6 +71,13 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	root.PersistentFlags().BoolVar(&a.plain, "plain", false, "print lines, even on a terminal")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.Flags().BoolP("version", "v", false, "print the version")
+	root.SetHelpCommand(helpCommand())
+	root.SetHelpFunc(printHelp)
+	return root
+}
+
+func (a *app) root() *cobra.Command {
+	root := a.bareRoot()
 	cobra.EnableCommandSorting = false
 	group := func(id, title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
@@ -100,7 +113,5 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	group("tools", "For shells, editors and hooks:", a.completionCommand(), a.schemaCommand(), a.manCommand(), a.hookCommand())
 	root.AddCommand(a.cronPublishCommand())
 	addSpellings(root)
-	root.SetHelpCommand(helpCommand())
-	root.SetHelpFunc(printHelp)
 	return root
 }
