@@ -92,11 +92,14 @@ func (r *Row) Clone() Row {
 func (s *Store) History(visit func(*Row)) (damaged int, err error) {
 	// A hash stands for a run's id, in a tenth of the memory. Among a million runs, two share one in 30 million readings.
 	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
-	decoding, spare := make(chan *batch, batchesAhead), sync.Pool{New: func() any { return new(batch) }}
+	decoding, spare := make(chan *batch, batches), make(chan *batch, batches)
+	for range batches {
+		spare <- new(batch)
+	}
 	go func() {
 		defer close(decoding)
 		err = s.historyBlocks(func(block string) bool {
-			b := spare.Get().(*batch)
+			b := <-spare
 			b.done.Go(func() { b.decode(block) })
 			decoding <- b
 			return true
@@ -114,12 +117,12 @@ func (s *Store) History(visit func(*Row)) (damaged int, err error) {
 				visit(row)
 			}
 		}
-		spare.Put(b)
+		spare <- b
 	}
 	return damaged, err
 }
 
-const batchesAhead = 4
+const batches = 4
 
 // batch is one block of the history, which is decoded while those before it are visited.
 type batch struct {

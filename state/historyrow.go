@@ -42,7 +42,7 @@ func (r *Row) decodeAny(line string) bool {
 	return json.Unmarshal(append(mended, line[copied:]...), r) == nil
 }
 
-// decodePlain reads a flat object of known keys and unescaped strings, which is nearly every row, some ten times
+// decodePlain reads a flat object of known keys and unescaped strings, which is nearly every row, several times
 // faster than encoding/json. It gives up on anything else. FuzzDecodePlain holds it to decodeAny's result.
 func (r *Row) decodePlain(line string) bool {
 	*r = Row{}

@@ -69,6 +69,9 @@ func appendEnding(endings []ending, row *state.Row) []ending {
 	if row.Date.IsZero() {
 		return endings
 	}
+	if len(endings) == cap(endings) { // append grows a long slice by only a quarter, and leaves four times its size behind
+		endings = append(make([]ending, 0, 2*len(endings)), endings...)
+	}
 	return append(endings, ending{row.Date.Unix(), row.Verdict == state.RowPass})
 }
 
