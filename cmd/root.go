@@ -71,7 +71,6 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	root.PersistentFlags().BoolVar(&a.plain, "plain", false, "print lines, even on a terminal")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.Flags().BoolP("version", "v", false, "print the version")
-	root.SetHelpCommand(helpCommand())
 	root.SetHelpFunc(printHelp)
 	return root
 }
@@ -112,6 +111,7 @@ func (a *app) root() *cobra.Command {
 	group("chats", "In your agent chats:", a.installCommand(), a.kitsCommand(), a.upgradeCommand(), a.uninstallCommand(), a.guardCommand(), a.chatCommand())
 	group("tools", "For shells, editors and hooks:", a.completionCommand(), a.schemaCommand(), a.manCommand(), a.hookCommand())
 	root.AddCommand(a.cronPublishCommand())
+	root.SetHelpCommand(helpCommand())
 	addSpellings(root)
 	return root
 }
