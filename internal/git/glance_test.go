@@ -81,6 +81,7 @@ func TestAQuickScanIsGitsScan(t *testing.T) {
 					equal(t, "the scan", fmt.Sprintf("%+v", quick), fmt.Sprintf("%+v", plain))
 				}
 				f.restore(f.base)
+				f.inside("rm -f pipe") // a restore leaves it, and it would send every later scan to git
 			}
 			equal(t, "some scan was answered without git", answered > 0, true)
 		})
