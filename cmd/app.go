@@ -107,23 +107,33 @@ func (a *app) printJSON(value any) error {
 
 // ask reads one line. End of input gives an empty answer, which never agrees to anything.
 func (a *app) ask(ctx context.Context, question string) (string, error) {
+	answer, more, err := a.readAnswer(ctx, question)
+	if !more {
+		return "", err
+	}
+	return answer, nil
+}
+
+// readAnswer reads one line, and says whether the input goes on after it.
+func (a *app) readAnswer(ctx context.Context, question string) (answer string, more bool, err error) {
 	fmt.Fprint(a.errOut, text.Clean(question), " ")
 	if a.answers == nil {
 		a.answers = bufio.NewReader(a.in)
 	}
-	answer := make(chan string, 1)
+	type reply struct {
+		line string
+		err  error
+	}
+	replies := make(chan reply, 1)
 	go func() {
 		line, err := a.answers.ReadString('\n')
-		if err != nil {
-			line = ""
-		}
-		answer <- strings.TrimSpace(line)
+		replies <- reply{line, err}
 	}()
 	select {
-	case line := <-answer:
-		return line, nil
+	case r := <-replies:
+		return strings.TrimSpace(strings.TrimPrefix(r.line, "\uFEFF")), r.err == nil, nil
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return "", false, ctx.Err()
 	}
 }
 

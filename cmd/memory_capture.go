@@ -36,7 +36,11 @@ add --general. Secrets are refused. With - for FACT, it is read from stdin.`,
 			} else if a.json {
 				return a.printJSON(result)
 			}
-			did := map[string]string{"created": "Created", "updated": "Updated", "replaced": "Corrected", "unchanged": "Already in"}[result.Action]
+			if result.Action == "unchanged" {
+				a.say("%s says that already.", result.Path)
+				return nil
+			}
+			did := map[string]string{"created": "Created", "updated": "Updated", "replaced": "Corrected"}[result.Action]
 			a.say("%s %s, for %s.", did, result.Path, audienceName(project, fact.General))
 			if result.Similar != "" {
 				a.say("It also says: %s\nTo correct a fact, capture the new one with --replace WORDS.", result.Similar)

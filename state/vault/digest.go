@@ -15,18 +15,26 @@ const (
 )
 
 func (c *Change) writeDigest() error {
-	names, err := c.Vault.days()
+	if content := c.Vault.digest(); content != "" && len(content) <= largestNote {
+		return c.Write(digestFile, content)
+	}
+	return nil
+}
+
+// digest is "" if the notes are few, or if any cannot be read, which their readers report.
+func (v *Vault) digest() string {
+	names, err := v.days()
 	count := (len(names)/recentDays - 1) * recentDays
 	if err != nil || count <= 0 {
-		return nil // a folder that cannot be read is reported by whatever needs it
+		return ""
 	}
 	through := dayOf(names[count-1])
 	names = slices.DeleteFunc(names, func(name string) bool { return dayOf(name) > through })
-	days, err := readAll(c.Vault, names, func(name, content string) []dayEvent {
+	days, err := readAll(v, names, func(name, content string) []dayEvent {
 		return eventsOf(parseNote(content), dayOf(name), func(audience) bool { return true })
 	})
 	if err != nil {
-		return nil
+		return ""
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, digestHead, len(names), through)
@@ -43,10 +51,7 @@ func (c *Change) writeDigest() error {
 		}
 		out.WriteString(label + event.text + event.audience.suffix() + "\n")
 	}
-	if out.Len() > largestNote {
-		return nil
-	}
-	return c.Write(digestFile, out.String())
+	return out.String()
 }
 
 // unsettled drops the events that no project can tell from their absence. An item that one project has closed may

@@ -22,6 +22,8 @@ import (
 const (
 	lockPatience = 2 * time.Minute
 	mostAttempts = 8
+	// After so many, a note that keeps being added to no longer holds a change up: apply keeps the additions.
+	patientAttempts = 2
 )
 
 // Change is a set of edits in the making. Reads see its own writes, and nothing reaches the disk until it is whole.
@@ -134,7 +136,7 @@ func (v *Vault) Update(ctx context.Context, subject string, edit func(*Change) e
 		if _, err := repo.Record(ctx, "Keep edits made outside loopgate", c.versions(names, true)); err != nil {
 			return "", fmt.Errorf("the vault was not changed: %w", err)
 		}
-		if moved := c.overtaken(); moved == "" {
+		if moved := c.overtaken(attempt > patientAttempts); moved == "" {
 			message := text.Head(text.Line(subject), 100) + "\n\n" + text.Clean(c.Body)
 			return c.apply(context.WithoutCancel(ctx), repo, strings.TrimSpace(message), names)
 		} else if attempt == mostAttempts {
@@ -193,9 +195,13 @@ func withoutSecrets(data []byte) []byte {
 }
 
 // overtaken names a note that is no longer as it was read.
-func (c *Change) overtaken() string {
+func (c *Change) overtaken(mayGrow bool) string {
 	for name, d := range c.files {
-		if data, _, err := readRegular(c.Vault.path(name)); (err == nil) != d.existed || !bytes.Equal(data, d.was) {
+		data, _, err := readRegular(c.Vault.path(name))
+		if mayGrow && d.exists {
+			data = data[:min(len(data), len(d.was))]
+		}
+		if (err == nil) != d.existed || !bytes.Equal(data, d.was) {
 			return name
 		}
 	}

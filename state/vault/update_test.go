@@ -186,3 +186,15 @@ func TestNothingIsReadOrWrittenOutsideTheVault(t *testing.T) {
 		t.Errorf("%v\n%s", err, memory.Text)
 	}
 }
+
+func TestANoteThatKeepsGrowingLosesNothing(t *testing.T) {
+	v := scratch(t)
+	put(t, v, inboxFile, "")
+	_, err := v.Update(t.Context(), "Add", func(c *Change) error {
+		err := appending(inboxFile, "ours\n")(c)
+		put(t, v, inboxFile, onDisk(t, v, inboxFile)+"synced\n")
+		return err
+	})
+	must(t, err)
+	same(t, onDisk(t, v, inboxFile), "synced\nsynced\nours\nsynced\n")
+}

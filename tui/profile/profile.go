@@ -2,7 +2,6 @@
 package profile
 
 import (
-	"fmt"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -40,9 +39,9 @@ type Screen struct {
 // New returns the interview, with earlier answers filled in.
 func New(t *theme.Theme, to Route) *Screen {
 	s := &Screen{to: to, theme: t}
-	for i, q := range to.Questions {
+	for _, q := range to.Questions {
 		s.asks = append(s.asks, &interview.Question{
-			ID: q.ID, Topic: q.Category, Kicker: fmt.Sprintf("Question %d of %d", i+1, len(to.Questions)), Prompt: q.Text,
+			ID: q.ID, Topic: strings.ToUpper(q.ID[:1]) + strings.ReplaceAll(q.ID[1:], "-", " "), Kicker: q.Category, Prompt: q.Text,
 			Help: "Your words are kept as you type them. Leave it empty to skip.", Answer: []string{q.Answer},
 			Validate: vault.VetAnswer, Challenge: vault.Probe,
 		})
