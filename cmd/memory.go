@@ -3,19 +3,25 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
+	"loopgate/runner"
 	"loopgate/state/vault"
+	"loopgate/tui/route"
 )
 
 func (a *app) memoryCommand() *cobra.Command {
+	var screen route.Memory
 	command := &cobra.Command{
 		Use:   "memory",
 		Short: "Keep what runs and chats learn in a Markdown vault",
 		Long: `The vault is a folder of Markdown notes that Obsidian can open. Its working memory goes
-to every maker and to your own chats. Loops work without one.`,
-		Example: "  loopgate memory setup\n  loopgate memory show",
+to every maker and to your own chats. Loops work without one.
+
+By itself, this opens the memory screen, or prints a summary if there is no terminal.`,
+		Example: "  loopgate memory\n  loopgate memory setup\n  loopgate memory show",
 		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
+		RunE:    func(command *cobra.Command, _ []string) error { return a.memoryOverview(command.Context(), screen) },
 	}
+	command.Flags().StringVar(&screen.Agent, "agent", runner.DefaultAgent, "the agent that the screen asks to sort the inbox and verify lessons")
 	group := func(id, title string, commands ...*cobra.Command) {
 		command.AddGroup(&cobra.Group{ID: id, Title: title})
 		for _, each := range commands {

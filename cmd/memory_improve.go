@@ -56,11 +56,9 @@ approve, reject, resume and abandon work on it. No flag skips the gate.`,
 
 // startImproving returns the pass to drive, or "" if there is no need for one.
 func (a *app) startImproving(ctx context.Context, project *runner.Project, learner *learn.Learner, options runner.Options) (string, error) {
-	if id, err := project.Store.Latest(learn.Kind); err == nil && !options.Restart {
-		if run, err := project.Store.Load(id); err == nil && run.Policy == learn.Kind && !run.Status.Finished() && len(run.Rounds) > 0 {
-			a.warn(fmt.Sprintf("%s is unfinished, so it goes on with its own agent and budget; --restart starts afresh", id))
-			return id, nil
-		}
+	if id := learner.Unfinished(); id != "" && !options.Restart {
+		a.warn(fmt.Sprintf("%s is unfinished, so it goes on with its own agent and budget; --restart starts afresh", id))
+		return id, nil
 	}
 	options, needed, err := learner.Options(ctx, options)
 	if err != nil || !needed {

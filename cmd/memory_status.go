@@ -126,13 +126,18 @@ func (a *app) printMemoryStatus(s curate.Status) {
 	}
 	row("Ready to be rules", fmt.Sprint(s.Ready), "")
 	row("Recurring failures", fmt.Sprint(s.Recurring), "")
-	if v := s.Vault; v != nil {
-		a.say("\nVault, in %s\n  %s, %d in the inbox; for this project %s and %s", v.Path, amount(v.Notes, "note", "notes"), v.Inbox,
-			amount(v.Open, "open item", "open items"), amount(v.Lessons, "lesson", "lessons"))
+	if s.Vault != nil {
+		a.say("")
+		a.printVaultCounts(s.Vault)
 	}
 	if s.ReviewAdvised {
 		a.say("\nNext: loopgate memory review")
 	}
+}
+
+func (a *app) printVaultCounts(v *curate.VaultCounts) {
+	a.say("Vault, in %s\n  %s, %d in the inbox; for this project %s and %s", v.Path, amount(v.Notes, "note", "notes"), v.Inbox,
+		amount(v.Open, "open item", "open items"), amount(v.Lessons, "lesson", "lessons"))
 }
 
 func gauge(value, limit int) string {

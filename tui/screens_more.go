@@ -7,6 +7,7 @@ import (
 	"loopgate/tui/grill"
 	"loopgate/tui/home"
 	"loopgate/tui/keys"
+	"loopgate/tui/memory"
 	"loopgate/tui/mission"
 	"loopgate/tui/profile"
 	"loopgate/tui/research"
@@ -23,6 +24,8 @@ func (e env) moreScreens(to route.Route) route.Screen {
 		return stats.New(e.project.Store, e.theme, time.Now, time.Time{})
 	case stats.Route:
 		return stats.New(e.project.Store, e.theme, time.Now, to.Since)
+	case route.Memory:
+		return memory.New(e.ctx, e.project, e.theme, time.Now, to)
 	case compass.Route:
 		return compass.New(e.theme, to)
 	case mission.Route:
@@ -41,5 +44,5 @@ func (e env) moreScreens(to route.Route) route.Screen {
 
 // moreSections are the keys of those screens.
 func moreSections() []keys.Section {
-	return []keys.Section{home.Keys, grill.Keys, stats.Keys, research.Keys}
+	return append([]keys.Section{home.Keys, grill.Keys, stats.Keys, research.Keys}, memory.Keys...)
 }

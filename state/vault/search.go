@@ -23,6 +23,10 @@ type Query struct {
 	Project Project
 	All     bool // look in other projects' notes too
 	Limit   int  // 0 for no limit
+	// Unfinished lets the last word match any that it begins, for a search as the user types.
+	Unfinished bool
+
+	begun string // that word
 }
 
 // Hit is a note that matched, with its best line.
@@ -51,6 +55,10 @@ func (v *Vault) search(q Query, folders ...string) (hits []Hit, err error) {
 	terms := termsOf(q.Words)
 	if len(terms) == 0 { // only common words were given, so they are meant
 		terms = slices.Collect(words(strings.ToLower(text.Head(q.Words, mostTerms))))
+	}
+	if typed := strings.FieldsFunc(strings.ToLower(q.Words), func(r rune) bool { return !isWordRune(r) }); q.Unfinished && len(typed) > 0 {
+		q.begun = typed[len(typed)-1]
+		terms = append(slices.DeleteFunc(terms, func(term string) bool { return term == stem(q.begun) }), stem(q.begun))
 	}
 	position := map[string]int{}
 	for i, term := range terms {
@@ -85,7 +93,11 @@ func (q Query) tally(name string, n note, position map[string]int, terms int) ta
 		var seen uint64
 		for word := range words(strings.ToLower(s)) {
 			t.length++
-			if i, wanted := position[word]; wanted {
+			i, wanted := position[word]
+			if !wanted && q.begun != "" && begins(q.begun, word) {
+				i, wanted = terms-1, true
+			}
+			if wanted {
 				if t.counts == nil {
 					t.counts = make([]int, terms)
 				}

@@ -12,11 +12,12 @@ var (
 	create    = keys.Binding{Keys: []string{"n"}, Short: "new spec", Help: "Write a spec with the grilling form"}
 	edit      = keys.Binding{Keys: []string{"e"}, Short: "edit", Help: "Change the spec with the form, or a broken one in $EDITOR"}
 	dashboard = keys.Binding{Keys: []string{"s"}, Short: "stats", Help: "Open the stats dashboard"}
+	memory    = keys.Binding{Keys: []string{"m"}, Short: "memory", Help: "Open the memory screen"}
 	trust     = keys.Binding{Keys: []string{"y"}, Short: "trust and run", Help: "When asked, agree to run the commands that this branch put in .loops/"}
 )
 
 // Keys are the keys of the home screen.
-var Keys = keys.Section{Title: "Home", Bindings: []keys.Binding{choose, run, watch, create, edit, dashboard, trust}}
+var Keys = keys.Section{Title: "Home", Bindings: []keys.Binding{choose, run, watch, create, edit, dashboard, memory, trust}}
 
 // Help implements route.Screen.
 func (s *Screen) Help() []keys.Section { return []keys.Section{Keys} }
@@ -46,5 +47,5 @@ func (s *Screen) Footer() []keys.Binding {
 	default:
 		footer = []keys.Binding{choose, edit, create}
 	}
-	return append(footer, dashboard, keys.Back.As("quit"), keys.Up.As("select"))
+	return append(footer, dashboard, memory, keys.Back.As("quit"), keys.Up.As("select"))
 }

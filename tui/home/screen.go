@@ -147,6 +147,8 @@ func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
 		return route.Back()
 	case dashboard.Matches(key):
 		return s.open(route.Stats{})
+	case memory.Matches(key):
+		return s.open(route.Memory{Agent: s.agent})
 	case create.Matches(key), choose.Matches(key) && row.section == firstStep:
 		return s.open(route.Grill{})
 	case row.slug == "":

@@ -39,6 +39,13 @@ func (Research) route() {}
 // Stats is the dashboard.
 type Stats struct{}
 
+// Memory is the vault, its lessons, and the agents' own notes.
+type Memory struct {
+	Agent string // sorts the inbox and verifies lessons
+}
+
+func (Memory) route() {}
+
 // Grill is the form that writes a spec.
 type Grill struct {
 	Idea    string

@@ -1,0 +1,38 @@
+package vault
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Notes lists, without ranking or excerpts, the notes that a search with q's project would look in: Knowledge by name,
+// then the daily notes from the newest. With an error, it still lists what could be read.
+func (v *Vault) Notes(q Query) (hits []Hit, err error) {
+	var names []string
+	for _, folder := range []string{KnowledgeDir, DailyDir, InboxDir, ProfilesDir} {
+		listed, listErr := v.List(folder)
+		if folder == DailyDir {
+			slices.Reverse(listed)
+		}
+		names, err = append(names, listed...), cmp.Or(err, listErr)
+	}
+	hits, readErr := readAll(v, names, func(name, content string) Hit {
+		n := parseNote(content)
+		seen := func(l line) bool { return !l.blank() && q.Project.sees(l.audience) }
+		if name == digestFile || !q.All && !q.Project.sees(n.audience) && !slices.ContainsFunc(n.lines, seen) {
+			return Hit{}
+		}
+		return Hit{Path: name, Title: strings.Clone(shown(n.topic(name), longestExcerpt)), Line: 1}
+	})
+	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Path == "" }), cmp.Or(err, readErr)
+}
+
+// begins reports whether typed could be the start of a word with this stem.
+func begins(typed, stem string) bool {
+	rest, beyond := strings.CutPrefix(typed, stem)
+	return strings.HasPrefix(stem, typed) || beyond && len(stem) >= 3 && slices.ContainsFunc([]string{"ing", "ied", "ies", "ed", "es"},
+		func(ending string) bool {
+			return strings.HasPrefix(ending, rest) || strings.HasPrefix(stem[len(stem)-1:]+ending, rest)
+		})
+}
