@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Notes lists, without ranking or excerpts, the notes that a search with q's project would look in: Knowledge by name,
+// Notes lists, without ranking, excerpts or limit, the notes that a search with q's project would look in: Knowledge by name,
 // then the daily notes from the newest. With an error, it still lists what could be read.
 func (v *Vault) Notes(q Query) (hits []Hit, err error) {
 	var names []string

@@ -18,7 +18,10 @@ import (
 	"loopgate/tui/theme"
 )
 
-const longestPreview = 64 << 10
+const (
+	longestPreview = 64 << 10
+	mostHits       = 200
+)
 
 // notesTab lists and searches the notes. One search and one preview are read at a time, and when either ends the latest
 // wish is taken up, so that fast keys do not queue work.
@@ -62,7 +65,7 @@ func (n *notesTab) search() tea.Cmd {
 		return nil
 	}
 	v, wanted := n.s.vault, n.wanted
-	query := vault.Query{Words: wanted.words, Project: n.s.scope, All: wanted.all, Unfinished: true}
+	query := vault.Query{Words: wanted.words, Project: n.s.scope, All: wanted.all, Limit: mostHits, Unfinished: true}
 	n.searching, n.stale = true, false
 	return n.s.read(&n.list, func() (func(), error) {
 		find := v.Search
@@ -119,11 +122,17 @@ func (n *notesTab) banner() string {
 	if len(n.rows) == 1 {
 		count = "1 note"
 	}
+	if n.shown.words != "" && len(n.rows) == mostHits {
+		count = "the best " + count
+	}
 	if n.shown.words != "" {
 		count += fmt.Sprintf(" for %q", n.shown.words)
 	}
 	if n.shown.all {
 		whose = "all projects"
+	}
+	if n.searching {
+		return n.s.parts(count, whose, "reading…")
 	}
 	return n.s.parts(count, whose)
 }
@@ -156,7 +165,7 @@ func (n *notesTab) describe(sheet *layout.Sheet) (first int) {
 
 func (n *notesTab) actions() []action {
 	s := n.s
-	want := func(words string) tea.Cmd { n.wanted.words = words; return nil }
+	want := func(words string) tea.Cmd { n.wanted.words = words; return n.search() }
 	all := []action{{search, func() tea.Cmd {
 		s.reading = false
 		s.ask("Search", "words in a note", n.wanted.words, want)

@@ -149,6 +149,7 @@ func (s *Screen) read(l *list, work func() (take func(), err error)) tea.Cmd {
 			if turn == l.reads {
 				l.err = err
 				take()
+				s.reading = s.reading && s.tab().page().selected().value != nil
 			}
 			return nil
 		}
