@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -204,7 +205,7 @@ func (s *Study) Export(dir string, count int) ([]Exported, error) {
 		var file string
 		for _, suffix := range []string{"", "_" + solution.ID} {
 			file = stem + suffix + path.Ext(s.SolutionFile)
-			if there, _ := specs.ReadText(file, largestSolution); there == source {
+			if holds(file, source) {
 				err = nil
 			} else {
 				err = atomicfile.Create(file, []byte(source), 0o644)
@@ -219,4 +220,13 @@ func (s *Study) Export(dir string, count int) ([]Exported, error) {
 		written = append(written, Exported{file, solution.ID, solution.Score})
 	}
 	return written, nil
+}
+
+// holds compares bytes, since a solution may be empty or start with a byte order mark.
+func holds(file, source string) bool {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(source)) {
+		return false
+	}
+	content, err := os.ReadFile(file)
+	return err == nil && string(content) == source
 }
