@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"loopgate/internal/atomicfile"
 )
 
 // configDir is where a CLI keeps the user's settings: the folder that variable names, or name in their home.
@@ -79,10 +81,7 @@ func assignment(data []byte, name string) string {
 
 // writePrivate writes a file for one call. Copies of the user's settings may hold keys.
 func writePrivate(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, data, 0o600)
+	return atomicfile.WriteUnsynced(path, data, 0o600)
 }
 
 func exists(path string) bool {

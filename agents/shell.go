@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"loopgate/internal/text"
 )
 
 // hookTimeout, in seconds, outlasts any sensible idle timeout. Gemini and Codex run the tool when a hook times
@@ -15,11 +17,7 @@ const hookTimeout = 24 * 60 * 60
 // hookCommand is the shell line that runs the guard. Every CLI takes status 2 with a reason as a denial and most
 // other failures as consent, so each failure is turned into that.
 func hookCommand(hook []string, agent string) string {
-	words := make([]string, len(hook))
-	for i, word := range hook {
-		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(words, " ") + " --agent " + agent + ` || { echo "Denied by the loopgate hook." >&2; exit 2; }`
+	return text.ShellQuote(hook...) + " --agent " + agent + ` || { echo "Denied by the loopgate hook." >&2; exit 2; }`
 }
 
 // hookGroup is the shape that hooks have in the settings of all three CLIs.

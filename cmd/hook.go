@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) hookCommand() *cobra.Command {
-	var agent, gitHook string
+	var gitHook string
 	var chat, failure, guarded, push, start, stop, onBase bool
 	command := &cobra.Command{
 		Use:   "hook",
@@ -44,11 +44,11 @@ With --pre-push, read what git gives that hook instead; exit 1 refuses the push.
 			case chat || guarded:
 				return exitCode(guard.ServeChat(guarded, a.in, a.errOut, os.Getenv))
 			}
-			return exitCode(guard.Serve(agent, a.in, a.out, a.errOut, os.Getenv))
+			return exitCode(guard.Serve(a.in, a.errOut, os.Getenv))
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&agent, "agent", "", "the CLI that is calling: claude, gemini or codex")
+	flags.String("agent", "", "the CLI that is calling: claude, gemini or codex")
 	flags.BoolVar(&chat, "chat", false, "for a user's own chat: hold it to its role, and keep the gate for a person")
 	flags.BoolVar(&guarded, "guard", false, "as --chat, and deny destructive git at any time")
 	flags.BoolVar(&start, "session-start", false, "for a chat's SessionStart event: give it the working memory")

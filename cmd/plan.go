@@ -2,14 +2,9 @@ package cmd
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/runner/plan"
 	"loopgate/specs"
@@ -32,7 +27,7 @@ waits at the gate. The other commands know the run as "plan", or by --slug.`,
 			if err != nil {
 				return err
 			}
-			list, err := readChecklist(args[0])
+			list, err := plan.Read(args[0])
 			if err = errors.Join(err, specs.ValidSlug(options.Slug)); err != nil {
 				return usage(err)
 			}
@@ -42,30 +37,7 @@ waits at the gate. The other commands know the run as "plan", or by --slug.`,
 			return a.run(command.Context(), project, options, detached)
 		},
 	}
-	command.Flags().StringVar(&options.Slug, "slug", plan.Name, "a name for this plan, so that others can run beside it")
+	command.Flags().StringVar(&options.Slug, "slug", plan.Kind, "a name for this plan, so that others can run beside it")
 	startFlags(command, &options, &detached)
 	return command
-}
-
-func readChecklist(goalOrFile string) (plan.Checklist, error) {
-	info, _ := os.Stat(goalOrFile) // most goals name no file
-	namesFile := strings.EqualFold(filepath.Ext(goalOrFile), ".md") && !strings.Contains(goalOrFile, " ")
-	switch goal := strings.TrimSpace(text.Clean(goalOrFile)); {
-	case goal == "":
-		return plan.Checklist{}, errors.New("the goal is empty; say what the plan is for")
-	case !namesFile && (info == nil || info.IsDir()):
-		return plan.Checklist{Goal: goal}, nil
-	}
-	source, err := specs.ReadText(goalOrFile, plan.LargestChecklist)
-	if err != nil {
-		return plan.Checklist{}, err
-	}
-	list, err := plan.Parse(source)
-	if err == nil && len(list.Tasks) == 0 {
-		err = errors.New("every task is ticked, so there is nothing to do")
-	}
-	if err != nil {
-		return list, fmt.Errorf("%s: %w", goalOrFile, err)
-	}
-	return list, nil
 }

@@ -16,9 +16,9 @@ import (
 var policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, error){
 	learn.Kind:          learn.New,
 	mission.Kind:        mission.New,
-	plan.Name:           plan.New,
+	plan.Kind:           plan.New,
 	research.Kind:       researchPolicy,
-	refine.Name:         refine.New,
+	refine.Kind:         refine.New,
 	runner.ScoredPolicy: scored.New,
-	tx.Kind:             tx.Policy,
+	tx.Kind:             tx.New,
 }

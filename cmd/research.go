@@ -35,10 +35,10 @@ A search is a run called research-NAME, so watch, note, pause, resume, approve a
 	return command
 }
 
-// researchPolicy is research.Policy with room for a long search.
+// researchPolicy is research.New with room for a long search.
 func researchPolicy(project *runner.Project, run *state.Run) (runner.Policy, error) {
 	roomForResearch()
-	return research.Policy(project, run)
+	return research.New(project, run)
 }
 
 // roomForResearch lifts the soft memory limit, which ten thousand rounds outgrow. The collector would then never rest.

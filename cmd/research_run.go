@@ -2,15 +2,12 @@ package cmd
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"loopgate/runner"
 	"loopgate/runner/research"
 	"loopgate/runner/research/problem"
-	"loopgate/state"
 )
 
 func (a *app) researchRunCommand() *cobra.Command {
@@ -37,7 +34,7 @@ starting solution. Otherwise it exits 1, and export still gives the best that wa
 				a.warn(warning)
 			}
 			roomForResearch()
-			id, err := a.unfinishedSearch(project, site, o)
+			id, err := research.Resumable(project.Store, site, o)
 			if id == "" && err == nil {
 				id, err = research.Start(ctx, project, site, o, func(ctx context.Context, options runner.Options) (string, error) {
 					return a.start(ctx, project, options)
@@ -65,27 +62,4 @@ starting solution. Otherwise it exits 1, and export still gives the best that wa
 	flags.BoolVar(&o.Run.Trust, "trust", false, "run the commands that this branch put in .loops/")
 	flags.BoolVar(&detached, "detach", false, "keep going without this terminal")
 	return command
-}
-
-// unfinishedSearch is the id of the run to go on with, if there is one that got going.
-func (a *app) unfinishedSearch(project *runner.Project, site research.Site, o research.Options) (string, error) {
-	id, err := project.Store.Latest(site.Slug())
-	if errors.Is(err, state.ErrNoRun) || o.Run.Restart {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	run, err := project.Store.Load(id)
-	switch {
-	case err != nil:
-		return "", usage(err)
-	case run.State() == state.Running:
-		return "", usage(&state.BusyError{Slug: run.Spec.Slug, Holder: project.Store.Holder(run.Spec.Slug)})
-	case run.Status.Finished() || (run.Status == state.OnPause && len(run.Rounds) == 0):
-		return "", nil
-	case !research.Continues(run, site, o):
-		return "", usage(fmt.Errorf("%s is unfinished, and its settings were frozen when it started; these differ\n"+
-			"Go on as it was with `loopgate resume %s`, or start anew from its archive with --restart", id, run.Spec.Slug))
-	}
-	return id, nil
 }

@@ -74,3 +74,10 @@ func TestResolve(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryPromptIsTextThatACLITakes(t *testing.T) {
+	prompt, err := Prompt("grill", map[string]string{"grill": "{{.}}"}, "a\x00b\xff")
+	if err != nil || prompt != "ab\uFFFD" {
+		t.Errorf("got %q, %v", prompt, err)
+	}
+}

@@ -48,6 +48,7 @@ func promptNames() []string {
 }
 
 // Prompt renders the template called name. Templates may include one another, and overrides replace them by name.
+// The result is valid UTF-8 with no NUL, whatever a diff in it holds.
 func Prompt(name string, overrides map[string]string, data any) (string, error) {
 	set := template.New("").Funcs(promptFuncs)
 	for _, each := range promptNames() {
@@ -67,7 +68,13 @@ func Prompt(name string, overrides map[string]string, data any) (string, error) 
 	if err := set.ExecuteTemplate(&out, name, data); err != nil {
 		return "", fmt.Errorf("fix or delete the template in .loops/prompts/: %w", err)
 	}
-	return out.String(), nil
+	return strings.ToValidUTF8(strings.ReplaceAll(out.String(), "\x00", ""), "\uFFFD"), nil
+}
+
+// PromptSource returns a built-in template, from which an override can start.
+func PromptSource(name string) ([]byte, bool) {
+	source, err := prompts.ReadFile("prompts/" + name + ".md")
+	return source, err == nil
 }
 
 // PromptOverrides reads the templates in .loops/prompts, by name.

@@ -63,8 +63,7 @@ func (e *Engine) prompt(ctx context.Context, role state.Role) (string, error) {
 			data.Diff.Cut = capNames(cut)
 		}
 	}
-	prompt, err := presets.Prompt(string(role), e.run.Prompts, data)
-	return strings.ToValidUTF8(strings.ReplaceAll(prompt, "\x00", ""), "\uFFFD"), err
+	return presets.Prompt(string(role), e.run.Prompts, data)
 }
 
 // Job renders what the maker is told of the goal, rules, notes and findings, with these results of the checks.

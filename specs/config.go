@@ -22,6 +22,13 @@ func LoadConfig(root string) (Config, error) {
 	if root != "" {
 		folders = append(folders, filepath.Join(root, ".loops"))
 	}
+	return loadConfig(folders...)
+}
+
+// LoadProjectConfig is LoadConfig as on a machine that lacks the user's own.
+func LoadProjectConfig(root string) (Config, error) { return loadConfig(filepath.Join(root, ".loops")) }
+
+func loadConfig(folders ...string) (Config, error) {
 	c := Config{Theme: defaultTheme}
 	for _, folder := range folders {
 		files, err := filesByStem(folder)

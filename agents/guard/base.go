@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -111,9 +110,6 @@ func mayMove(ctx context.Context, repo *git.Repo, base string, updates io.Reader
 // ServeTx is ServeChat with one more rule: while the base is checked out, no tracked file is edited and no commit made.
 func ServeTx(ctx context.Context, stdin io.Reader, stderr io.Writer, getenv func(string) string) (exitCode int) {
 	return answer(stderr, judge(stdin, getenv, func(c call, getenv func(string) string) error {
-		if getenv("LOOPGATE_RUN") != "" {
-			return judgeInRun(c, getenv)
-		}
 		return judgeInChat(c, getenv, false, &baseRule{ctx: ctx, seen: map[string]*git.Repo{}})
 	}), false)
 }
@@ -130,7 +126,7 @@ func (b *baseRule) onBase(path string) *git.Repo {
 		return nil
 	}
 	folders := ancestors(path)
-	i := slices.IndexFunc(folders, func(folder string) bool { _, err := os.Lstat(folder + "/.git"); return err == nil })
+	i := slices.IndexFunc(folders, func(folder string) bool { return exists(folder + "/.git") })
 	if i < 0 {
 		return nil
 	}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 const maxInput = 16 << 20
@@ -63,7 +65,7 @@ func (c *commandText) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &argv) != nil {
 		return json.Unmarshal(data, (*string)(c))
 	}
-	*c = commandText(quoteAll(argv))
+	*c = commandText(text.ShellQuote(argv...))
 	return nil
 }
 

@@ -15,14 +15,14 @@ import (
 // gate for a person, and with guarded it also stops destructive git. A call that cannot be judged is allowed.
 func ServeChat(guarded bool, stdin io.Reader, stderr io.Writer, getenv func(string) string) (exitCode int) {
 	return answer(stderr, judge(stdin, getenv, func(c call, getenv func(string) string) error {
-		if getenv("LOOPGATE_RUN") != "" { // so it never denies what the run's own hook allows
-			return judgeInRun(c, getenv)
-		}
 		return judgeInChat(c, getenv, guarded, nil)
 	}), false)
 }
 
 func judgeInChat(c call, getenv func(string) string, guarded bool, base *baseRule) error {
+	if getenv("LOOPGATE_RUN") != "" { // so it never denies what the run's own hook allows
+		return judgeInRun(c, getenv)
+	}
 	var phase *state.PhaseLock
 	if lock, active, _ := findLock(getenv, c.cwd); active {
 		phase = &lock

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // wrapper describes a program that runs the rest of its arguments.
@@ -100,7 +102,7 @@ func (sh *shell) unwrap(name string, w wrapper, args []string, stdin string) {
 	}
 	if split := o.value("-S", "--split-string"); name == "env" && split != "" {
 		rest := args[slices.IndexFunc(args, func(arg string) bool { return strings.HasSuffix(arg, split) })+1:]
-		sh.script("env " + split + " " + quoteAll(rest))
+		sh.script("env " + split + " " + text.ShellQuote(rest...))
 		return
 	}
 	argv := o.after(w.skip)

@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // gitValued lists the options whose value must not be read as a flag or a path.
@@ -76,7 +78,7 @@ func (sh *shell) gitAlias(global options) {
 		if !isShell {
 			script = "git " + body
 		}
-		sh.script(script + " " + quoteAll(global.after(1)))
+		sh.script(script + " " + text.ShellQuote(global.after(1)...))
 	}
 }
 

@@ -28,14 +28,13 @@ type denial string
 func (d denial) Error() string { return string(d) }
 
 // Serve judges the tool call on stdin and returns the hook's exit code. The
-// input tells the CLIs apart and all take the same denial, so the agent's name
-// changes nothing. Stdout stays empty: an explicit "allow" would override the
-// CLI's own permissions.
+// input tells the CLIs apart, and all take the same denial. It has no stdout:
+// an explicit "allow" would override the CLI's own permissions.
 //
 // A call that cannot be judged is denied during a run (LOOPGATE_RUN is set)
 // and allowed otherwise. LOOPGATE_LOCK names the phase lock, and
 // LOOPGATE_CHECKS, a JSON list, the commands that are always allowed verbatim.
-func Serve(agent string, stdin io.Reader, stdout, stderr io.Writer, getenv func(string) string) (exitCode int) {
+func Serve(stdin io.Reader, stderr io.Writer, getenv func(string) string) (exitCode int) {
 	return answer(stderr, judge(stdin, getenv, judgeInRun), getenv("LOOPGATE_RUN") != "")
 }
 

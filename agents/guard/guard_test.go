@@ -48,10 +48,10 @@ func (p project) writeLock(content string) {
 // serve returns the reason for a denial, or "" if the call is allowed.
 func (p project) serve(stdin io.Reader) string {
 	p.t.Helper()
-	var stdout, stderr bytes.Buffer
-	code := Serve("", stdin, &stdout, &stderr, func(name string) string { return p.env[name] })
-	if stdout.Len() > 0 || code != 0 && code != exitDeny || (code == 0) != (stderr.Len() == 0) {
-		p.t.Fatalf("exit %d, stdout %q, stderr %q", code, &stdout, &stderr)
+	var stderr bytes.Buffer
+	code := Serve(stdin, &stderr, func(name string) string { return p.env[name] })
+	if code != 0 && code != exitDeny || (code == 0) != (stderr.Len() == 0) {
+		p.t.Fatalf("exit %d, stderr %q", code, &stderr)
 	}
 	return stderr.String()
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"loopgate/internal/text"
 )
 
 func TestMain(m *testing.M) {
@@ -121,10 +123,10 @@ func TestWrappingKeepsTheVerdictAndQuotingClearsIt(t *testing.T) {
 		for _, class := range classes {
 			command := rapid.SampledFrom(class.commands).Draw(t, "command")
 			for _, wrapping := range rapid.SliceOfN(rapid.SampledFrom(wrappings), 1, 4).Draw(t, "wrappings") {
-				command = strings.NewReplacer("@", command, "%", quoteAll([]string{command})).Replace(wrapping)
+				command = strings.NewReplacer("@", command, "%", text.ShellQuote(command)).Replace(wrapping)
 			}
 			v.check(t.Fatalf, command, class.checkerDenied, class.makerDenied)
-			v.check(t.Fatalf, "echo "+quoteAll([]string{command}), false, false)
+			v.check(t.Fatalf, "echo "+text.ShellQuote(command), false, false)
 		}
 	})
 }

@@ -16,14 +16,6 @@ const unknown = "\ue000"
 
 func show(s string) string { return strings.ReplaceAll(s, unknown, "(computed)") }
 
-func quoteAll(argv []string) string {
-	quoted := make([]string, len(argv))
-	for i, arg := range argv {
-		quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
-}
-
 // fields expands the words of a command. Patterns and braces stay as written.
 func (sh *shell) fields(words []*syntax.Word) []string {
 	var argv []string

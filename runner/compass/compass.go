@@ -98,7 +98,7 @@ func advise(why string, args ...string) Advice {
 	words, plain := []string{"loopgate"}, regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 	for _, arg := range args {
 		if !plain.MatchString(arg) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+			arg = text.ShellQuote(arg)
 		}
 		words = append(words, arg)
 	}

@@ -3,9 +3,6 @@ package cron
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,7 +69,7 @@ var logins = map[string][]string{
 
 func needsOf(root string, refs, extraSecrets []string) (needs, error) {
 	n := needs{secrets: []Secret{}}
-	config, err := projectConfig(root)
+	config, err := specs.LoadProjectConfig(root)
 	if err != nil {
 		return n, err
 	}
@@ -123,17 +120,4 @@ func checkSecretName(name string) error {
 		return fmt.Errorf("the workflow uses the name %s itself; choose another for --secret", name)
 	}
 	return nil
-}
-
-// projectConfig leaves out the user's config, which a runner does not have.
-func projectConfig(root string) (specs.Config, error) {
-	for _, name := range []string{"config.yaml", "config.yml", "config.json"} {
-		path := filepath.Join(root, ".loops", name)
-		if data, err := os.ReadFile(path); err == nil {
-			return specs.ParseConfig(path, data)
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return specs.Config{}, err
-		}
-	}
-	return specs.Config{}, nil
 }

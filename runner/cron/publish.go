@@ -1,7 +1,6 @@
 package cron
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"loopgate/internal/proc"
-	"loopgate/internal/text"
+	"loopgate/runner/gh"
 	"loopgate/specs"
 )
 
@@ -19,7 +17,6 @@ const (
 	author    = "github-actions[bot]"
 	pageSize  = 100
 	mostPages = 50
-	ghTimeout = time.Minute
 )
 
 // Site is the workflow run that publishes.
@@ -100,26 +97,26 @@ func findIssue(ctx context.Context, issues, slug string) (int, error) {
 
 // api sends its content on stdin, so that no part of a report is ever an argument.
 func api(ctx context.Context, method, endpoint string, content *issue, answer any) error {
-	var stdout bytes.Buffer
-	stderr := text.NewWindow(logTail)
-	command := proc.Command{Argv: []string{"gh", "api", "--method", method, endpoint}, Stdout: &stdout, Stderr: stderr, Timeout: ghTimeout}
+	call := gh.Call{Args: []string{"api", "--method", method, endpoint}}
 	if content != nil {
 		encoded, err := json.Marshal(content)
 		if err != nil {
 			return err
 		}
-		command.Argv, command.Stdin = append(command.Argv, "--input", "-"), bytes.NewReader(encoded)
+		call.Args, call.Stdin = append(call.Args, "--input", "-"), string(encoded)
 	}
-	result, err := proc.Run(ctx, command)
-	switch {
+	out, err := call.Run(ctx)
+	switch failure, failed := errors.AsType[*gh.Failure](err); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case failed && failure.TimedOut:
+		return fmt.Errorf("GitHub gave %w; run this job again", err)
+	case failed:
+		return fmt.Errorf("cannot write the issue: %w\nCheck that the repository has issues turned on, and that the job has the permission issues: write", err)
 	case err != nil:
 		return fmt.Errorf("cannot run gh: %w; install the GitHub CLI on the runner", err)
-	case result.Ending == proc.TimedOut:
-		return fmt.Errorf("GitHub did not answer in %s; run this job again", ghTimeout)
-	case result.Ending != proc.Exited || result.ExitCode != 0:
-		return fmt.Errorf("cannot write the issue: %s\nCheck that the repository has issues turned on, and that the job has the permission issues: write", text.Line(stderr.String()))
 	}
-	if err := json.Unmarshal(stdout.Bytes(), answer); err != nil {
+	if err := json.Unmarshal(out, answer); err != nil {
 		return fmt.Errorf("cannot read gh's answer to %s %s: %w", method, endpoint, err)
 	}
 	return nil

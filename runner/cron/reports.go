@@ -13,11 +13,11 @@ import (
 
 	"loopgate/internal/text"
 	"loopgate/presets"
+	"loopgate/runner"
 	"loopgate/specs"
 )
 
 const (
-	defaultAgent    = "claude"
 	largestName     = 80
 	largestWorkflow = 1 << 20
 )
@@ -52,7 +52,7 @@ func Reports(root string, slugs []string, run RunFlags, o Options) (Workflow, er
 			return Workflow{}, err
 		}
 		names, notes = append(names, spec.Slug), append(notes, more...)
-		refs = append(refs, cmp.Or(run.Maker, spec.Maker, run.Agent, defaultAgent), cmp.Or(run.Checker, spec.Checker, run.Agent, defaultAgent))
+		refs = append(refs, cmp.Or(run.Maker, spec.Maker, run.Agent, runner.DefaultAgent), cmp.Or(run.Checker, spec.Checker, run.Agent, runner.DefaultAgent))
 		if spec.Fallback != "" {
 			refs = append(refs, spec.Fallback)
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"loopgate/runner"
 	"loopgate/runner/research"
 )
 
@@ -25,7 +26,7 @@ func Research(root string, site research.Site, search Search, o Options) (Workfl
 		agents = site.Evolution.Agents
 	}
 	if len(agents) == 0 {
-		agents = []string{defaultAgent}
+		agents = []string{runner.DefaultAgent}
 	}
 	f, err := newFrame(root, site.Slug(), o, append(strings.Fields(site.Evolution.Fallback), agents...))
 	if err != nil {

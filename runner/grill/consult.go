@@ -51,15 +51,15 @@ type Proposal struct {
 	Dropped  bool   `json:"dropped,omitempty"`
 }
 
-// Griller picks the agent that asks the follow-ups: the one wanted, else DefaultAgent or another installed CLI,
+// Griller picks the agent that asks the follow-ups: the one wanted, else runner.DefaultAgent or another installed CLI,
 // else "".
 func (f *Form) Griller(wanted string) (string, error) {
 	if wanted != "" {
 		agent, err := agents.Resolve(wanted, f.config.Agents)
 		return agent.String(), err
 	}
-	if slices.Contains(f.Agents(), DefaultAgent) {
-		return DefaultAgent, nil
+	if slices.Contains(f.Agents(), runner.DefaultAgent) {
+		return runner.DefaultAgent, nil
 	} else if len(f.installed) == 0 {
 		return "", nil
 	}
@@ -69,12 +69,11 @@ func (f *Form) Griller(wanted string) (string, error) {
 // Consult has an agent read the repository and respond to the answers. Once the user has answered its follow-ups,
 // pass them in: it then asks nothing more.
 func (f *Form) Consult(ctx context.Context, via Consultant, agent string, a Answers, followUps []FollowUp, emit func(state.Output)) (Advice, error) {
-	const largestContext = 256 << 10
 	overrides, err := presets.PromptOverrides(f.store.Root)
 	if err != nil {
 		return Advice{}, err
 	}
-	about, err := specs.ReadText(filepath.Join(f.store.Root, ".loops", "CONTEXT.md"), largestContext)
+	about, err := specs.ReadText(filepath.Join(f.store.Root, ".loops", "CONTEXT.md"), runner.LargestContext)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Advice{}, err
 	}

@@ -98,8 +98,8 @@ func open(store *state.Store, files []string, edit string) (*Form, error) {
 // donePrefix marks the rule that holds the answer to Done, so that the checker must give evidence for it.
 const donePrefix = "Done when: "
 
-// Default is the answer that a field starts with, given the answers before it.
-func (f *Form) Default(field Field, a Answers) []string {
+// defaultOf is the answer that a field starts with, given the answers before it.
+func (f *Form) defaultOf(field Field, a Answers) []string {
 	done, rules := "", f.base.Rules
 	if len(rules) > 0 && strings.HasPrefix(rules[0], donePrefix) {
 		done, rules = strings.TrimPrefix(rules[0], donePrefix), rules[1:]
@@ -130,7 +130,7 @@ func (f *Form) Filled(a Answers) Answers {
 		if answer, given := a[field]; given {
 			filled[field] = answer
 		} else {
-			filled[field] = f.Default(field, filled)
+			filled[field] = f.defaultOf(field, filled)
 		}
 	}
 	return filled
@@ -149,13 +149,10 @@ func (f *Form) changed(a Answers) Answers {
 	return changed
 }
 
-// DefaultAgent plays a role for which neither the spec nor a flag names an agent.
-const DefaultAgent = "claude"
-
-// StandIn is the agent to use where DefaultAgent is not installed and another is. Otherwise it is empty.
+// StandIn is the agent to use where runner.DefaultAgent is not installed and another is. Otherwise it is empty.
 func StandIn(config specs.Config) string {
 	installed := agents.Installed()
-	if _, custom := config.Agents[DefaultAgent]; custom || len(installed) == 0 || slices.Contains(installed, DefaultAgent) {
+	if _, custom := config.Agents[runner.DefaultAgent]; custom || len(installed) == 0 || slices.Contains(installed, runner.DefaultAgent) {
 		return ""
 	}
 	return installed[0]

@@ -1,7 +1,6 @@
 package handoff
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -13,17 +12,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"loopgate/internal/atomicfile"
-	"loopgate/internal/proc"
 	"loopgate/internal/text"
 	"loopgate/runner"
+	"loopgate/runner/gh"
 	"loopgate/state"
 )
 
 const (
-	ghTimeout  = 2 * time.Minute
 	recentMost = "500"
 	filingLock = ".harvest" // no slug can have this name
 )
@@ -198,21 +195,13 @@ func (f *Filing) query(ctx context.Context, into any, args ...string) error {
 }
 
 func (f *Filing) gh(ctx context.Context, input string, args ...string) ([]byte, error) {
-	var out bytes.Buffer // the limit on the list bounds it
-	complaint := text.NewWindow(longestLine)
-	result, err := proc.Run(ctx, proc.Command{
-		Argv: append([]string{"gh"}, args...), Dir: f.dossier.project.Repo.Root, Timeout: ghTimeout,
-		Env:   append(os.Environ(), "GH_PROMPT_DISABLED=1", "GH_FORCE_TTY=", "CLICOLOR_FORCE=0"),
-		Stdin: strings.NewReader(input), Stdout: &out, Stderr: complaint,
-	})
+	out, err := gh.Call{Args: args, Dir: f.dossier.project.Repo.Root, Stdin: input}.Run(ctx)
 	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, &GHError{"--github needs GitHub's CLI; install it from https://cli.github.com, then run `gh auth login`"}
-	case err == nil && (result.Ending != proc.Exited || result.ExitCode != 0):
+	case errors.As(err, new(*gh.Failure)):
 		return nil, &GHError{fmt.Sprintf("`gh %s %s` failed: %s\nCheck `gh auth status`, then run this again: nothing is filed twice",
-			args[0], args[1], f.dossier.page().plain(complaint.String(), longestLine))}
+			args[0], args[1], f.dossier.page().plain(err.Error(), longestLine))}
 	}
-	return out.Bytes(), err
+	return out, err
 }

@@ -87,8 +87,8 @@ var sectionNames = map[string]string{
 	"constraint": "constraints", "constraints": "constraints", "reference": "references", "references": "references",
 }
 
-// ParseAnchor reads an anchor. Text with no known heading is all mission. Every fault is a *specs.Error.
-func ParseAnchor(file, source string) (Anchor, error) {
+// parseAnchor reads an anchor. Text with no known heading is all mission. Every fault is a *specs.Error.
+func parseAnchor(file, source string) (Anchor, error) {
 	fault := func(line int, format string, args ...any) (Anchor, error) {
 		return Anchor{}, &specs.Error{File: file, Line: line, Message: fmt.Sprintf(format, args...)}
 	}

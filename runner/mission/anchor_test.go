@@ -35,7 +35,7 @@ Move it to FastAPI.
 `
 
 func TestAnAnchorReadsTheSameHoweverItIsWritten(t *testing.T) {
-	want, err := ParseAnchor("a.md", sample)
+	want, err := parseAnchor("a.md", sample)
 	if err != nil || want.Markdown() != sample || !slices.Equal(want.Rules(), []string{"Tests pass", "Flask is gone", "No URL changes"}) {
 		t.Fatalf("%v:\n%s", err, want.Markdown())
 	}
@@ -53,7 +53,7 @@ func TestAnAnchorReadsTheSameHoweverItIsWritten(t *testing.T) {
 		"other sections":   {"# References", "# Ideas\n\n1. Not a rule\n\n# References"},
 		"tagged":           {"deadline: 2099-01-31T18:00:00+01:00", "tags:\n  - work\nDeadline: \"2099-01-31 18:00 +0100\" # firm"},
 	} {
-		got, err := ParseAnchor("a.md", strings.NewReplacer(changes...).Replace(sample))
+		got, err := parseAnchor("a.md", strings.NewReplacer(changes...).Replace(sample))
 		if err != nil || got.Markdown() != sample {
 			t.Errorf("%s: %v:\n%s", name, err, got.Markdown())
 		}
@@ -68,7 +68,7 @@ func TestRulesOfALooseAnchor(t *testing.T) {
 		"# Purpose\nKeep it green\n# Constraint\nNo new packages.": {"Keep it green", "No new packages."},
 		"# Mission\nPrint\n```\n# Requirements\n1. no\n```":        {"Print ``` # Requirements 1. no ```"},
 	} {
-		if got, err := ParseAnchor("a.md", source); err != nil || !slices.Equal(got.Rules(), want) {
+		if got, err := parseAnchor("a.md", source); err != nil || !slices.Equal(got.Rules(), want) {
 			t.Errorf("%q: %v, %q", source, err, got.Rules())
 		}
 	}
@@ -87,7 +87,7 @@ func TestABadAnchorNamesItsFault(t *testing.T) {
 		strings.Repeat("1. x\n", 101):          "at most 100",
 		strings.Repeat("x", 65<<10):            "over 64 KiB",
 	} {
-		if _, err := ParseAnchor("a.md", source); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseAnchor("a.md", source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: %v, want %s", source, err, want)
 		}
 	}
@@ -114,9 +114,9 @@ func FuzzAnchor(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, answer string) {
-		_, _ = ParseAnchor("a.md", answer)
+		_, _ = parseAnchor("a.md", answer)
 		written := Anchor{Background: answer, Goal: "Goal x " + answer, Requirements: []string{"one", "two"}, Constraints: []string{"three"}}
-		if read, err := ParseAnchor("a.md", written.Markdown()); len(answer) < 8<<10 && (err != nil || !reflect.DeepEqual(read.Rules(), written.Rules())) {
+		if read, err := parseAnchor("a.md", written.Markdown()); len(answer) < 8<<10 && (err != nil || !reflect.DeepEqual(read.Rules(), written.Rules())) {
 			t.Fatalf("%v: %q from:\n%s", err, read.Rules(), written.Markdown())
 		}
 	})

@@ -44,7 +44,7 @@ func (a Answers) Anchor(now time.Time) (Anchor, error) {
 func (a Answers) Save(root string, now time.Time, replace bool) (name string, err error) {
 	name = cmp.Or(a.Name, specs.Slugify(a.Goal))
 	anchor, err := a.Anchor(now)
-	_, unreadable := ParseAnchor("the anchor", anchor.Markdown())
+	_, unreadable := parseAnchor("the anchor", anchor.Markdown())
 	if err := cmp.Or(err, unreadable, specs.ValidSlug(name)); err != nil {
 		return name, err
 	}

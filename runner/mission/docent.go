@@ -10,6 +10,7 @@ import (
 
 	"loopgate/internal/git"
 	"loopgate/internal/text"
+	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/state"
 )
@@ -164,7 +165,7 @@ func Ask(ctx context.Context, project *runner.Project, run *state.Run, agent, qu
 		return Answer{}, err
 	}
 	diff, _ := diffOf(ctx, project.Repo, run, docentDiff) // the snapshots of an old run may have been cleaned away
-	prompt, err := render("mission-docent", run.Prompts, struct {
+	prompt, err := presets.Prompt("mission-docent", run.Prompts, struct {
 		Anchor, Record, Question, Reason string
 		State                            state.Status
 		Round                            int

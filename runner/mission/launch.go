@@ -57,7 +57,7 @@ type params struct {
 // Prepare turns an anchor into the options for runner.Project.Start.
 func Prepare(root string, source Source, l Launch, now time.Time) (runner.Options, error) {
 	o := l.Options
-	anchor, err := ParseAnchor(cmp.Or(source.File, "the anchor"), source.Text)
+	anchor, err := parseAnchor(cmp.Or(source.File, "the anchor"), source.Text)
 	if err != nil {
 		return o, err
 	}

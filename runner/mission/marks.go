@@ -54,10 +54,6 @@ func dataOf[T any](marks []state.Marked, kind string) []T {
 	return all
 }
 
-func has(marks []state.Marked, kind string) bool {
-	return slices.ContainsFunc(marks, func(m state.Marked) bool { return m.Kind == kind })
-}
-
 // Fact is something that the worker found worth keeping.
 type Fact struct {
 	ID    string `json:"id"`
@@ -81,7 +77,7 @@ func takeDown(run *state.Run, round *state.Round, r report) (runner.Step, bool) 
 		m.Recap = recap
 		return runner.Step{Event: m}, true
 	}
-	if round.Made.Question != "" && !has(round.Marks, markQuestion) {
+	if round.Made.Question != "" && !state.HasMark(round.Marks, markQuestion) {
 		question, _, _ := strings.Cut(round.Made.Question, "\n")
 		question = text.Head(text.Line(question), longestRemark)
 		return record(mark(markQuestion, fmt.Sprintf("asked in round %d, and told to decide: %s", round.Number, question), question), true)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"loopgate/internal/text"
+	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/runner/tx"
 	"loopgate/state"
@@ -56,7 +57,7 @@ func nextPiece(run *state.Run, subject string) piece {
 // mission goes on. A claim of completion is audited instead, and takes the rest of the work with it.
 func (p policy) offer(run *state.Run, round *state.Round, told report) (runner.Step, bool) {
 	tried := slices.ContainsFunc(dataOf[piece](round.Marks, markPiece), func(try piece) bool { return try.To == run.Tip || try.Waiting })
-	if !p.Pieces || told.piece == "" || (told.claims && !p.Standing) || tried || has(round.Marks, markHeld) {
+	if !p.Pieces || told.piece == "" || (told.claims && !p.Standing) || tried || state.HasMark(round.Marks, markHeld) {
 		return runner.Step{}, false
 	}
 	hold := func(why string) (runner.Step, bool) {
@@ -80,7 +81,7 @@ func (p policy) offer(run *state.Run, round *state.Round, told report) (runner.S
 
 // landPiece holds a piece to the anchor's constraints. The requirements are for the whole.
 func (p policy) landPiece(ctx context.Context, e *runner.Engine, next piece) (tx.Result, error) {
-	goal, err := render("mission-piece", e.Run().Prompts, pieceBrief{next.Subject, e.Run().Spec.Goal, userNotes(e.Run())})
+	goal, err := presets.Prompt("mission-piece", e.Run().Prompts, pieceBrief{next.Subject, e.Run().Spec.Goal, userNotes(e.Run())})
 	if err != nil {
 		return tx.Result{}, err
 	}
@@ -109,7 +110,7 @@ type pieceBrief struct {
 
 // land is the step that follows a certificate, or its approval. After pieces, only the rest is left to land.
 func (p policy) land(run *state.Run) runner.Step {
-	if !has(run.Marks, markPiece) {
+	if !state.HasMark(run.Marks, markPiece) {
 		return runner.Step{Phase: state.PhaseLand}
 	}
 	return runner.Step{Phase: state.PhaseLand, Do: func(ctx context.Context, e *runner.Engine) error {

@@ -71,7 +71,7 @@ func (p policy) Prompt(ctx context.Context, e *runner.Engine, role state.Role) (
 	b := p.brief(run)
 	if role == state.Maker {
 		b.forWorker(run)
-		return render(templates[role], run.Prompts, b)
+		return presets.Prompt(templates[role], run.Prompts, b)
 	}
 	round := run.Current()
 	b.Cause, b.Record = string(auditOf(round)), runner.HandoutPath
@@ -86,7 +86,7 @@ func (p policy) Prompt(ctx context.Context, e *runner.Engine, role state.Role) (
 	if b.Diff, err = diffOf(ctx, e.Repo, run, largestDiff); err != nil {
 		return "", err
 	}
-	return render(templates[role], run.Prompts, b)
+	return presets.Prompt(templates[role], run.Prompts, b)
 }
 
 // Handout gives the advisor the whole record as a file, which unlike a prompt may grow.
@@ -107,20 +107,15 @@ func diffOf(ctx context.Context, repo *git.Repo, run *state.Run, limit int) (git
 	return patch, err
 }
 
-func render(name string, overrides map[string]string, data any) (string, error) {
-	prompt, err := presets.Prompt(name, overrides, data)
-	return strings.ToValidUTF8(strings.ReplaceAll(prompt, "\x00", ""), "\uFFFD"), err
-}
-
 // tryPrompts finds a broken override before any money is spent.
 func tryPrompts(root string) error {
 	overrides, err := presets.PromptOverrides(root)
 	if err == nil {
-		_, err = render("mission-piece", overrides, pieceBrief{})
+		_, err = presets.Prompt("mission-piece", overrides, pieceBrief{})
 	}
 	for _, name := range templates {
 		if err == nil {
-			_, err = render(name, overrides, brief{})
+			_, err = presets.Prompt(name, overrides, brief{})
 		}
 	}
 	return err

@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"loopgate/internal/text"
 	"loopgate/runner/series"
+	"loopgate/specs"
 )
 
 const (
-	mostTasks = 100
-	// LargestChecklist is the most bytes that a checklist may have.
-	LargestChecklist = 256 << 10
+	mostTasks        = 100
+	largestChecklist = 256 << 10
 )
 
 var (
@@ -32,8 +34,32 @@ type Checklist struct {
 	ticked []string // the titles of the others
 }
 
-// Parse reads a checklist. The text outside its items is the goal.
-func Parse(source string) (Checklist, error) {
+// Read takes what `loopgate plan` was given: a checklist's file, or a goal in words.
+func Read(goalOrFile string) (Checklist, error) {
+	info, _ := os.Stat(goalOrFile) // most goals name no file
+	namesFile := strings.EqualFold(filepath.Ext(goalOrFile), ".md") && !strings.Contains(goalOrFile, " ")
+	switch goal := strings.TrimSpace(text.Clean(goalOrFile)); {
+	case goal == "":
+		return Checklist{}, errors.New("the goal is empty; say what the plan is for")
+	case !namesFile && (info == nil || info.IsDir()):
+		return Checklist{Goal: goal}, nil
+	}
+	source, err := specs.ReadText(goalOrFile, largestChecklist)
+	if err != nil {
+		return Checklist{}, err
+	}
+	list, err := parse(source)
+	if err == nil && len(list.Tasks) == 0 {
+		err = errors.New("every task is ticked, so there is nothing to do")
+	}
+	if err != nil {
+		return list, fmt.Errorf("%s: %w", goalOrFile, err)
+	}
+	return list, nil
+}
+
+// parse reads a checklist. The text outside its items is the goal.
+func parse(source string) (Checklist, error) {
 	var list Checklist
 	var task *series.Task
 	items, margin, fence := 0, 0, ""

@@ -21,27 +21,27 @@ func TestParse(t *testing.T) {
 		{Title: "Parse", Detail: "Keep the order.\n- [ ] a step", Checks: []string{"go test ./..."}},
 		{Title: "Explain", Rules: []string{"the README says how"}},
 	}}
-	if got, err := Parse(written); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := parse(written); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%+v, %v", got, err)
 	}
-	if _, err := Parse("- [ ] A\n  check:\n  make\n"); err == nil || !strings.Contains(err.Error(), "line 2") {
+	if _, err := parse("- [ ] A\n  check:\n  make\n"); err == nil || !strings.Contains(err.Error(), "line 2") {
 		t.Errorf("an empty check gave %v", err)
 	}
 }
 
 func TestTextAroundTheTasksIsNeitherLostNorRun(t *testing.T) {
-	list, err := Parse("Goal\n```\n- [ ] An example\n```\n- [ ] A\n  key:\n    nested: 1\n  check: `make`.\n- [x] B\n  check: `a` passes\n## Notes\nStay small.\n")
+	list, err := parse("Goal\n```\n- [ ] An example\n```\n- [ ] A\n  key:\n    nested: 1\n  check: `make`.\n- [x] B\n  check: `a` passes\n## Notes\nStay small.\n")
 	want := Checklist{Goal: "Goal\n```\n- [ ] An example\n```\nStay small.", ticked: []string{"B"},
 		Tasks: []series.Task{{Title: "A", Detail: "key:\n  nested: 1", Checks: []string{"make"}}}}
 	if err != nil || !reflect.DeepEqual(list, want) {
 		t.Errorf("%+v, %v", list, err)
 	}
 	for _, check := range []string{"`make` passes", "run `make`", "`make` and `make lint`"} {
-		if _, err := Parse("- [ ] A\n  check: " + check); err == nil || !strings.Contains(err.Error(), "line 2") {
+		if _, err := parse("- [ ] A\n  check: " + check); err == nil || !strings.Contains(err.Error(), "line 2") {
 			t.Errorf("%s gave %v", check, err)
 		}
 	}
-	if _, err := Parse("- [ ] A\n```\n- [ ] B\n"); err == nil {
+	if _, err := parse("- [ ] A\n```\n- [ ] B\n"); err == nil {
 		t.Error("an open code block swallowed a task")
 	}
 }
@@ -55,7 +55,7 @@ func TestOnlyDeletingAStalledTaskDropsItsWork(t *testing.T) {
 		"- [x] A\n- [ ] B":           {Kept: "tip", Ticked: true},
 		"- [ ] B":                    {},
 	} {
-		list, _ := Parse(source)
+		list, _ := parse(source)
 		if got, _ := revise(before, list, "tip"); got.Kept != want.Kept || got.Ticked != want.Ticked {
 			t.Errorf("%q gave %+v", source, got)
 		}
@@ -69,7 +69,7 @@ func TestADraftReadsBackWithTheSameCommands(t *testing.T) {
 		var draft drafted
 		draft.Tasks = append(draft.Tasks, struct{ Title, Detail, Check, DoneWhen string }{"T" + some(), some(), "x" + some(), ""})
 		tasks := draft.checklist().Tasks
-		list, err := Parse(render(some(), nil, tasks))
+		list, err := parse(render(some(), nil, tasks))
 		if err != nil || len(list.Tasks) != 1 || !reflect.DeepEqual(list.Tasks[0].Checks, tasks[0].Checks) {
 			t.Fatalf("%+v became %+v, %v", tasks, list, err)
 		}
@@ -79,11 +79,11 @@ func TestADraftReadsBackWithTheSameCommands(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(written)
 	f.Fuzz(func(t *testing.T, source string) {
-		list, err := Parse(source)
+		list, err := parse(source)
 		if err != nil || len(list.Tasks) == 0 {
 			return
 		}
-		if again, err := Parse(render(list.Goal, nil, list.Tasks)); err != nil || len(again.Tasks) != len(list.Tasks) {
+		if again, err := parse(render(list.Goal, nil, list.Tasks)); err != nil || len(again.Tasks) != len(list.Tasks) {
 			t.Fatalf("%+v became %+v, %v", list, again, err)
 		}
 	})

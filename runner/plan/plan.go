@@ -19,8 +19,8 @@ import (
 	"loopgate/state"
 )
 
-// Name is the policy's key in Project.Policies.
-const Name = "plan"
+// Kind is the policy's key in Project.Policies.
+const Kind = "plan"
 
 const phase state.Phase = "plan"
 
@@ -37,7 +37,7 @@ func Options(o runner.Options, list Checklist) (runner.Options, error) {
 	spec := specs.Default()
 	spec.Slug, spec.Goal, spec.Autonomy, spec.MaxRounds = o.Slug, cmp.Or(list.Goal, "Carry out the tasks of a checklist"), specs.L2, 1
 	params, err := json.Marshal(list)
-	o.Spec, o.Policy, o.Params, o.BringsChecks = &spec, Name, params, true
+	o.Spec, o.Policy, o.Params, o.BringsChecks = &spec, Kind, params, true
 	return o, err
 }
 
@@ -59,7 +59,7 @@ func (p *policy) Next(run *state.Run) runner.Step {
 	if !progress.Listed {
 		return p.agree(run)
 	}
-	if len(progress.ToDo) > 0 && round.Closed && round.Failure != "" && len(round.Decisions) > 0 && !marked(round, readMark) {
+	if len(progress.ToDo) > 0 && round.Closed && round.Failure != "" && len(round.Decisions) > 0 && !state.HasMark(round.Marks, readMark) {
 		return runner.Step{Phase: phase, Do: p.reread}
 	}
 	step := p.Series.Next(run)
@@ -68,10 +68,6 @@ func (p *policy) Next(run *state.Run) runner.Step {
 		return p.show(gate, render(run.Spec.Goal, progress.Outcomes, progress.ToDo))
 	}
 	return step
-}
-
-func marked(round *state.Round, kind string) bool {
-	return slices.ContainsFunc(round.Marks, func(m state.Marked) bool { return m.Kind == kind })
 }
 
 // agree gets a list drafted, and approved by a person.
@@ -121,7 +117,7 @@ func (d drafted) checklist() (list Checklist) {
 }
 
 func (d drafted) usable() bool {
-	list, err := Parse(render("", nil, d.checklist().Tasks))
+	list, err := parse(render("", nil, d.checklist().Tasks))
 	return err == nil && list.unproved() == nil
 }
 
@@ -145,7 +141,7 @@ func (p *policy) draft(ctx context.Context, e *runner.Engine) error {
 		Earlier string
 	}{Run: run}
 	if run.Result() != nil {
-		data.Earlier, _ = specs.ReadText(p.path, LargestChecklist) // with the person's edits, if it is still there
+		data.Earlier, _ = specs.ReadText(p.path, largestChecklist) // with the person's edits, if it is still there
 	} else if len(p.given.Tasks) > 0 {
 		data.Earlier = render(run.Spec.Goal, nil, p.given.Tasks)
 	}
@@ -160,11 +156,11 @@ func (p *policy) draft(ctx context.Context, e *runner.Engine) error {
 }
 
 func (p *policy) readList() (Checklist, error) {
-	source, err := specs.ReadText(p.path, LargestChecklist)
+	source, err := specs.ReadText(p.path, largestChecklist)
 	if err != nil {
 		return Checklist{}, err
 	}
-	list, err := Parse(source)
+	list, err := parse(source)
 	return list, cmp.Or(err, list.unproved())
 }
 
@@ -220,7 +216,7 @@ func revise(before []series.Task, list Checklist, tip string) (revision series.R
 
 // passOnPreface makes a note of what a person wrote outside the tasks, since the run's goal is frozen.
 func passOnPreface(e *runner.Engine, list Checklist) error {
-	shown, _ := Parse(render(e.Run().Spec.Goal, nil, nil)) // it has no task, and only its heading is wanted
+	shown, _ := parse(render(e.Run().Spec.Goal, nil, nil)) // it has no task, and only its heading is wanted
 	added := strings.TrimSpace(strings.TrimPrefix(list.Goal, shown.Goal))
 	if added == "" || slices.ContainsFunc(e.Run().Notes, func(n state.Note) bool { return n.Text == added }) {
 		return nil

@@ -19,8 +19,8 @@ import (
 	"loopgate/state"
 )
 
-// Name is the policy's key in Project.Policies.
-const Name = "refine"
+// Kind is the policy's key in Project.Policies.
+const Kind = "refine"
 
 // Sweep says what to look through.
 type Sweep struct {
@@ -56,7 +56,7 @@ func Options(ctx context.Context, project *runner.Project, o runner.Options, swe
 		return o, &runner.Refusal{Err: fmt.Errorf("this repository has no file for %s to sweep", spec.Slug)}
 	}
 	sweep.Regions = mapRegions(files, sweep.MostRegions)
-	o.Slug, o.Spec, o.Policy = spec.Slug, &spec, Name
+	o.Slug, o.Spec, o.Policy = spec.Slug, &spec, Kind
 	o.Params, err = json.Marshal(sweep)
 	return o, err
 }
@@ -134,7 +134,7 @@ func (p *policy) offerReport(run *state.Run) runner.Step {
 	case round.Made != nil:
 		return runner.Step{Event: state.Gate{Kind: state.Review, Round: round.Number, Snapshot: run.Tip,
 			Text: "The sweep's plans are ready, and nothing was changed." + readSurvey(run).gaps()}}
-	case !slices.ContainsFunc(round.Marks, func(m state.Marked) bool { return m.Kind == planMark }):
+	case !state.HasMark(round.Marks, planMark):
 		return p.survey(run) // the report was rejected
 	}
 	return runner.Step{Event: state.Made{Message: p.report(run), Snapshot: run.Tip}}

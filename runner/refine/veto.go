@@ -2,7 +2,6 @@ package refine
 
 import (
 	"context"
-	"slices"
 
 	"loopgate/internal/git"
 	"loopgate/runner"
@@ -18,7 +17,7 @@ func (p *policy) veto(run *state.Run, round *state.Round) *runner.Step {
 	switch {
 	case len(round.Made.Flags) > 0:
 		return &runner.Step{Event: state.RoundFailed{Why: "existing tests and checks must stay as they are: " + round.Made.Flags[0].String()}}
-	case slices.ContainsFunc(round.Marks, func(m state.Marked) bool { return m.Kind == clearedMark }):
+	case state.HasMark(round.Marks, clearedMark):
 		return nil
 	}
 	return &runner.Step{Phase: state.PhaseChecks, Do: func(ctx context.Context, e *runner.Engine) error {

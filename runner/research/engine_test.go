@@ -51,7 +51,7 @@ evolution: {adaptive: {algorithm: thompson}, prompt_sampling: {enabled: true}}`}
 
 func open(root string) *runner.Project {
 	p := must(runner.Open(context.Background(), root))
-	p.Policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, error){Kind: Policy}
+	p.Policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, error){Kind: New}
 	return p
 }
 

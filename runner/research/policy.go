@@ -24,8 +24,8 @@ type policy struct {
 	peers   []*island // opened when first needed
 }
 
-// Policy builds the policy of a research run, for runner.Project.Policies.
-func Policy(p *runner.Project, run *state.Run) (runner.Policy, error) {
+// New builds the policy of a research run, for runner.Project.Policies.
+func New(p *runner.Project, run *state.Run) (runner.Policy, error) {
 	r, err := newRecord(p.Store, run)
 	return &policy{record: r, project: p}, err
 }

@@ -20,6 +20,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"loopgate/agents"
+	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/runner/research/problem"
@@ -116,7 +117,7 @@ func quote(word string) string {
 	if quoted, err := syntax.Quote(word, syntax.LangPOSIX); err == nil {
 		return quoted
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return text.ShellQuote(word)
 }
 
 // params are frozen into each island's journal.
@@ -150,8 +151,31 @@ func (o Options) apply(p *problem.Problem) {
 	}
 }
 
-// Continues reports whether a run has these settings. A flag that is left out agrees with whatever was frozen.
-func Continues(run *state.Run, site Site, o Options) bool {
+// Resumable is the id of the run to go on with, if there is one that got going.
+func Resumable(store *state.Store, site Site, o Options) (string, error) {
+	id, err := store.Latest(site.Slug())
+	if errors.Is(err, state.ErrNoRun) || o.Run.Restart {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	run, err := store.Load(id)
+	switch {
+	case err != nil:
+		return "", &runner.Refusal{Err: err}
+	case run.State() == state.Running:
+		return "", &runner.Refusal{Err: &state.BusyError{Slug: run.Spec.Slug, Holder: store.Holder(run.Spec.Slug)}}
+	case run.Status.Finished() || (run.Status == state.OnPause && len(run.Rounds) == 0):
+		return "", nil
+	case !continues(run, site, o):
+		return "", &runner.Refusal{Err: fmt.Errorf("%s is unfinished, and its settings were frozen when it started; these differ\n"+
+			"Go on as it was with `loopgate resume %s`, or start anew from its archive with --restart", id, run.Spec.Slug)}
+	}
+	return id, nil
+}
+
+// continues reports whether a run has these settings. A flag that is left out agrees with whatever was frozen.
+func continues(run *state.Run, site Site, o Options) bool {
 	frozen, err := paramsOf(run)
 	if err != nil || (o.Run.Land != "" && o.Run.Land != run.Land) {
 		return false

@@ -116,7 +116,7 @@ func Read(run *state.Run) Climb {
 			c.Attempts = append(c.Attempts, Attempt{Round: round.Number, Outcome: Unmeasured, Mode: mode, Circuit: c.Breaker.Circuit})
 		}
 		rebased = rebased || round.Rebased
-		if round.Rebased || hasMark(round, circuitReset) {
+		if round.Rebased || state.HasMark(round.Marks, circuitReset) {
 			c.Breaker.reset()
 		}
 	}
@@ -125,10 +125,6 @@ func Read(run *state.Run) Climb {
 
 func editedAtGate(before, round *state.Round) bool {
 	return len(before.Decisions) > 0 && before.Made != nil && before.Made.Snapshot != round.From
-}
-
-func hasMark(round *state.Round, kind string) bool {
-	return slices.ContainsFunc(round.Marks, func(m state.Marked) bool { return m.Kind == kind })
 }
 
 func measured(run *state.Run, round int, snapshot string, results []state.CheckResult) Attempt {

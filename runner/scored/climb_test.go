@@ -34,7 +34,7 @@ func play(t interface{ Fatalf(string, ...any) }, scoring specs.Scoring, rounds i
 	record(state.Started{Spec: spec, Base: "0"})
 	for steps := 0; run.Status == state.Running; steps++ {
 		var at int
-		switch step := (Policy{}).Next(run); {
+		switch step := (policy{}).Next(run); {
 		case steps > 10*(rounds+2):
 			t.Fatalf("the policy goes round in circles at %+v", step)
 		case step.Event != nil:

@@ -17,14 +17,14 @@ const (
 
 const phaseRestore state.Phase = "restore"
 
-// Policy runs the ordinary round, and puts the reward between the checks and the checker.
-type Policy struct{}
+// policy runs the ordinary round, and puts the reward between the checks and the checker.
+type policy struct{}
 
 // New is the entry for runner.ScoredPolicy in Project.Policies.
-func New(*runner.Project, *state.Run) (runner.Policy, error) { return Policy{}, nil }
+func New(*runner.Project, *state.Run) (runner.Policy, error) { return policy{}, nil }
 
 // Finish leaves the best work at the tip when a budget ends the run.
-func (Policy) Finish(ctx context.Context, e *runner.Engine) error {
+func (policy) Finish(ctx context.Context, e *runner.Engine) error {
 	// Work that is paid for and not yet measured is judged first if the run is given more room.
 	if round := e.Run().Current(); round == nil || (round.Made != nil && !round.Closed && !round.Checked) {
 		return nil
@@ -37,7 +37,7 @@ func (Policy) Finish(ctx context.Context, e *runner.Engine) error {
 }
 
 // Next follows the round: maker, checks, reward, and from the target on as for any spec.
-func (Policy) Next(run *state.Run) runner.Step {
+func (policy) Next(run *state.Run) runner.Step {
 	round, usual := run.Current(), runner.Review{}.Next(run)
 	switch {
 	case run.Approved || round == nil:
@@ -54,7 +54,7 @@ func (Policy) Next(run *state.Run) runner.Step {
 	now, isNew := attemptOf(run, round), c.Last().Round == round.Number
 	worse := isNew && c.Last().Outcome == Worse
 	switch {
-	case !hasMark(round, rewarded):
+	case !state.HasMark(round.Marks, rewarded):
 		return runner.Step{Event: state.Marked{Kind: rewarded, Text: c.tell(run, now)}}
 	case worse && !run.InPlace && run.Tip != c.home():
 		return runner.Step{Phase: phaseRestore, Do: func(ctx context.Context, e *runner.Engine) error { return e.GoBack(ctx, c.home()) }}

@@ -39,7 +39,7 @@ type scoreBrief struct {
 }
 
 // Prompt tells the maker where the reward stands and what has been tried, and warns the checker of gaming.
-func (Policy) Prompt(ctx context.Context, e *runner.Engine, role state.Role) (string, error) {
+func (policy) Prompt(ctx context.Context, e *runner.Engine, role state.Role) (string, error) {
 	run := e.Run()
 	c := Read(run)
 	b := briefOf(run, c)
@@ -52,8 +52,7 @@ func (Policy) Prompt(ctx context.Context, e *runner.Engine, role state.Role) (st
 	if err != nil {
 		return "", err
 	}
-	prompt, err := presets.Prompt("scored-"+string(role), run.Prompts, b)
-	return strings.ToValidUTF8(strings.ReplaceAll(prompt, "\x00", ""), "\uFFFD"), err
+	return presets.Prompt("scored-"+string(role), run.Prompts, b)
 }
 
 func briefOf(run *state.Run, c Climb) brief {

@@ -1,77 +1,53 @@
 package tx
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"os/exec"
-	"slices"
 	"strings"
-	"time"
 
 	"loopgate/internal/git"
-	"loopgate/internal/proc"
 	"loopgate/internal/text"
+	"loopgate/runner/gh"
 )
 
 const (
-	ghPatience  = 2 * time.Minute
-	ghLoggedOut = 4 // see `gh help exit-codes`
-
 	prOpen   = "OPEN"
 	prMerged = "MERGED"
 )
 
-// gh is GitHub's command line, for one repository.
-type gh struct{ repo *git.Repo }
+// pulls is the pull requests of one repository.
+type pulls struct{ repo *git.Repo }
 
 // ghFailure is a call that a person may be able to make work.
 type ghFailure struct{ text, fix string }
 
 func (f *ghFailure) Error() string { return f.text + "; " + f.fix }
 
-// call returns the output on failure too.
-func (g gh) call(ctx context.Context, stdin string, args ...string) ([]byte, error) {
-	var out bytes.Buffer
-	stderr := text.NewWindow(2 << 10)
-	result, err := proc.Quick(ctx, proc.Command{
-		Argv: append([]string{"gh", "pr"}, args...), Dir: g.repo.Root, Timeout: ghPatience,
-		Stdin: strings.NewReader(stdin), Stdout: &out, Stderr: stderr,
-		Env: append(environWithout("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_REPO", "GH_PROMPT_DISABLED"), "GH_PROMPT_DISABLED=1"),
-	})
-	said := fmt.Sprintf("gh pr %s: %s", args[0], text.Line(stderr.String()))
+// call returns the output on failure too. GH_REPO would aim it at another repository than the one that is pushed to.
+func (g pulls) call(ctx context.Context, stdin string, args ...string) ([]byte, error) {
+	out, err := gh.Call{Args: append([]string{"pr"}, args...), Dir: g.repo.Root, Env: []string{"GH_REPO="}, Stdin: stdin}.Run(ctx)
+	failure, failed := errors.AsType[*gh.Failure](err)
+	said := fmt.Sprintf("gh pr %s: %v", args[0], err)
 	switch {
-	case ctx.Err() != nil:
-		err = ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
 		err = &ghFailure{"gh is not on PATH, and this repository has a remote", "install gh 2.50 or later from https://cli.github.com"}
-	case err != nil:
-	case result.Ending == proc.TimedOut:
-		err = &ghFailure{fmt.Sprintf("gh pr %s did not answer in %s", args[0], ghPatience), "try again"}
-	case result.ExitCode == ghLoggedOut:
+	case !failed:
+	case failure.TimedOut:
+		err = &ghFailure{said, "try again"}
+	case failure.LoggedOut:
 		err = &ghFailure{said, "log in with `gh auth login`"}
-	case result.ExitCode != 0:
+	default:
 		err = &ghFailure{said, "nothing is lost; deal with that, then go on"}
 	}
-	return out.Bytes(), err
+	return out, err
 }
 
-// environWithout is our environment less what would colour gh's JSON or aim it at another repository.
-func environWithout(names ...string) (env []string) {
-	for _, pair := range os.Environ() {
-		if name, _, _ := strings.Cut(pair, "="); !slices.Contains(names, name) {
-			env = append(env, pair)
-		}
-	}
-	return env
-}
-
-func (g gh) query(ctx context.Context, into any, args ...string) error {
+func (g pulls) query(ctx context.Context, into any, args ...string) error {
 	out, err := g.call(ctx, "", args...)
 	if err == nil && json.Unmarshal(out, into) != nil {
 		err = &ghFailure{fmt.Sprintf("gh pr %s printed %q, which is not the JSON asked for", args[0], text.Head(string(out), 200)), "upgrade gh"}
@@ -80,7 +56,7 @@ func (g gh) query(ctx context.Context, into any, args ...string) error {
 }
 
 // aim names the branches, and the repository if gh would have to choose among remotes.
-func (g gh) aim(ctx context.Context, t *Tx, args ...string) ([]string, error) {
+func (g pulls) aim(ctx context.Context, t *Tx, args ...string) ([]string, error) {
 	args = append(args, "--head", t.Branch(), "--base", t.Base)
 	remotes, err := g.repo.Remotes(ctx)
 	if err != nil || len(remotes) == 1 {
@@ -95,7 +71,7 @@ func (g gh) aim(ctx context.Context, t *Tx, args ...string) ([]string, error) {
 }
 
 // open returns the address of the branch's open pull request, or "". A fork's branch of the same name is not it.
-func (g gh) open(ctx context.Context, t *Tx) (string, error) {
+func (g pulls) open(ctx context.Context, t *Tx) (string, error) {
 	args, err := g.aim(ctx, t, "list", "--state", "open", "--json", "url,isCrossRepository")
 	var found []struct {
 		URL               string
@@ -112,7 +88,7 @@ func (g gh) open(ctx context.Context, t *Tx) (string, error) {
 	return "", err
 }
 
-func (g gh) create(ctx context.Context, t *Tx, title, body string) (string, error) {
+func (g pulls) create(ctx context.Context, t *Tx, title, body string) (string, error) {
 	args, err := g.aim(ctx, t, "create", "--title", title, "--body-file", "-")
 	if err != nil {
 		return "", err
@@ -129,7 +105,7 @@ type pullRequest struct {
 	MergeCommit                    struct{ Oid string }
 }
 
-func (g gh) view(ctx context.Context, url string) (pr pullRequest, err error) {
+func (g pulls) view(ctx context.Context, url string) (pr pullRequest, err error) {
 	err = g.query(ctx, &pr, "view", url, "--json", "state,headRefOid,baseRefName,mergeCommit")
 	return pr, err
 }
@@ -141,7 +117,7 @@ type tally struct {
 }
 
 // checks goes by the list and not the exit code, which is 0 for a cancelled check and 1 for both red and none.
-func (g gh) checks(ctx context.Context, url string) (t tally, err error) {
+func (g pulls) checks(ctx context.Context, url string) (t tally, err error) {
 	out, err := g.call(ctx, "", "checks", url, "--json", "name,bucket,link")
 	var checks []struct{ Name, Bucket, Link string }
 	if unread := json.Unmarshal(out, &checks); unread != nil {
@@ -165,12 +141,12 @@ func (g gh) checks(ctx context.Context, url string) (t tally, err error) {
 }
 
 // merge has GitHub refuse if the head is any other commit.
-func (g gh) merge(ctx context.Context, url, head, subject, body string) error {
+func (g pulls) merge(ctx context.Context, url, head, subject, body string) error {
 	_, err := g.call(ctx, body, "merge", url, "--squash", "--match-head-commit", head, "--subject", subject, "--body-file", "-")
 	return err
 }
 
-func (g gh) close(ctx context.Context, url string) error {
+func (g pulls) close(ctx context.Context, url string) error {
 	_, err := g.call(ctx, "", "close", url)
 	return err
 }

@@ -59,7 +59,7 @@ func (t *Tx) learnIfMerged(ctx context.Context, repo *git.Repo) error {
 	case t.Commit != "":
 		return nil
 	case t.URL != "":
-		pr, err := gh{repo}.view(ctx, t.URL)
+		pr, err := pulls{repo}.view(ctx, t.URL)
 		if err != nil || pr.State != prMerged {
 			return err
 		}

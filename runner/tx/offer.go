@@ -40,7 +40,7 @@ func (k *closing) offer(ctx context.Context) error {
 		return k.stop(inTheWay, "its commits add nothing to "+k.onto())
 	}
 	if k.Remote != "" { // a gh that cannot work is found before a verdict is paid for
-		if _, err := (gh{k.repo}).open(ctx, k.Tx); err != nil {
+		if _, err := (pulls{k.repo}).open(ctx, k.Tx); err != nil {
 			return err
 		}
 	}

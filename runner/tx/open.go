@@ -134,7 +134,7 @@ func Abort(ctx context.Context, p *runner.Project, slug string) (Outcome, error)
 	}
 	if t.URL != "" {
 		if unsure == nil {
-			unsure = gh{p.Repo}.close(ctx, t.URL)
+			unsure = pulls{p.Repo}.close(ctx, t.URL)
 		}
 		if unsure != nil {
 			notes = append(notes, fmt.Sprintf("%s may still be open (%v)", t.URL, unsure))

@@ -15,7 +15,7 @@ import (
 	"loopgate/state"
 )
 
-// Kind is the key of Policy in Project.Policies.
+// Kind is the policy's key in Project.Policies.
 const Kind = "tx"
 
 // Why a transaction was not merged, besides state.Conflict.
@@ -72,8 +72,8 @@ type policy struct {
 	params
 }
 
-// Policy builds the policy of a run that closes a transaction.
-func Policy(_ *runner.Project, run *state.Run) (runner.Policy, error) {
+// New builds the policy of a run that closes a transaction.
+func New(_ *runner.Project, run *state.Run) (runner.Policy, error) {
 	p := policy{}
 	return &p, json.Unmarshal(run.Params, &p.params)
 }

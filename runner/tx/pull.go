@@ -60,7 +60,7 @@ func (k *closing) mergeThere(ctx context.Context, c candidate, message string) e
 	if err := k.e.Mark("tx-ci", "CI is green: "+state.Plural(seen.passed, "check"), nil); err != nil {
 		return err
 	}
-	refused := gh{k.repo}.merge(ctx, k.URL, head, subject, body)
+	refused := pulls{k.repo}.merge(ctx, k.URL, head, subject, body)
 	if done, err := k.finishIfMerged(ctx); done || err != nil {
 		return err
 	}
@@ -115,9 +115,9 @@ func (k *closing) stopForForeign() error {
 
 // propose finds the branch's open pull request, or opens one.
 func (k *closing) propose(ctx context.Context, subject, body string) error {
-	url, err := gh{k.repo}.open(ctx, k.Tx)
+	url, err := pulls{k.repo}.open(ctx, k.Tx)
 	if err == nil && url == "" {
-		url, err = gh{k.repo}.create(ctx, k.Tx, subject, body)
+		url, err = pulls{k.repo}.create(ctx, k.Tx, subject, body)
 	}
 	if err != nil {
 		return err
@@ -169,7 +169,7 @@ func (k *closing) await(ctx context.Context, head string) (sight, error) {
 }
 
 func (k *closing) look(ctx context.Context, head string) (seen sight, err error) {
-	if seen.pullRequest, err = (gh{k.repo}).view(ctx, k.URL); err != nil || seen.State != prOpen {
+	if seen.pullRequest, err = (pulls{k.repo}).view(ctx, k.URL); err != nil || seen.State != prOpen {
 		return seen, err
 	}
 	if seen.HeadRefOid != head { // GitHub lags a push by a moment, so git is asked
@@ -177,6 +177,6 @@ func (k *closing) look(ctx context.Context, head string) (seen sight, err error)
 		seen.foreign = there != head
 		return seen, err
 	}
-	seen.tally, err = gh{k.repo}.checks(ctx, k.URL)
+	seen.tally, err = pulls{k.repo}.checks(ctx, k.URL)
 	return seen, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"loopgate/internal/text"
+	"loopgate/runner"
 	"loopgate/runner/grill"
 	"loopgate/specs"
 	"loopgate/state/stats"
@@ -24,7 +25,7 @@ const (
 )
 
 func wording() map[grill.Field]*interview.Question {
-	const anyAgent = "--agent decides, else " + grill.DefaultAgent
+	const anyAgent = "--agent decides, else " + runner.DefaultAgent
 	return map[grill.Field]*interview.Question{
 		grill.Goal: {
 			Topic: "Goal", Prompt: "What should this loop achieve?",

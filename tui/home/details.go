@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"loopgate/internal/text"
-	"loopgate/runner/grill"
+	"loopgate/runner"
 	"loopgate/specs"
 	"loopgate/state"
 	"loopgate/tui/interview"
@@ -37,7 +37,7 @@ func (s *Screen) side(width, height int) []string {
 		if row.section == builtIn {
 			box.Note = t.Muted.Render("preset")
 		}
-		page.spec(row, cmp.Or(s.agent, grill.DefaultAgent))
+		page.spec(row, cmp.Or(s.agent, runner.DefaultAgent))
 	}
 	if hidden := len(page.lines) - (height - 2); hidden > 0 {
 		box.Foot = t.Muted.Render("…")

@@ -37,8 +37,7 @@ type Archive struct {
 	tries   map[*Solution]int // as a selected parent
 }
 
-// NewArchive returns an empty archive.
-func NewArchive(p *problem.Problem) *Archive {
+func newArchive(p *problem.Problem) *Archive {
 	return &Archive{problem: p, cells: map[string][]*Solution{}, arrival: map[*Solution]int{}, tries: map[*Solution]int{}}
 }
 
@@ -47,8 +46,8 @@ func cellKey(cell []string) string { return strings.Join(cell, "\x00") }
 // Ranked lists the solutions, best first. The caller must not change it.
 func (a *Archive) Ranked() []*Solution { return a.ranked }
 
-// Cell lists the solutions of one cell, best first.
-func (a *Archive) Cell(labels []string) []*Solution { return a.cells[cellKey(labels)] }
+// inCell lists the solutions of one cell, best first.
+func (a *Archive) inCell(labels []string) []*Solution { return a.cells[cellKey(labels)] }
 
 // Best is nil while the archive is empty.
 func (a *Archive) Best() *Solution {
@@ -65,7 +64,7 @@ func (a *Archive) Elites() []*Solution { return a.ElitesBut(nil) }
 func (a *Archive) ElitesBut(ids map[string]bool) []*Solution {
 	elites := make([]*Solution, 0, len(a.cells))
 	for _, s := range a.ranked {
-		cell := a.Cell(s.Cell)
+		cell := a.inCell(s.Cell)
 		if first := slices.IndexFunc(cell, func(other *Solution) bool { return !ids[other.ID] }); first >= 0 && cell[first] == s {
 			elites = append(elites, s)
 		}
@@ -96,9 +95,9 @@ func (a *Archive) after(list []*Solution, score float64) int {
 	return sort.Search(len(list), func(i int) bool { return a.problem.Benchmark.Better(score, list[i].Score) })
 }
 
-// Add offers a correct solution, and says how it fared.
-func (a *Archive) Add(s *Solution) Outcome {
-	cell := a.Cell(s.Cell)
+// add offers a correct solution, and says how it fared.
+func (a *Archive) add(s *Solution) Outcome {
+	cell := a.inCell(s.Cell)
 	place := a.after(cell, s.Score)
 	// One that only renames another would crowd out something different.
 	twin := slices.ContainsFunc(cell, func(other *Solution) bool { return other.Score == s.Score && other.Shape.Distance(s.Shape) == 0 })
@@ -129,7 +128,7 @@ func (a *Archive) Add(s *Solution) Outcome {
 func (a *Archive) leastNeeded() *Solution {
 	var found *Solution
 	for _, s := range slices.Backward(a.ranked) {
-		if a.Cell(s.Cell)[0] != s && (found == nil || (!a.problem.Archive.PruneWorst && a.arrival[s] < a.arrival[found])) {
+		if a.inCell(s.Cell)[0] != s && (found == nil || (!a.problem.Archive.PruneWorst && a.arrival[s] < a.arrival[found])) {
 			found = s
 		}
 	}

@@ -24,7 +24,7 @@ func (a *Archive) tournament(random *rand.Rand, chosen []*Solution) *Solution {
 	var pools [][]*Solution
 	for _, elite := range a.Elites() {
 		if !slices.ContainsFunc(chosen, func(s *Solution) bool { return slices.Equal(s.Cell, elite.Cell) }) {
-			pools = append(pools, a.Cell(elite.Cell))
+			pools = append(pools, a.inCell(elite.Cell))
 		}
 	}
 	if len(pools) == 0 {
@@ -85,7 +85,7 @@ func (a *Archive) frontier(random *rand.Rand) (emptiest []string) {
 		for _, labels := range axes {
 			cell = append(cell, labels[random.IntN(len(labels))])
 		}
-		if i == 0 || len(a.Cell(cell)) < len(a.Cell(emptiest)) {
+		if i == 0 || len(a.inCell(cell)) < len(a.inCell(emptiest)) {
 			emptiest = cell
 		}
 	}

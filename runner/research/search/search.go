@@ -44,7 +44,7 @@ type Search struct {
 
 // New returns a search that has seen nothing.
 func New(p *problem.Problem, island int) *Search {
-	return &Search{Archive: NewArchive(p), island: island, seen: map[string]*Solution{}}
+	return &Search{Archive: newArchive(p), island: island, seen: map[string]*Solution{}}
 }
 
 // Find returns a solution that was ever admitted, or nil.
@@ -61,16 +61,16 @@ func (s *Search) Admit(solution *Solution) Outcome {
 	if s.seen[solution.ID] = solution; solution.Failure != "" {
 		return Failed
 	}
-	return s.Add(solution)
+	return s.add(solution)
 }
 
 // Foresee is what Admit would return, but for a solution that a full archive would drop at once.
 func (s *Search) Foresee(solution *Solution) Outcome {
 	trial := New(s.problem, s.island)
 	trial.seen[solution.ID] = s.seen[solution.ID]
-	for _, rival := range slices.Concat(s.ranked[:min(1, len(s.ranked))], s.Cell(solution.Cell)) {
+	for _, rival := range slices.Concat(s.ranked[:min(1, len(s.ranked))], s.inCell(solution.Cell)) {
 		if trial.arrival[rival] == 0 {
-			trial.Add(rival)
+			trial.add(rival)
 		}
 	}
 	return trial.Admit(solution)

@@ -47,7 +47,7 @@ func TestTheArchiveKeepsTheBestWithinItsBounds(t *testing.T) {
 				t.Fatalf("foresaw %s, and got %s", foreseen, outcome)
 			}
 			for cell, score := range best {
-				if held := s.Cell([]string{cell}); held[0].Score != score || len(held) > p.Archive.PerCell || p.Benchmark.Better(score, s.Best().Score) {
+				if held := s.inCell([]string{cell}); held[0].Score != score || len(held) > p.Archive.PerCell || p.Benchmark.Better(score, s.Best().Score) {
 					t.Fatalf("cell %s holds %d, led by %v; its best was %v", cell, len(held), held[0], score)
 				}
 			}
