@@ -57,31 +57,19 @@ func (p *Project) Trusted(ctx context.Context) (specs.Config, map[string]string,
 
 // AskApart asks outside any run. The usage is filled in even if the call failed.
 func (p *Project) AskApart(ctx context.Context, caller Caller, q Apart) (Answered, error) {
-	b, err := p.apartBench(caller.Config, q)
+	w, err := p.apartSite(caller.Config, q)
 	if err != nil {
 		return Answered{}, err
 	}
-	defer b.dismantle()
-	agent, err := agents.Resolve(caller.Agent, b.config.Agents)
-	if err != nil {
-		return Answered{}, &Refusal{err}
-	}
-	if _, err := agent.Preflight(ctx, b.Dir); err != nil {
+	defer w.dismantle()
+	reply, called, err := w.ask(ctx, question{
+		agent: caller.Agent, role: string(q.Role), prompt: w.secrets.Mask(q.Prompt), schema: q.Schema, startsFrom: w.Dir,
+		timeout: caller.Timeout, budgetUSD: caller.BudgetUSD,
+	})
+	if !called {
 		return Answered{}, err
 	}
-	role := string(q.Role)
-	request, unlock, err := b.request(state.PhaseLock{Slug: role, Phase: role, Autonomy: string(specs.L1), Run: role, PID: os.Getpid()}, 1)
-	if err != nil {
-		return Answered{}, err
-	}
-	defer unlock()
-	request.Prompt, request.Schema = b.secrets.Mask(q.Prompt), q.Schema
-	request.Timeout, request.BudgetUSD = cmp.Or(caller.Timeout, asideTimeout), caller.BudgetUSD
-	reply, err := agent.Call(ctx, request, func(agents.Event) {})
-	if failure := (*agents.Failure)(nil); errors.As(err, &failure) {
-		failure.Message = b.secrets.Mask(failure.Message)
-	}
-	return b.answered(reply, q), err
+	return w.answered(reply, q), err
 }
 
 // AskApart is Ask for an agent that is not to see the workspace.
@@ -89,43 +77,43 @@ func (e *Engine) AskApart(ctx context.Context, q Apart) (answered Answered, ok b
 	if err := e.afford(true); err != nil {
 		return answered, false, err
 	}
-	b, err := e.apartBench(e.run.Config, q)
+	w, err := e.apartSite(e.run.Config, q)
 	if err != nil {
 		return answered, false, err
 	}
-	defer b.dismantle()
-	own := e.bench
-	e.bench, b.hold = b, own.hold
+	defer w.dismantle()
+	own := e.site
+	e.site, w.hold, own.looked = w, own.hold, false
 	reply, err := e.call(ctx, q.Role, e.secrets.Mask(q.Prompt), q.Schema)
-	e.bench = own
+	e.site = own
 	if err = errors.Join(err, e.guardJournal(q.Role)); err != nil {
 		return answered, false, e.failed(ctx, q.Role, err)
 	}
-	return b.answered(reply, q), true, nil
+	return w.answered(reply, q), true, nil
 }
 
-func (p *Project) apartBench(config specs.Config, q Apart) (*bench, error) {
+func (p *Project) apartSite(config specs.Config, q Apart) (*worksite, error) {
 	area, err := os.MkdirTemp("", "loopgate-apart-")
 	if err != nil {
 		return nil, err
 	}
-	b := &bench{
+	w := &worksite{
 		Workspace: &git.Workspace{Dir: filepath.Join(area, "work")}, project: p, config: config, area: area,
 		lockCopy: filepath.Join(area, "lock", "phase-lock.json"), secrets: p.Secrets(config),
 	}
-	b.config.Agents = anchored(config.Agents, p.Repo.Root)
-	b.confine.ReadOnly = slices.Concat([]string{p.Repo.Root, p.Repo.CommonDir, filepath.Dir(b.lockCopy)}, q.Guarded)
-	b.confine.Writable = []string{area}
-	err = os.Mkdir(b.Dir, 0o700)
+	w.config.Agents = anchored(config.Agents, p.Repo.Root)
+	w.confine.ReadOnly = slices.Concat([]string{p.Repo.Root, p.Repo.CommonDir, filepath.Dir(w.lockCopy)}, q.Guarded)
+	w.confine.Writable = []string{area}
+	err = os.Mkdir(w.Dir, 0o700)
 	for name, content := range q.Files {
-		path := filepath.Join(b.Dir, name)
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, b.masked(content), 0o400))
+		path := filepath.Join(w.Dir, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, w.masked(content), 0o400))
 	}
 	if err != nil {
-		b.dismantle()
+		w.dismantle()
 		return nil, err
 	}
-	return b, nil
+	return w, nil
 }
 
 // anchored makes a custom agent that is a script in the project start from any folder.
@@ -144,14 +132,14 @@ func anchored(custom map[string]specs.CustomAgent, root string) map[string]specs
 	return custom
 }
 
-func (b *bench) masked(content []byte) []byte { return []byte(b.secrets.Mask(string(content))) }
+func (w *worksite) masked(content []byte) []byte { return []byte(w.secrets.Mask(string(content))) }
 
-func (b *bench) dismantle() { _ = removeTree(b.area) }
+func (w *worksite) dismantle() { _ = removeTree(w.area) }
 
-func (b *bench) answered(reply agents.Reply, q Apart) Answered {
-	answered := Answered{Called: true, Text: b.secrets.Mask(text.Clean(cmp.Or(string(reply.Structured), reply.Text))), Usage: usageOf(reply.Usage)}
+func (w *worksite) answered(reply agents.Reply, q Apart) Answered {
+	answered := Answered{Called: true, Text: w.secrets.Mask(text.Clean(cmp.Or(string(reply.Structured), reply.Text))), Usage: usageOf(reply.Usage)}
 	for name, content := range q.Files {
-		path, given := filepath.Join(b.Dir, name), b.masked(content)
+		path, given := filepath.Join(w.Dir, name), w.masked(content)
 		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(given)) {
 			answered.Meddled = true
 		} else if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, given) {

@@ -18,8 +18,10 @@ const (
 	overspendGrace = 2 * time.Second
 )
 
+const pausedOnRequest = "paused on request"
+
 // Stopped is the text of a pause that did not wait for its phase to end.
-const Stopped = "paused on request"
+const Stopped = pausedOnRequest + ", at once"
 
 // attend runs slow work, and meanwhile takes requests and watches the budget. The work must not touch the run: it
 // passes inTurn whatever needs the journal or the observer.
@@ -85,8 +87,11 @@ func (e *Engine) takeRequests() error {
 			return err
 		}
 		e.Store.Remove(e.run.ID, request.ID)
-		if request.Kind == state.AskStop || (request.Kind == state.AskPause && e.run.Wait != nil) {
+		switch {
+		case request.Kind == state.AskStop:
 			return pause(state.ByRequest, Stopped, "")
+		case request.Kind == state.AskPause && e.run.Wait != nil:
+			return e.pauseIfAsked()
 		}
 	}
 	return nil
@@ -112,4 +117,11 @@ func (e *Engine) countDown(ctx context.Context) error {
 		return err
 	}
 	return e.record(state.Entered{Phase: e.run.Phase})
+}
+
+func (e *Engine) pauseIfAsked() error {
+	if e.run.PauseAsked {
+		return pause(state.ByRequest, pausedOnRequest, "")
+	}
+	return nil
 }

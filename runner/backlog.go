@@ -84,7 +84,7 @@ func (b *Backlog) addUnfinished(store *state.Store, now time.Time) (working []st
 		case run.Outer == "" || run.Gate != nil: // an inner run goes on with its outer one
 			stands := map[state.Status]string{state.AtGate: "at the gate", state.OnPause: "paused"}[run.State()]
 			b.add("run", id, fmt.Sprintf("%s, untouched for %s (%s): %s %s",
-				stands, days(daysBetween(run.UpdatedAt, now)), text.Head(run.Reason(), 80), run.Task, run.Spec.Goal), run.StartedAt)
+				stands, state.Plural(daysBetween(run.UpdatedAt, now), "day"), text.Head(run.Reason(), 80), run.Task, run.Spec.Goal), run.StartedAt)
 		}
 	}
 	return working
@@ -134,17 +134,10 @@ func (b *Backlog) addOpenItems(root string) {
 	}
 }
 
-func days(n int) string {
-	if n == 1 {
-		return "1 day"
-	}
-	return fmt.Sprintf("%d days", n)
-}
-
 func (b Backlog) String() string {
 	var lines []string
 	for _, entry := range b.Entries[:min(len(b.Entries), mostBacklogLines)] {
-		lines = append(lines, fmt.Sprintf("%8s  %s %s: %s", days(entry.Days), entry.Kind, entry.Name, entry.Text))
+		lines = append(lines, fmt.Sprintf("%8s  %s %s: %s", state.Plural(entry.Days, "day"), entry.Kind, entry.Name, entry.Text))
 	}
 	if more := len(b.Entries) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d newer ones", more))

@@ -68,7 +68,7 @@ func (e *Engine) handOver(role state.Role, prompt, before string) (string, error
 func (e *Engine) takeAnswer() (agents.Reply, error) {
 	reply, call := agents.Reply{Text: text.Clean(e.answer)}, e.lastCall()
 	e.answer = ""
-	e.bench.clearPhaseLock()
+	e.site.clearPhaseLock()
 	path := func(file string) string { return e.Store.CallPath(e.run.ID, call.Number, file) }
 	if log, err := openCallLog(path(state.TranscriptFile), path(state.RawFile), e.secrets); err == nil {
 		log.add(agents.Event{Kind: agents.Text, Text: reply.Text + "\n"})

@@ -55,7 +55,7 @@ func lacksProgram(result state.CheckResult) bool {
 // checkTip runs the checks on the run's newest snapshot, and sweeps up after them.
 func (e *Engine) checkTip(ctx context.Context) (state.Checked, error) {
 	var checked state.Checked
-	before, err := e.readyBench(ctx)
+	before, err := e.readySite(ctx)
 	if err != nil {
 		return checked, err
 	}
@@ -66,9 +66,9 @@ func (e *Engine) checkTip(ctx context.Context) (state.Checked, error) {
 		return checked, err
 	}
 	checked.Flags = doubtFlags(checked.Results)
-	after, err := e.look(ctx, e.bench)
+	after, err := e.look(ctx, e.site)
 	if err == nil {
-		err = e.bench.learnIgnored(after)
+		err = e.site.learnIgnored(after)
 	}
 	if err != nil {
 		return checked, err
@@ -99,7 +99,7 @@ func (e *Engine) checkTip(ctx context.Context) (state.Checked, error) {
 	if len(rewritten) > 0 && e.run.Current() != nil {
 		checked.Flags = append(checked.Flags, state.Flag{Kind: "rewritten", Text: "the checks changed " + listed(rewritten) + ", so what they tested may not be what lands"})
 	}
-	return checked, e.bench.restore(ctx, before)
+	return checked, e.site.restore(ctx, before)
 }
 
 func (e *Engine) rewrittenAtBaseline(path string) bool {
@@ -108,14 +108,14 @@ func (e *Engine) rewrittenAtBaseline(path string) bool {
 
 // setUp runs the setup command if it is due. When a maker's change has broken it, that is a red check.
 func (e *Engine) setUp(ctx context.Context) (failure []state.CheckResult, err error) {
-	patched, err := e.bench.dropPatched()
+	patched, err := e.site.dropPatched()
 	if err == nil && len(patched) > 0 {
 		err = e.notice("an agent changed %s, which setup made and which cannot land, so setup runs afresh", listed(patched))
 	}
 	if err != nil {
 		return nil, err
 	}
-	setup, done, err := e.bench.dueSetup(ctx, e.run.Tip)
+	setup, done, err := e.site.dueSetup(ctx, e.run.Tip)
 	if err != nil || setup == nil {
 		return nil, err
 	}
@@ -136,23 +136,23 @@ func (e *Engine) setUp(ctx context.Context) (failure []state.CheckResult, err er
 }
 
 func (e *Engine) tidyAfterSetup(ctx context.Context) error {
-	after, err := e.look(ctx, e.bench)
+	after, err := e.look(ctx, e.site)
 	if err != nil {
 		return err
 	}
 	changes, err := e.Repo.Changes(ctx, e.run.Tip, after.Commit)
-	if err = errors.Join(err, e.bench.learnIgnored(after), e.bench.learnInstalled(after)); err != nil || len(changes) == 0 {
+	if err = errors.Join(err, e.site.learnIgnored(after), e.site.learnInstalled(after)); err != nil || len(changes) == 0 {
 		return err
 	}
 	return errors.Join(
 		e.notice("setup wrote %s, which git does not ignore, so it is undone before each phase; add it to .gitignore", changes[0].Path),
-		e.bench.restore(ctx, e.run.Tip))
+		e.site.restore(ctx, e.run.Tip))
 }
 
 func (e *Engine) runChecks(ctx context.Context, list []specs.Check) ([]state.CheckResult, error) {
-	place := e.bench.place(e.run.ID, e.run.Spec.Timeouts.Check)
+	place := e.site.place(e.run.ID, e.run.Spec.Timeouts.Check)
 	place.Standard = e.run.Standard
-	defer e.bench.markChecked()
+	defer e.site.markChecked()
 	results := make([]state.CheckResult, 0, len(list))
 	for _, batch := range checks.Batches(list) {
 		for _, check := range batch {
@@ -174,4 +174,13 @@ func (e *Engine) runChecks(ctx context.Context, list []specs.Check) ([]state.Che
 		results = append(results, ended...)
 	}
 	return results, nil
+}
+
+// checkEnded records a result, and says at once if it is in doubt.
+func (s *session) checkEnded(result state.CheckResult) error {
+	err := s.record(state.CheckEnded{Result: result})
+	for i := 0; i < len(result.Doubts) && err == nil; i++ {
+		err = s.notice("%s%s", state.DoubtLead, result.Doubts[i])
+	}
+	return err
 }

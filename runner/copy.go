@@ -51,12 +51,12 @@ func eachCopy(root string, patterns []string, visit func(name string, entry fs.D
 }
 
 // copyIn cannot be led out of the workspace by a link that an agent left there.
-func (b *bench) copyIn() error {
-	root, patterns := b.project.Repo.Root, b.config.Copy
+func (w *worksite) copyIn() error {
+	root, patterns := w.project.Repo.Root, w.config.Copy
 	if len(patterns) == 0 {
 		return nil
 	}
-	target, err := os.OpenRoot(b.Dir)
+	target, err := os.OpenRoot(w.Dir)
 	if err != nil {
 		return err
 	}
@@ -68,9 +68,9 @@ func (b *bench) copyIn() error {
 			return err // the bytecode of an editable install's finder names the checkout
 		}
 		link, _ := os.Readlink(source)
-		size, moved := info.Size(), b.routes.CopiedText(name, b.comesAlong)
+		size, moved := info.Size(), w.routes.CopiedText(name, w.comesAlong)
 		if link != "" {
-			link, moved = b.routes.CopiedLink(name, link), ""
+			link, moved = w.routes.CopiedLink(name, link), ""
 		} else if moved != "" {
 			size = int64(len(moved))
 		}
@@ -101,8 +101,8 @@ func (b *bench) copyIn() error {
 }
 
 // comesAlong reports a path that a copy pattern names, or that lies in a folder which one names.
-func (b *bench) comesAlong(name string) bool {
-	return name != "." && (b.isCopied(name) || b.comesAlong(path.Dir(name)))
+func (w *worksite) comesAlong(name string) bool {
+	return name != "." && (w.isCopied(name) || w.comesAlong(path.Dir(name)))
 }
 
 func copyFile(target *os.Root, name string, from io.Reader, info fs.FileInfo) error {

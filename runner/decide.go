@@ -127,19 +127,19 @@ func (p *Project) Recheck(ctx context.Context, id string) (changed bool, err err
 }
 
 func (s *session) recheck(ctx context.Context, always bool) (edited bool, err error) {
-	var b *bench
+	var w *worksite
 	var paths []string
 	if s.run.Spec.Autonomy.Edits() {
-		if b, err = s.benchFor(ctx); err != nil {
+		if w, err = s.openSite(ctx); err != nil {
 			return false, err
 		}
-		defer b.close()
-		paths, err = s.edits(ctx, b)
+		defer w.close()
+		paths, err = s.edits(ctx, w)
 	}
 	if err != nil || (len(paths) == 0 && !always) {
 		return false, err
 	}
-	return len(paths) > 0, s.beginRecheck(ctx, b, paths)
+	return len(paths) > 0, s.beginRecheck(ctx, w, paths)
 }
 
 // Extend gives a run more rounds, another budget or other agents, after recording any events of its policy's. Drive

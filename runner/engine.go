@@ -13,7 +13,7 @@ import (
 type Engine struct {
 	*session
 	policy Policy
-	bench  *bench
+	site   *worksite
 	ready  map[string]agents.Readiness // by agent, once its preflight has passed
 	quota  *agents.Quota
 	sealed map[string]stamp // see Isolate
@@ -61,11 +61,11 @@ func (p *Project) drive(ctx context.Context, id string, observer *Observer, answ
 	if e.policy, err = p.policyFor(s.run); err == nil {
 		err = e.loop(ctx)
 	}
-	if e.bench != nil {
+	if e.site != nil {
 		if err == nil {
 			e.warn(e.rest(context.WithoutCancel(ctx)))
 		}
-		e.bench.close()
+		e.site.close()
 	}
 	s.run.Live = false
 	s.close()
@@ -115,7 +115,7 @@ func (e *Engine) step(ctx context.Context) error {
 	case step.Event != nil && !begins:
 		return e.record(step.Event)
 	case e.run.PauseAsked:
-		return pause(state.ByRequest, "paused on request", "")
+		return e.pauseIfAsked()
 	case step.Phase == state.PhaseLand && step.Do == nil && (e.run.Approved || !e.run.InPlace || e.run.Landing != nil):
 		return e.land(ctx)
 	}

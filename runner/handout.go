@@ -28,7 +28,7 @@ func (e *Engine) handOut(role state.Role) (withdraw func(), err error) {
 	if write == nil {
 		return func() {}, nil
 	}
-	path := filepath.Join(e.bench.Dir, HandoutPath)
+	path := filepath.Join(e.site.Dir, HandoutPath)
 	_ = os.RemoveAll(path) // it may be a link that a maker left
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err != nil {
@@ -36,7 +36,7 @@ func (e *Engine) handOut(role state.Role) (withdraw func(), err error) {
 	}
 	out := bufio.NewWriter(file)
 	withdraw = func() {
-		e.bench.clearPhaseLock()
+		e.site.clearPhaseLock()
 		_ = os.Remove(path)
 	}
 	return withdraw, errors.Join(write(out), out.Flush(), file.Close())

@@ -20,26 +20,26 @@ import (
 // An ignored file never lands, so checks that pass thanks to one that an agent wrote would be a false pass.
 
 // learnIgnored notes the ignored paths that setup, copy and the checks have put in the workspace.
-func (b *bench) learnIgnored(snapshot git.Snapshot) error {
+func (w *worksite) learnIgnored(snapshot git.Snapshot) error {
 	content := strings.Join(snapshot.Ignored, "\x00")
-	if known, _ := os.ReadFile(b.path("ignored")); b.inPlace || string(known) == content {
+	if known, _ := os.ReadFile(w.path("ignored")); w.inPlace || string(known) == content {
 		return nil
 	}
-	return atomicfile.Write(b.path("ignored"), []byte(content), 0o600)
+	return atomicfile.Write(w.path("ignored"), []byte(content), 0o600)
 }
 
 // sweepIgnored moves every other ignored path out of the workspace, and lists those that could be somebody's work.
-func (b *bench) sweepIgnored(snapshot git.Snapshot) (swept []string, err error) {
-	if b.inPlace {
+func (w *worksite) sweepIgnored(snapshot git.Snapshot) (swept []string, err error) {
+	if w.inPlace {
 		return nil, nil
 	}
-	content, _ := os.ReadFile(b.path("ignored")) // no list, nothing known
+	content, _ := os.ReadFile(w.path("ignored")) // no list, nothing known
 	known := map[string]bool{}
 	for name := range strings.SplitSeq(string(content), "\x00") {
 		known[name] = true
 	}
 	for _, name := range slices.DeleteFunc(slices.Clone(snapshot.Ignored), func(name string) bool { return known[name] }) {
-		err = errors.Join(err, b.moveAside(name))
+		err = errors.Join(err, w.moveAside(name))
 		if !artefact().MatchString(name) {
 			swept = append(swept, name)
 		}
@@ -51,38 +51,38 @@ func (b *bench) sweepIgnored(snapshot git.Snapshot) (swept []string, err error) 
 var rebuilt = text.Pattern(`^(__pycache__|\.?cache|\.\w+_cache|\.vite.*|\.tmp|\.gradle|target)$|\.(pyc|log|tsbuildinfo)$`)
 
 // learnInstalled notes the ignored paths that are there once setup has run.
-func (b *bench) learnInstalled(snapshot git.Snapshot) error {
-	return atomicfile.Write(b.path("installed"), []byte(strings.Join(slices.Concat(snapshot.Ignored, snapshot.Installed), "\x00")), 0o600)
+func (w *worksite) learnInstalled(snapshot git.Snapshot) error {
+	return atomicfile.Write(w.path("installed"), []byte(strings.Join(slices.Concat(snapshot.Ignored, snapshot.Installed), "\x00")), 0o600)
 }
 
 // markChecked dates what setup and the checks have written, so that anything later is known to be an agent's.
-func (b *bench) markChecked() {
-	if now := time.Now(); b.config.Setup != "" {
-		_ = os.Chtimes(b.path("installed"), now, now) // it is missing until setup has run
+func (w *worksite) markChecked() {
+	if now := time.Now(); w.config.Setup != "" {
+		_ = os.Chtimes(w.path("installed"), now, now) // it is missing until setup has run
 	}
 }
 
 // dropPatched removes what setup made if it has been written to since the last checks, and has setup run again.
-func (b *bench) dropPatched() (patched []string, err error) {
-	info, _ := os.Stat(b.path("installed")) // it is missing until setup has run
-	if info == nil || b.inPlace || b.config.Setup == "" {
+func (w *worksite) dropPatched() (patched []string, err error) {
+	info, _ := os.Stat(w.path("installed")) // it is missing until setup has run
+	if info == nil || w.inPlace || w.config.Setup == "" {
 		return nil, nil
 	}
-	content, err := os.ReadFile(b.path("installed"))
+	content, err := os.ReadFile(w.path("installed"))
 	for _, name := range strings.FieldsFunc(string(content), func(r rune) bool { return r == 0 }) {
-		if !filepath.IsLocal(name) || b.isCopied(name) {
+		if !filepath.IsLocal(name) || w.isCopied(name) {
 			continue
 		}
-		if file := newerFile(filepath.Join(b.Dir, name), info.ModTime()); file != "" {
-			patched = append(patched, strings.TrimPrefix(file, b.Dir+"/"))
-			err = errors.Join(err, os.RemoveAll(b.path("setup")), b.moveAside(name))
+		if file := newerFile(filepath.Join(w.Dir, name), info.ModTime()); file != "" {
+			patched = append(patched, strings.TrimPrefix(file, w.Dir+"/"))
+			err = errors.Join(err, os.RemoveAll(w.path("setup")), w.moveAside(name))
 		}
 	}
 	return patched, err
 }
 
-func (b *bench) isCopied(name string) bool {
-	return slices.ContainsFunc(b.config.Copy, func(pattern string) bool {
+func (w *worksite) isCopied(name string) bool {
+	return slices.ContainsFunc(w.config.Copy, func(pattern string) bool {
 		return doublestar.MatchUnvalidated(path.Clean(pattern), path.Clean(name))
 	})
 }
@@ -106,17 +106,17 @@ func newerFile(root string, than time.Time) (found string) {
 }
 
 // moveAside cannot be led out of the workspace's area by a link that an agent left.
-func (b *bench) moveAside(name string) error {
-	b.looked = false
-	area, err := os.OpenRoot(b.area)
+func (w *worksite) moveAside(name string) error {
+	w.looked = false
+	area, err := os.OpenRoot(w.area)
 	if err != nil {
 		return err
 	}
 	defer area.Close()
-	from, err := filepath.Rel(b.area, filepath.Join(b.Dir, name))
+	from, err := filepath.Rel(w.area, filepath.Join(w.Dir, name))
 	if err != nil {
 		return err
 	}
-	to := filepath.Join(filepath.Base(b.path("swept")), name)
+	to := filepath.Join(filepath.Base(w.path("swept")), name)
 	return errors.Join(area.RemoveAll(to), area.MkdirAll(filepath.Dir(to), 0o700), area.Rename(from, to))
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -28,7 +27,7 @@ func (e *Engine) Isolate(ctx context.Context, snapshot string, check specs.Check
 	if err := e.scrub(ctx, snapshot); err != nil {
 		return result, err
 	}
-	place := e.bench.place(e.run.ID, e.run.Spec.Timeouts.Check)
+	place := e.site.place(e.run.ID, e.run.Spec.Timeouts.Check)
 	place.Memory, place.Stdout = memory, stdout
 	if err := e.record(state.CheckBegan{Name: check.Name}); err != nil {
 		return result, err
@@ -55,7 +54,7 @@ func (e *Engine) scrub(ctx context.Context, snapshot string) error {
 	}
 	for name := range strays {
 		if _, known := e.sealed[name]; !known || !intact {
-			err = errors.Join(err, e.bench.discard(name))
+			err = errors.Join(err, e.site.discard(name))
 		}
 	}
 	if err != nil || intact {
@@ -67,9 +66,9 @@ func (e *Engine) scrub(ctx context.Context, snapshot string) error {
 		}
 	}
 	e.sealed = nil
-	_ = os.Remove(e.bench.path("setup"))
+	_ = os.Remove(e.site.path("setup"))
 	if e.run.Config.Setup != "" {
-		if err := e.bench.restore(ctx, e.run.Base); err != nil {
+		if err := e.site.restore(ctx, e.run.Base); err != nil {
 			return err
 		}
 		if failure, err := e.setUp(ctx); err != nil {
@@ -84,65 +83,30 @@ func (e *Engine) scrub(ctx context.Context, snapshot string) error {
 
 // strays restores a snapshot, and stamps the files that are there besides.
 func (e *Engine) strays(ctx context.Context, snapshot string) (map[string]stamp, error) {
-	if err := e.bench.restore(ctx, snapshot); err != nil {
+	if err := e.site.restore(ctx, snapshot); err != nil {
 		return nil, err
 	}
-	names, err := e.bench.Strays(ctx)
+	names, err := e.site.Strays(ctx)
 	stamps := make(map[string]stamp, len(names))
 	for _, name := range names {
 		var info unix.Stat_t
-		err = errors.Join(err, unix.Lstat(filepath.Join(e.bench.Dir, name), &info))
+		err = errors.Join(err, unix.Lstat(filepath.Join(e.site.Dir, name), &info))
 		stamps[name] = stamp{info.Ctim, info.Size}
 	}
 	return stamps, err
 }
 
 // discard deletes a path of the workspace and the folders that this empties, even if they were made read-only.
-func (b *bench) discard(name string) error {
-	path := filepath.Join(b.Dir, name)
+func (w *worksite) discard(name string) error {
+	path := filepath.Join(w.Dir, name)
 	if os.RemoveAll(path) != nil {
 		_ = os.Chmod(filepath.Dir(path), 0o700)
 		if err := removeTree(path); err != nil {
 			return err
 		}
 	}
-	for dir := filepath.Dir(path); dir != b.Dir && os.Remove(dir) == nil; {
+	for dir := filepath.Dir(path); dir != w.Dir && os.Remove(dir) == nil; {
 		dir = filepath.Dir(dir)
 	}
 	return nil
 }
-
-// Show makes a snapshot the run's tip and the workspace's content, for a person to look at.
-func (e *Engine) Show(ctx context.Context, snapshot string) error {
-	if e.bench != nil {
-		if err := e.bench.restore(ctx, snapshot); err != nil {
-			return err
-		}
-	}
-	return e.record(state.Kept{Snapshot: snapshot})
-}
-
-// Await polls until ready says so. Meanwhile the run takes requests, and can be paused.
-func (e *Engine) Await(ctx context.Context, ready func() bool) error {
-	return e.attend(ctx, func(ctx context.Context, inTurn func(func() error)) error {
-		for !ready() {
-			inTurn(e.pauseIfAsked)
-			select {
-			case <-ctx.Done():
-				return ctx.Err()
-			case <-time.After(attendEvery):
-			}
-		}
-		return nil
-	})
-}
-
-func (e *Engine) pauseIfAsked() error {
-	if e.run.PauseAsked {
-		return pause(state.ByRequest, "paused on request", "")
-	}
-	return nil
-}
-
-// Notice tells the user something, once in a run.
-func (e *Engine) Notice(format string, args ...any) error { return e.notice(format, args...) }

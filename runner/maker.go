@@ -31,7 +31,7 @@ func (e *Engine) make(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	made := state.Made{Snapshot: e.run.Tip, Unchanged: true}
 	if e.run.Spec.Autonomy.Edits() {
-		snapshot, err := e.keep(ctx, e.bench, fmt.Sprintf("round-%d", len(e.run.Rounds)))
+		snapshot, err := e.keep(ctx, e.site, fmt.Sprintf("round-%d", len(e.run.Rounds)))
 		if err != nil {
 			return err
 		}
@@ -48,18 +48,18 @@ func (e *Engine) make(ctx context.Context) error {
 }
 
 func (e *Engine) sweep(snapshot git.Snapshot) (string, error) {
-	swept, err := e.bench.sweepIgnored(snapshot)
+	swept, err := e.site.sweepIgnored(snapshot)
 	if err != nil || len(swept) == 0 {
 		return "", err
 	}
 	told := fmt.Sprintf("git ignores %s, so what the maker wrote there cannot land, and was moved away before the checks", listed(swept))
-	return told, e.notice("%s, to %s", told, e.bench.path("swept"))
+	return told, e.notice("%s, to %s", told, e.site.path("swept"))
 }
 
 // callEditing keeps what a maker had done when its call failed or was stopped.
 func (e *Engine) callEditing(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
 	prompt = withMemory(e.run, role, prompt)
-	if _, err := e.readyBench(ctx); err != nil {
+	if _, err := e.readySite(ctx); err != nil {
 		return agents.Reply{}, err
 	}
 	if agentName(e.run, role) == ChatAgent {
@@ -67,10 +67,10 @@ func (e *Engine) callEditing(ctx context.Context, role state.Role, prompt string
 			return agents.Reply{}, err
 		}
 	}
-	e.bench.Fresh = false
+	e.site.Fresh = false
 	reply, err := e.call(ctx, role, prompt, schema)
 	if err = errors.Join(err, e.guardJournal(role)); err != nil {
-		if keepErr := e.salvage(context.WithoutCancel(ctx), e.bench); keepErr != nil {
+		if keepErr := e.salvage(context.WithoutCancel(ctx), e.site); keepErr != nil {
 			return reply, keepErr
 		}
 	}
@@ -80,7 +80,7 @@ func (e *Engine) callEditing(ctx context.Context, role state.Role, prompt string
 // callReadOnly voids the round if the tree is not as it was, however the agent managed to write.
 func (e *Engine) callReadOnly(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
 	prompt = withMemory(e.run, role, prompt)
-	before, err := e.readyBench(ctx)
+	before, err := e.readySite(ctx)
 	if err != nil {
 		return agents.Reply{}, err
 	}
@@ -94,9 +94,9 @@ func (e *Engine) callReadOnly(ctx context.Context, role state.Role, prompt strin
 		return reply, callErr
 	}
 	ctx = context.WithoutCancel(ctx)
-	changes, err := e.written(ctx, e.bench, before)
+	changes, err := e.written(ctx, e.site, before)
 	if err == nil && len(changes) > 0 {
-		err = e.bench.restore(ctx, before)
+		err = e.site.restore(ctx, before)
 	}
 	if err != nil {
 		return reply, err

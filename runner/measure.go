@@ -3,7 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 
 	"loopgate/runner/checks"
 	"loopgate/specs"
@@ -28,10 +28,10 @@ func (p *Project) Measure(ctx context.Context, spec specs.Spec, trust bool, each
 	if err := cmp.Or(p.refuseAgents(), p.vet(ctx, run, Options{Trust: trust})); err != nil {
 		return spec, &Refusal{err}
 	}
-	return spec, p.aside(ctx, spec, func(b *bench, snapshot string) error {
-		b.config.Setup = run.Config.Setup
-		place := b.place("try", spec.Timeouts.Check)
-		if err := b.setUpAside(ctx, place, snapshot); err != nil {
+	return spec, p.aside(ctx, spec, func(w *worksite, snapshot string) error {
+		w.config.Setup = run.Config.Setup
+		place := w.place("try", spec.Timeouts.Check)
+		if err := w.setUpAside(ctx, place, snapshot); err != nil {
 			return err
 		}
 		for _, batch := range checks.Batches(spec.Checks) {
@@ -52,34 +52,42 @@ func (p *Project) Measure(ctx context.Context, spec specs.Spec, trust bool, each
 	})
 }
 
-func (b *bench) setUpAside(ctx context.Context, place checks.Place, snapshot string) error {
-	setup, done, err := b.dueSetup(ctx, snapshot)
+func (w *worksite) setUpAside(ctx context.Context, place checks.Place, snapshot string) error {
+	setup, done, err := w.dueSetup(ctx, snapshot)
 	if err != nil || setup == nil {
 		return err
 	}
-	defer b.project.busy("running setup (" + b.secrets.Mask(setup.Run) + ")")()
+	defer w.project.busy("running setup (" + w.secrets.Mask(setup.Run) + ")")()
 	if result, err := checks.Run(ctx, place, *setup); err != nil {
 		return err
 	} else if !result.Passed {
 		return &SetupFailed{result}
 	}
 	// As in a run, what setup wrote and git does not ignore is undone.
-	return cmp.Or(b.restore(ctx, snapshot), done())
+	return cmp.Or(w.restore(ctx, snapshot), done())
 }
 
-// Validate finds what would stop a spec from starting under this config, short of the state of the repository.
-func Validate(root string, spec specs.Spec, config specs.Config) error {
-	run := state.Started{Spec: spec, Config: config}
-	chooseChecks(&run, root)
-	if err := cmp.Or(applyOptions(&run, Options{}), scorable(run.Spec)); err != nil {
-		return &specs.Error{File: cmp.Or(spec.Path, spec.Slug), Message: err.Error()}
-	}
-	return nil
+// TryCheck runs a check as a run would: in a private copy of the user's tree, after setup.
+func (p *Project) TryCheck(ctx context.Context, check specs.Check) (state.CheckResult, error) {
+	return p.TryCheckOf(ctx, specs.Spec{Checks: []specs.Check{check}}, check)
 }
 
-func scorable(spec specs.Spec) error {
-	if spec.Scored() && len(spec.Checks) == 0 {
-		return errors.New("the spec has a target and no check to score; add one, such as {run: go test -json ./..., score: go-test}")
-	}
-	return nil
+// TryCheckOf is TryCheck for one of a spec's checks. Like a run of that spec, it refuses commands from the branch.
+func (p *Project) TryCheckOf(ctx context.Context, spec specs.Spec, check specs.Check) (result state.CheckResult, err error) {
+	err = p.aside(ctx, spec, func(w *worksite, snapshot string) error {
+		place := w.place("try", cmp.Or(spec.Timeouts.Check, asideTimeout))
+		err := w.setUpAside(ctx, place, snapshot)
+		if err == nil {
+			result, err = checks.Run(ctx, place, check)
+		}
+		return err
+	})
+	return result, err
+}
+
+// SetupFailed means that a check was not tried, since the setup before it failed.
+type SetupFailed struct{ state.CheckResult }
+
+func (e *SetupFailed) Error() string {
+	return fmt.Sprintf("setup (%s) %s: %s", e.Command, e.Outcome(), e.Output)
 }

@@ -41,25 +41,25 @@ func (e *Engine) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	if e.bench != nil {
+	if e.site != nil {
 		return nil
 	}
 	if err := e.disclose(); err != nil {
 		return err
 	}
-	bench, err := e.benchFor(ctx)
+	site, err := e.openSite(ctx)
 	if err != nil {
 		return err
 	}
 	if e.run.Spec.Autonomy.Edits() && len(e.run.Rounds) > 0 {
-		err = e.rescueFrom(ctx, bench)
+		err = e.rescueFrom(ctx, site)
 	}
 	if err != nil {
-		bench.close() // and it stays unset, so that nothing resets what could not be saved
+		site.close() // and it stays unset, so that nothing resets what could not be saved
 		return err
 	}
-	e.bench = bench
-	return os.RemoveAll(bench.path("resting"))
+	e.site = site
+	return os.RemoveAll(site.path("resting"))
 }
 
 func (e *Engine) preflight(ctx context.Context, name string) error {

@@ -48,14 +48,14 @@ func (e *Engine) runOnOldCode(ctx context.Context, testFiles []string, required 
 	if e.run.InPlace {
 		return e.runAside(ctx, old, required)
 	}
-	if err := e.bench.restore(ctx, old); err != nil {
+	if err := e.site.restore(ctx, old); err != nil {
 		return nil, err
 	}
 	results, err := e.runChecks(ctx, required)
 	if err != nil {
 		return nil, err
 	}
-	return results, e.bench.restore(ctx, e.run.Tip)
+	return results, e.site.restore(ctx, e.run.Tip)
 }
 
 // runAside uses the private workspace, since a run in place may not rewind the checkout. Checks that are red there
@@ -63,12 +63,12 @@ func (e *Engine) runOnOldCode(ctx context.Context, testFiles []string, required 
 func (e *Engine) runAside(ctx context.Context, old string, required []specs.Check) ([]state.CheckResult, error) {
 	private := e.run.Started
 	private.InPlace, private.Workspace = false, e.workspaceDir(private.Spec.Slug)
-	aside, err := e.newBench(ctx, private, e.lock)
+	aside, err := e.newSite(ctx, private, e.lock)
 	if err != nil {
 		return nil, err
 	}
-	defer func(checkout *bench) { e.bench = checkout }(e.bench)
-	e.bench = aside
+	defer func(checkout *worksite) { e.site = checkout }(e.site)
+	e.site = aside
 	if err := aside.restore(ctx, e.run.Tip); err != nil {
 		return nil, err
 	}

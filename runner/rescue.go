@@ -23,23 +23,23 @@ func (e *Engine) rest(ctx context.Context) error {
 	if faulted || over || e.run.InPlace || !e.run.Spec.Autonomy.Edits() || len(e.run.Rounds) == 0 {
 		return nil
 	}
-	if err := e.salvage(ctx, e.bench); err != nil {
+	if err := e.salvage(ctx, e.site); err != nil {
 		return err
 	}
-	if err := e.bench.restore(ctx, e.run.Tip); err != nil {
+	if err := e.site.restore(ctx, e.run.Tip); err != nil {
 		return err
 	}
-	return atomicfile.Write(e.bench.path("resting"), []byte(e.run.ID+" "+e.run.Tip), 0o600)
+	return atomicfile.Write(e.site.path("resting"), []byte(e.run.ID+" "+e.run.Tip), 0o600)
 }
 
 // edits lists what a person changed in the workspace while the run stood still.
-func (s *session) edits(ctx context.Context, b *bench) (paths []string, err error) {
-	if b.Fresh { // the cache was cleared
-		return nil, b.restore(ctx, s.run.Tip)
+func (s *session) edits(ctx context.Context, w *worksite) (paths []string, err error) {
+	if w.Fresh { // the cache was cleared
+		return nil, w.restore(ctx, s.run.Tip)
 	}
-	changes, err := s.written(ctx, b, s.run.Tip)
+	changes, err := s.written(ctx, w, s.run.Tip)
 	for _, change := range changes {
-		if !b.inPlace || !slices.Contains(s.run.Litter, change.Path) {
+		if !w.inPlace || !slices.Contains(s.run.Litter, change.Path) {
 			paths = append(paths, change.Path)
 		}
 	}
@@ -51,12 +51,12 @@ func (s *session) rescue(ctx context.Context) error {
 	if !s.run.Spec.Autonomy.Edits() || len(s.run.Rounds) == 0 || (s.run.Status.Finished() && !s.resting()) {
 		return nil
 	}
-	b, err := s.benchFor(ctx)
+	w, err := s.openSite(ctx)
 	if err != nil {
 		return err
 	}
-	defer b.close()
-	return s.rescueFrom(ctx, b)
+	defer w.close()
+	return s.rescueFrom(ctx, w)
 }
 
 func (s *session) resting() bool {
@@ -64,19 +64,19 @@ func (s *session) resting() bool {
 	return string(note) == s.run.ID+" "+s.run.Tip && !s.run.Approved
 }
 
-func (s *session) rescueFrom(ctx context.Context, b *bench) error {
+func (s *session) rescueFrom(ctx context.Context, w *worksite) error {
 	if s.run.Status != state.AtGate && !s.resting() {
-		return s.salvage(ctx, b)
+		return s.salvage(ctx, w)
 	}
-	paths, err := s.edits(ctx, b)
+	paths, err := s.edits(ctx, w)
 	if err != nil || len(paths) == 0 {
 		return err
 	}
 	// A round that has its snapshot may have been checked in part, so the edits need a round of their own.
 	if round := s.run.Current(); s.run.Status == state.Running && round.Made != nil && !round.Closed {
-		return s.beginRecheck(ctx, b, paths)
+		return s.beginRecheck(ctx, w, paths)
 	}
-	snapshot, err := s.keep(ctx, b, "edit")
+	snapshot, err := s.keep(ctx, w, "edit")
 	if err != nil {
 		return err
 	}
@@ -84,10 +84,10 @@ func (s *session) rescueFrom(ctx context.Context, b *bench) error {
 }
 
 // beginRecheck starts a round with no maker, on the tip and a person's edits to these paths.
-func (s *session) beginRecheck(ctx context.Context, b *bench, paths []string) (err error) {
+func (s *session) beginRecheck(ctx context.Context, w *worksite, paths []string) (err error) {
 	made, snapshot := state.Made{Snapshot: s.run.Tip}, git.Snapshot{Commit: s.run.Tip}
 	if len(paths) > 0 {
-		snapshot, err = s.keep(ctx, b, "edit")
+		snapshot, err = s.keep(ctx, w, "edit")
 	}
 	if err == nil && s.run.Spec.Autonomy.Edits() {
 		made, err = s.describe(ctx, snapshot)
@@ -112,14 +112,14 @@ func (e *Engine) drifted(ctx context.Context) (bool, error) {
 		round == nil || round.Made == nil || round.Closed || e.calling() && e.lastCall().Agent == ChatAgent {
 		return false, nil
 	}
-	paths, err := e.edits(ctx, e.bench)
+	paths, err := e.edits(ctx, e.site)
 	if err != nil || len(paths) == 0 {
 		return false, err
 	}
 	if e.rechecks++; e.rechecks > mostRechecks {
 		return false, pause(state.BySetup, "something keeps changing "+listed(paths), "stop it, or add the file to .gitignore")
 	}
-	return true, e.beginRecheck(ctx, e.bench, paths)
+	return true, e.beginRecheck(ctx, e.site, paths)
 }
 
 // setAside moves a workspace that git cannot read to where no run or clean-up touches it, and says so.

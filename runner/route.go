@@ -11,10 +11,10 @@ import (
 )
 
 // planRoutes sees to it that what runs in the workspace uses its code, and leaves the user's environment alone.
-func (b *bench) planRoutes(ctx context.Context, run state.Started) error {
-	repo, ctx := b.project.Repo, context.WithoutCancel(ctx)
+func (w *worksite) planRoutes(ctx context.Context, run state.Started) error {
+	repo, ctx := w.project.Repo, context.WithoutCancel(ctx)
 	var tracked sync.Map
-	b.routes = reroute.New(repo.Root, b.Dir, func(name string) bool {
+	w.routes = reroute.New(repo.Root, w.Dir, func(name string) bool {
 		known, asked := tracked.Load(name)
 		if !asked {
 			is, err := repo.Tracks(ctx, name)
@@ -23,8 +23,8 @@ func (b *bench) planRoutes(ctx context.Context, run state.Started) error {
 		}
 		return known == true
 	})
-	if b.Fresh {
-		if err := b.routes.Forget(); err != nil {
+	if w.Fresh {
+		if err := w.routes.Forget(); err != nil {
 			return err
 		}
 	}
@@ -32,34 +32,34 @@ func (b *bench) planRoutes(ctx context.Context, run state.Started) error {
 	for _, check := range run.Spec.Checks {
 		commands = append(commands, check.Run)
 	}
-	borrowed, err := b.routes.Prepare(ctx, run.Config.Setup, commands)
+	borrowed, err := w.routes.Prepare(ctx, run.Config.Setup, commands)
 	// Landlock cannot guard a folder without barring new files beside it.
 	if len(borrowed) > 0 && proc.Sandbox() == "bubblewrap" {
-		b.confine.ReadOnly = append(b.confine.ReadOnly, borrowed...)
+		w.confine.ReadOnly = append(w.confine.ReadOnly, borrowed...)
 	}
 	return err
 }
 
 // router is for one series of commands on one snapshot. In place there is nothing to route.
-func (b *bench) router() func(specs.Check) (*reroute.Route, error) {
-	if b.inPlace {
+func (w *worksite) router() func(specs.Check) (*reroute.Route, error) {
+	if w.inPlace {
 		return nil
 	}
-	dropBytecode := sync.OnceValue(b.routes.DropBytecode)
+	dropBytecode := sync.OnceValue(w.routes.DropBytecode)
 	return func(check specs.Check) (*reroute.Route, error) {
 		if err := dropBytecode(); err != nil {
 			return nil, err
 		}
-		return b.routes.Route(check.Run, check.Run == b.config.Setup)
+		return w.routes.Route(check.Run, check.Run == w.config.Setup)
 	}
 }
 
 // agentRoutes are the variables with which an agent's own test runs see its own work.
-func (b *bench) agentRoutes(scratch string) ([]string, error) {
-	if b.routes == nil { // in place, or apart from the project
+func (w *worksite) agentRoutes(scratch string) ([]string, error) {
+	if w.routes == nil { // in place, or apart from the project
 		return nil, nil
 	}
-	return b.routes.AgentEnv(scratch)
+	return w.routes.AgentEnv(scratch)
 }
 
 // doubtFlags keeps a pass that may be about other code from landing unseen.
@@ -74,13 +74,4 @@ func doubtFlags(results []state.CheckResult) (flags []state.Flag) {
 		}
 	}
 	return flags
-}
-
-// checkEnded records a result, and says at once if it is in doubt.
-func (s *session) checkEnded(result state.CheckResult) error {
-	err := s.record(state.CheckEnded{Result: result})
-	for i := 0; i < len(result.Doubts) && err == nil; i++ {
-		err = s.notice("%s%s", state.DoubtLead, result.Doubts[i])
-	}
-	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"loopgate/internal/text"
 	"loopgate/state"
@@ -109,10 +110,8 @@ func (s *session) warn(err error) {
 // notice tells the user something, once in a run.
 func (s *session) notice(format string, args ...any) error {
 	notice := text.Head(s.secrets.Mask(text.Line(fmt.Sprintf(format, args...))), longestRemark)
-	for _, given := range s.run.Notices {
-		if given == notice {
-			return nil
-		}
+	if slices.Contains(s.run.Notices, notice) {
+		return nil
 	}
 	return s.record(state.Noticed{Text: notice})
 }

@@ -3,10 +3,10 @@ package runner
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"loopgate/agents"
 	"loopgate/internal/git"
-	"loopgate/specs"
 	"loopgate/state"
 )
 
@@ -40,17 +40,6 @@ func (e *Engine) Ask(ctx context.Context, role state.Role, prompt string, schema
 	return reply, true, nil
 }
 
-// Check makes the workspace a snapshot, and runs commands there as checks. If setup fails, that is the only result.
-func (e *Engine) Check(ctx context.Context, snapshot string, list []specs.Check) ([]state.CheckResult, error) {
-	if err := e.bench.restore(ctx, snapshot); err != nil {
-		return nil, err
-	}
-	if failure, err := e.setUp(ctx); err != nil || failure != nil {
-		return failure, err
-	}
-	return e.runChecks(ctx, list)
-}
-
 // Describe measures and flags a snapshot that no maker of this run handed in.
 func (e *Engine) Describe(ctx context.Context, snapshot string) (state.Made, error) {
 	return e.describe(ctx, git.Snapshot{Commit: snapshot})
@@ -59,11 +48,41 @@ func (e *Engine) Describe(ctx context.Context, snapshot string) (state.Made, err
 // GoBack makes an earlier snapshot the tip, and the workspace with it. In place it does nothing, since the edits
 // there may be the user's.
 func (e *Engine) GoBack(ctx context.Context, snapshot string) error {
-	if e.run.InPlace || e.bench == nil || snapshot == e.run.Tip {
+	if e.run.InPlace || e.site == nil || snapshot == e.run.Tip {
 		return nil
 	}
-	if err := e.bench.restore(ctx, snapshot); err != nil {
-		return err
+	return e.Show(ctx, snapshot)
+}
+
+// Show makes a snapshot the run's tip and the workspace's content, for a person to look at.
+func (e *Engine) Show(ctx context.Context, snapshot string) error {
+	if e.site != nil {
+		if err := e.site.restore(ctx, snapshot); err != nil {
+			return err
+		}
 	}
 	return e.record(state.Kept{Snapshot: snapshot})
 }
+
+// Patiently runs slow work that does not touch the run, and meanwhile heeds requests to stop and the time budget.
+func (e *Engine) Patiently(ctx context.Context, work func(context.Context) error) error {
+	return e.attend(ctx, func(ctx context.Context, _ func(func() error)) error { return work(ctx) })
+}
+
+// Await polls until ready says so. Meanwhile the run takes requests, and can be paused.
+func (e *Engine) Await(ctx context.Context, ready func() bool) error {
+	return e.attend(ctx, func(ctx context.Context, inTurn func(func() error)) error {
+		for !ready() {
+			inTurn(e.pauseIfAsked)
+			select {
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-time.After(attendEvery):
+			}
+		}
+		return nil
+	})
+}
+
+// Notice tells the user something, once in a run.
+func (e *Engine) Notice(format string, args ...any) error { return e.notice(format, args...) }

@@ -21,18 +21,13 @@ func (e *Engine) Offer(ctx context.Context, onto git.Head, snapshot, message, wh
 	if err := e.record(state.Moved{Head: onto}); err != nil {
 		return err
 	}
-	e.bench.head = onto
+	e.site.head = onto
 	made, err := e.Describe(ctx, snapshot)
 	if err != nil {
 		return err
 	}
 	made.Message, made.Flags = e.secrets.Mask(message), append(made.Flags, flags...)
 	return e.record(state.RoundBegan{Round: len(e.run.Rounds) + 1, Rechecks: &made, Why: why})
-}
-
-// Patiently runs slow work that does not touch the run, and meanwhile heeds requests to stop and the time budget.
-func (e *Engine) Patiently(ctx context.Context, work func(context.Context) error) error {
-	return e.attend(ctx, func(ctx context.Context, _ func(func() error)) error { return work(ctx) })
 }
 
 // StartInner records a run with no maker, under the config and prompts that this run froze. It replaces an unfinished

@@ -1,0 +1,71 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"loopgate/internal/git"
+	"loopgate/internal/text"
+	"loopgate/runner/integrity"
+	"loopgate/state"
+)
+
+const largestTestFile = 2 << 20
+
+// describe measures a snapshot against the run's base, and flags what could fake a pass.
+func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Made, error) {
+	made := state.Made{Snapshot: snapshot.Commit}
+	changes, err := s.Repo.Changes(ctx, s.run.Base, snapshot.Commit)
+	if err != nil {
+		return made, err
+	}
+	for _, change := range changes {
+		made.Files, made.Added, made.Deleted = made.Files+1, made.Added+change.Added, made.Deleted+change.Deleted
+	}
+	previous := s.run.Base
+	if result := s.run.Result(); result != nil {
+		previous = result.Made.Snapshot
+	}
+	if made.Unchanged, err = s.Repo.Same(ctx, previous, snapshot.Commit); err != nil {
+		return made, err
+	}
+	input := s.integrityInput(ctx, changes, snapshot.Commit)
+	input.Hidden = slices.DeleteFunc(slices.Clone(snapshot.Hidden), func(path string) bool { return slices.Contains(s.run.Baseline.Skipped, path) })
+	if made.Flags, err = integrity.Flags(input); err != nil {
+		return made, err
+	}
+	for _, skipped := range snapshot.Skipped {
+		if !slices.Contains(s.run.Baseline.Skipped, skipped.Path) {
+			made.Flags = append(made.Flags, state.Flag{Kind: "skipped", File: skipped.Path,
+				Text: fmt.Sprintf("%s was written in the workspace but will not land: %s", skipped.Path, skipped.Why)})
+		}
+	}
+	// What a snapshot left out may be swept away by the next round, and is no less missing from the result.
+	result, focus := s.run.Result(), s.run.Focus
+	if result != nil && (focus == nil || result.Number > focus.After || result.Made.Snapshot == focus.From) {
+		for _, flag := range result.Made.Flags {
+			if flag.Kind == "skipped" && !slices.ContainsFunc(made.Flags, func(f state.Flag) bool { return f.File == flag.File }) {
+				made.Flags = append(made.Flags, flag)
+			}
+		}
+	}
+	for i, flag := range made.Flags {
+		made.Flags[i].File, made.Flags[i].Text = text.Line(flag.File), text.Head(s.secrets.Mask(text.Line(flag.Text)), longestRemark)
+	}
+	return made, nil
+}
+
+func (s *session) integrityInput(ctx context.Context, changes []git.Change, snapshot string) integrity.Input {
+	reader := func(commit string) func(string) ([]byte, error) {
+		return func(path string) ([]byte, error) { return s.Repo.Read(ctx, commit, path, largestTestFile) }
+	}
+	input := integrity.Input{
+		Before: reader(s.run.Base), After: reader(snapshot),
+		Checks: s.run.Checks(), Protect: s.run.Spec.Protect, Scope: s.run.Spec.Scope,
+	}
+	for _, change := range changes {
+		input.Changes = append(input.Changes, integrity.Change{Path: change.Path, OldPath: change.OldPath, Status: change.Status})
+	}
+	return input
+}
