@@ -47,7 +47,7 @@ func SurveyOf(root string) Survey {
 	s := Survey{Parts: []Part{}}
 	for queue, seen := []string{"."}, 0; len(queue) > 0 && seen < mostFolders; queue, seen = queue[1:], seen+1 {
 		dir := queue[0]
-		p := project(filepath.Join(root, dir))
+		p := projectAt(filepath.Join(root, dir))
 		for _, name := range []string{"package.json", "composer.json"} {
 			if p.has(name) && !json.Valid([]byte(p.read(name))) {
 				s.Unreadable = append(s.Unreadable, path.Join(dir, name))
@@ -126,14 +126,10 @@ func (s Survey) gather(only, suffix string, command func(Part) string) []Check {
 
 // Setup is the command that installs what these checks need, or "". A check that calls make may need any of it.
 func (s Survey) Setup(checks []Check) string {
-	var words, steps []string
-	for _, check := range checks {
-		words = append(words, strings.FieldsFunc(check.Run, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) })...)
-	}
+	var steps []string
 	for _, part := range s.Parts {
-		used := slices.ContainsFunc(strings.Fields(part.tools+" make"), func(tool string) bool { return slices.Contains(words, tool) })
 		switch {
-		case part.Setup == "" || !used:
+		case part.Setup == "" || !mayCall(checks, part.tools):
 		case part.Dir == ".":
 			steps = append(steps, part.Setup)
 		default:
@@ -143,33 +139,63 @@ func (s Survey) Setup(checks []Check) string {
 	return strings.Join(steps, " && ")
 }
 
+// mayCall reports whether a check names one of these programs, or make.
+func mayCall(checks []Check, tools string) bool {
+	programs := strings.Fields(tools + " make")
+	return slices.ContainsFunc(checks, func(check Check) bool {
+		words := strings.FieldsFunc(check.Run, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) })
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(programs, word) })
+	})
+}
+
 // GuessSetup is the set-up command for these checks in a project whose config does not say how to prepare for any.
 func (c Config) GuessSetup(root string, checks []Check) string {
 	copiesDependencies := slices.ContainsFunc(c.Copy, func(pattern string) bool {
 		return strings.Contains(pattern, "node_modules") || strings.Contains(pattern, "venv") || strings.Contains(pattern, "vendor")
 	})
-	if c.Setup != "" || c.Checks != nil || copiesDependencies || len(checks) == 0 {
+	if c.Setup != "" || c.Checks != nil || copiesDependencies || !mayCall(checks, allTools) {
 		return ""
 	}
 	return SurveyOf(root).Setup(checks)
 }
 
 // project is a folder of a checkout.
-type project string
+type project struct {
+	dir     string
+	entries []os.DirEntry
+}
+
+func projectAt(dir string) project {
+	entries, _ := os.ReadDir(dir) // what cannot be listed has nothing to tell
+	return project{dir, entries}
+}
+
+// lacks answers from the listing, since a survey asks some fifty names of each folder. Case is left to the file system.
+func (p project) lacks(name string) bool {
+	first, _, _ := strings.Cut(name, "/")
+	return first != "." && !slices.ContainsFunc(p.entries, func(entry os.DirEntry) bool {
+		return len(entry.Name()) == len(first) && strings.EqualFold(entry.Name(), first)
+	})
+}
 
 // read returns "" for a file that cannot be read: a guess can do without it.
 func (p project) read(names ...string) string {
 	var all strings.Builder
 	for _, name := range names {
-		content, _ := ReadText(filepath.Join(string(p), name), maxFileSize)
-		all.WriteString(content)
+		if !p.lacks(name) {
+			content, _ := ReadText(filepath.Join(p.dir, name), maxFileSize)
+			all.WriteString(content)
+		}
 	}
 	return all.String()
 }
 
 func (p project) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := os.Stat(filepath.Join(string(p), name))
+		if p.lacks(name) {
+			return false
+		}
+		_, err := os.Stat(filepath.Join(p.dir, name))
 		return err == nil
 	})
 }
@@ -192,9 +218,8 @@ const notParts = "node_modules vendor third_party third-party external deps targ
 
 // folders lists only names that are safe in a shell command as they are, but for spaces.
 func (p project) folders() []string {
-	entries, _ := os.ReadDir(string(p))
 	var names []string
-	for _, entry := range entries {
+	for _, entry := range p.entries {
 		if name := entry.Name(); entry.IsDir() && plainName().MatchString(strings.ReplaceAll(name, " ", "-")) && !slices.Contains(strings.Fields(notParts), name) {
 			names = append(names, name)
 		}

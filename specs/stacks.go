@@ -10,6 +10,15 @@ import (
 	"strings"
 )
 
+// The programs that need each stack's Setup.
+const (
+	rubyTools   = "bundle rails rake rspec ruby"
+	phpTools    = "composer php vendor"
+	nodeTools   = "npm npx pnpm yarn bun bunx node"
+	pythonTools = "python python3 pytest uv poetry pdm pipenv venv"
+	allTools    = rubyTools + " " + phpTools + " " + nodeTools + " " + pythonTools
+)
+
 // parts has an entry for each ecosystem, with an empty Stack where the folder does not use it.
 func (p project) parts(isRoot bool) []Part {
 	parts := []Part{p.golang(), p.node(), p.rust(), p.python(isRoot), p.maven(), p.gradle(), p.ruby(), p.php()}
@@ -50,7 +59,7 @@ func (p project) gradle() Part {
 
 func (p project) ruby() Part {
 	return Part{
-		name: "ruby", Stack: p.when("Ruby", "Gemfile"), Setup: "bundle install", tools: "bundle rails rake rspec ruby",
+		name: "ruby", Stack: p.when("Ruby", "Gemfile"), Setup: "bundle install", tools: rubyTools,
 		Test: cmp.Or(p.when("bundle exec rspec", ".rspec", "spec/spec_helper.rb"), p.when("bin/rails test", "bin/rails"),
 			provided(p.has("Rakefile") && p.has("test"), "bundle exec rake test")),
 		Lint: cmp.Or(p.when("bundle exec rubocop", ".rubocop.yml"), p.when("bundle exec standardrb", ".standard.yml")),
@@ -63,7 +72,7 @@ func (p project) php() Part {
 	}
 	_ = json.Unmarshal([]byte(p.read("composer.json")), &manifest) // the files beside it may still tell
 	return Part{
-		name: "php", Stack: p.when("PHP", "composer.json"), Setup: "composer install --no-interaction", tools: "composer php vendor",
+		name: "php", Stack: p.when("PHP", "composer.json"), Setup: "composer install --no-interaction", tools: phpTools,
 		Test: cmp.Or(provided(manifest.Scripts.Test != nil, "composer test"), p.when("vendor/bin/pest", "tests/Pest.php"),
 			p.when("vendor/bin/phpunit", "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")),
 		Lint: cmp.Or(provided(manifest.Scripts.Lint != nil, "composer lint"), p.when("vendor/bin/phpstan analyse", "phpstan.neon", "phpstan.neon.dist")),
@@ -98,7 +107,7 @@ func (p project) node() Part {
 		manager = cmp.Or(p.when("pnpm", "pnpm-lock.yaml", "pnpm-workspace.yaml"), p.when("yarn", "yarn.lock"), p.when("bun", "bun.lock", "bun.lockb"), "npm")
 	}
 	part := Part{
-		name: "node", Stack: "Node (" + manager + ")", tools: "npm npx pnpm yarn bun bunx node",
+		name: "node", Stack: "Node (" + manager + ")", tools: nodeTools,
 		Lint: provided(m.Scripts.Lint != "", manager+" run lint"), covers: m.Workspaces != nil || p.has("pnpm-workspace.yaml"),
 	}
 	// npm also runs the scripts of Yarn 1's workspaces, and unlike Yarn 1 it can skip those that have none.
@@ -132,7 +141,7 @@ func (p project) node() Part {
 // hasTestedPackage keeps a command that would run no test, and so always pass, from becoming the check.
 func (p project) hasTestedPackage(depth int) bool {
 	return depth > 0 && slices.ContainsFunc(p.folders(), func(name string) bool {
-		below := project(filepath.Join(string(p), name))
+		below := projectAt(filepath.Join(p.dir, name))
 		return below.nodeManifest().Scripts.Test != "" || below.hasTestedPackage(depth-1)
 	})
 }
@@ -150,7 +159,7 @@ func (p project) python(isRoot bool) Part {
 	if !p.has(manifests...) && test == "" {
 		return Part{}
 	}
-	part, run := Part{name: "python", Stack: "Python", tools: "python python3 pytest uv poetry pdm pipenv venv"}, ""
+	part, run := Part{name: "python", Stack: "Python", tools: pythonTools}, ""
 	switch {
 	case p.has("uv.lock"):
 		part.Stack, part.Setup, run = "Python (uv)", "uv sync --locked"+provided(p.testExtras() != "", " --all-extras"), "uv run "
@@ -182,7 +191,7 @@ func (p project) pythonTests(settings string) string {
 		return "python3 manage.py test"
 	}
 	for _, folder := range []string{"tests", "test", "."} {
-		entries, _ := os.ReadDir(filepath.Join(string(p), folder))
+		entries, _ := os.ReadDir(filepath.Join(p.dir, folder))
 		var files []string
 		for _, entry := range entries {
 			if name := entry.Name(); strings.HasSuffix(name, "_test.py") || (strings.HasPrefix(name, "test_") && strings.HasSuffix(name, ".py")) {

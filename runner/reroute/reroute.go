@@ -14,10 +14,7 @@ import (
 	"loopgate/internal/atomicfile"
 )
 
-const (
-	largestText = 1 << 20
-	mostFolders = 2000
-)
+const largestText = 1 << 20
 
 // Map leads from one checkout to one workspace. The folder around the workspace is private, and the Map writes there.
 type Map struct {
@@ -76,32 +73,6 @@ func (m *Map) twin(name string) string { return filepath.Join(m.workspace, name)
 // onlyInCheckout reports something that git ignores and that neither setup nor copy has brought.
 func (m *Map) onlyInCheckout(name string) bool {
 	return !exists(m.twin(name)) && exists(filepath.Join(m.checkout, name)) && !m.tracks(name)
-}
-
-// listFolders goes two levels down, as far as checks are detected.
-func (m *Map) listFolders() []string {
-	folders := []string{"."}
-	for i := 0; i < len(folders) && len(folders) < mostFolders && !strings.Contains(folders[i], "/"); i++ {
-		entries, _ := os.ReadDir(filepath.Join(m.checkout, folders[i]))
-		for _, entry := range entries {
-			if name := entry.Name(); entry.IsDir() && name[0] != '.' && !slices.Contains([]string{"node_modules", "vendor", "testdata", "target"}, name) {
-				folders = append(folders, filepath.Join(folders[i], name))
-			}
-		}
-	}
-	return folders[:min(len(folders), mostFolders)]
-}
-
-// find lists the files with these names that are under root, which is the checkout or the workspace.
-func (m *Map) find(root string, names ...string) (found []string) {
-	for _, folder := range m.folders() {
-		for _, name := range names {
-			if exists(filepath.Join(root, folder, name)) {
-				found = append(found, filepath.Join(folder, name))
-			}
-		}
-	}
-	return found
 }
 
 func below(root, path string) (name string, inside bool) {
