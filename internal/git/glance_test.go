@@ -230,3 +230,67 @@ func TestOnlyAPlainIndexIsRead(t *testing.T) {
 		equal(t, name, f.readIndex(f.gitDir+"/index"), nil)
 	}
 }
+
+func TestARestoreAfterLookingAheadIsAFullOne(t *testing.T) {
+	for seed := range uint64(6) {
+		t.Run("", func(t *testing.T) {
+			random, ctx := rand.New(rand.NewPCG(seed, 6)), t.Context()
+			f := agedRun(t, "")
+			for turn := range 6 {
+				script := someOf(random, mischief)
+				t.Log(script)
+				f.restore(f.agent(script + age))
+				if turn%2 == 1 {
+					script = someOf(random, slices.Concat(mischief, leftOut[:2]))
+					t.Log("by hand: " + script)
+					f.inside(script)
+				}
+				if ahead := f.LookAhead(ctx, f.ws.Dir); ahead != nil {
+					ok(t, ahead.RestoreAtOnce(ctx, f.head, f.base.Commit))
+					after := must(f.ws.scanWithGit(ctx, f.cold(f.base.Commit)))
+					equal(t, "what differs after a restore", slices.Concat(after.modified, after.deleted, after.untracked, after.litter), nil)
+					equal(t, ".loops", f.inside("cat .loops/spec"), "s")
+				}
+				f.restore(f.base)
+			}
+		})
+	}
+}
+
+func TestLookingAheadTakesOnlyATidyWorkspaceThatIsThere(t *testing.T) {
+	f := agedRun(t, "")
+	f.restore(f.base)
+	missing := filepath.Join(tempDir(t), "none")
+	equal(t, "a workspace that was never made", f.LookAhead(t.Context(), missing), nil)
+	equal(t, "it was made", exists(missing), false)
+
+	ahead := f.LookAhead(t.Context(), f.ws.Dir)
+	equal(t, "a tidy one is looked at", ahead != nil && ahead.Looked(), true)
+	f.inside("echo mine >new")
+	equal(t, "one with a new file", f.LookAhead(t.Context(), f.ws.Dir), nil)
+	equal(t, "that file", f.inside("cat new"), "mine")
+	ok(t, os.RemoveAll(f.ws.Dir))
+	equal(t, "the look outlasts the folder", ahead.Looked(), false)
+}
+
+func TestAnIndexIsParsedOnceForEachContent(t *testing.T) {
+	f := newFixture(t, project)
+	file := f.gitDir + "/index"
+	first := f.readIndex(file)
+	f.user("cp .git/index ../copy; touch -t 202001010000 ../copy")
+	copied := f.readIndex(f.Root + "/../copy")
+	equal(t, "a copy shares the entries", &copied.entries[0] == &first.entries[0], true)
+	equal(t, "the copy's year", copied.written.Year(), 2020)
+	equal(t, "the original's time", first.written, must(os.Stat(file)).ModTime())
+
+	// Without its checksum, as index.skipHash writes it, one index cannot be told from the next.
+	for _, content := range []string{"x", "y", "z"} {
+		f.user("echo " + content + " >b.txt; git add b.txt")
+		want := must(f.git().list(t.Context()))
+		equal(t, "entries", f.readIndex(file).entries, want)
+		data := must(os.ReadFile(file))
+		clear(data[len(data)-len(first.entries[0].id)/2:])
+		ok(t, os.WriteFile(f.Root+"/../unsummed", data, 0o644))
+		equal(t, "entries without a checksum", f.readIndex(f.Root+"/../unsummed").entries, want)
+	}
+}

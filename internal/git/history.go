@@ -15,10 +15,6 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	configured, err := r.git().optional(ctx, "config", "init.defaultBranch")
-	if err != nil {
-		return "", err
-	}
 	targets := map[string]string{}
 	var branches, remoteHeads []string
 	for _, line := range refs {
@@ -36,7 +32,13 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	if len(remoteHeads) == 1 {
 		return strings.TrimPrefix(remoteHeads[0], "refs/remotes/"), nil
 	}
+	const configured = "" // stands for the setting, which is read only if it comes to that
 	for _, name := range []string{"main", "master", "trunk", configured, "develop"} {
+		if name == configured {
+			if name, err = r.git().optional(ctx, "config", "init.defaultBranch"); err != nil {
+				return "", err
+			}
+		}
 		if slices.Contains(branches, name) {
 			return name, nil
 		}
@@ -60,22 +62,27 @@ func (r *Repo) mustResolve(ctx context.Context, rev string) (string, error) {
 
 // MergeBase returns the commit where a and b parted.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	base, _, err := r.fork(ctx, a, b)
+	return base, err
+}
+
+// fork is MergeBase, and also gives the commit that b names.
+func (r *Repo) fork(ctx context.Context, a, b string) (base, second string, err error) {
 	first, err := r.mustResolve(ctx, a)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	second, err := r.mustResolve(ctx, b)
-	if err != nil || first == second {
-		return second, err
+	if second, err = r.mustResolve(ctx, b); err != nil || first == second {
+		return second, second, err
 	}
-	base, err := r.git().optional(ctx, "merge-base", first, second)
+	base, err = r.git().optional(ctx, "merge-base", first, second)
 	switch {
 	case err != nil || base != "":
-		return base, err
+		return base, second, err
 	case exists(filepath.Join(r.CommonDir, "shallow")):
-		return "", fmt.Errorf("%s and %s share no commit in this shallow clone: run `git fetch --unshallow`", a, b)
+		return "", "", fmt.Errorf("%s and %s share no commit in this shallow clone: run `git fetch --unshallow`", a, b)
 	}
-	return "", fmt.Errorf("%s and %s share no history: name another base", a, b)
+	return "", "", fmt.Errorf("%s and %s share no history: name another base", a, b)
 }
 
 func (r *Repo) contains(ctx context.Context, tip, commit string) (bool, error) {
@@ -90,11 +97,11 @@ func (r *Repo) contains(ctx context.Context, tip, commit string) (bool, error) {
 }
 
 func (r *Repo) editsSince(ctx context.Context, rev, folder string) ([]edit, error) {
-	base, err := r.MergeBase(ctx, rev, "HEAD")
+	base, head, err := r.fork(ctx, rev, "HEAD")
 	if err != nil {
 		return nil, err
 	}
-	return r.edits(ctx, base, "HEAD", literal(folder))
+	return r.edits(ctx, base, head, literal(folder))
 }
 
 // ChangedSince lists the files under folder that HEAD has changed since it parted from rev.

@@ -39,15 +39,21 @@ func (r *Repo) readIndex(file string) *indexFile {
 	if err != nil {
 		return nil
 	}
-	var data strings.Builder
-	data.Grow(int(info.Size()))
-	if _, err := io.Copy(&data, source); err != nil {
-		return nil
+	idSize := len(r.emptyTree()) / 2
+	checksum := checksumOf(source, info.Size(), idSize)
+	index := r.indexes.get(checksum)
+	if index == nil {
+		var data strings.Builder
+		data.Grow(int(info.Size()))
+		if _, err := io.Copy(&data, source); err != nil {
+			return nil
+		}
+		if index = parseIndex(data.String(), idSize); index == nil {
+			return nil
+		}
+		r.indexes.put(checksum, index)
 	}
-	index := parseIndex(data.String(), len(r.emptyTree())/2)
-	if index != nil {
-		index.written = info.ModTime()
-	}
+	index.written = info.ModTime()
 	return index
 }
 

@@ -22,6 +22,7 @@ type Repo struct {
 	format    string // sha1 or sha256
 
 	treeIDs sync.Map // by commit id
+	indexes parsedIndexes
 }
 
 // Head is what is checked out.

@@ -20,6 +20,38 @@ type look struct {
 // may have been at the files.
 const lookLasts = 5 * time.Second
 
+func (l look) recent() bool {
+	age := time.Since(l.began)
+	return age >= 0 && age < lookLasts
+}
+
+// Looked reports whether RestoreAtOnce has a look to use, of a workspace that is still there.
+func (w *Workspace) Looked() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.look.recent() && exists(w.git().index) && isFolder(filepath.Join(w.Dir, ".git"))
+}
+
+// LookAhead opens the workspace at dir and looks it over for RestoreAtOnce, before the commit to restore is known. It
+// changes no file there but for .git. It returns nil unless the workspace is tidy and just as its index has it.
+func (r *Repo) LookAhead(ctx context.Context, dir string) *Workspace {
+	if !r.hasWorkspace(dir) {
+		return nil // opening would make it, and the next to open it would not know that it is Fresh
+	}
+	w, err := r.Workspace(ctx, dir)
+	if err != nil {
+		return nil
+	}
+	w.unlockIndex()
+	began, file := time.Now().Round(0), r.readIndex(w.git().index)
+	found, sure, err := w.quickScan(ctx, w.git(), file, everyFile)
+	if err != nil || !sure || !found.intact() || len(found.untracked)+len(found.litter)+len(found.skipped)+len(found.tracked.submodules()) > 0 {
+		return nil
+	}
+	w.look = look{began, file.tree}
+	return w
+}
+
 // Restore makes the workspace's files exactly those of commit. Ignored files and what a snapshot would skip as heavy
 // stay. The workspace's HEAD, branch and index become head, so git reads there as it does in the user's checkout.
 func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error {
@@ -27,7 +59,7 @@ func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error
 }
 
 // RestoreAtOnce is Restore for a caller that has run nothing and moved nothing in the workspace since its last
-// Snapshot. The look that the snapshot took then serves for both.
+// Snapshot or LookAhead. The look that was taken then serves for both.
 func (w *Workspace) RestoreAtOnce(ctx context.Context, head Head, commit string) error {
 	return w.restore(ctx, head, commit, true)
 }
@@ -43,16 +75,18 @@ func (w *Workspace) restore(ctx context.Context, head Head, commit string, atOnc
 	if err := w.makeFolder(); err != nil {
 		return err
 	}
-	if age := time.Since(last.began); atOnce && age >= 0 && age < lookLasts {
+	if atOnce && last.recent() {
 		if w.repo.hasTree(ctx, commit, last.tidyAt) {
 			return w.writeGitDir(ctx, head)
 		}
 		depth = namesOnly
+	} else {
+		last = look{}
 	}
 	// Removing an ignore file, a nested repository or a link can uncover more to remove.
 	const maxPasses = 20
 	for range maxPasses {
-		found, err := w.checkOut(ctx, commit, depth)
+		found, err := w.checkOut(ctx, commit, depth, last.tidyAt)
 		if err != nil {
 			return err
 		}
@@ -66,26 +100,28 @@ func (w *Workspace) restore(ctx context.Context, head Head, commit string, atOnc
 			}
 			return w.writeGitDir(ctx, head)
 		}
-		depth = everyFile
+		depth, last = everyFile, look{}
 	}
 	return fmt.Errorf("files keep appearing in the workspace %s: stop what is writing there, or delete the folder", w.Dir)
 }
 
-// checkOut makes the tracked files those of commit, and scans for the rest.
-func (w *Workspace) checkOut(ctx context.Context, commit string, depth depth) (scan, error) {
+// checkOut makes the tracked files those of commit, and scans for the rest. TidyAt is that of a look which still holds.
+func (w *Workspace) checkOut(ctx context.Context, commit string, depth depth, tidyAt string) (scan, error) {
 	index := w.git()
 	w.unlockIndex()
 	file := w.repo.readIndex(index.index)
 	if file == nil {
 		w.dropAgentIndex()
 	}
-	found, sure, err := w.quickScan(ctx, index, file, depth)
-	if err != nil {
-		return scan{}, err
-	}
-	intact := sure && found.intact() && file.tree != ""
-	if intact && w.repo.hasTree(ctx, commit, file.tree) {
-		return found, nil
+	intact := file != nil && tidyAt != "" && file.tree == tidyAt
+	if !intact {
+		found, sure, err := w.quickScan(ctx, index, file, depth)
+		if err != nil {
+			return scan{}, err
+		}
+		if intact = sure && found.intact() && file.tree != ""; intact && w.repo.hasTree(ctx, commit, file.tree) {
+			return found, nil
+		}
 	}
 	// Given two trees, git touches only the files that differ between them.
 	depth = namesOnly

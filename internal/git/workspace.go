@@ -47,9 +47,8 @@ func (r *Repo) Workspace(ctx context.Context, dir string) (*Workspace, error) {
 	place := realPlace(dir)
 	w := &Workspace{Dir: dir, repo: r, place: place, state: filepath.Join(r.workspaceStates(), stateName(place))}
 	owner := filepath.Join(w.state, "folder")
-	occupied := isFolder(dir) && !isEmpty(dir)
-	w.Fresh = !occupied || !exists(owner)
-	if holds(place, r.Root) || holds(place, r.CommonDir) || w.Fresh && occupied && holds(r.Root, place) {
+	w.Fresh = !r.hasWorkspace(dir)
+	if holds(place, r.Root) || holds(place, r.CommonDir) || w.Fresh && occupied(dir) && holds(r.Root, place) {
 		return nil, fmt.Errorf("the workspace %s would hold the checkout's own files: choose another folder", place)
 	}
 	if err := w.makeFolder(); err != nil {
@@ -65,6 +64,12 @@ func (r *Repo) Workspace(ctx context.Context, dir string) (*Workspace, error) {
 		return nil, err
 	}
 	return w, w.writeGitDir(ctx, head)
+}
+
+func occupied(dir string) bool { return isFolder(dir) && !isEmpty(dir) }
+
+func (r *Repo) hasWorkspace(dir string) bool {
+	return occupied(dir) && exists(filepath.Join(r.workspaceStates(), stateName(realPlace(dir)), "folder"))
 }
 
 // pruneStates drops the private indexes of workspaces that have been deleted.
