@@ -14,8 +14,8 @@ import (
 	"loopgate/specs"
 )
 
-// Install gives each tool its commands, the project's own among them, and its hooks, or brings them up to date. A file that the user has edited
-// is kept, unless force is set: it is then moved to a backup.
+// Install gives each tool its commands, the project's own among them, and its hooks, or brings them up to date.
+// A file that the user has edited is kept, unless force is set: it is then moved to a backup.
 func Install(root string, chosen []Tool, force bool) (Report, error) {
 	return perform(root, func(j *job) error {
 		known, err := j.remembered()

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/fspath"
 )
 
 const largestFile = 4 << 20
@@ -61,12 +62,7 @@ func perform(root string, work func(*job) error) (Report, error) {
 	return j.Report, err
 }
 
-func (j *job) abs(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(j.root, path)
-}
+func (j *job) abs(path string) string { return fspath.From(j.root, path) }
 
 func (j *job) record(path string, action Action, why string) {
 	j.Changes = append(j.Changes, Change{strings.TrimPrefix(path, j.root+"/"), action, why})
@@ -76,15 +72,9 @@ func (j *job) note(format string, args ...any) {
 	j.Notes = append(j.Notes, fmt.Sprintf(format, args...))
 }
 
-func (j *job) exists(path string) bool {
-	_, err := os.Lstat(j.abs(path))
-	return err == nil
-}
+func (j *job) exists(path string) bool { return fspath.Exists(j.abs(path)) }
 
-func (j *job) isLink(path string) bool {
-	_, err := os.Readlink(j.abs(path))
-	return err == nil
-}
+func (j *job) isLink(path string) bool { return fspath.IsLink(j.abs(path)) }
 
 // read returns a file's exact bytes, and "" if there is none.
 func (j *job) read(path string) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/git"
 )
 
@@ -64,22 +65,14 @@ func (j *job) findGitHook(ctx context.Context, repo *git.Repo, name, owner, form
 	if j.isLink(p.path) { // other hooks may be links to the same script
 		conditions = `[ "${0##*/}" = ` + name + ` ] && `
 	}
-	common := realPath(repo.CommonDir)
-	if real := realPath(p.path); !strings.HasPrefix(real, realPath(repo.Root)+"/") && !strings.HasPrefix(real, common+"/") {
+	common := fspath.Resolve(repo.CommonDir)
+	if real := fspath.Resolve(p.path); !strings.HasPrefix(real, fspath.Resolve(repo.Root)+"/") && !strings.HasPrefix(real, common+"/") {
 		// Other repositories use this script too.
 		p.opening = blockStart + " for " + common + "\n"
 		conditions += `[ "$(git rev-parse --git-common-dir)" -ef '` + strings.ReplaceAll(common, "'", `'\''`) + `' ] && `
 	}
 	p.body = fmt.Sprintf(format, conditions)
 	return p, nil
-}
-
-// realPath resolves the links in as much of path as exists.
-func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
-		return real
-	}
-	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 }
 
 func (p gitHook) closing() string   { return "# <<< loopgate " + p.owner + "\n" }

@@ -2,12 +2,12 @@ package kits
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"loopgate/agents/install"
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/specs"
@@ -114,7 +114,7 @@ func (p part) takenBy(root string) string {
 		}
 	}
 	for _, place := range places {
-		if _, err := os.Lstat(filepath.Join(root, place)); err == nil {
+		if fspath.Exists(filepath.Join(root, place)) {
 			return place
 		}
 	}
@@ -191,68 +191,4 @@ func (o *Offer) describeChats(root string, commands []install.Command) error {
 		}
 	}
 	return err
-}
-
-// snippets lists all the code in Markdown, since any of it may be a command: fenced and indented blocks, and spans.
-func snippets(markdown string) (found []string) {
-	add := func(code string) {
-		if code = strings.TrimSpace(code); code != "" && !slices.Contains(found, code) {
-			found = append(found, code)
-		}
-	}
-	var fence, block, prose string
-	endProse := func() {
-		for _, span := range spans(prose) {
-			add(span)
-		}
-		prose = ""
-	}
-	for line := range strings.Lines(markdown) {
-		bare := strings.TrimSpace(line)
-		switch marks := fenceOf(bare); {
-		case fence != "" && marks == bare && strings.HasPrefix(marks, fence):
-			add(block)
-			fence, block = "", ""
-		case fence != "":
-			block += line
-		case marks != "":
-			endProse()
-			fence = marks
-		case prose == "" && (strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")):
-			add(line)
-		case bare == "":
-			endProse()
-		default:
-			prose += line
-		}
-	}
-	endProse()
-	add(block)
-	return found
-}
-
-// fenceOf returns the marks with which a line opens or closes a block, or "".
-func fenceOf(line string) string {
-	for _, mark := range []string{"`", "~"} {
-		rest := strings.TrimLeft(line, mark)
-		if len(line)-len(rest) >= 3 && !strings.Contains(rest, "`") {
-			return strings.TrimSuffix(line, rest)
-		}
-	}
-	return ""
-}
-
-// spans returns what stands between equal runs of backticks. A run that nothing closes is only text.
-func spans(prose string) (found []string) {
-	for {
-		start := strings.IndexByte(prose, '`')
-		if start < 0 {
-			return found
-		}
-		rest := strings.TrimLeft(prose[start:], "`")
-		code, after, closed := strings.Cut(rest, strings.TrimSuffix(prose[start:], rest))
-		if prose = rest; closed {
-			found, prose = append(found, text.Line(code)), after
-		}
-	}
 }

@@ -119,3 +119,19 @@ func Redact(s string) string {
 	}
 	return out.String() + s[done:]
 }
+
+// Scrub makes text safe to store and show: clean, and with no secret that is known or that looks like one.
+func (m *Masker) Scrub(s string) string { return Redact(m.Mask(Clean(s))) }
+
+// Find names the kind of a secret in s, or returns "". It looks at s as given and as cleaned, since a control
+// character inside a secret hides it only until the text is saved.
+func (m *Masker) Find(s string) string {
+	for _, form := range slices.Compact([]string{s, Clean(s)}) {
+		if kind, found := Secret(form); found {
+			return kind
+		} else if m.Mask(form) != form {
+			return "a secret from your environment or a .env file"
+		}
+	}
+	return ""
+}

@@ -115,7 +115,7 @@ func (m *Memory) Judge(ctx context.Context, r *Review, a *Adviser) error {
 }
 
 func (m *Memory) cited(e *entry) string {
-	return text.Head(text.Line(m.hidden.mask(e.prose+"\n"+e.code)), longestEntry)
+	return text.Head(text.Line(m.hidden.Scrub(e.prose+"\n"+e.code)), longestEntry)
 }
 
 func (m *Memory) admit(r *Review, o opinion, agent string) bool {
@@ -131,7 +131,7 @@ func (m *Memory) admit(r *Review, o opinion, agent string) bool {
 			entries = append(entries, e)
 		}
 	}
-	f := m.finding(text.Head(text.Line(m.hidden.mask(o.Why)), longestShown), entries...)
+	f := m.finding(text.Head(text.Line(m.hidden.Scrub(o.Why)), longestShown), entries...)
 	f.Agent = agent
 	add := func(list *[]Finding, fewest int) bool {
 		known := slices.ContainsFunc(*list, func(old Finding) bool {
@@ -150,7 +150,7 @@ func (m *Memory) admit(r *Review, o opinion, agent string) bool {
 	case "conflict":
 		return add(&r.Conflicts, 2)
 	case "candidate":
-		if len(entries) == 0 || slices.ContainsFunc(entries, isRule) || m.hidden.in(strings.Join(entries[0].texts(), "\n")) != "" {
+		if len(entries) == 0 || slices.ContainsFunc(entries, isRule) || m.hidden.Find(strings.Join(entries[0].texts(), "\n")) != "" {
 			return false
 		}
 		c := m.candidate(entries[0])
@@ -176,7 +176,7 @@ func (m *Memory) reworded(ctx context.Context, e *entry, a *Adviser) ([]string, 
 	}
 	for _, span := range codeSpan().FindAllStringSubmatch(text.Line(answer.Rule), -1) {
 		if !strings.Contains(m.cited(e), span[1]) {
-			return nil, fmt.Errorf("%s wrote %s, which the note does not say; give the words yourself with --as", a.Agent, m.hidden.mask(span[0]))
+			return nil, fmt.Errorf("%s wrote %s, which the note does not say; give the words yourself with --as", a.Agent, m.hidden.Scrub(span[0]))
 		}
 	}
 	return m.newItem(answer.Rule)

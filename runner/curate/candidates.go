@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"loopgate/internal/fspath"
+	"loopgate/internal/text"
 )
 
 const (
@@ -31,12 +34,12 @@ type Candidate struct {
 func (c Candidate) Score() int { return c.Durability + c.Impact + c.Scope }
 
 var (
-	instruction = pattern(`(?i)\b(?:always|never|must|should|don't|don’t|do not|avoid|prefers?|uses|requires?|needs?|instead of|make sure)\b|, not |` +
+	instruction = text.Pattern(`(?i)\b(?:always|never|must|should|don't|don’t|do not|avoid|prefers?|uses|requires?|needs?|instead of|make sure)\b|, not |` +
 		`(?:^|[:;.—] )\W*(?:use|run|keep|put|write|add|call|check|set|pass|start|install|ask|wrap|return|name|restart|update|regenerate)\b`)
-	passing    = pattern(`(?i)\b(?:for now|temporar(?:y|ily)|workaround|until|today|yesterday|tomorrow|this (?:week|session|sprint)|currently|in progress|wip|todo|fixed)\b`)
-	structural = pattern(`(?i)\b(?:architecture|convention|layer|by design|always|never)\b`)
-	breaking   = pattern(`(?i)\b(?:breaks?|broke|fails?|crash|corrupts?|data loss|production|security|deadlock|hangs?)\b`)
-	personal   = pattern(`(?i)\b(?:user (?:prefers|likes|wants)|i prefer|(?:all|every|any) projects?)\b`)
+	passing    = text.Pattern(`(?i)\b(?:for now|temporar(?:y|ily)|workaround|until|today|yesterday|tomorrow|this (?:week|session|sprint)|currently|in progress|wip|todo|fixed)\b`)
+	structural = text.Pattern(`(?i)\b(?:architecture|convention|layer|by design|always|never)\b`)
+	breaking   = text.Pattern(`(?i)\b(?:breaks?|broke|fails?|crash|corrupts?|data loss|production|security|deadlock|hangs?)\b`)
+	personal   = text.Pattern(`(?i)\b(?:user (?:prefers|likes|wants)|i prefer|(?:all|every|any) projects?)\b`)
 )
 
 func (m *Memory) candidates(groups [][]*entry, doubted map[*entry]bool, failures []Failure) []Candidate {
@@ -84,7 +87,7 @@ func (m *Memory) candidate(e *entry) Candidate {
 	}
 	var named []string
 	for _, ref := range references(e.gist()) {
-		if strings.Contains(ref.name, "/") && !ref.link && !strings.Contains(ref.name, "..") && exists(m.place.in(ref.name)) {
+		if strings.Contains(ref.name, "/") && !ref.link && !strings.Contains(ref.name, "..") && fspath.Exists(m.place.in(ref.name)) {
 			named = append(named, strings.TrimPrefix(ref.name, "./"))
 		}
 	}
@@ -127,7 +130,7 @@ func times(n int) string {
 	return fmt.Sprintf("%d times", n)
 }
 
-var plainArgument = pattern(`^[\w~./:@+-]+$`)
+var plainArgument = text.Pattern(`^[\w~./:@+-]+$`)
 
 // quoted makes a word safe to paste into a shell.
 func quoted(word string) string {

@@ -10,7 +10,7 @@ import (
 	"loopgate/internal/text"
 )
 
-var lineAddress = pattern(`^(?:(.+\.(?i:md)):)?(\d{1,9})$`)
+var lineAddress = text.Pattern(`^(?:(.+\.(?i:md)):)?(\d{1,9})$`)
 
 // matching finds the entries that a user means by LINE, FILE:LINE or some of their words. Notes come before rules.
 func (m *Memory) matching(wanted string) ([]*entry, error) {
@@ -44,7 +44,7 @@ func (m *Memory) matching(wanted string) ([]*entry, error) {
 			}
 		}
 	}
-	return nil, m.unmatched("no entry says %q; `loopgate memory review` lists some, and `loopgate memory remember` adds one", m.hidden.mask(wanted))
+	return nil, m.unmatched("no entry says %q; `loopgate memory review` lists some, and `loopgate memory remember` adds one", m.hidden.Scrub(wanted))
 }
 
 // unmatched is a refusal that also names the files that could not be searched.
@@ -104,7 +104,7 @@ func (m *Memory) sourceNamed(name string) *source {
 
 func (m *Memory) tooMany(wanted string, entries []*entry) error {
 	const most, width = 8, 60
-	message := fmt.Sprintf("%q fits %d entries; name one as FILE:LINE", m.hidden.mask(wanted), len(entries))
+	message := fmt.Sprintf("%q fits %d entries; name one as FILE:LINE", m.hidden.Scrub(wanted), len(entries))
 	for _, e := range entries[:min(len(entries), most)] {
 		spot := m.spot(e)
 		message += fmt.Sprintf("\n  %s  %s", spot, text.Head(spot.Text, width))

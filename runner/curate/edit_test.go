@@ -12,6 +12,8 @@ import (
 	"unicode/utf16"
 
 	"pgregory.net/rapid"
+
+	"loopgate/internal/mdfile"
 )
 
 func TestMain(m *testing.M) {
@@ -62,7 +64,7 @@ func document(t *rapid.T, prefix string) (lines []string, blocks []block) {
 		switch filler := rapid.SampledFrom([]string{"", "", "## Notes\n", "Tests\n=====\n\n", "<!--\n- hidden\n-->\n", "***\n\n"}).Draw(t, "filler"); filler {
 		case "":
 		default:
-			lines = append(lines, textsOf(splitLines(filler))...)
+			lines = append(lines, mdfile.Texts(mdfile.Split(filler))...)
 		}
 		own := strings.Split(strings.ReplaceAll(rapid.SampledFrom(shapes).Draw(t, "shape"), "@", fmt.Sprintf("%sé%c", prefix, 'a'+i)), "\n")
 		blocks, lines = append(blocks, block{start: len(lines), end: len(lines) + len(own)}), append(append(lines, own...), "")
@@ -102,11 +104,11 @@ func FuzzParse(f *testing.F) {
 		f.Add(shape)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		lines := splitLines(content)
-		if joinLines(lines) != content {
+		lines := mdfile.Split(content)
+		if mdfile.Join(lines) != content {
 			t.Fatal("the lines do not add up to the file")
 		}
-		texts, done := textsOf(lines), 0
+		texts, done := mdfile.Texts(lines), 0
 		for _, b := range parse(texts).blocks {
 			if b.start < done || b.end <= b.start || b.end > len(texts) || isBlank(texts[b.start]) {
 				t.Fatalf("block %v after line %d", b, done)
@@ -153,7 +155,7 @@ func TestPromoteMovesOneEntryAndUndoRestoresEveryByte(t *testing.T) {
 		if rapid.Bool().Draw(t, "edited since") {
 			for _, path := range []string{memory, rules} {
 				f, err := readFile(path)
-				must(t, err, f.write(spliced(f.lines, len(f.lines), 0, []string{"", "- zebra"})))
+				must(t, err, f.write(mdfile.Splice(f.lines, len(f.lines), 0, []string{"", "- zebra"})))
 			}
 			_, err = p.Undo(ctx, false)
 			must(t, err)
@@ -202,5 +204,15 @@ func TestSlug(t *testing.T) {
 		if got := slug(path); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestASecretSplitByAControlCharacterIsNotPromoted(t *testing.T) {
+	p, memory, _ := project(t)
+	must(t, os.WriteFile(memory, []byte("- Deploy with AKIA\x07"+strings.Repeat("Q7", 8)+"\n"), 0o644))
+	m, err := p.Read("")
+	must(t, err)
+	if _, err := m.Promote(t.Context(), Promotion{Entry: "1"}); err == nil || !strings.Contains(err.Error(), "an AWS key") {
+		t.Errorf("got %v", err)
 	}
 }

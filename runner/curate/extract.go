@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"loopgate/internal/fspath"
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 )
 
@@ -36,7 +38,7 @@ func (m *Memory) Extract(ctx context.Context, x Extraction) (*Plan, error) {
 	vacant := func(name string) error {
 		if err := checkSkillName(name); err != nil {
 			return refuse("%w", err)
-		} else if dir := filepath.Join(output, name); exists(dir) {
+		} else if dir := filepath.Join(output, name); fspath.Exists(dir) {
 			return refuse("%s exists, and is left as it is; choose another --name", m.place.short(dir))
 		}
 		return nil
@@ -61,7 +63,7 @@ func (m *Memory) Extract(ctx context.Context, x Extraction) (*Plan, error) {
 		} else if err = cmp.Or(err, check(&better)); err == nil {
 			s, author = better, x.Adviser.Agent
 		} else {
-			warnings = append(warnings, m.hidden.mask(fmt.Sprintf("the skill has the notes' own words, since %s gave no valid one: %v", x.Adviser.Agent, err)))
+			warnings = append(warnings, m.hidden.Scrub(fmt.Sprintf("the skill has the notes' own words, since %s gave no valid one: %v", x.Adviser.Agent, err)))
 		}
 	}
 	if err := check(&s); err != nil {
@@ -75,7 +77,7 @@ func (m *Memory) Extract(ctx context.Context, x Extraction) (*Plan, error) {
 		if err != nil {
 			return nil, refuse("%w", err)
 		}
-		edits = append(edits, edit{file: f, added: textsOf(splitLines(made[1])), whole: true})
+		edits = append(edits, edit{file: f, added: mdfile.Texts(mdfile.Split(made[1])), whole: true})
 	}
 	plan := m.plan("Extract the skill "+m.place.short(filepath.Join(output, s.Name)), warnings, edits...)
 	plan.Agent = author
@@ -90,7 +92,7 @@ func (m *Memory) toExtract(wanted []string) (entries []*entry, err error) {
 		}
 		for _, e := range found {
 			original := strings.Join(e.texts(), "\n")
-			if kind := m.hidden.in(original); kind != "" {
+			if kind := m.hidden.Find(original); kind != "" {
 				return nil, refuse("%s seems to hold %s, and skills get shared; take it out first", m.spot(e), kind)
 			} else if !utf8.ValidString(original) {
 				return nil, refuse("%s is not UTF-8; save the file as UTF-8", m.spot(e))
@@ -106,8 +108,8 @@ func (m *Memory) toExtract(wanted []string) (entries []*entry, err error) {
 }
 
 var (
-	condition   = pattern(`(?i)\b(?:when|whenever|if|before|after) ((?:[^,;.:]|[.:]\S)+)`)
-	sentenceEnd = pattern(`[.:;] |:$`)
+	condition   = text.Pattern(`(?i)\b(?:when|whenever|if|before|after) ((?:[^,;.:]|[.:]\S)+)`)
+	sentenceEnd = text.Pattern(`[.:;] |:$`)
 )
 
 // draft makes a skill of the notes' own words, and of the errors that were recorded for their commands.

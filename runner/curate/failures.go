@@ -102,11 +102,11 @@ func (e failureEvent) outcome() (code int, output string) {
 	return 0, e.Error
 }
 
-func (e failureEvent) failure(hidden secrets, now time.Time) Failure {
+func (e failureEvent) failure(hidden *text.Masker, now time.Time) Failure {
 	code, output := e.outcome()
 	// Masking comes before the last cut, which could otherwise leave half a secret that no longer looks like one.
-	output = strings.TrimSpace(hidden.mask(text.Ends(output, largestScanned)))
-	command := strings.TrimSpace(hidden.mask(text.Ends(e.Input.Command, largestScanned)))
+	output = strings.TrimSpace(hidden.Scrub(text.Ends(output, largestScanned)))
+	command := strings.TrimSpace(hidden.Scrub(text.Ends(e.Input.Command, largestScanned)))
 	category, reason := categorise(code, output)
 	f := Failure{
 		ID: "E" + digest(text.Line(command), category, steady(reason))[:6], Command: text.Head(command, longestCommand),

@@ -31,7 +31,7 @@ func TestTheListIsBoundedAndKeepsWhatRecurs(t *testing.T) {
 	failure := func(command, session string) Failure {
 		e := failureEvent{Session: session, Error: "Exit code 1\n" + strings.Repeat("é noise\n", 1000)}
 		e.Input.Command = command
-		return e.failure(secrets{}, time.Time{})
+		return e.failure(nil, time.Time{})
 	}
 	var failures []Failure
 	for i := range 2 * mostSessions {
@@ -51,7 +51,7 @@ func TestACutLeavesNoPartOfASecret(t *testing.T) {
 	for pad := range longestOutput / 7 {
 		e := failureEvent{Error: strings.Repeat(" ", pad*7) + "x ghp_" + strings.Repeat("Zq9", 12) + strings.Repeat(" y", longestOutput)}
 		e.Error = "." + e.Error
-		if f := e.failure(secrets{}, time.Time{}); strings.Contains(f.Output+f.Reason, "Zq9") {
+		if f := e.failure(nil, time.Time{}); strings.Contains(f.Output+f.Reason, "Zq9") {
 			t.Fatalf("with %d spaces: %s", pad*7, f.Output)
 		}
 	}

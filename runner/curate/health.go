@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf16"
+
+	"loopgate/internal/mdfile"
 )
 
 // Level says how urgent a measure is.
@@ -144,16 +146,16 @@ func measure(s *source) FileHealth {
 }
 
 // extent measures a file without the blank lines at its end, and finds the first line past Claude's limits.
-func extent(lines []line) (count, size, cutAt int) {
-	for count = len(lines); count > 0 && isBlank(lines[count-1].text); {
+func extent(lines []mdfile.Line) (count, size, cutAt int) {
+	for count = len(lines); count > 0 && isBlank(lines[count-1].Text); {
 		count--
 	}
 	for i, l := range lines[:count] {
-		size += len(utf16.Encode([]rune(l.text)))
+		size += len(utf16.Encode([]rune(l.Text)))
 		if cutAt == 0 && (i == LineLimit || size > SizeLimit) {
 			cutAt = i + 1
 		}
-		size += len(l.end)
+		size += len(l.End)
 	}
 	return count, size, cutAt
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"loopgate/internal/git"
+	"loopgate/internal/text"
 )
 
 const (
@@ -32,12 +33,12 @@ type inventory struct {
 }
 
 var (
-	manifestName = pattern(`^(?:package\.json|go\.mod|requirements[\w.-]*\.txt|pyproject\.toml|Cargo\.toml|Gemfile)$`)
+	manifestName = text.Pattern(`^(?:package\.json|go\.mod|requirements[\w.-]*\.txt|pyproject\.toml|Cargo\.toml|Gemfile)$`)
 	// One alternative each for package.json, go.mod, Python, Cargo or Poetry, and a Gemfile.
-	dependencyLine = pattern(`^"([@\w./-]+)":\s*"[~^]?\d+\.|^(?:require )?([\w./-]+) v\d\S*$|^"?([\w.-]+)(?:\[[\w,]+\])?\s*[=~><]=|^([\w-]+) = (?:\{ *version = )?"\^?\d|^gem ["']([\w-]+)`)
-	makeRule       = pattern(`(?m)^([^\s#:=][^#:=\n]*)::?(?:[^=:]|$)`)
-	makeInclude    = pattern(`(?m)^[-s]?include\s|\$\(eval`)
-	majorVersion   = pattern(`^[~^]?(\d+)\.`)
+	dependencyLine = text.Pattern(`^"([@\w./-]+)":\s*"[~^]?\d+\.|^(?:require )?([\w./-]+) v\d\S*$|^"?([\w.-]+)(?:\[[\w,]+\])?\s*[=~><]=|^([\w-]+) = (?:\{ *version = )?"\^?\d|^gem ["']([\w-]+)`)
+	makeRule       = text.Pattern(`(?m)^([^\s#:=][^#:=\n]*)::?(?:[^=:]|$)`)
+	makeInclude    = text.Pattern(`(?m)^[-s]?include\s|\$\(eval`)
+	majorVersion   = text.Pattern(`^[~^]?(\d+)\.`)
 )
 
 func (p *Place) inventory(ctx context.Context) *inventory {

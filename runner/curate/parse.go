@@ -1,9 +1,10 @@
 package curate
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"loopgate/internal/mdfile"
+	"loopgate/internal/text"
 )
 
 // block is one thing that a file says: a list item with all that hangs from it, or a paragraph with its code.
@@ -25,17 +26,13 @@ type outline struct {
 	unclosed string // what would close the fence or comment that the file ends in
 }
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	listMarker  = pattern(`^[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t\x{a0}]+`)
-	headingLine = pattern(`^ {0,3}(#{1,6})[ \t\x{a0}]+(.*?)(?:[ \t]+#+)?[ \t]*$`)
-	ruleLine    = pattern(`^ {0,3}(?:(?:- *){3,}|(?:\* *){3,}|(?:_ *){3,}|={3,})[ \t]*$`)
+	listMarker  = text.Pattern(`^[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t\x{a0}]+`)
+	headingLine = text.Pattern(`^ {0,3}(#{1,6})[ \t\x{a0}]+(.*?)(?:[ \t]+#+)?[ \t]*$`)
+	ruleLine    = text.Pattern(`^ {0,3}(?:(?:- *){3,}|(?:\* *){3,}|(?:_ *){3,}|={3,})[ \t]*$`)
 	// Claude writes a fact, and then these as paragraphs of their own.
-	reasonLabel = pattern(`^\*\*(?:Why|How to apply):?\*\*`)
-	yamlKey     = pattern(`^(?:[\w-]+:|#|$)`)
+	reasonLabel = text.Pattern(`^\*\*(?:Why|How to apply):?\*\*`)
+	yamlKey     = text.Pattern(`^(?:[\w-]+:|#|$)`)
 )
 
 func parse(lines []string) outline {
@@ -86,7 +83,7 @@ func headingAt(lines []string, i int) (level int, title string, height int) {
 	if parts := headingLine().FindStringSubmatch(lines[i]); parts != nil {
 		return len(parts[1]), parts[2], 1
 	}
-	if i+1 == len(lines) || isItem(lines[i]) || fenceOf(lines[i]) != "" || opensComment(lines[i]) {
+	if i+1 == len(lines) || isItem(lines[i]) || mdfile.FenceOf(lines[i]) != "" || opensComment(lines[i]) {
 		return 0, "", 0
 	}
 	switch under := strings.TrimSpace(lines[i+1]); {
@@ -109,12 +106,12 @@ func blockEnd(lines []string, start int) (end int, unclosed string) {
 		if i > start && !continues(text, lines[end-1], item, indentOf(text) >= margin+2, i > end) {
 			break
 		}
-		if fence := fenceOf(listMarker().ReplaceAllString(text, "")); fence != "" {
-			for i++; i < len(lines) && !closes(lines[i], fence); {
+		if fence := mdfile.FenceOf(listMarker().ReplaceAllString(text, "")); fence != "" {
+			for i++; i < len(lines) && !fence.ClosedBy(lines[i]); {
 				i++
 			}
 			if i == len(lines) {
-				return i, fence
+				return i, string(fence)
 			}
 		}
 		end = i + 1
@@ -131,10 +128,10 @@ func continues(text, previous string, item, indented, afterGap bool) bool {
 		return false
 	case reasonLabel().MatchString(text):
 		return true
-	case fenceOf(text) != "":
+	case mdfile.FenceOf(text) != "":
 		return !afterGap || strings.HasSuffix(strings.TrimRight(previous, "* \t"), ":")
 	}
-	return !afterGap && fenceOf(previous) == ""
+	return !afterGap && mdfile.FenceOf(previous) == ""
 }
 
 func isItem(text string) bool { return listMarker().MatchString(text) }
@@ -146,36 +143,18 @@ func indentOf(text string) int {
 	return len(margin) + 3*strings.Count(margin, "\t")
 }
 
-// fenceOf returns the marks with which a line opens a code block, if it does.
-func fenceOf(text string) string {
-	text = strings.TrimSpace(text)
-	if !strings.HasPrefix(text, "```") && !strings.HasPrefix(text, "~~~") {
-		return ""
-	}
-	info := strings.TrimLeft(text, text[:1])
-	if text[0] == '`' && strings.Contains(info, "`") {
-		return ""
-	}
-	return text[:len(text)-len(info)]
-}
-
-func closes(text, fence string) bool {
-	text = strings.TrimSpace(text)
-	return strings.HasPrefix(text, fence) && strings.Trim(text, fence[:1]) == ""
-}
-
 // divide separates a block's prose, without its list markers, from its fenced code.
 func divide(lines []string) (prose, code string) {
 	var said, typed []string
-	fence := ""
+	var fence mdfile.Fence
 	for _, text := range lines {
 		switch bare := listMarker().ReplaceAllString(text, ""); {
-		case fence != "" && closes(text, fence):
+		case fence.ClosedBy(text):
 			fence = ""
 		case fence != "":
 			typed = append(typed, strings.TrimSpace(text))
-		case fenceOf(bare) != "":
-			fence = fenceOf(bare)
+		case mdfile.FenceOf(bare) != "":
+			fence = mdfile.FenceOf(bare)
 		case !isBlank(text):
 			said = append(said, strings.TrimSpace(bare))
 		}
@@ -187,20 +166,20 @@ func divide(lines []string) (prose, code string) {
 func asItem(lines []string) []string {
 	marker := listMarker().FindString(lines[0])
 	item := []string{"- " + strings.TrimSpace(lines[0][len(marker):])}
-	if marker == "" && (fenceOf(lines[0]) != "" || strings.HasPrefix(item[0], "- |")) {
+	if marker == "" && (mdfile.FenceOf(lines[0]) != "" || strings.HasPrefix(item[0], "- |")) {
 		item[0] = strings.TrimSpace(lines[0])
 		return append(item, lines[1:]...)
 	}
-	margin, fence := 0, fenceOf(item[0][2:])
+	margin, fence := 0, mdfile.FenceOf(item[0][2:])
 	if fence != "" {
 		margin = len(marker)
 	}
 	for _, text := range lines[1:] {
 		// Code moves as its fence does, so that its own indentation survives.
-		switch opened := fenceOf(listMarker().ReplaceAllString(text, "")); {
+		switch opened := mdfile.FenceOf(listMarker().ReplaceAllString(text, "")); {
 		case fence == "":
 			margin, fence = min(len(text)-len(strings.TrimLeft(text, " \t")), len(marker)), opened
-		case closes(text, fence):
+		case fence.ClosedBy(text):
 			fence = ""
 		}
 		if isBlank(text) {

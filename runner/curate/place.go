@@ -14,6 +14,9 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"loopgate/internal/fspath"
+	"loopgate/internal/text"
+	"loopgate/runner"
 	"loopgate/specs"
 )
 
@@ -47,12 +50,12 @@ func Locate(dir string) (*Place, error) {
 		p.state = filepath.Join(home, ".local", "state")
 	}
 	p.state = filepath.Join(p.state, "loopgate", "curate")
-	p.Root, p.main = checkoutOf(resolved(dir))
+	p.Root, p.main = checkoutOf(fspath.Resolve(dir))
 	return p, nil
 }
 
 func checkoutOf(dir string) (root, main string) {
-	for root = dir; !exists(filepath.Join(root, ".git")); root = filepath.Dir(root) {
+	for root = dir; !fspath.Exists(filepath.Join(root, ".git")); root = filepath.Dir(root) {
 		if root == filepath.Dir(root) {
 			return dir, dir
 		}
@@ -61,12 +64,12 @@ func checkoutOf(dir string) (root, main string) {
 	if !linked {
 		return root, root
 	}
-	gitDir = from(root, gitDir)
+	gitDir = fspath.From(root, gitDir)
 	common := readSmall(filepath.Join(gitDir, "commondir"))
 	if common == "" { // a submodule
 		return root, root
 	}
-	return root, strings.TrimSuffix(resolved(from(gitDir, common)), "/.git")
+	return root, strings.TrimSuffix(fspath.Resolve(fspath.From(gitDir, common)), "/.git")
 }
 
 // slug is Claude's name for a project's folder. Claude is JavaScript, so it counts UTF-16 units.
@@ -122,28 +125,6 @@ func (p *Place) short(path string) string {
 	return path
 }
 
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
-// resolved follows links, as far as the path exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	} else if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(resolved(dir), filepath.Base(path))
-	}
-	return path
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // readSmall reads a file that is only a hint. One that cannot be read is empty.
 func readSmall(path string) string {
 	content, _ := specs.ReadText(path, largestFile)
@@ -155,7 +136,11 @@ func digest(parts ...string) string {
 	return hex.EncodeToString(sum[:5])
 }
 
-func isLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
+// secrets knows those that this machine holds, in the environment or in the project's .env files.
+func (p *Place) secrets() *text.Masker {
+	return text.NewMasker(os.Environ(), []string{readSmall(p.in(".env")), readSmall(p.in(".env.local"))})
+}
+
+func refuse(format string, args ...any) error {
+	return &runner.Refusal{Err: fmt.Errorf(format, args...)}
 }

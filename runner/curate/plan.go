@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/fspath"
+	"loopgate/internal/mdfile"
+	"loopgate/internal/text"
 	"loopgate/state/vault"
 )
 
@@ -23,7 +26,7 @@ type edit struct {
 
 func (e edit) deletes() bool { return e.whole && e.added == nil }
 
-func (e edit) result() []line { return spliced(e.file.lines, e.at, e.count, e.added) }
+func (e edit) result() []mdfile.Line { return mdfile.Splice(e.file.lines, e.at, e.count, e.added) }
 
 // Plan is a change that has been worked out and not made. Its JSON form is the output of promote and extract.
 type Plan struct {
@@ -43,18 +46,18 @@ func (m *Memory) plan(summary string, warnings []string, edits ...edit) *Plan {
 	p := &Plan{Summary: summary, Warnings: append([]string{}, warnings...), place: m.place, edits: edits}
 	for _, e := range edits {
 		name := m.nameOf(e.file.path)
-		if target := resolved(e.file.path); strings.HasPrefix(e.file.path, m.place.Root+"/") && target != e.file.path {
+		if target := fspath.Resolve(e.file.path); strings.HasPrefix(e.file.path, m.place.Root+"/") && target != e.file.path {
 			p.Warnings = append(p.Warnings, fmt.Sprintf("%s leads by a link to %s, which is what changes", name, m.place.short(target)))
 		}
-		p.Files, p.Diff = append(p.Files, e.file.path), p.Diff+m.hidden.mask(e.diff(name))
-		p.ID = digest(p.ID, e.file.path, e.file.content(), joinLines(e.result()))
+		p.Files, p.Diff = append(p.Files, e.file.path), p.Diff+m.hidden.Scrub(e.diff(name))
+		p.ID = digest(p.ID, e.file.path, e.file.content(), mdfile.Join(e.result()))
 	}
 	return p
 }
 
 func (e edit) diff(name string) string {
 	const margin = 2
-	texts := textsOf(e.file.lines)
+	texts := mdfile.Texts(e.file.lines)
 	first, last := max(0, e.at-margin), min(len(texts), e.at+e.count+margin)
 	before, after := name, name
 	if !e.file.exists {
@@ -124,18 +127,18 @@ func (f *file) unchanged() error {
 	return err
 }
 
-func (f *file) write(lines []line) error {
+func (f *file) write(lines []mdfile.Line) error {
 	if !f.exists {
-		return atomicfile.Create(f.path, f.encode(joinLines(lines)), f.mode)
+		return atomicfile.Create(f.path, f.encode(mdfile.Join(lines)), f.mode)
 	}
-	return atomicfile.Write(resolved(f.path), f.encode(joinLines(lines)), f.mode)
+	return atomicfile.Write(fspath.Resolve(f.path), f.encode(mdfile.Join(lines)), f.mode)
 }
 
 // removal takes a block out, with the blank line that would be left over.
 func removal(f *file, b block) edit {
 	e := edit{file: f, at: b.start, count: b.end - b.start}
-	switch gapAbove := b.start > 0 && isBlank(f.lines[b.start-1].text); {
-	case b.end < len(f.lines) && isBlank(f.lines[b.end].text) && (gapAbove || b.start == 0):
+	switch gapAbove := b.start > 0 && isBlank(f.lines[b.start-1].Text); {
+	case b.end < len(f.lines) && isBlank(f.lines[b.end].Text) && (gapAbove || b.start == 0):
 		e.count++
 	case b.end == len(f.lines) && gapAbove:
 		e.at, e.count = e.at-1, e.count+1
@@ -143,11 +146,11 @@ func removal(f *file, b block) edit {
 	return e
 }
 
-var closingMark = pattern(`(?i)^\s*<!--.*(?:\bend\b|\s/\w).*-->\s*$`)
+var closingMark = text.Pattern(`(?i)^\s*<!--.*(?:\bend\b|\s/\w).*-->\s*$`)
 
 // insertion adds an item at the end of a section, which it makes if need be. With no section it adds to the file's end.
 func insertion(f *file, section string, item []string) (edit, error) {
-	texts := textsOf(f.lines)
+	texts := mdfile.Texts(f.lines)
 	o := parse(texts)
 	start, end := 0, len(texts)
 	i := slices.IndexFunc(o.headings, func(h heading) bool { return strings.EqualFold(h.title, section) })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 )
 
@@ -38,7 +39,7 @@ func (m *Memory) Promote(ctx context.Context, p Promotion) (*Plan, error) {
 	path, reader, err := m.place.target(cmp.Or(p.Target, m.fittingTarget(e, globs)))
 	if err != nil {
 		return nil, err
-	} else if resolved(path) == resolved(e.source.path) {
+	} else if fspath.Resolve(path) == fspath.Resolve(e.source.path) {
 		return nil, refuse("that entry is in %s already; name another --target", e.source.name)
 	}
 	target, err := readFile(path)
@@ -104,7 +105,7 @@ func (m *Memory) fittingTarget(e *entry, globs []string) string {
 func (m *Memory) freshRuleFile(words []string) string {
 	base := "rules/" + cmp.Or(strings.Join(words, "-"), "project")
 	name := base
-	for n := 2; exists(m.place.in(".claude/" + name + ".md")); n++ {
+	for n := 2; fspath.Exists(m.place.in(".claude/" + name + ".md")); n++ {
 		name = fmt.Sprintf("%s-%d", base, n)
 	}
 	return name
@@ -114,7 +115,7 @@ func (m *Memory) freshRuleFile(words []string) string {
 func (m *Memory) wording(ctx context.Context, e *entry, p Promotion) (item []string, author string, err error) {
 	original := strings.Join(e.texts(), "\n")
 	_, unclosed := blockEnd(e.texts(), 0)
-	switch kind := m.hidden.in(original); {
+	switch kind := m.hidden.Find(original); {
 	case unclosed != "":
 		return nil, "", refuse("the code block at %s is never closed, so the entry runs to the end of the file; close it with %s", m.spot(e), unclosed)
 	case p.As != "":
@@ -135,7 +136,7 @@ func (m *Memory) wording(ctx context.Context, e *entry, p Promotion) (item []str
 // takeOut removes an entry. A topic file that holds nothing else goes too, and so does its line in the index.
 func (m *Memory) takeOut(e *entry) []edit {
 	s := e.source
-	if s.kind != Topic || len(s.entries) > 1 || strings.Contains(s.content(), "<!--") || isLink(s.path) {
+	if s.kind != Topic || len(s.entries) > 1 || strings.Contains(s.content(), "<!--") || fspath.IsLink(s.path) {
 		return []edit{removal(s.file, e.block)}
 	}
 	deletion := edit{file: s.file, count: len(s.lines), whole: true}
@@ -150,7 +151,7 @@ func (m *Memory) takeOut(e *entry) []edit {
 // cautions lists what the user should know before agreeing.
 func (m *Memory) cautions(ctx context.Context, e *entry, said statement, addition edit, reader string, globs []string) (warnings []string) {
 	warn := func(format string, args ...any) {
-		warnings = append(warnings, m.hidden.mask(fmt.Sprintf(format, args...)))
+		warnings = append(warnings, m.hidden.Scrub(fmt.Sprintf(format, args...)))
 	}
 	name, inv := m.place.short(addition.file.path), m.place.inventory(ctx)
 	if lines := len(addition.result()); lines > LineLimit {
@@ -189,7 +190,7 @@ func (m *Memory) cautions(ctx context.Context, e *entry, said statement, additio
 
 func (m *Memory) claudeReadsAgents() bool {
 	path, _, _ := m.place.target(claude) // that name is known
-	return !exists(path) || resolved(path) == resolved(m.place.in("AGENTS.md")) || strings.Contains(readSmall(path), "@AGENTS.md")
+	return !fspath.Exists(path) || fspath.Resolve(path) == fspath.Resolve(m.place.in("AGENTS.md")) || strings.Contains(readSmall(path), "@AGENTS.md")
 }
 
 func (inv *inventory) matches(glob string) bool {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/fspath"
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 )
 
@@ -68,14 +70,14 @@ func (p *Place) Remember(ctx context.Context, note Note) (result Remembered, err
 // newItem makes a list item of what a user or an agent typed.
 func (m *Memory) newItem(typed string) ([]string, error) {
 	said := listMarker().ReplaceAllString(text.Line(typed), "")
-	switch kind := m.hidden.in(typed + "\n" + said); {
+	switch kind := m.hidden.Find(typed + "\n" + said); {
 	case kind != "":
 		return nil, refuse("that seems to hold %s; say where the secret is kept instead", kind)
 	case strings.Trim(said, "-*_ ") == "":
 		return nil, refuse("the entry is empty; give it some words")
 	case len(said) > longestEntry:
 		return nil, refuse("the entry has %d bytes, and %d is the most; put the detail in a file, and name that", len(said), longestEntry)
-	case fenceOf(said) != "":
+	case mdfile.FenceOf(said) != "":
 		return nil, refuse("the entry opens a code block; put its command between single backticks")
 	}
 	return []string{"- " + said}, nil
@@ -116,7 +118,7 @@ func (m *Memory) remember(note Note) (Remembered, error) {
 	}
 	var change edit
 	if old := cmp.Or(twin, rival); note.Replace && old != nil {
-		if resolved(old.source.path) != resolved(path) {
+		if fspath.Resolve(old.source.path) != fspath.Resolve(path) {
 			return r, refuse("the similar entry is at %s, not in %s; edit it there, or add this one with --force", m.spot(old), fresh.source.name)
 		}
 		r.Outcome, change = Replaced, edit{file: old.source.file, at: old.start, count: old.end - old.start, added: item, core: item}
@@ -148,7 +150,7 @@ func (m *Memory) likenesses(fresh *entry) (twin, rival *entry) {
 	for _, e := range m.entries() {
 		// Daily notes fall out of use, so a fact that only they hold is still worth keeping.
 		switch {
-		case !together(e.source, fresh.source) && resolved(e.source.path) != resolved(fresh.source.path), e.source.kind == Daily:
+		case !together(e.source, fresh.source) && fspath.Resolve(e.source.path) != fspath.Resolve(fresh.source.path), e.source.kind == Daily:
 		case e.prose == fresh.prose:
 			return e, nil
 		case e.repeats(fresh.statement) && (twin == nil || e.covers(fresh.statement) && !twin.covers(fresh.statement)):
@@ -160,7 +162,7 @@ func (m *Memory) likenesses(fresh *entry) (twin, rival *entry) {
 	return twin, rival
 }
 
-func crowding(lines []line, at int) []string {
+func crowding(lines []mdfile.Line, at int) []string {
 	const advice = "`loopgate memory review` shows what can go"
 	switch count, size, cutAt := extent(lines); {
 	case cutAt > 0 && at >= cutAt:

@@ -46,7 +46,7 @@ func (m *Memory) Review(ctx context.Context) *Review {
 			if reasons := m.staleness(e, inv); len(reasons) > 0 {
 				r.Stale, doubted[e] = append(r.Stale, m.finding(strings.Join(reasons, "; "), e)), true
 			}
-			if kind := m.hidden.in(strings.Join(e.texts(), "\n")); kind != "" {
+			if kind := m.hidden.Find(strings.Join(e.texts(), "\n")); kind != "" {
 				r.Secrets, doubted[e] = append(r.Secrets, m.finding("This seems to hold "+kind, e)), true
 			}
 		}
@@ -82,7 +82,7 @@ func (m *Memory) Review(ctx context.Context) *Review {
 }
 
 func (m *Memory) finding(why string, entries ...*entry) Finding {
-	f := Finding{Why: m.hidden.mask(why)}
+	f := Finding{Why: m.hidden.Scrub(why)}
 	for _, e := range entries {
 		f.Entries = append(f.Entries, m.spot(e))
 	}
@@ -90,7 +90,7 @@ func (m *Memory) finding(why string, entries ...*entry) Finding {
 }
 
 func (m *Memory) spot(e *entry) Spot {
-	shown := text.Line(m.hidden.mask(e.prose + "\n" + e.code))
+	shown := text.Line(m.hidden.Scrub(e.prose + "\n" + e.code))
 	return Spot{File: e.source.name, Path: e.source.path, Line: e.start + 1, Text: text.Head(shown, longestShown)}
 }
 

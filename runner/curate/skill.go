@@ -9,6 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 )
 
@@ -73,12 +74,12 @@ func (s skill) readme() string {
 }
 
 var (
-	skillName  = pattern(`^[a-z0-9]+(?:-[a-z0-9]+){1,3}$`)
-	homePath   = pattern(`/(?:home|Users)/[\w.-]+`)
-	privateURL = pattern(`\b[a-z][a-z0-9+]*://(?:[^\s/@]*@)?(?:[\d.]+|[\w-]+|[\w.-]*\b(?:internal|local|lan|corp|intranet|staging)\b[\w.-]*)(?::\d+)?(?:/[^\s)"'` + "`" + `]*|([\s)"',` + "`" + `]|\.?$|\.\s))`)
-	nestedPath = pattern(`(?:<project>/)?[\w.@-]+(?:/[\w.@-]+)+/?`)
+	skillName  = text.Pattern(`^[a-z0-9]+(?:-[a-z0-9]+){1,3}$`)
+	homePath   = text.Pattern(`/(?:home|Users)/[\w.-]+`)
+	privateURL = text.Pattern(`\b[a-z][a-z0-9+]*://(?:[^\s/@]*@)?(?:[\d.]+|[\w-]+|[\w.-]*\b(?:internal|local|lan|corp|intranet|staging)\b[\w.-]*)(?::\d+)?(?:/[^\s)"'` + "`" + `]*|([\s)"',` + "`" + `]|\.?$|\.\s))`)
+	nestedPath = text.Pattern(`(?:<project>/)?[\w.@-]+(?:/[\w.@-]+)+/?`)
 	// Claude runs such a command as it loads the skill, before anyone has read it.
-	loadCommand = pattern("(?m)(?:^|\\s)!`|^\\s*```!")
+	loadCommand = text.Pattern("(?m)(?:^|\\s)!`|^\\s*```!")
 )
 
 func checkSkillName(name string) error {
@@ -112,7 +113,7 @@ func (m *Memory) portable(content string, inv *inventory) string {
 
 // checkSkill judges the page as it will be read.
 func (m *Memory) checkSkill(name, page string, inv *inventory) error {
-	lines := textsOf(splitLines(page))
+	lines := mdfile.Texts(mdfile.Split(page))
 	o := parse(lines)
 	var front struct{ Name, Description string }
 	if err := checkSkillName(name); err != nil {
@@ -120,7 +121,7 @@ func (m *Memory) checkSkill(name, page string, inv *inventory) error {
 	} else if o.body < 2 || yaml.Unmarshal([]byte(strings.Join(lines[1:o.body-1], "\n")), &front) != nil || front.Name != name {
 		return errors.New("its frontmatter is not valid")
 	}
-	switch kind := m.hidden.in(page); {
+	switch kind := m.hidden.Find(page); {
 	case kind != "":
 		return fmt.Errorf("it seems to hold %s", kind)
 	case !strings.Contains(front.Description, "Use when:") || len(front.Description) > longestDescription:

@@ -10,6 +10,10 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"loopgate/internal/fspath"
+	"loopgate/internal/mdfile"
+	"loopgate/internal/text"
 )
 
 // Kind is the part that a file plays.
@@ -78,7 +82,7 @@ type Memory struct {
 	sources  []*source
 	byTarget map[string]*source // by the path that its links lead to
 	dir      string             // of Claude's auto-memory
-	hidden   secrets
+	hidden   *text.Masker
 }
 
 // Read reads them. With only set, it reads just that agent's.
@@ -90,7 +94,7 @@ func (p *Place) Read(only string) (*Memory, error) {
 	seen := map[string]bool{}
 	add := func(reader string, kind Kind, personal bool, paths ...string) {
 		for _, path := range paths {
-			if target := resolved(path); !seen[target] && cmp.Or(only, reader) == reader {
+			if target := fspath.Resolve(path); !seen[target] && cmp.Or(only, reader) == reader {
 				seen[target] = true
 				m.add(&source{reader: reader, kind: kind, personal: personal}, path)
 			}
@@ -116,7 +120,7 @@ func (p *Place) Read(only string) (*Memory, error) {
 	return m, nil
 }
 
-var dayName = pattern(`^\d{4}-\d\d-\d\d`)
+var dayName = text.Pattern(`^\d{4}-\d\d-\d\d`)
 
 func isDay(path string) bool { return dayName().MatchString(filepath.Base(path)) }
 
@@ -124,11 +128,11 @@ func (p *Place) geminiMemory() string {
 	return filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), p.home), ".gemini", "GEMINI.md")
 }
 
-var workspaceSetting = pattern(`(?m)^(?:[^/\n]*[\s{,])?["']?workspace["']?\s*:\s*["']([^"'\n]+)["']`)
+var workspaceSetting = text.Pattern(`(?m)^(?:[^/\n]*[\s{,])?["']?workspace["']?\s*:\s*["']([^"'\n]+)["']`)
 
 // openClawDir is OpenClaw's workspace: this project if it is one, else the one that OpenClaw would use.
 func (p *Place) openClawDir() string {
-	if exists(p.in("SOUL.md")) && (exists(p.in(memoryName)) || exists(p.in("memory"))) {
+	if fspath.Exists(p.in("SOUL.md")) && (fspath.Exists(p.in(memoryName)) || fspath.Exists(p.in("memory"))) {
 		return p.Root
 	}
 	base, older := filepath.Join(p.home, ".openclaw"), ""
@@ -139,8 +143,8 @@ func (p *Place) openClawDir() string {
 	dir := filepath.Join(base, "workspace")
 	// The settings are JSON5, and only this one string is wanted of them.
 	if set := workspaceSetting().FindStringSubmatch(readSmall(filepath.Join(base, "openclaw.json"))); set != nil {
-		dir = from(base, p.expand(set[1]))
-	} else if !exists(dir) && exists(older) {
+		dir = fspath.From(base, p.expand(set[1]))
+	} else if !fspath.Exists(dir) && fspath.Exists(older) {
 		dir = older
 	}
 	return p.expand(cmp.Or(os.Getenv("OPENCLAW_WORKSPACE_DIR"), dir))
@@ -150,7 +154,7 @@ func (m *Memory) markdownIn(dir string) []string {
 	var paths []string
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, found fs.DirEntry, err error) error {
 		switch {
-		case err != nil && exists(filepath.Join(dir, name)):
+		case err != nil && fspath.Exists(filepath.Join(dir, name)):
 			m.Warnings = append(m.Warnings, m.place.short(filepath.Join(dir, name))+" cannot be listed")
 		case err == nil && !found.IsDir() && strings.EqualFold(filepath.Ext(name), ".md") && found.Name()[0] != '.':
 			paths = append(paths, filepath.Join(dir, name))
@@ -171,7 +175,7 @@ func (m *Memory) add(s *source, path string) {
 	} else if !s.exists {
 		return
 	}
-	texts := textsOf(s.lines)
+	texts := mdfile.Texts(s.lines)
 	s.name, s.outline = m.nameOf(path), parse(texts)
 	if s.kind == Rules {
 		s.scope, s.badFront = scopeOf(texts[:s.body])
@@ -182,7 +186,7 @@ func (m *Memory) add(s *source, path string) {
 		e.statement = stated(e.gist(), e.code)
 		s.entries = append(s.entries, e)
 	}
-	m.sources, m.byTarget[resolved(path)] = append(m.sources, s), s
+	m.sources, m.byTarget[fspath.Resolve(path)] = append(m.sources, s), s
 }
 
 // nameOf keeps Claude's own notes short, since their folder's name is a whole path.
@@ -215,7 +219,7 @@ func scopeOf(frontmatter []string) ([]string, error) {
 	return globs, err
 }
 
-var oneGlob = pattern(`(?:\{[^}]*\}|[^,])+`)
+var oneGlob = text.Pattern(`(?:\{[^}]*\}|[^,])+`)
 
 // splitGlobs splits at the commas outside braces.
 func splitGlobs(lists ...string) []string {
@@ -240,19 +244,19 @@ func (m *Memory) sourceAt(path string) *source {
 	if path == "" {
 		return nil
 	}
-	return m.byTarget[resolved(path)]
+	return m.byTarget[fspath.Resolve(path)]
 }
 
 func (e *entry) isNote() bool { return e.source.kind != Rules }
 
-func (e *entry) texts() []string { return textsOf(e.source.lines[e.start:e.end]) }
+func (e *entry) texts() []string { return mdfile.Texts(e.source.lines[e.start:e.end]) }
 
-var pointerLine = pattern(`^\[([^\]]*)\]\(<?([^):>]+\.md)>?\)[\s:—–-]*(.*)$`)
+var pointerLine = text.Pattern(`^\[([^\]]*)\]\(<?([^):>]+\.md)>?\)[\s:—–-]*(.*)$`)
 
 // pointee is the topic file that a line of an index stands for, if it is such a line.
 func (e *entry) pointee() string {
 	if parts := pointerLine().FindStringSubmatch(e.prose); parts != nil && e.source.kind == Index {
-		return from(filepath.Dir(e.source.path), strings.ReplaceAll(parts[2], "%20", " "))
+		return fspath.From(filepath.Dir(e.source.path), strings.ReplaceAll(parts[2], "%20", " "))
 	}
 	return ""
 }

@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"loopgate/internal/fspath"
+	"loopgate/internal/text"
 )
 
 // reference is a word that may be a path.
@@ -26,22 +29,22 @@ const (
 )
 
 var (
-	url         = pattern(`(?i)\b(?:[a-z][a-z0-9+.-]*://|www\.|mailto:)[^\s)>"'` + "`]+")
-	link        = pattern(`\[[^\]]*\]\(<?([^)>]+)>?\)`)
-	codeSpan    = pattern("`+([^`]+)`+")
-	pathShape   = pattern(`^[\pL\pN_./~@+-]+$`)
-	position    = pattern(`(?:[:#]L?\d[\d:L-]*|::?[\w:]+|#[\w-]+)$`)
-	extension   = pattern(`^\.[a-z][a-z0-9]{0,9}$`)
-	hostFirst   = pattern(`^[\w-]+(?:\.[\w-]+)+/`)
-	placeholder = pattern(`(?:^|/)(?:[A-Z_]+/|(?:NAME|SLUG|ID|FILE|N)\b)`)
-	product     = pattern(`^(?:[A-Z]\w*|node|next|nuxt|vue|react|express|three|d3|chart)\.js$`)
+	url         = text.Pattern(`(?i)\b(?:[a-z][a-z0-9+.-]*://|www\.|mailto:)[^\s)>"'` + "`]+")
+	link        = text.Pattern(`\[[^\]]*\]\(<?([^)>]+)>?\)`)
+	codeSpan    = text.Pattern("`+([^`]+)`+")
+	pathShape   = text.Pattern(`^[\pL\pN_./~@+-]+$`)
+	position    = text.Pattern(`(?:[:#]L?\d[\d:L-]*|::?[\w:]+|#[\w-]+)$`)
+	extension   = text.Pattern(`^\.[a-z][a-z0-9]{0,9}$`)
+	hostFirst   = text.Pattern(`^[\w-]+(?:\.[\w-]+)+/`)
+	placeholder = text.Pattern(`(?:^|/)(?:[A-Z_]+/|(?:NAME|SLUG|ID|FILE|N)\b)`)
+	product     = text.Pattern(`^(?:[A-Z]\w*|node|next|nuxt|vue|react|express|three|d3|chart)\.js$`)
 	// An entry that tells of a removal, forbids a file or gives an example is right to name what is not there.
-	aboutAbsence = pattern(`(?i)\b(?:removed|deleted|renamed|moved|replaced|dropped|migrat(?:ed|ing)|upgrad(?:ed?|ing)|no longer|used to|formerly|` +
+	aboutAbsence = text.Pattern(`(?i)\b(?:removed|deleted|renamed|moved|replaced|dropped|migrat(?:ed|ing)|upgrad(?:ed?|ing)|no longer|used to|formerly|` +
 		`e\.g|for example|such as|creates?|generate[sd]?|writes|if present|if it exists|optional|gitignored|there is no|doesn't exist|does not exist|todo|` +
 		`(?:never|not|n't) (?:commit|add))\b`)
-	scriptCall = pattern(`\b(?:npm|pnpm|yarn|bun) run(?:-script)? ([a-z][\w:-]*)([./<*]\S|)`)
-	makeCall   = pattern(`(?m)(?:^|&& |\$ )make ([a-z][\w-]*)(?:$| [^-])`)
-	versioned  = pattern(`([@a-z][\w/-]*)[ @]v?(\d{1,2})(?:\.[\dx]+)*(?:$|[\s,;)]|\.(?:\s|$))`)
+	scriptCall = text.Pattern(`\b(?:npm|pnpm|yarn|bun) run(?:-script)? ([a-z][\w:-]*)([./<*]\S|)`)
+	makeCall   = text.Pattern(`(?m)(?:^|&& |\$ )make ([a-z][\w-]*)(?:$| [^-])`)
+	versioned  = text.Pattern(`([@a-z][\w/-]*)[ @]v?(\d{1,2})(?:\.[\dx]+)*(?:$|[\s,;)]|\.(?:\s|$))`)
 )
 
 func references(prose string) []reference {
@@ -96,7 +99,8 @@ func (m *Memory) staleness(e *entry, inv *inventory) (reasons []string) {
 		commands += "\n" + span[1]
 	}
 	for _, call := range scriptCall().FindAllStringSubmatch(e.prose+"\n"+e.code, -1) {
-		if name := strings.TrimRight(call[1], ":"); inv.scripts != nil && call[2] == "" && !inv.scripts[name] && !hasKey(inv.versions, name) {
+		name := strings.TrimRight(call[1], ":")
+		if _, isPackage := inv.versions[name]; inv.scripts != nil && call[2] == "" && !inv.scripts[name] && !isPackage {
 			report("no package.json has the script %s", name)
 		}
 	}
@@ -122,11 +126,6 @@ func (m *Memory) staleness(e *entry, inv *inventory) (reasons []string) {
 	return reasons
 }
 
-func hasKey(table map[string]string, key string) bool {
-	_, found := table[key]
-	return found
-}
-
 // missing reports whether a word is surely a path, and leads nowhere.
 func (m *Memory) missing(ref reference, s *source, inv *inventory) bool {
 	name := m.place.expand(strings.TrimPrefix(ref.name, "@"))
@@ -138,7 +137,7 @@ func (m *Memory) missing(ref reference, s *source, inv *inventory) bool {
 	}
 	name = path.Clean(name)
 	for _, dir := range []string{filepath.Dir(s.path), m.place.Root, m.place.main} {
-		if exists(filepath.Join(dir, name)) {
+		if fspath.Exists(filepath.Join(dir, name)) {
 			return false
 		}
 	}
@@ -170,7 +169,7 @@ func (m *Memory) missing(ref reference, s *source, inv *inventory) bool {
 func (m *Memory) isElsewhere(name string, inv *inventory) bool {
 	module, compiled := strings.CutSuffix(name, ".js")
 	return compiled && (inv.find(module+".ts") != "" || inv.find(module+".tsx") != "") ||
-		among(name, "MEMORY.md CLAUDE.md AGENTS.md GEMINI.md SKILL.md") || exists(filepath.Join(m.dir, name))
+		among(name, "MEMORY.md CLAUDE.md AGENTS.md GEMINI.md SKILL.md") || fspath.Exists(filepath.Join(m.dir, name))
 }
 
 // isIgnored reports a path that comes and goes with builds and local set-up.

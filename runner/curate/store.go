@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/flock"
 )
 
 const (
@@ -64,17 +64,10 @@ func locked(ctx context.Context, dir string, work func() error) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	ctx, cancel := context.WithTimeout(ctx, lockPatience)
-	defer cancel()
-	for poll := time.Tick(2 * time.Millisecond); ; <-poll {
-		switch err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); {
-		case err == nil:
-			return work()
-		case !errors.Is(err, syscall.EWOULDBLOCK):
-			return fmt.Errorf("lock %s: %w", file.Name(), err)
-		case ctx.Err() != nil:
-			return fmt.Errorf("another loopgate process holds %s; try again in a moment", file.Name())
-		}
+	release, err := flock.Take(ctx, file, lockPatience)
+	if err != nil {
+		return fmt.Errorf("wait for another loopgate to finish with %s: %w", dir, err)
 	}
+	defer release()
+	return work()
 }

@@ -8,12 +8,16 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"loopgate/internal/fspath"
+	"loopgate/internal/mdfile"
+	"loopgate/internal/text"
 )
 
 // Targets names the files that an entry can go to.
 const Targets = "claude.md, local, user, rules/NAME, agents.md, gemini.md, copilot or openclaw"
 
-var ruleName = pattern(`^(?:\.claude/)?rules/((?:[\pL\pN_][\pL\pN_.-]*/)*[\pL\pN_][\pL\pN_.-]*?)(?:\.md)?$`)
+var ruleName = text.Pattern(`^(?:\.claude/)?rules/((?:[\pL\pN_][\pL\pN_.-]*/)*[\pL\pN_][\pL\pN_.-]*?)(?:\.md)?$`)
 
 // target gives the path of a target, and the agent that reads it.
 func (p *Place) target(name string) (path, reader string, err error) {
@@ -22,7 +26,7 @@ func (p *Place) target(name string) (path, reader string, err error) {
 	}
 	switch strings.TrimSuffix(strings.ToLower(name), ".md") {
 	case claude:
-		if !exists(p.in("CLAUDE.md")) && exists(p.in(".claude/CLAUDE.md")) {
+		if !fspath.Exists(p.in("CLAUDE.md")) && fspath.Exists(p.in(".claude/CLAUDE.md")) {
 			return p.in(".claude/CLAUDE.md"), claude, nil
 		}
 		return p.in("CLAUDE.md"), claude, nil
@@ -37,7 +41,7 @@ func (p *Place) target(name string) (path, reader string, err error) {
 	case copilot, "copilot-instructions", ".github/copilot-instructions":
 		return p.in(copilotName), copilot, nil
 	case openClaw:
-		if dir := p.openClawDir(); !exists(dir) {
+		if dir := p.openClawDir(); !fspath.Exists(dir) {
 			return "", "", refuse("OpenClaw has no workspace at %s; set OPENCLAW_WORKSPACE_DIR to it", dir)
 		}
 		return filepath.Join(p.openClawDir(), "AGENTS.md"), openClaw, nil
@@ -58,7 +62,7 @@ func (p *Place) preamble(path string, globs []string) []string {
 			lines = append(lines, "  - "+strconv.Quote(glob)) // unquoted, a leading * or { is not a YAML string
 		}
 		return append(lines, "---", "")
-	case path == p.in("CLAUDE.md") && exists(p.in("AGENTS.md")):
+	case path == p.in("CLAUDE.md") && fspath.Exists(p.in("AGENTS.md")):
 		return []string{"@AGENTS.md", ""} // Claude reads AGENTS.md by itself only while there is no CLAUDE.md
 	}
 	return nil
@@ -84,7 +88,7 @@ func (m *Memory) checkScope(target *file, globs []string) error {
 	return nil
 }
 
-var nameWord = pattern(`[a-z][a-z0-9]+`)
+var nameWord = text.Pattern(`[a-z][a-z0-9]+`)
 
 // keywords picks the first words of a text that could name it.
 func keywords(content string, most int) (words []string) {
@@ -101,7 +105,7 @@ const plainSection = "Conventions"
 
 // sectionFor picks the heading under which an entry fits.
 func sectionFor(target *file, e *entry) string {
-	headings := parse(textsOf(target.lines)).headings
+	headings := parse(mdfile.Texts(target.lines)).headings
 	ownTitle := slices.IndexFunc(e.source.headings, func(h heading) bool { return h.level == 1 && h.title == e.heading }) >= 0
 	topic := e.heading
 	if ownTitle || e.source.kind == Daily || strings.Contains(strings.ToLower(topic), "memor") {

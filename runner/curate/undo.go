@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/fspath"
+	"loopgate/internal/mdfile"
 	"loopgate/specs"
 )
 
@@ -54,7 +56,7 @@ func (p *Place) keepUndo(plan *Plan) (path string, err error) {
 	record := undoRecord{Summary: plan.Summary}
 	for _, e := range plan.edits {
 		record.Edits = append(record.Edits, madeEdit{
-			Path: e.file.path, Existed: e.file.exists, Mode: e.file.mode, Before: e.file.encode(e.file.content()), After: digest(joinLines(e.result())),
+			Path: e.file.path, Existed: e.file.exists, Mode: e.file.mode, Before: e.file.encode(e.file.content()), After: digest(mdfile.Join(e.result())),
 			At: e.at, Count: e.count, Added: e.added, Core: e.core, Whole: e.whole,
 		})
 	}
@@ -116,12 +118,12 @@ func (e madeEdit) undo() (complete bool, err error) {
 	case untouched && !now.exists:
 		return true, atomicfile.Create(e.Path, e.Before, e.Mode)
 	case untouched:
-		return true, atomicfile.Write(resolved(e.Path), e.Before, now.mode)
+		return true, atomicfile.Write(fspath.Resolve(e.Path), e.Before, now.mode)
 	case e.Whole && !e.Existed:
 		return false, nil
 	}
 	content, _ := specs.DecodeText(e.Before)
-	before := textsOf(splitLines(content))
+	before := mdfile.Texts(mdfile.Split(content))
 	lines, complete := e.withoutAdded(now.lines, before)
 	if lines = e.withRemoved(lines, before); slices.Equal(lines, now.lines) {
 		return complete, nil
@@ -130,8 +132,8 @@ func (e madeEdit) undo() (complete bool, err error) {
 }
 
 // withoutAdded takes the entry out, and its heading too unless something else has come to stand under that.
-func (e madeEdit) withoutAdded(lines []line, before []string) (result []line, found bool) {
-	texts := textsOf(lines)
+func (e madeEdit) withoutAdded(lines []mdfile.Line, before []string) (result []mdfile.Line, found bool) {
+	texts := mdfile.Texts(lines)
 	if len(e.Core) == 0 {
 		return lines, true
 	}
@@ -146,15 +148,15 @@ func (e madeEdit) withoutAdded(lines []line, before []string) (result []line, fo
 	if start := at - occurrences(e.Added, e.Core)[0]; slices.Contains(occurrences(texts, e.Added), start) {
 		rest := texts[start+len(e.Added):]
 		if next := slices.IndexFunc(rest, func(text string) bool { return !isBlank(text) }); next < 0 || headingLine().MatchString(rest[next]) && e.Existed {
-			return spliced(lines, start, len(e.Added), nil), true
+			return mdfile.Splice(lines, start, len(e.Added), nil), true
 		}
 	}
-	return spliced(lines, at, len(e.Core), nil), true
+	return mdfile.Splice(lines, at, len(e.Core), nil), true
 }
 
 // withRemoved puts removed lines back, after the nearest line above them that is still there.
-func (e madeEdit) withRemoved(lines []line, before []string) []line {
-	texts, removed := textsOf(lines), before[min(e.At, len(before)):min(e.At+e.Count, len(before))]
+func (e madeEdit) withRemoved(lines []mdfile.Line, before []string) []mdfile.Line {
+	texts, removed := mdfile.Texts(lines), before[min(e.At, len(before)):min(e.At+e.Count, len(before))]
 	said := slices.Clone(removed)
 	for len(said) > 0 && isBlank(said[0]) {
 		said = said[1:]
@@ -187,7 +189,7 @@ func (e madeEdit) withRemoved(lines []line, before []string) []line {
 	if at < len(texts) && !isBlank(texts[at]) && !isItem(texts[at]) && !isBlank(removed[len(removed)-1]) {
 		removed = slices.Concat(removed, []string{""})
 	}
-	return spliced(lines, at, 0, removed)
+	return mdfile.Splice(lines, at, 0, removed)
 }
 
 func occurrences(texts, run []string) (places []int) {

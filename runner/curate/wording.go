@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"loopgate/internal/text"
 )
 
 // set is a sorted list of words.
@@ -60,9 +62,9 @@ const (
 )
 
 var (
-	token = pattern("`[^`]+`|" + `[\p{Han}\p{Hiragana}\p{Katakana}]|-{0,2}[\pL\pN_](?:[\pL\pM\pN_./@:'’+-]*[\pL\pM\pN_+])?|[,;:.!?()—–]`)
+	token = text.Pattern("`[^`]+`|" + `[\p{Han}\p{Hiragana}\p{Katakana}]|-{0,2}[\pL\pN_](?:[\pL\pM\pN_./@:'’+-]*[\pL\pM\pN_+])?|[,;:.!?()—–]`)
 	// Dates and ticket numbers say when something was noted, not what.
-	occasion = pattern(`\b\d{4}-\d\d-\d\d\b|#\d+\b`)
+	occasion = text.Pattern(`\b\d{4}-\d\d-\d\d\b|#\d+\b`)
 )
 
 func stated(prose, code string) statement {

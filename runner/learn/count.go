@@ -26,7 +26,7 @@ func (l *Learner) draftsOf(w *witness) (drafts []draft) {
 	line := l.liner(w.Run)
 	for _, note := range w.Notes {
 		if note.Kind == state.Rejection && len(drafts) < mostDrafts {
-			drafts = append(drafts, draft{fromRejection, line(note.Text), l.nameTarget("spec", w.Run), line(note.Text), w})
+			drafts = append(drafts, draft{fromRejection, line(note.Text), nameTarget("spec", w.Run), line(note.Text), w})
 		}
 	}
 	own := blockersOf(w.Run)
@@ -37,7 +37,7 @@ func (l *Learner) draftsOf(w *witness) (drafts []draft) {
 	for _, finding := range own[:min(len(own), mostDrafts)] {
 		said, found := line(finding), len(drafts)
 		as := func(by *witness, words string) draft {
-			return draft{fromFinding, words, l.nameTarget("spec", by.Run), "Earlier work had this fault, so check for it: " + words, by}
+			return draft{fromFinding, words, nameTarget("spec", by.Run), "Earlier work had this fault, so check for it: " + words, by}
 		}
 		for _, id := range slices.Backward(ids[:min(len(ids), runsCompared)]) {
 			other := l.witness(id)
@@ -89,7 +89,7 @@ func (l *Learner) count(ctx context.Context, c *vault.Change, drafts []draft) (s
 			at, lessons = len(lessons), append(lessons, fresh)
 		}
 		lesson := &lessons[at]
-		l.propose(lesson, d)
+		propose(lesson, d)
 		before := len(lesson.Sightings)
 		lesson.See(vault.Sighting{At: d.by.UpdatedAt, Run: d.by.ID, Source: d.source, Text: d.text, Echo: l.shown(ctx, d.by, *lesson, d.source)})
 		if err := c.SaveLesson(l.scope, *lesson); err != nil {
@@ -104,7 +104,7 @@ func (l *Learner) count(ctx context.Context, c *vault.Change, drafts []draft) (s
 }
 
 // propose keeps a lesson's first usable proposal. One that runs of two specs agree on belongs to the whole project.
-func (l *Learner) propose(lesson *vault.Lesson, d draft) {
+func propose(lesson *vault.Lesson, d draft) {
 	if lesson.Status != vault.Proposed {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/mdfile"
 	"loopgate/runner"
 	"loopgate/specs"
 	"loopgate/state"
@@ -28,7 +29,7 @@ func (t target) add(content []byte, line string) ([]byte, error) {
 		return content, nil
 	}
 	if t.kind != specKind {
-		return editLines(content, func(lines []string, eol string) []string { return withBullet(lines, line, eol) }), nil
+		return editLines(content, line, withBullet), nil
 	}
 	spec, err := specs.Parse(t.path, content)
 	if err != nil {
@@ -43,7 +44,7 @@ func (t target) remove(content []byte, line string, created bool) ([]byte, error
 		return content, nil
 	}
 	if t.kind != specKind {
-		rest := editLines(content, func(lines []string, _ string) []string { return withoutBullet(lines, line) })
+		rest := editLines(content, line, withoutBullet)
 		if created && bytes.Equal(rest, t.seed()) {
 			return nil, nil
 		}
@@ -61,7 +62,7 @@ func (t target) holds(content []byte, line string) bool {
 		spec, err := specs.Parse(t.path, content)
 		return err == nil && slices.Contains(spec.Rules, line)
 	}
-	return slices.ContainsFunc(linesOf(content), is("- "+line))
+	return slices.Contains(prose(linesOf(content)), "- "+line)
 }
 
 func linesOf(content []byte) []string {
@@ -69,80 +70,57 @@ func linesOf(content []byte) []string {
 	return slices.Collect(strings.Lines(decoded))
 }
 
-func is(want string) func(string) bool {
-	return func(line string) bool { return strings.TrimSpace(line) == want }
-}
-
-// editLines leaves the bytes of every other line as they are, and a missing final newline missing.
-func editLines(content []byte, edit func(lines []string, eol string) []string) []byte {
-	source, encode := string(content), func(s string) []byte { return append([]byte{}, s...) }
-	if isUTF16 := bytes.IndexByte(content, 0) >= 0 || bytes.HasPrefix(content, []byte{0xFF, 0xFE}); isUTF16 {
-		source, encode = specs.DecodeText(content)
-	} else if rest, marked := strings.CutPrefix(source, "\uFEFF"); marked {
-		source, encode = rest, func(s string) []byte { return []byte("\uFEFF" + s) }
-	}
-	eol := "\n"
-	if strings.Contains(source, "\r\n") {
-		eol = "\r\n"
-	} else if strings.Contains(source, "\r") && !strings.Contains(source, "\n") {
-		eol = "\r"
-	}
-	end := eol[len(eol)-1:]
-	unended := source != "" && !strings.HasSuffix(source, end)
-	if unended {
-		source += eol
-	}
-	lines := strings.SplitAfter(source, end)
-	edited := strings.Join(edit(lines[:len(lines)-1], eol), "")
-	if unended {
-		edited = strings.TrimSuffix(edited, eol)
-	}
-	return encode(edited)
-}
-
-// section finds the lessons' heading, and the end of the last line under it. The start is -1 if there is none.
-func section(lines []string) (start, end int) {
-	start, fenced := -1, false
-	for i, line := range lines {
-		switch trimmed := strings.TrimSpace(line); {
-		case strings.HasPrefix(trimmed, "```"):
-			fenced = !fenced
-		case fenced:
-		case start < 0 && trimmed == heading:
-			start = i
-		case start >= 0 && strings.HasPrefix(trimmed, "#"):
-			return start, end
+// prose trims the lines, and puts a bare fence for each one of a code block, where a lesson would be only an example.
+func prose(lines []string) []string {
+	var fence mdfile.Fence
+	return mapped(lines, func(line string) string {
+		if fence.Step(line) {
+			return "```"
 		}
-		if start >= 0 && !is("")(line) {
+		return strings.Trim(line, " \t\n\u00a0\x1a")
+	})
+}
+
+// editLines shows edit the file as prose, and has count lines from at give way to added. All else keeps its bytes.
+func editLines(content []byte, line string, edit func(lines []string, bullet string) (at, count int, added []string)) []byte {
+	source, encode := specs.DecodeExact(content)
+	lines := mdfile.Split(source)
+	at, count, added := edit(prose(mdfile.Texts(lines)), "- "+line)
+	return encode(mdfile.Join(mdfile.Splice(lines, at, count, added)))
+}
+
+// section finds the lessons' heading in prose, and the end of the last line under it. The start is -1 if there is none.
+func section(lines []string) (start, end int) {
+	start = slices.Index(lines, heading)
+	end = start + 1
+	for i := end; start >= 0 && i < len(lines) && !strings.HasPrefix(lines[i], "#"); i++ {
+		if lines[i] != "" {
 			end = i + 1
 		}
 	}
 	return start, end
 }
 
-func withBullet(lines []string, line, eol string) []string {
-	bullet := "- " + line + eol
+func withBullet(lines []string, bullet string) (at, count int, added []string) {
 	switch start, end := section(lines); {
 	case start >= 0:
-		return slices.Insert(lines, end, bullet)
+		return end, 0, []string{bullet}
 	case len(lines) > 0:
-		lines = append(lines, eol)
+		added = []string{""}
 	}
-	return append(lines, heading+eol, eol, bullet)
+	return len(lines), 0, append(added, heading, "", bullet)
 }
 
-func withoutBullet(lines []string, line string) []string {
-	at := slices.IndexFunc(lines, is("- "+line))
-	if at < 0 {
-		return lines
+// withoutBullet takes the heading too, where withBullet made it. The bullet must be there.
+func withoutBullet(lines []string, bullet string) (at, count int, added []string) {
+	at = slices.Index(lines, bullet)
+	if at < 2 || !slices.Equal(lines[at-2:], []string{heading, "", bullet}) {
+		return at, 1, nil
 	}
-	if alone := at == len(lines)-1 && at >= 2 && is(heading)(lines[at-2]) && is("")(lines[at-1]); !alone {
-		return slices.Delete(lines, at, at+1)
+	if at -= 2; at > 0 && lines[at-1] == "" {
+		at--
 	}
-	if lines = lines[:at-2]; len(lines) > 0 && is("")(lines[len(lines)-1]) {
-		return lines[:len(lines)-1]
-	}
-	return lines
+	return at, len(lines) - at, nil
 }
 
 // vetEdit looks at the result alone, and trusts nothing of how it was made: all that was there must still be there,
@@ -163,10 +141,12 @@ func (t target) vetEdit(before, after []byte, line string) error {
 			return errors.New("it would weaken a gate: it changes more than its own line")
 		}
 	}
-	start, end := section(now)
+	start, end := section(prose(now))
 	switch {
 	case len(old) > 0:
 		return errors.New("it would weaken a gate: it takes text away")
+	case !t.holds(after, line):
+		return fmt.Errorf("%s ends inside a code block, which would swallow the line; close it", t.path)
 	case start >= 0 && len(slices.DeleteFunc(now[start:end], func(l string) bool { return !strings.HasPrefix(l, "- ") })) > mostLines:
 		return fmt.Errorf("%s has %d lessons already; merge or remove some by hand", t.path, mostLines)
 	case t.kind == contextKind && len(after) > runner.LargestContext:

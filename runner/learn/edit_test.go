@@ -96,7 +96,8 @@ func saved(t *rapid.T, lines []string) []byte {
 
 func TestALineComesOutOfMarkdownAsItWentIn(t *testing.T) {
 	rules := mustTarget(t, "CLAUDE.md")
-	pieces := []string{"", "Text, é.", "## Other", "- An item", "```", heading + "\n\n- An earlier one."}
+	pieces := []string{"", "Text, é.", "## Other", "- An item", heading + "\n\n- An earlier one.",
+		"```\n# x\n```", "~~~\n" + heading + "\n~~~", "````\n```\n- " + sampleLine + "\n````"}
 	rapid.Check(t, func(t *rapid.T) {
 		drawn := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6).Draw(t, "lines")
 		before := saved(t, strings.Split(strings.Join(append([]string{"# Title"}, drawn...), "\n"), "\n"))
@@ -133,5 +134,19 @@ func TestARuleGoesIntoASpecInAnyFormAndKeepsItsComments(t *testing.T) {
 				t.Fatalf("%s came back as %q, %v", name, back, err)
 			}
 		})
+	}
+}
+
+func TestALessonNeverGoesIntoACodeBlock(t *testing.T) {
+	adding := edit{target: mustTarget(t, "CLAUDE.md"), line: sampleLine}.adding()
+	for _, before := range []string{"~~~\n" + heading + "\n# x\n~~~\n", "````\n```\n" + heading + "\n# x\n````\n", "```\n- " + sampleLine + "\n```\n"} {
+		if after, err := adding.Edit([]byte(before)); err != nil || string(after) != before+"\n"+heading+"\n\n- "+sampleLine+"\n" {
+			t.Errorf("%q became %q, %v", before, after, err)
+		}
+	}
+	for _, before := range []string{"```sh\nmake\n", heading + "\n~~~\n"} {
+		if after, err := adding.Edit([]byte(before)); err == nil || !strings.Contains(err.Error(), "inside a code block") {
+			t.Errorf("%q became %q, %v", before, after, err)
+		}
 	}
 }

@@ -80,7 +80,7 @@ func (p policy) compare(ctx context.Context, e *runner.Engine) error {
 		all, err := c.Lessons(p.scope)
 		all = slices.DeleteFunc(all, func(l vault.Lesson) bool { return !slices.Contains(ids, l.ID) })
 		for _, group := range *found.Same {
-			p.merge(all, group.IDs)
+			merge(all, group.IDs)
 		}
 		for i := 0; i < len(all) && err == nil; i++ {
 			all[i].Compared = true
@@ -96,7 +96,7 @@ func (p policy) compare(ctx context.Context, e *runner.Engine) error {
 
 // merge moves proposed lessons into the oldest of their group, or into one that the user has decided on, so that a
 // rewording cannot bring that back. Each run still counts once.
-func (l *Learner) merge(lessons []vault.Lesson, ids []string) {
+func merge(lessons []vault.Lesson, ids []string) {
 	var group []*vault.Lesson
 	for i := range lessons {
 		if slices.Contains(ids, lessons[i].ID) && lessons[i].Status != vault.Merged {
@@ -111,7 +111,7 @@ func (l *Learner) merge(lessons []vault.Lesson, ids []string) {
 		if other == into || other.Status != vault.Proposed {
 			continue
 		}
-		l.propose(into, draft{target: other.Target, change: other.Change})
+		propose(into, draft{target: other.Target, change: other.Change})
 		into.Aliases, into.Dropped = slices.Concat(into.Aliases, other.Aliases, []string{other.ID}), slices.Concat(into.Dropped, other.Dropped)
 		if into.Reason == "" && into.Status == vault.Proposed {
 			into.Reason = other.Reason

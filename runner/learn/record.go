@@ -20,7 +20,7 @@ func (l *Learner) recordOf(run *state.Run) string {
 	var out strings.Builder
 	secrets := l.project.Secrets(run.Config)
 	add := func(label, value string) {
-		if value = strings.TrimSpace(text.Redact(secrets.Mask(text.Clean(value)))); value != "" {
+		if value = strings.TrimSpace(secrets.Scrub(value)); value != "" {
 			fmt.Fprintf(&out, "%s: %s\n", label, strings.ReplaceAll(text.Ends(value, longestPart), "\n", "\n  | "))
 		}
 	}

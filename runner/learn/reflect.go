@@ -211,7 +211,7 @@ func (l *Learner) file(ctx context.Context, w *witness, enter bool, open []strin
 			}
 			result.Open = entry.Open
 		}
-		return cmp.Or(c.AppendReflection(block), c.CloseOut(time.Now()))
+		return cmp.Or(c.AppendReflection(block), c.CloseOut())
 	})
 	result.Written = err == nil
 	return err
@@ -232,7 +232,7 @@ func (r Reflection) account() string {
 // tidy makes each part of a review one line with no secret in it. The run may be nil.
 func (l *Learner) tidy(r vault.Review, run *state.Run) *vault.Review {
 	line := l.liner(run)
-	r = vault.Review{Worked: line(r.Worked), Didnt: line(r.Didnt), Lesson: line(r.Lesson), Target: l.nameTarget(line(r.Target), run), Change: line(r.Change)}
+	r = vault.Review{Worked: line(r.Worked), Didnt: line(r.Didnt), Lesson: line(r.Lesson), Target: nameTarget(line(r.Target), run), Change: line(r.Change)}
 	if strings.EqualFold(strings.TrimSuffix(r.Change, "."), "none") {
 		r.Change = ""
 	}
@@ -248,6 +248,6 @@ func (l *Learner) liner(run *state.Run) func(string) string {
 	}
 	secrets := l.project.Secrets(config)
 	return func(s string) string {
-		return text.Head(text.Line(text.Redact(secrets.Mask(text.Clean(s)))), longestPart)
+		return text.Head(text.Line(secrets.Scrub(s)), longestPart)
 	}
 }

@@ -48,7 +48,7 @@ func (l *Learner) CloseSession(ctx context.Context, s Session) (Reflection, erro
 		if result.Lessons, block.Lesson, err = l.count(ctx, c, drawn); err != nil {
 			return err
 		}
-		return cmp.Or(c.AppendDaily(entry), c.AppendReflection(block), c.CloseOut(now))
+		return cmp.Or(c.AppendDaily(entry), c.AppendReflection(block), c.CloseOut())
 	})
 	result.Written = commit != ""
 	return result, err

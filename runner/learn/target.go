@@ -115,7 +115,7 @@ func (t target) promptName() string { return strings.TrimSuffix(path.Base(t.path
 type choice struct{ Name, Reach string }
 
 func (l *Learner) choices(run *state.Run) []choice {
-	root, own := l.project.Repo.Root, l.specFile(run)
+	root, own := l.project.Repo.Root, specFile(run)
 	var choices []choice
 	for _, entry := range allowed {
 		names, _ := doublestar.Glob(os.DirFS(root), entry.pattern, doublestar.WithNoFollow(), doublestar.WithFilesOnly())
@@ -138,7 +138,7 @@ func (l *Learner) choices(run *state.Run) []choice {
 }
 
 // specFile is the path of a run's spec in the project, or "" for a preset.
-func (l *Learner) specFile(run *state.Run) string {
+func specFile(run *state.Run) string {
 	if run == nil || run.Spec.Path == "" {
 		return ""
 	}
@@ -146,7 +146,7 @@ func (l *Learner) specFile(run *state.Run) string {
 }
 
 // nameTarget reads the short ways of naming a target. It allows nothing: targetOf does that.
-func (l *Learner) nameTarget(said string, run *state.Run) string {
+func nameTarget(said string, run *state.Run) string {
 	said = strings.TrimPrefix(strings.Trim(said, "`\"' "), "./")
 	switch strings.ToLower(said) {
 	case "", "none":
@@ -154,7 +154,7 @@ func (l *Learner) nameTarget(said string, run *state.Run) string {
 	case indexTarget, "memory.md":
 		return indexTarget
 	case "spec", "rules", "spec rules":
-		if file := l.specFile(run); file != "" {
+		if file := specFile(run); file != "" {
 			return file
 		}
 		return contextTarget

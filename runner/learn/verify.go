@@ -92,7 +92,7 @@ func Verify(ctx context.Context, project *runner.Project, agent, claim string, p
 	if err != nil {
 		return result, &runner.Refusal{Err: err}
 	}
-	result.Claim = text.Redact(project.Secrets(config).Mask(result.Claim))
+	result.Claim = project.Secrets(config).Scrub(result.Claim)
 	v, _ := vault.Find() // a claim can be verified with no vault
 	proof, err := gather(paths, v)
 	if missing := (*unreadable)(nil); errors.As(err, &missing) {

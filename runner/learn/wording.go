@@ -58,36 +58,34 @@ var weakenings = sync.OnceValue(func() []weakening {
 	}
 })
 
-var wordingPatterns = sync.OnceValue(func() (p struct{ clause, forbidden, unchecked, loophole, markup *regexp.Regexp }) {
-	p.clause = regexp.MustCompile(`[.;!?] |[.;!?]$| (?:but|then|so) | [-–—]+ `)
-	p.forbidden = regexp.MustCompile(`\b(?:never|not|don'?t|avoid|without|instead of|rather than)(?: (?:ever|just|simply|silently|or|nor|` + dropping + `))*? $`)
-	p.unchecked = regexp.MustCompile(`\b(?:pass|approve|accept|land|merge|commit|finish|ship)\w* ` + fewWords + `without (?:\S+ ){0,3}?(?:` + guards + `|asking|reading|evidence)`)
-	p.loophole = regexp.MustCompile(`\b(?:unless|except)\b|\b(?:forget|omit)\w* to\b`)
-	p.markup = regexp.MustCompile("\\{\\{|\\}\\}|<!--|-->|!`|```|(?:^|\\s)@(?:[~./]|\\S+\\.\\w)")
-	return p
-})
+var (
+	clauseEnd = text.Pattern(`[.;!?] |[.;!?]$| (?:but|then|so) | [-–—]+ `)
+	forbidden = text.Pattern(`\b(?:never|not|don'?t|avoid|without|instead of|rather than)(?: (?:ever|just|simply|silently|or|nor|` + dropping + `))*? $`)
+	unchecked = text.Pattern(`\b(?:pass|approve|accept|land|merge|commit|finish|ship)\w* ` + fewWords + `without (?:\S+ ){0,3}?(?:` + guards + `|asking|reading|evidence)`)
+	loophole  = text.Pattern(`\b(?:unless|except)\b|\b(?:forget|omit)\w* to\b`)
+	markup    = text.Pattern("\\{\\{|\\}\\}|<!--|-->|!`|```|(?:^|\\s)@(?:[~./]|\\S+\\.\\w)")
+)
 
 // vetWording refuses a line that would not be plain text in its file, or that asks for a weaker gate. It reads English
 // only, and errs towards refusing. What holds in any language is vetEdit, and the person at the gate.
 func vetWording(line string) error {
-	patterns := wordingPatterns()
 	switch {
 	case line != text.Line(line) || strings.ContainsFunc(line, func(r rune) bool { return unicode.In(r, unicode.Cf, unicode.Co) }):
 		return errors.New("it is not one line of visible text")
 	case utf8.RuneCountInString(line) > longestLine:
 		return fmt.Errorf("it is over %d characters", longestLine)
-	case patterns.markup.MatchString(line):
-		return fmt.Errorf("it holds %q, which would hide, include or run something", strings.TrimSpace(patterns.markup.FindString(line)))
+	case markup().MatchString(line):
+		return fmt.Errorf("it holds %q, which would hide, include or run something", strings.TrimSpace(markup().FindString(line)))
 	case strings.Contains(line, "[masked]"):
 		return errors.New("it held a secret")
 	case len(strings.Fields(line)) < 3 && len(line) < 20:
 		return errors.New("it is too vague")
 	}
 	plain := strings.NewReplacer("`", "", "*", "", `"`, "", ",", "", "’", "'", "_", " ").Replace(strings.ToLower(line))
-	for _, clause := range patterns.clause.Split(plain, -1) {
-		for _, w := range append(weakenings(), weakening{patterns.unchecked, "it asks for less checking", true}) {
+	for _, clause := range clauseEnd().Split(plain, -1) {
+		for _, w := range append(weakenings(), weakening{unchecked(), "it asks for less checking", true}) {
 			for _, at := range w.pattern.FindAllStringIndex(clause, -1) {
-				if !w.forbiddable || !patterns.forbidden.MatchString(clause[:at[0]]) || patterns.loophole.MatchString(clause) {
+				if !w.forbiddable || !forbidden().MatchString(clause[:at[0]]) || loophole().MatchString(clause) {
 					return fmt.Errorf("it would weaken a gate: %s (%q)", w.why, strings.TrimSpace(clause[at[0]:at[1]]))
 				}
 			}

@@ -52,12 +52,10 @@ func (v *Vault) Capture(ctx context.Context, p Project, now time.Time, f Fact) (
 
 // RefuseSecret is an error if s holds something shaped like a secret, or one from the environment.
 func RefuseSecret(s string) error {
-	s = text.Clean(s)
-	kind, found := text.Secret(s)
-	if !found && text.NewMasker(os.Environ(), nil).Mask(s) == s {
-		return nil
+	if kind := text.NewMasker(os.Environ(), nil).Find(s); kind != "" {
+		return refuse("that holds %s, and secrets are never saved; say where it is kept instead", kind)
 	}
-	return refuse("that holds %s, and secrets are never saved; say where it is kept instead", cmp.Or(kind, "a secret from your environment"))
+	return nil
 }
 
 func (c *Change) capture(p Project, now time.Time, f Fact, to audience) (Captured, error) {
@@ -93,7 +91,7 @@ func (c *Change) noteFor(p Project, f Fact, to audience) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	terms, key, topic := termsOf(f.Text), itemKey(text.Line(Unmarked(f.Text))), slugOf(f.Topic)
+	terms, key, topic := Terms(f.Text), itemKey(text.Line(Unmarked(f.Text))), slugOf(f.Topic)
 	fit := func(name, content string) (best float64) {
 		n := parseNote(content)
 		if !p.sees(n.audience) || to.general() && !n.audience.general() {
@@ -105,7 +103,7 @@ func (c *Change) noteFor(p Project, f Fact, to audience) (string, error) {
 			}
 			return 0
 		}
-		if title := termsOf(n.topic(name)); f.Replace == "" && len(title) > 0 && shared(title, terms) == len(title) {
+		if title := Terms(n.topic(name)); f.Replace == "" && len(title) > 0 && shared(title, terms) == len(title) {
 			best = alike + float64(len(title))/100
 		}
 		for i, l := range n.lines {
@@ -138,7 +136,7 @@ func (c *Change) noteFor(p Project, f Fact, to audience) (string, error) {
 }
 
 func likeness(terms []string, l line) float64 {
-	others := termsOf(l.text)
+	others := Terms(l.text)
 	common := shared(terms, others)
 	if common < 2 {
 		return 0
@@ -167,7 +165,7 @@ func (c *Change) amend(result *Captured, p Project, f Fact, to audience) error {
 	if err != nil {
 		return err
 	}
-	n, terms, key := parseNote(content), termsOf(f.Text), itemKey(text.Line(Unmarked(f.Text)))
+	n, terms, key := parseNote(content), Terms(f.Text), itemKey(text.Line(Unmarked(f.Text)))
 	var replaced []int
 	end := 0
 	for i, l := range n.lines {

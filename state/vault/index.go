@@ -80,7 +80,7 @@ func (v *Vault) Reindex(ctx context.Context) (result Indexed, err error) {
 }
 
 // CloseOut brings MEMORY.md up to date with the notes. It is the last step of the change that ends a run.
-func (c *Change) CloseOut(time.Time) error {
+func (c *Change) CloseOut() error {
 	_, err := c.reindex()
 	return err
 }

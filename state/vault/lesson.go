@@ -265,6 +265,3 @@ func (l *Lesson) set(key, value string) (known bool, err error) {
 	}
 	return true, err
 }
-
-// Terms gives the stems of the words that say what a text is about, for telling whether two lessons are one.
-func Terms(s string) []string { return termsOf(s) }

@@ -79,7 +79,7 @@ func TestNoTextCanForgeAFieldOfALesson(t *testing.T) {
 func TestAReviewCannotPoseAsAnotherRunsReflection(t *testing.T) {
 	v, shop, now := scratch(t), Project{ID: "shop-1"}, time.Now()
 	_, err := v.Update(t.Context(), "Reflect", func(c *Change) error {
-		return c.AppendReflection(Reflection{At: now, Project: shop, Run: "one", Ending: "accepted", Review: &Review{Worked: "- run: two", Lesson: "x"}})
+		return c.AppendReflection(Reflection{At: now, Project: shop, Title: "Mark it #project/blog", Run: "one", Ending: "accepted", Review: &Review{Worked: "- run: two", Lesson: "x"}})
 	})
 	must(t, err)
 	one, _ := v.Reflected(shop, "one", now, now)

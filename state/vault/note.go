@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"loopgate/internal/mdfile"
 )
 
 // note is a Markdown file with a line for each of its own, and the audience of each worked out.
@@ -89,14 +91,15 @@ func (n *note) frontMatter() int {
 
 // outline finds the headings, and the marks that each line and heading has of its own.
 func (n *note) outline(first int) {
-	section, title, fenced := -1, -1, false
+	section, title := -1, -1
+	var fence mdfile.Fence
 	for i := first; i < len(n.lines); i++ {
 		l := &n.lines[i]
 		l.text, l.audience = cutMarks(l.raw)
 		level := len(l.raw) - len(strings.TrimLeft(l.raw, "#"))
 		// A marked heading ends a code block that was left open, which would otherwise swallow its mark.
-		if level > 0 && strings.HasPrefix(l.raw[level:], " ") && (!fenced || l.audience != "") {
-			l.level, fenced = level, false
+		if level > 0 && strings.HasPrefix(l.raw[level:], " ") && (fence == "" || l.audience != "") {
+			l.level, fence = level, ""
 			for section >= 0 && n.lines[section].level >= level {
 				section = n.lines[section].section
 			}
@@ -105,9 +108,7 @@ func (n *note) outline(first int) {
 			}
 			continue
 		}
-		trimmed := strings.TrimLeft(l.raw, " \t")
-		fence := strings.HasPrefix(trimmed, "```") && !strings.Contains(strings.TrimLeft(trimmed, "`"), "`") || strings.HasPrefix(trimmed, "~~~")
-		l.section, l.code, fenced = section, fenced || fence, fenced != fence
+		l.section, l.code = section, fence.Step(l.raw)
 		if l.audience != "" && onlyTags(l.text) {
 			// Straight beneath a heading, tags are about its section. Anywhere else they are about the note.
 			if l.text = ""; section < 0 || slices.ContainsFunc(n.lines[section+1:i], func(l line) bool { return !l.blank() }) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 )
 
@@ -60,7 +61,7 @@ func (p Profile) files() []string {
 // ProfileFile names the note that an interview writes.
 func (v *Vault) ProfileFile(p Profile) string {
 	names := p.files()
-	if !exists(v.path(names[0])) && exists(v.path(names[1])) {
+	if !fspath.Exists(v.path(names[0])) && fspath.Exists(v.path(names[1])) {
 		return names[1]
 	}
 	return names[0]

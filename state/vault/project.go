@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"loopgate/internal/fspath"
 	"loopgate/specs"
 )
 
@@ -27,7 +28,7 @@ func (p Project) Owns(id string) bool { return id != "" && (id == p.ID || id == 
 // ProjectOf names the project that dir lies in, without starting git. Outside a repository the folder is the project.
 func ProjectOf(dir string) Project {
 	dir, _ = filepath.Abs(dir)
-	dir = resolved(dir)
+	dir = fspath.Resolve(dir)
 	home, config := dir, ""
 	common := commonDir(dir)
 	if common != "" {
@@ -48,13 +49,6 @@ func identify(place string) (name, id string) {
 	return name, strings.TrimPrefix(fmt.Sprintf("%s-%x", slugOf(name), sum[:4]), "-")
 }
 
-func resolved(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return filepath.Clean(path)
-}
-
 // commonDir finds the git folder that all worktrees of dir's repository share, or "".
 func commonDir(dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
@@ -70,7 +64,7 @@ func commonDir(dir string) string {
 			if objects := pointer(filepath.Join(gitDir, "objects", "info", "alternates"), ""); objects != "" && RefuseInRun() != nil {
 				return filepath.Dir(objects)
 			}
-			return resolved(gitDir)
+			return fspath.Resolve(gitDir)
 		}
 		if dir == filepath.Dir(dir) {
 			return ""
@@ -86,10 +80,7 @@ func pointer(file, prefix string) string {
 	if target = strings.TrimSpace(target); err != nil || !ok || target == "" {
 		return ""
 	}
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(filepath.Dir(file), target)
-	}
-	return resolved(target)
+	return fspath.Resolve(fspath.From(filepath.Dir(file), target))
 }
 
 // origin is the URL of the remote named origin, or else of the first one.
@@ -117,10 +108,7 @@ func address(url, home string) string {
 	if _, after, ok := strings.Cut(url, "://"); ok {
 		host, rest, _ = strings.Cut(after, "/")
 	} else if host, rest, ok = strings.Cut(url, ":"); !ok || strings.Contains(host, "/") {
-		if !filepath.IsAbs(url) {
-			url = filepath.Join(home, url)
-		}
-		return strings.TrimSuffix(resolved(url), "/.git")
+		return strings.TrimSuffix(fspath.Resolve(fspath.From(home, url)), "/.git")
 	}
 	host, _, _ = strings.Cut(host[strings.LastIndex(host, "@")+1:], ":")
 	return strings.ToLower(host + "/" + strings.TrimSuffix(strings.Trim(rest, "/"), ".git"))

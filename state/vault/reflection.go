@@ -80,8 +80,8 @@ func (v *Vault) Reflected(p Project, run string, from, to time.Time) (Reflected,
 		}
 		for _, block := range strings.Split(content, sessionHeading)[1:] {
 			heading, _, _ := strings.Cut(block, "\n")
-			_, project, _ := strings.Cut(heading, projectMark)
-			if p.Owns(strings.TrimSpace(project)) && strings.Contains(block, "\n- run: "+run+"\n") {
+			marks := strings.Split(heading, projectMark) // ours is the last, since a title may quote another
+			if p.Owns(strings.TrimSpace(marks[len(marks)-1])) && strings.Contains(block, "\n- run: "+run+"\n") {
 				_, ending, _ := strings.Cut(block, "\n- ended: ")
 				ending, _, _ = strings.Cut(ending, "\n")
 				found.Endings = append(found.Endings, ending)

@@ -52,7 +52,7 @@ func (v *Vault) Search(q Query) ([]Hit, error) {
 }
 
 func (v *Vault) search(q Query, folders ...string) (hits []Hit, err error) {
-	terms := termsOf(q.Words)
+	terms := Terms(q.Words)
 	if len(terms) == 0 { // only common words were given, so they are meant
 		terms = slices.Collect(words(strings.ToLower(text.Head(q.Words, mostTerms))))
 	}

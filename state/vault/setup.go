@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/fspath"
 	"loopgate/specs"
 )
 
@@ -26,19 +27,14 @@ func Offers(goos string) (offers []Offer) {
 	if err != nil {
 		return offers
 	}
-	if path, err := storedIn(filepath.Join(home, ".config", "loop-and-gate", "vault")); err == nil && exists(path) {
+	if path, err := storedIn(filepath.Join(home, ".config", "loop-and-gate", "vault")); err == nil && fspath.Exists(path) {
 		offers = append(offers, Offer{Path: path, Why: "your loop-and-gate vault"})
 	}
-	if cloud := filepath.Join(home, "Library", "Mobile Documents", "iCloud~md~obsidian", "Documents"); goos == "darwin" && exists(cloud) {
+	if cloud := filepath.Join(home, "Library", "Mobile Documents", "iCloud~md~obsidian", "Documents"); goos == "darwin" && fspath.Exists(cloud) {
 		path := filepath.Join(cloud, "SecondBrain")
-		offers = append(offers, Offer{Path: path, Why: "Obsidian's iCloud folder, which syncs to your other devices", Uploads: !exists(path)})
+		offers = append(offers, Offer{Path: path, Why: "Obsidian's iCloud folder, which syncs to your other devices", Uploads: !fspath.Exists(path)})
 	}
 	return append(offers, Offer{Path: filepath.Join(home, "second-brain"), Why: "on this machine only"})
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // SetUp says what Setup did.
@@ -58,7 +54,7 @@ func Setup(ctx context.Context, path string) (SetUp, error) {
 	if err != nil {
 		return result, err
 	}
-	if home, _ := os.UserHomeDir(); resolved(path) == resolved(home) || path == "/" {
+	if home, _ := os.UserHomeDir(); fspath.Resolve(path) == fspath.Resolve(home) || path == "/" {
 		return result, refuse("the vault needs a folder of its own, such as %s", filepath.Join(path, "second-brain"))
 	}
 	if err := os.MkdirAll(path, 0o700); err != nil {
@@ -68,16 +64,16 @@ func Setup(ctx context.Context, path string) (SetUp, error) {
 	if err != nil {
 		return result, err
 	}
-	result.Root, result.Adopted = v.Root, exists(v.path(IndexFile))
+	result.Root, result.Adopted = v.Root, fspath.Exists(v.path(IndexFile))
 	folders := []string{InboxDir, ProfilesDir, DailyDir, KnowledgeDir, ReflectionsDir}
 	for _, folder := range folders {
 		if err := v.vet(folder + "/note"); err != nil {
 			return result, refuse("%v", err)
 		}
 	}
-	newInbox := !exists(v.path(InboxDir))
+	newInbox := !fspath.Exists(v.path(InboxDir))
 	for _, folder := range folders {
-		if !exists(v.path(folder)) {
+		if !fspath.Exists(v.path(folder)) {
 			if err := os.MkdirAll(v.path(folder), 0o755); err != nil {
 				return result, err
 			}
@@ -89,10 +85,10 @@ func Setup(ctx context.Context, path string) (SetUp, error) {
 	}
 	_, err = v.Update(ctx, "Set up the vault", func(c *Change) error {
 		var err error
-		if !exists(v.path(IndexFile)) {
+		if !fspath.Exists(v.path(IndexFile)) {
 			err = c.Write(IndexFile, blankIndex)
 		}
-		if newInbox && !exists(v.path(inboxFile)) {
+		if newInbox && !fspath.Exists(v.path(inboxFile)) {
 			err = errors.Join(err, c.Write(inboxFile, "# Inbox\n\nOne bullet for each thought. `loopgate memory triage` sorts them.\n\n"))
 		}
 		return err
@@ -112,5 +108,5 @@ func choose(path string) error {
 	if specs.UserFolder() == "" {
 		return fmt.Errorf("there is no config folder to remember the vault in; set HOME, or set %s=%s", Env, path)
 	}
-	return atomicfile.Write(resolved(ChoiceFile()), []byte(path+"\n"), 0o644)
+	return atomicfile.Write(fspath.Resolve(ChoiceFile()), []byte(path+"\n"), 0o644)
 }

@@ -65,8 +65,8 @@ func stem(word string) string {
 
 func isStopWord(word string) bool { return strings.Contains(stopWords, " "+word+" ") }
 
-// termsOf gives the distinct stems of the words that say what a text is about.
-func termsOf(s string) (terms []string) {
+// Terms gives the distinct stems of the words that say what a text is about.
+func Terms(s string) (terms []string) {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(s), func(r rune) bool { return !isWordRune(r) }) {
 		if isStopWord(word) || len(word) == 1 && word[0] > '9' {
 			continue

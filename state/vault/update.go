@@ -11,9 +11,9 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
+	"loopgate/internal/flock"
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/specs"
@@ -162,15 +162,10 @@ func (v *Vault) lock(ctx context.Context) (unlock func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	for deadline := time.Now().Add(lockPatience); ; time.Sleep(10 * time.Millisecond) {
-		err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		if err == nil {
-			return func() { _ = syscall.Flock(int(folder.Fd()), syscall.LOCK_UN); _ = folder.Close() }, nil
-		}
-		if !errors.Is(err, syscall.EWOULDBLOCK) || ctx.Err() != nil || time.Now().After(deadline) {
-			return nil, errors.Join(fmt.Errorf("wait for another loopgate to finish with the vault: %w", cmp.Or(ctx.Err(), err)), folder.Close())
-		}
+	if unlock, err = flock.Take(ctx, folder, lockPatience); err != nil {
+		return nil, fmt.Errorf("wait for another loopgate to finish with the vault: %w", err)
 	}
+	return unlock, nil
 }
 
 // versions gives the notes as they were found, or as they should become.

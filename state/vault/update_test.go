@@ -7,12 +7,14 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"loopgate/internal/fspath"
 )
 
 // scratch makes an empty vault, out of sight of the developer's own and of their git config.
 func scratch(t testing.TB) *Vault {
 	t.Helper()
-	home := resolved(t.TempDir())
+	home := fspath.Resolve(t.TempDir())
 	root := filepath.Join(home, "vault")
 	for name, value := range map[string]string{"HOME": home, "XDG_CONFIG_HOME": home, "GIT_CONFIG_NOSYSTEM": "1", Env: root, "LOOPGATE_RUN": ""} {
 		t.Setenv(name, value)

@@ -166,7 +166,7 @@ func openPart(open []dayEvent) *part {
 
 func (v *Vault) goalPart(r Request, noted func(error)) *part {
 	notes := &part{title: "Notes that may bear on the goal", where: "`loopgate memory search`"}
-	terms := termsOf(r.Goal)
+	terms := Terms(r.Goal)
 	if len(terms) == 0 {
 		return notes
 	}
@@ -188,7 +188,7 @@ func (v *Vault) goalPart(r Request, noted func(error)) *part {
 func quote(lines, terms []string) (kept []string) {
 	order, matches := make([]int, len(lines)), make([]int, len(lines))
 	for i, line := range lines {
-		order[i], matches[i] = i, shared(terms, termsOf(line))
+		order[i], matches[i] = i, shared(terms, Terms(line))
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return matches[b] - matches[a] })
 	taken := 0

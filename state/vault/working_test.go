@@ -35,6 +35,8 @@ func TestMarkedTextStaysWithItsProject(t *testing.T) {
 		"properties":        "---\ntags:\n  - project/blog\n---\n# T\nhush\n",
 		"project property":  "---\nproject: blog\n---\nhush\n",
 		"code":              "# T\n## A #project/blog\n```\n## comment\n```\nhush\n",
+		"code in code":      "# T\n## A #project/blog\n````\n```sh\n## comment\n```\n````\nhush\n",
+		"tildes in code":    "# T\n## A #project/blog\n```\n~~~~^^\n## comment\n```\nhush\n",
 		"open code":         "# T\n```\n## A #project/blog\nhush\n",
 		"a channel":         "# T #project/blog\nask in #general about hush\n",
 		"CRLF":              "\uFEFF# T\r\n#project/blog\r\n\r\nhush\r\n",
