@@ -99,45 +99,14 @@ func (a *app) say(format string, args ...any) {
 
 func (a *app) warn(message string) { fmt.Fprintln(a.errOut, "loopgate: "+text.Clean(message)) }
 
+func (a *app) warnAll(warnings []string) {
+	for _, warning := range warnings {
+		a.warn(warning)
+	}
+}
+
 func (a *app) printJSON(value any) error {
 	encoder := json.NewEncoder(a.out)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
-}
-
-// ask reads one line. End of input gives an empty answer, which never agrees to anything.
-func (a *app) ask(ctx context.Context, question string) (string, error) {
-	answer, more, err := a.readAnswer(ctx, question)
-	if !more {
-		return "", err
-	}
-	return answer, nil
-}
-
-// readAnswer reads one line, and says whether the input goes on after it.
-func (a *app) readAnswer(ctx context.Context, question string) (answer string, more bool, err error) {
-	fmt.Fprint(a.errOut, text.Clean(question), " ")
-	if a.answers == nil {
-		a.answers = bufio.NewReader(a.in)
-	}
-	type reply struct {
-		line string
-		err  error
-	}
-	replies := make(chan reply, 1)
-	go func() {
-		line, err := a.answers.ReadString('\n')
-		replies <- reply{line, err}
-	}()
-	select {
-	case r := <-replies:
-		return strings.TrimSpace(strings.TrimPrefix(r.line, "\uFEFF")), r.err == nil, nil
-	case <-ctx.Done():
-		return "", false, ctx.Err()
-	}
-}
-
-func (a *app) confirm(ctx context.Context, question string) (bool, error) {
-	answer, err := a.ask(ctx, question+" [y/N]")
-	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"), err
 }

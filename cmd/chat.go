@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -96,7 +95,7 @@ func (c *chat) startCommand() *cobra.Command {
 	flags.StringVar(&options.Checker, "checker", "", "have this agent CLI judge, instead of the chat")
 	flags.StringVar(&options.Base, "base", "", "the branch to review against (default: the repository's default branch)")
 	flags.Var(roundsFlag{&options.Rounds}, "rounds", "the most rounds, instead of the spec's maxRounds")
-	flags.BoolVar(&options.Trust, "trust", false, "run the commands that this branch put in .loops/ (for a person to give)")
+	flags.BoolVar(&options.Trust, "trust", false, trustHelp+" (for a person to give)")
 	return command
 }
 
@@ -179,22 +178,11 @@ func (c *chat) readReply(ctx context.Context) (string, error) {
 	if term.IsTerminal(int(c.in.Fd())) { // some chats give a command a terminal that nobody types in
 		return "", errors.New("send the reply on stdin, by a pipe or a here-document")
 	}
-	var data []byte
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = io.ReadAll(io.LimitReader(c.in, largestChatReply+1))
-		read <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case err := <-read:
-		if len(data) > largestChatReply {
-			err = fmt.Errorf("the reply is over %d MiB; shorten it", largestChatReply>>20)
-		}
-		return string(data), err
+	data, err := c.readInput(ctx, largestChatReply+1)
+	if len(data) > largestChatReply {
+		err = fmt.Errorf("the reply is over %d MiB; shorten it", largestChatReply>>20)
 	}
+	return string(data), err
 }
 
 // advance drives a run, with the reply if there is one, and prints what comes next.

@@ -40,7 +40,7 @@ Exit 0 means that every required check passed and that the reward reached the sp
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return a.check(command.Context(), args, trust) },
 	}
-	command.Flags().BoolVar(&trust, "trust", false, "run the commands that this branch put in .loops/")
+	command.Flags().BoolVar(&trust, "trust", false, trustHelp)
 	return command
 }
 
@@ -70,9 +70,7 @@ func (a *app) check(ctx context.Context, args []string, trust bool) error {
 	if err != nil {
 		return usage(err)
 	}
-	for _, warning := range spec.Warnings {
-		a.warn(warning)
-	}
+	a.warnAll(spec.Warnings)
 	a.narrate(project)
 	var results []state.CheckResult
 	report := checkReport{Target: spec.Scoring.Target}

@@ -27,13 +27,11 @@ func (a *app) drive(ctx context.Context, project *runner.Project, id string) err
 	}
 	var warnings []string
 	observer := &runner.Observer{Warn: func(text string) { warnings = append(warnings, text) }}
-	err := a.show(ctx, tui.Options{Project: project, Open: route.Watch{ID: id}, Owns: true, Drive: func(ctx context.Context, id string) error {
+	err := a.show(ctx, project.Repo.Root, tui.Options{Project: project, Open: route.Watch{ID: id}, Owns: true, Drive: func(ctx context.Context, id string) error {
 		_, err := research.Drive(ctx, project, id, observer)
 		return err
 	}})
-	for _, warning := range warnings {
-		a.warn(warning)
-	}
+	a.warnAll(warnings)
 	if code := a.conclude(project, id); err == nil {
 		return code
 	}
@@ -72,13 +70,14 @@ func (a *app) conclude(project *runner.Project, id string) error {
 
 // browse opens screens that outlast no run: whatever they set going is detached.
 func (a *app) browse(ctx context.Context, project *runner.Project, open route.Route) error {
-	return a.show(ctx, tui.Options{Project: project, Open: open, Drive: func(ctx context.Context, id string) error {
+	return a.show(ctx, project.Repo.Root, tui.Options{Project: project, Open: open, Drive: func(ctx context.Context, id string) error {
 		return detach(ctx, project, id)
 	}})
 }
 
-func (a *app) show(ctx context.Context, options tui.Options) error {
-	config, _ := specs.LoadConfig(options.Project.Repo.Root) // a broken config is reported by whatever needs more of it
+// show runs the screens in the theme of the project at root, or in the user's own if root is "".
+func (a *app) show(ctx context.Context, root string, options tui.Options) error {
+	config, _ := specs.LoadConfig(root) // a broken config is reported by whatever needs more of it
 	options.Theme, options.In, options.Out = config.Theme, a.in, a.out
 	return tui.Run(ctx, options)
 }

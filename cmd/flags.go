@@ -4,9 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"loopgate/internal/git"
+	"loopgate/runner/mission"
+	"loopgate/runner/research/problem"
 	"loopgate/specs"
+)
+
+const (
+	trustHelp  = "run the commands that this branch put in .loops/"
+	detachHelp = "keep going without this terminal"
 )
 
 // landFlag is --land.
@@ -50,9 +58,57 @@ func (f roundsFlag) String() string { return "" }
 func (f roundsFlag) Type() string   { return "n" }
 
 func (f roundsFlag) Set(value string) (err error) {
-	const most = 1000
-	if *f.rounds, err = strconv.Atoi(value); err != nil || *f.rounds < 1 || *f.rounds > most {
-		return fmt.Errorf("use a whole number from 1 to %d", most)
+	*f.rounds, err = wholeNumber(value, 1, 1000)
+	return err
+}
+
+func wholeNumber(value string, least, most int) (int, error) {
+	n, err := strconv.Atoi(value)
+	if err != nil || n < least || n > most {
+		return 0, fmt.Errorf("use a whole number from %d to %d", least, most)
 	}
-	return nil
+	return n, nil
+}
+
+// countFlag is a whole number within bounds. It stays nil unless it is given.
+type countFlag struct {
+	value       **int
+	least, most int
+}
+
+func (f countFlag) String() string { return "" }
+func (f countFlag) Type() string   { return "n" }
+
+func (f countFlag) Set(value string) error {
+	n, err := wholeNumber(value, f.least, f.most)
+	*f.value = &n
+	return err
+}
+
+func iterationsFlag(value **int) countFlag { return countFlag{value, 1, problem.MostIterations} }
+
+// scoreFlag is a benchmark's raw figure. It stays nil unless it is given.
+type scoreFlag struct{ score **float64 }
+
+func (f scoreFlag) String() string { return "" }
+func (f scoreFlag) Type() string   { return "score" }
+
+func (f scoreFlag) Set(value string) error {
+	score, err := problem.ParseScore(value)
+	*f.score = &score
+	return err
+}
+
+// deadlineFlag is --deadline.
+type deadlineFlag struct{ at **time.Time }
+
+const deadlineHelp = "a `time` such as '2030-01-31 18:00', a length of time such as 8h, or none"
+
+func (f deadlineFlag) String() string { return "" }
+func (f deadlineFlag) Type() string   { return "time" }
+
+func (f deadlineFlag) Set(value string) error {
+	at, err := mission.ParseDeadline(value, time.Now())
+	*f.at = &at
+	return err
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,8 +55,7 @@ type stopAnswer struct {
 // stopHook hands in what a held chat said last as its attempt, and sends it back to work if the run goes on. A fault
 // lets the chat stop, with exit 1: to Claude, exit 2 would mean "go on", and stopping passes nothing.
 func (a *app) stopHook(ctx context.Context) error {
-	var event stopEvent
-	err := json.NewDecoder(io.LimitReader(a.in, 16*largestChatReply)).Decode(&event)
+	event, err := readEvent[stopEvent](ctx, a.in, 16*largestChatReply)
 	if err != nil {
 		err = fmt.Errorf("stdin is not the JSON of Claude's Stop event: %w", err)
 	} else if project, run := a.heldRun(ctx, event); run != nil {

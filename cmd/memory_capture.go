@@ -1,13 +1,10 @@
 package cmd
 
 import (
-	"io"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"loopgate/specs"
 	"loopgate/state/vault"
 )
 
@@ -27,7 +24,7 @@ add --general. Secrets are refused. With - for FACT, it is read from stdin.`,
 			if err != nil {
 				return err
 			}
-			if fact.Text, err = a.wordsOrStdin(args); err != nil {
+			if fact.Text, err = a.wordsOrStdin(command.Context(), args...); err != nil {
 				return err
 			}
 			result, err := v.Capture(command.Context(), project, time.Now(), fact)
@@ -60,15 +57,4 @@ func audienceName(project vault.Project, general bool) string {
 		return "every project"
 	}
 	return project.Name + " only"
-}
-
-// wordsOrStdin joins the arguments, or reads stdin for a lone hyphen.
-func (a *app) wordsOrStdin(args []string) (string, error) {
-	const most = 1 << 20 // far over what any taker accepts
-	if words := strings.Join(args, " "); words != "-" {
-		return words, nil
-	}
-	data, err := io.ReadAll(io.LimitReader(a.in, most))
-	content, _ := specs.DecodeText(data)
-	return content, err
 }

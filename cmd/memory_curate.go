@@ -41,12 +41,6 @@ func (a *app) adviser(ctx context.Context, agent string) (*curate.Adviser, error
 	return curate.NewAdviser(project, agent, func() { fmt.Fprintf(a.errOut, "Asking %s...\n", text.Line(agent)) })
 }
 
-func (a *app) warnAll(warnings []string) {
-	for _, warning := range warnings {
-		a.warn(warning)
-	}
-}
-
 // consent is how a user agrees to a previewed change.
 type consent struct {
 	yes, dryRun bool

@@ -50,7 +50,7 @@ approve, reject, resume and abandon work on it. No flag skips the gate.`,
 	flags := command.Flags()
 	flags.Var(budgetFlag{&options.Budget}, "budget", budgetHelp)
 	flags.BoolVar(&options.Restart, "restart", false, "abandon an unfinished pass, instead of going on with it")
-	flags.BoolVar(&options.Trust, "trust", false, "run the commands that this branch put in .loops/")
+	flags.BoolVar(&options.Trust, "trust", false, trustHelp)
 	return command
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"loopgate/specs"
 	"loopgate/state/vault"
 	"loopgate/tui"
 	"loopgate/tui/profile"
@@ -77,13 +76,10 @@ func (a *app) profile(ctx context.Context, which vault.Profile, o profileOptions
 	}
 	switch {
 	case o.answer != "":
-		err = a.recordAnswer(all, o.answer, words, save)
+		err = a.recordAnswer(ctx, all, o.answer, words, save)
 	case o.next || a.json || len(report.Questions) == 0:
 	case a.interactive():
-		config, _ := specs.LoadConfig("") // only for the theme
-		err = tui.Run(ctx, tui.Options{
-			Open: profile.Route{Profile: which, Questions: report.Questions, Save: save}, Theme: config.Theme, In: a.in, Out: a.out,
-		})
+		err = a.show(ctx, "", tui.Options{Open: profile.Route{Profile: which, Questions: report.Questions, Save: save}})
 	default:
 		answered, askErr := a.interviewInLines(ctx, report.Questions)
 		err = errors.Join(askErr, save(answered))
@@ -100,12 +96,12 @@ func (a *app) profile(ctx context.Context, which vault.Profile, o profileOptions
 	return a.reportProfile(report, o)
 }
 
-func (a *app) recordAnswer(all []vault.Question, id string, words []string, save func([]vault.Question) error) (err error) {
+func (a *app) recordAnswer(ctx context.Context, all []vault.Question, id string, words []string, save func([]vault.Question) error) (err error) {
 	i := slices.IndexFunc(all, func(q vault.Question) bool { return q.ID == id })
 	if i < 0 {
 		return usage(fmt.Errorf("there is no question %q; --next shows the id of the next one", id))
 	}
-	if all[i].Answer, err = a.wordsOrStdin(words); err != nil {
+	if all[i].Answer, err = a.wordsOrStdin(ctx, words...); err != nil {
 		return err
 	} else if strings.TrimSpace(all[i].Answer) == "" {
 		return usage(errors.New("the answer is empty"))

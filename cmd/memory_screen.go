@@ -3,7 +3,6 @@ package cmd
 import (
 	"context"
 
-	"loopgate/specs"
 	"loopgate/state/vault"
 	"loopgate/tui"
 	"loopgate/tui/route"
@@ -21,8 +20,7 @@ func (a *app) memoryOverview(ctx context.Context, to route.Memory) error {
 	} else if vault.ProjectOf(".").InRepo {
 		return err
 	}
-	config, _ := specs.LoadConfig("") // only for the theme
-	return tui.Run(ctx, tui.Options{Open: to, Theme: config.Theme, In: a.in, Out: a.out})
+	return a.show(ctx, "", tui.Options{Open: to})
 }
 
 func (a *app) summariseMemory(ctx context.Context) error {

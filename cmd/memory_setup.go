@@ -84,7 +84,7 @@ func (a *app) placeForVault(ctx context.Context, args []string, yes bool) (strin
 		return "", err
 	case !more || slices.Contains([]string{"n", "no", "q"}, strings.ToLower(answer)):
 		return "", usage(errors.New("no place was chosen, so nothing was made"))
-	case answer == "" || strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"):
+	case answer == "" || isYes(answer):
 		return offers[0].Path, nil
 	case notNumber != nil:
 		return answer, nil

@@ -1,14 +1,9 @@
 package cmd
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -62,48 +57,4 @@ func (a *app) warnOfVault(err error) {
 	if err != nil {
 		a.warn("part of the vault is left out: " + err.Error())
 	}
-}
-
-// sessionContext is how Claude, Gemini and Codex all take text from a SessionStart hook.
-type sessionContext struct {
-	Output struct {
-		Event   string `json:"hookEventName"`
-		Context string `json:"additionalContext"`
-	} `json:"hookSpecificOutput"`
-}
-
-// sessionStartHook never fails a chat: whatever is wrong with the vault, it gives what it can.
-func (a *app) sessionStartHook(ctx context.Context) error {
-	v, err := vault.Find()
-	if errors.Is(err, vault.ErrNone) || vault.RefuseInRun() != nil {
-		return nil
-	} else if err != nil {
-		a.warn(err.Error())
-		return nil
-	}
-	memory, err := v.Recall(vault.Request{Project: vault.ProjectOf(a.chatFolder(ctx)), Chat: true, Secrets: text.NewMasker(os.Environ(), nil)})
-	if a.warnOfVault(err); memory.Text != "" {
-		var reply sessionContext
-		reply.Output.Event, reply.Output.Context = "SessionStart", memory.Text
-		_ = a.printJSON(reply) // the chat has gone
-	}
-	return nil
-}
-
-// chatFolder reads the hook's event. It does not wait long for a caller that sends none.
-func (a *app) chatFolder(ctx context.Context) string {
-	const largestEvent, patience = 1 << 20, 2 * time.Second
-	folder := make(chan string, 1)
-	go func() {
-		var event struct{ Cwd string }
-		_ = json.NewDecoder(io.LimitReader(a.in, largestEvent)).Decode(&event) // then the hook's own folder serves
-		folder <- event.Cwd
-	}()
-	select {
-	case cwd := <-folder:
-		return cwd
-	case <-time.After(patience):
-	case <-ctx.Done():
-	}
-	return ""
 }

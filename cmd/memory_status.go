@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopgate/runner/curate"
+	"loopgate/state"
 )
 
 func (a *app) memoryStatusCommand() *cobra.Command {
@@ -43,22 +44,15 @@ func (a *app) memoryStatusCommand() *cobra.Command {
 	return command
 }
 
-func amount(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
-
 func briefHealth(h curate.Health) string {
 	size := "no MEMORY.md from Claude"
 	if slices.ContainsFunc(h.Files, curate.FileHealth.IsAutoMemory) {
 		size = fmt.Sprintf("%d/%d lines", h.Lines, h.LineLimit)
 	}
 	line := fmt.Sprintf("Memory %s: %s, %d stale, %s, %s", h.Level, size, h.Stale.Count,
-		amount(h.Duplicates.Count, "duplicate", "duplicates"), amount(h.Conflicts.Count, "conflict", "conflicts"))
+		state.Plural(h.Duplicates.Count, "duplicate"), state.Plural(h.Conflicts.Count, "conflict"))
 	if h.Secrets.Count > 0 {
-		line += ", " + amount(h.Secrets.Count, "secret", "secrets")
+		line += ", " + state.Plural(h.Secrets.Count, "secret")
 	}
 	if h.Ready > 0 {
 		line += fmt.Sprintf(", %d to promote", h.Ready)
@@ -108,14 +102,14 @@ func (a *app) printMemoryStatus(s curate.Status) {
 		a.say("\nRules, and other agents' notes")
 	}
 	for _, f := range others {
-		value := amount(f.Lines, "line", "lines")
+		value := state.Plural(f.Lines, "line")
 		if len(f.Paths) > 0 {
 			value += ", for " + strings.Join(f.Paths, ", ")
 		}
 		row(f.File, value, f.Level)
 	}
 	if days > 0 {
-		row("OpenClaw's memory folder", amount(days, "note", "notes")+" read", "")
+		row("OpenClaw's memory folder", state.Plural(days, "note")+" read", "")
 	}
 	a.say("\nFindings")
 	row("Stale entries", fmt.Sprint(s.Stale.Count), s.Stale.Level)
@@ -136,8 +130,8 @@ func (a *app) printMemoryStatus(s curate.Status) {
 }
 
 func (a *app) printVaultCounts(v *curate.VaultCounts) {
-	a.say("Vault, in %s\n  %s, %d in the inbox; for this project %s and %s", v.Path, amount(v.Notes, "note", "notes"), v.Inbox,
-		amount(v.Open, "open item", "open items"), amount(v.Lessons, "lesson", "lessons"))
+	a.say("Vault, in %s\n  %s, %d in the inbox; for this project %s and %s", v.Path, state.Plural(v.Notes, "note"), v.Inbox,
+		state.Plural(v.Open, "open item"), state.Plural(v.Lessons, "lesson"))
 }
 
 func gauge(value, limit int) string {

@@ -158,7 +158,7 @@ func (a *app) correctBatch(ctx context.Context, report triageReport, whose strin
 	for {
 		answer, err := a.ask(ctx, "File them? y, n, or changes such as 2=task 3=fact:Topic [y/N]")
 		if err != nil || !strings.Contains(answer, "=") {
-			return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"), err
+			return isYes(answer), err
 		}
 		for _, decision := range splitDecisions(answer) {
 			if err := triage.Decide(report.Items, decision, true); err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"strings"
 	"time"
@@ -187,13 +186,13 @@ Unless you say otherwise it gets ` + mission.Defaults() + `.`,
 	flags.BoolVar(&launch.Pieces, "pieces", false, "merge each finished piece into the base branch as a transaction, without asking")
 	flags.StringVar(&launch.Slug, "name", "", "the run's `name` (default: the anchor's)")
 	flags.BoolVar(&launch.Restart, "restart", false, "abandon this mission's unfinished run first")
-	flags.BoolVar(&launch.Trust, "trust", false, "run the commands that this branch put in .loops/")
-	flags.BoolVar(&detached, "detach", false, "keep going without this terminal")
+	flags.BoolVar(&launch.Trust, "trust", false, trustHelp)
+	flags.BoolVar(&detached, "detach", false, detachHelp)
 	return command
 }
 
 func (a *app) launch(ctx context.Context, project *runner.Project, given string, launch mission.Launch, detached bool) error {
-	source, err := a.anchor(project, given)
+	source, err := a.anchor(ctx, project, given)
 	if err != nil {
 		return usage(err)
 	}
@@ -222,13 +221,12 @@ func (a *app) launch(ctx context.Context, project *runner.Project, given string,
 	return a.drive(ctx, project, id)
 }
 
-func (a *app) anchor(project *runner.Project, given string) (mission.Source, error) {
+func (a *app) anchor(ctx context.Context, project *runner.Project, given string) (mission.Source, error) {
 	if given != "-" {
 		return mission.Find(project.Repo.Root, given)
 	}
-	const most = 1 << 20 // well over what an anchor may hold, so that too much is refused and not cut
-	content, err := io.ReadAll(io.LimitReader(a.in, most))
-	return mission.Source{Text: string(content)}, err
+	content, err := a.wordsOrStdin(ctx, given)
+	return mission.Source{Text: content}, err
 }
 
 // findMission opens the mission that args name. With no name, it takes the one that is unfinished, or else the latest.
@@ -266,18 +264,4 @@ func (a *app) findMission(ctx context.Context, args []string) (*runner.Project, 
 		err = usage(fmt.Errorf("several missions are unfinished, so name one: %s", strings.Join(open, ", ")))
 	}
 	return project, found, err
-}
-
-// deadlineFlag is --deadline.
-type deadlineFlag struct{ at **time.Time }
-
-const deadlineHelp = "a `time` such as '2030-01-31 18:00', a length of time such as 8h, or none"
-
-func (f deadlineFlag) String() string { return "" }
-func (f deadlineFlag) Type() string   { return "time" }
-
-func (f deadlineFlag) Set(value string) error {
-	at, err := mission.ParseDeadline(value, time.Now())
-	*f.at = &at
-	return err
 }

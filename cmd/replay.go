@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"loopgate/runner/recording"
-	"loopgate/specs"
 	"loopgate/tui"
 	"loopgate/tui/route"
 )
@@ -24,9 +23,8 @@ func (a *app) replay(ctx context.Context, dir string) error {
 	}
 	if a.interactive() {
 		// The recording's own config has no say in the theme, and nothing may drive it.
-		config, _ := specs.LoadConfig("")
-		return tui.Run(ctx, tui.Options{
-			Project: project, Open: route.Watch{ID: id, Replay: true}, Theme: config.Theme, In: a.in, Out: a.out,
+		return a.show(ctx, "", tui.Options{
+			Project: project, Open: route.Watch{ID: id, Replay: true},
 			Drive: func(context.Context, string) error { return errors.New("a recording cannot be continued") },
 		})
 	}

@@ -2,17 +2,12 @@ package cmd
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"runtime/debug"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"loopgate/runner"
 	"loopgate/runner/research"
-	"loopgate/runner/research/problem"
 	"loopgate/state"
 )
 
@@ -42,11 +37,7 @@ func researchPolicy(project *runner.Project, run *state.Run) (runner.Policy, err
 }
 
 // roomForResearch lifts the soft memory limit, which ten thousand rounds outgrow. The collector would then never rest.
-func roomForResearch() {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(32 * softMemoryLimit)
-	}
-}
+func roomForResearch() { limitMemory(32 * softMemoryLimit) }
 
 // site reads the problem that args name.
 func (a *app) site(ctx context.Context, args []string) (*runner.Project, research.Site, error) {
@@ -67,36 +58,4 @@ func (a *app) study(ctx context.Context, args []string) (*runner.Project, *resea
 	roomForResearch()
 	study, err := research.Load(project.Store, site)
 	return project, study, usage(err)
-}
-
-// countFlag is a whole number within bounds. It stays nil unless it is given.
-type countFlag struct {
-	value       **int
-	least, most int
-}
-
-func (f countFlag) String() string { return "" }
-func (f countFlag) Type() string   { return "n" }
-
-func (f countFlag) Set(value string) error {
-	n, err := strconv.Atoi(value)
-	if err != nil || n < f.least || n > f.most {
-		return fmt.Errorf("use a whole number from %d to %d", f.least, f.most)
-	}
-	*f.value = &n
-	return nil
-}
-
-func iterationsFlag(value **int) countFlag { return countFlag{value, 1, problem.MostIterations} }
-
-// scoreFlag is a benchmark's raw figure. It stays nil unless it is given.
-type scoreFlag struct{ score **float64 }
-
-func (f scoreFlag) String() string { return "" }
-func (f scoreFlag) Type() string   { return "score" }
-
-func (f scoreFlag) Set(value string) error {
-	score, err := problem.ParseScore(value)
-	*f.score = &score
-	return err
 }

@@ -72,7 +72,7 @@ an ordinary run: you read the files at its gate, and nothing is written until yo
 	flags.StringVar(&o.run.Checker, "checker", "", "the agent that checks the draft")
 	flags.Var(budgetFlag{&o.run.Budget}, "budget", budgetHelp)
 	flags.BoolVar(&o.run.Restart, "restart", false, "abandon an unfinished draft first")
-	flags.BoolVar(&o.run.Trust, "trust", false, "run the commands that this branch put in .loops/")
+	flags.BoolVar(&o.run.Trust, "trust", false, trustHelp)
 	return command
 }
 
@@ -196,9 +196,7 @@ func (a *app) printTrial(site research.Site, solution *search.Solution, results 
 			Checks   []state.CheckResult `json:"checks"`
 		}{site.Problem, site.Warnings, reportSolution(site, solution), results})
 	}
-	for _, warning := range site.Warnings {
-		a.warn(warning)
-	}
+	a.warnAll(site.Warnings)
 	lines := &printer{out: a.out}
 	lines.line("%s: %s", text.Line(site.Name), site.Aim())
 	if solution.Failure != "" {

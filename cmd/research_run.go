@@ -30,9 +30,7 @@ starting solution. Otherwise it exits 1, and export still gives the best that wa
 			if err != nil {
 				return err
 			}
-			for _, warning := range site.Warnings {
-				a.warn(warning)
-			}
+			a.warnAll(site.Warnings)
 			roomForResearch()
 			id, err := research.Resumable(project.Store, site, o)
 			if id == "" && err == nil {
@@ -59,7 +57,7 @@ starting solution. Otherwise it exits 1, and export still gives the best that wa
 	flags.Var(budgetFlag{&o.Run.Budget}, "budget", budgetHelp)
 	flags.Var(landFlag{&o.Run.Land}, "land", landHelp)
 	flags.BoolVar(&o.Run.Restart, "restart", false, "abandon the unfinished search first; its archive carries over")
-	flags.BoolVar(&o.Run.Trust, "trust", false, "run the commands that this branch put in .loops/")
-	flags.BoolVar(&detached, "detach", false, "keep going without this terminal")
+	flags.BoolVar(&o.Run.Trust, "trust", false, trustHelp)
+	flags.BoolVar(&detached, "detach", false, detachHelp)
 	return command
 }

@@ -67,6 +67,6 @@ func (a *app) resumeCommand() *cobra.Command {
 	flags.StringVar(&agent, "agent", "", "go on with this agent in both roles")
 	flags.StringVar(&more.Maker, "maker", "", "go on with this maker")
 	flags.StringVar(&more.Checker, "checker", "", "go on with this checker")
-	flags.BoolVar(&detached, "detach", false, "keep going without this terminal")
+	flags.BoolVar(&detached, "detach", false, detachHelp)
 	return command
 }

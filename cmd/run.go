@@ -53,8 +53,8 @@ func startFlags(command *cobra.Command, options *runner.Options, detached *bool)
 	flags.Var(landFlag{&options.Land}, "land", landHelp)
 	flags.Var(budgetFlag{&options.Budget}, "budget", budgetHelp)
 	flags.BoolVar(&options.Restart, "restart", false, "abandon this spec's unfinished run first")
-	flags.BoolVar(&options.Trust, "trust", false, "run the commands that this branch put in .loops/")
-	flags.BoolVar(detached, "detach", false, "keep going without this terminal")
+	flags.BoolVar(&options.Trust, "trust", false, trustHelp)
+	flags.BoolVar(detached, "detach", false, detachHelp)
 }
 
 func (a *app) run(ctx context.Context, project *runner.Project, options runner.Options, detached bool) error {

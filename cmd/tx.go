@@ -174,7 +174,7 @@ func (a *app) txCloseCommand() *cobra.Command {
 	flags.DurationVar(&options.Wait, "wait", tx.DefaultWait, "how long to wait for CI")
 	flags.Var(budgetFlag{&options.Budget}, "budget", budgetHelp)
 	flags.BoolVar(&options.Committed, "committed", false, "leave uncommitted changes out, where they would stop it")
-	flags.BoolVar(&options.Trust, "trust", false, "run the commands that this branch put in .loops/")
+	flags.BoolVar(&options.Trust, "trust", false, trustHelp)
 	return command
 }
 

@@ -1,0 +1,46 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"loopgate/internal/text"
+	"loopgate/state/vault"
+)
+
+// sessionContext is how Claude, Gemini and Codex all take text from a SessionStart hook.
+type sessionContext struct {
+	Output struct {
+		Event   string `json:"hookEventName"`
+		Context string `json:"additionalContext"`
+	} `json:"hookSpecificOutput"`
+}
+
+// sessionStartHook never fails a chat: whatever is wrong with the vault, it gives what it can.
+func (a *app) sessionStartHook(ctx context.Context) error {
+	v, err := vault.Find()
+	if errors.Is(err, vault.ErrNone) || vault.RefuseInRun() != nil {
+		return nil
+	} else if err != nil {
+		a.warn(err.Error())
+		return nil
+	}
+	memory, err := v.Recall(vault.Request{Project: vault.ProjectOf(a.chatFolder(ctx)), Chat: true, Secrets: text.NewMasker(os.Environ(), nil)})
+	if a.warnOfVault(err); memory.Text != "" {
+		var reply sessionContext
+		reply.Output.Event, reply.Output.Context = "SessionStart", memory.Text
+		_ = a.printJSON(reply) // the chat has gone
+	}
+	return nil
+}
+
+// chatFolder reads the hook's event. It does not wait long for a caller that sends none.
+func (a *app) chatFolder(ctx context.Context) string {
+	const largestEvent, patience = 1 << 20, 2 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	event, _ := readEvent[struct{ Cwd string }](ctx, a.in, largestEvent) // then the hook's own folder serves
+	return event.Cwd
+}
