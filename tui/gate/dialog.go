@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"loopgate/internal/text"
+	"loopgate/runner"
 	"loopgate/specs"
 	"loopgate/state"
 	"loopgate/tui/field"
@@ -128,11 +129,7 @@ func (m *Model) readBudget(value string) (c Choice, problem string) {
 	if err != nil {
 		return nil, "give each cap its unit, as in $10, 2h or 500k tokens"
 	}
-	budget, spent := m.run.Budget, m.run.Spend()
-	raise(&budget.USD, caps.USD)
-	raise(&budget.Tokens, caps.Tokens)
-	raise(&budget.Time, caps.Time)
-	raise(&budget.Quota, caps.Quota)
+	budget, spent := runner.Overlay(m.run.Budget, caps), m.run.Spend()
 	switch {
 	case budget.USD > 0 && budget.USD <= spent.USD:
 		return nil, state.Dollars(spent.USD) + " is already spent; give more than that"
@@ -142,12 +139,6 @@ func (m *Model) readBudget(value string) (c Choice, problem string) {
 		return nil, "the run has already taken " + layout.Span(m.run.Worked) + "; give more than that"
 	}
 	return Extend{state.Extended{Budget: &budget}}, ""
-}
-
-func raise[T comparable](limit *T, to T) {
-	if unset := *new(T); to != unset {
-		*limit = to
-	}
 }
 
 func (m *Model) drawDialog() []string {

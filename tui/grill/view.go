@@ -48,7 +48,7 @@ func (s *Screen) header() string {
 	} else if !s.to.Offline {
 		who = "built-in probes (no agent CLI found)"
 	}
-	return layout.Spread(" "+t.Title.Render("loopgate")+t.Muted.Render(theme.Dot)+t.Bold.Render(title), t.Muted.Render(who)+" ", s.width)
+	return layout.Spread(t.Heading(title), t.Muted.Render(who)+" ", s.width)
 }
 
 func (s *Screen) question(width, height int) []string {

@@ -57,7 +57,7 @@ func (s *Screen) header() string {
 		notes = []string{t.Accent.Render("starting " + s.launch.options.Slug + "…")}
 	}
 	name := text.Line(filepath.Base(s.project.Store.Root))
-	return layout.Spread(" "+t.Title.Render("loopgate")+t.Muted.Render(theme.Dot)+t.Bold.Render(name),
+	return layout.Spread(t.Heading(name),
 		strings.Join(notes, t.Muted.Render(theme.Dot))+" ", s.width)
 }
 

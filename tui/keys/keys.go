@@ -1,7 +1,7 @@
 // Package keys describes key bindings once, for matching, the footer, the "?" help and docs/keys.md.
 //
 // Each screen declares its Bindings, and a Section that lists them, in a keys.go of its own package. The root collects
-// the sections (those of home, stats and grill in tui/screens_more.go). After a change, write the page again with
+// the sections in tui/screens.go. After a change, write the page again with
 //
 //	go test ./tui -run TestKeysPage -update
 package keys

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
@@ -17,19 +18,12 @@ var (
 	item    = text.Pattern(`^( {0,12})([-*+]|\d{1,3}[.)]) +`)
 )
 
-// IsFence reports whether a line opens or closes a block of code.
-func IsFence(line string) bool {
-	line = strings.TrimLeft(line, " ")
-	return (strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`")) || strings.HasPrefix(line, "~~~")
-}
-
 // Render lays out a whole text, which must be clean.
 func Render(t *theme.Theme, text string, width int) []string {
 	var rows []string
-	code := false
+	var fence mdfile.Fence
 	for line := range strings.SplitSeq(strings.Trim(text, "\n"), "\n") {
-		rows = append(rows, Line(t, line, code, width)...)
-		code = code != IsFence(line)
+		rows = append(rows, Line(t, line, fence.Step(line), width)...)
 	}
 	return rows
 }
@@ -38,7 +32,7 @@ func Render(t *theme.Theme, text string, width int) []string {
 func Line(t *theme.Theme, line string, code bool, width int) []string {
 	line = layout.Untab(line)
 	switch {
-	case IsFence(line):
+	case mdfile.FenceOf(line) != "":
 		return layout.HangIn(t.Muted, "", line, width)
 	case code:
 		var rows []string

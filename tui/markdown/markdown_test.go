@@ -18,6 +18,7 @@ func TestRender(t *testing.T) {
 		"an `open mark":                  "an `open mark",
 		"[a](http://b)":                  "[a](http://b)",
 		"```go\n# **x**\n```\n**after**": "```go\n  # **x**\n```\nafter",
+		"````\n```\n# x\n````\n# y":      "````\n```\n  # x\n````\ny",
 	} {
 		if got := strings.Join(Render(theme.Plain(), source, 20), "\n"); got != want {
 			t.Errorf("%q gives %q, want %q", source, got, want)

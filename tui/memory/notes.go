@@ -9,6 +9,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 	"loopgate/state/vault"
 	"loopgate/tui/keys"
@@ -105,7 +106,7 @@ func (n *notesTab) readSelected() tea.Cmd {
 	return n.s.background(func() outcome {
 		content, err := v.Read(name)
 		// Secrets go before the cut, which could leave half of one.
-		shown := text.NewMasker(os.Environ(), nil).Mask(text.Redact(text.Clean(text.Head(content, 2*longestPreview))))
+		shown := text.NewMasker(os.Environ(), nil).Scrub(text.Head(content, 2*longestPreview))
 		if len(shown) > longestPreview {
 			shown = text.Head(shown, longestPreview) + "\n\n(The preview ends here. Press e for the whole note.)"
 		}
@@ -146,7 +147,7 @@ func (n *notesTab) describe(sheet *layout.Sheet) (first int) {
 		sheet.Add(t.Bad, theme.Fail+" ", n.preview.err.Error())
 		return 0
 	}
-	code := false
+	var fence mdfile.Fence
 	for i, line := range strings.Split(strings.TrimRight(n.preview.text, "\n"), "\n") {
 		lead := "  "
 		if hit.Excerpt == "" {
@@ -154,11 +155,9 @@ func (n *notesTab) describe(sheet *layout.Sheet) (first int) {
 		} else if i+1 == hit.Line {
 			lead, first = t.Accent.Render(theme.Cursor+" "), max(0, len(sheet.Rows)-2)
 		}
-		fence := markdown.IsFence(line)
-		for _, laid := range markdown.Line(t, line, code || fence, max(1, sheet.Width-layout.Width(lead))) {
+		for _, laid := range markdown.Line(t, line, fence.Step(line), max(1, sheet.Width-layout.Width(lead))) {
 			sheet.Rows = append(sheet.Rows, lead+laid)
 		}
-		code = code != fence
 	}
 	return first
 }

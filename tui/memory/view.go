@@ -89,7 +89,7 @@ func (s *Screen) View() string {
 
 func (s *Screen) header() string {
 	t := s.theme
-	left, right := " "+t.Title.Render("loopgate")+t.Muted.Render(theme.Dot)+t.Bold.Render("Memory"), ""
+	left, right := t.Heading("Memory"), ""
 	if s.scope.Name != "" {
 		left += t.Muted.Render(theme.Dot) + safeLine(s.scope.Name)
 	}

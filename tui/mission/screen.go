@@ -142,7 +142,7 @@ func (s *Screen) View() string {
 		left := min(s.width*11/20, widestForm)
 		body = layout.Beside(s.interview.View(left, height, nil), s.preview(s.width-left, height))
 	}
-	header := " " + t.Title.Render("loopgate") + t.Muted.Render(theme.Dot) + t.Bold.Render("New mission")
+	header := t.Heading("New mission")
 	return strings.Join(append([]string{layout.Fit(header, s.width)}, body...), "\n")
 }
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 	"loopgate/state"
-	"loopgate/tui/markdown"
 )
 
 const (
@@ -57,7 +57,7 @@ type log struct {
 	first, next int
 	bytes       int
 	open        bool // the newest entry is a line that has not ended
-	fenced      bool
+	fence       mdfile.Fence
 }
 
 func (l *log) at(i int) *entry { return &l.ring[i%mostEntries] }
@@ -82,7 +82,7 @@ func (l *log) add(output state.Output) {
 	case state.Text:
 		l.write(text.Clean(output.Text))
 	case state.ToolCall:
-		l.fenced = false
+		l.fence = ""
 		l.push(entry{kind: tool, tool: line(output.Tool, 40), text: line(output.Text, longestLine), id: line(output.ID, 100)})
 	case state.ToolResult:
 		l.settle(output)
@@ -97,7 +97,7 @@ func (l *log) write(fragment string) {
 	for fragment != "" {
 		if !l.open {
 			e := entry{kind: prose}
-			if l.fenced {
+			if l.fence != "" {
 				e.kind = code
 			}
 			l.push(e)
@@ -118,7 +118,8 @@ func (l *log) write(fragment string) {
 		fragment = fragment[len(piece):]
 		l.open = !ended && fragment == ""
 		if ended {
-			fragment, l.fenced = fragment[1:], l.fenced != markdown.IsFence(e.text)
+			fragment = fragment[1:]
+			l.fence.Step(e.text)
 		}
 	}
 }

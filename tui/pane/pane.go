@@ -44,7 +44,7 @@ func (p *Pane) Add(output state.Output) { p.log.add(output) }
 
 // Divide draws a labelled rule, between two calls.
 func (p *Pane) Divide(label string) {
-	p.log.fenced = false
+	p.log.fence = ""
 	p.log.push(entry{kind: divider, text: label})
 }
 

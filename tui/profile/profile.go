@@ -98,6 +98,6 @@ func (s *Screen) Close() error {
 // View implements route.Screen.
 func (s *Screen) View() string {
 	t := s.theme
-	header := " " + t.Title.Render("loopgate") + t.Muted.Render(theme.Dot) + t.Bold.Render("Your "+string(s.to.Profile))
+	header := t.Heading("Your " + string(s.to.Profile))
 	return strings.Join(append([]string{layout.Fit(header, s.width)}, s.interview.View(min(s.width, widestForm), s.height-1, nil)...), "\n")
 }

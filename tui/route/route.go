@@ -1,8 +1,8 @@
 // Package route is what the root and its screens say to each other, so that no screen imports another.
 //
 // The root keeps a stack of screens and draws the top one, with a status line and a footer under it. A screen is made
-// by a constructor that takes its data (a context, the project, the theme and its route); tui/screens_more.go calls
-// those of home, stats and grill. It then gets Resize, Init and messages. It asks for anything else by returning one
+// by a constructor that takes its data (a context, the project, the theme and its route); tui/screens.go calls
+// them all. It then gets Resize, Init and messages. It asks for anything else by returning one
 // of the commands in this package from Update.
 //
 // Keys and the mouse go to the top screen only. Every other message goes to every screen on the stack, so that a tick

@@ -103,3 +103,8 @@ func (t *Theme) Input() textinput.Model {
 	input.KeyMap.Paste.SetEnabled(false) // it would start a clipboard program; the terminal's own paste works
 	return input
 }
+
+// Heading starts the top line of a screen.
+func (t *Theme) Heading(title string) string {
+	return " " + t.Title.Render("loopgate") + t.Muted.Render(Dot) + t.Bold.Render(title)
+}

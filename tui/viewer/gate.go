@@ -1,0 +1,120 @@
+package viewer
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"loopgate/runner"
+	"loopgate/state"
+	"loopgate/tui/editor"
+	"loopgate/tui/gate"
+	"loopgate/tui/route"
+)
+
+// syncGate opens and closes the gate as the run moves, but never under a person who is typing.
+func (m *Model) syncGate() tea.Cmd {
+	run, stop := m.live.run, m.live.stop
+	if run.Status != state.AtGate && !run.Status.Finished() {
+		stop = 0
+	}
+	var cmds []tea.Cmd
+	if stop != m.gateStop && (!m.atGate || !m.gate.Editing()) {
+		if m.gate != nil && m.gate.Draft() != "" {
+			m.draft = m.gate.Draft()
+		}
+		m.gate, m.gateStop, m.atGate, m.gateIsDue = nil, stop, false, stop != 0 && m.waitsForPerson()
+		if stop != 0 {
+			m.gate = gate.New(m.ctx, m.theme, m.project.Repo, run)
+			cmds = append(cmds, m.gate.Init())
+		}
+		if m.gateIsDue && stop != m.knownStop {
+			cmds = append(cmds, route.Alert(run.Spec.Slug+" is waiting for you"))
+		}
+	}
+	if m.gateIsDue && (m.prompt == nil || m.prompt.field == nil) {
+		cmds = append(cmds, m.openGate())
+	}
+	return tea.Batch(cmds...)
+}
+
+func (m *Model) openGate() tea.Cmd {
+	m.atGate, m.gateIsDue, m.prompt, m.details = true, false, nil, nil
+	if m.draft != "" {
+		m.gate.SetDraft(m.draft)
+		m.draft = ""
+	}
+	return tea.Batch(m.endReplay(), m.gate.Show())
+}
+
+// toGate passes a message to the gate, and carries out what it chooses.
+func (m *Model) toGate(msg tea.Msg) tea.Cmd {
+	choice, cmd := m.gate.Update(msg)
+	project, id := m.project, m.id
+	switch c := choice.(type) {
+	case gate.Leave:
+		return route.Back()
+	case gate.ShowRounds:
+		m.atGate = false
+	case gate.Edit:
+		run := m.live.run
+		m.acting++
+		path, list := filepath.Join(run.Workspace, c.Path), c.Path == "" && run.Gate != nil && run.Gate.File != ""
+		if list {
+			path = run.Gate.File
+		}
+		return editor.Open(m.ctx, run.Workspace, path, func(err error) tea.Msg { return edited{m, list, err} })
+	case gate.Decide:
+		return m.act(func(ctx context.Context) acted { return decide(ctx, project, id, c) })
+	case gate.Extend:
+		return m.act(func(ctx context.Context) acted { return acted{drive: true, err: project.Extend(ctx, id, c.More)} })
+	case gate.Abandon:
+		return m.act(func(ctx context.Context) acted { return acted{err: project.Abandon(ctx, id)} })
+	case gate.Keep:
+		return m.act(func(ctx context.Context) acted {
+			branch, err := project.Keep(ctx, id)
+			return acted{say: "The work is on the branch " + branch + ".", err: err}
+		})
+	}
+	return cmd
+}
+
+func decide(ctx context.Context, project *runner.Project, id string, d gate.Decide) acted {
+	err := project.Decide(ctx, id, runner.Decision{Action: d.Action, Snapshot: d.Snapshot, Note: d.Note, Finding: d.Finding})
+	switch {
+	case errors.Is(err, runner.ErrEdited):
+		return acted{drive: true, say: "Not approved: " + err.Error() + "."}
+	case err != nil || d.Action != state.Waive:
+		return acted{drive: true, err: err}
+	}
+	run, err := project.Store.Load(id)
+	return acted{drive: run.Status == state.OnPause, say: d.Finding + " is waived.", err: err}
+}
+
+// edited says that the editor has closed.
+type edited struct {
+	model *Model
+	list  bool // it had the gate's file, and not the workspace
+	err   error
+}
+
+// afterEditor looks for an edit even if the editor failed, since it may have saved first.
+func (m *Model) afterEditor(list bool, editorErr error) tea.Cmd {
+	m.acting--
+	onLesson := m.live.run.Land == state.LandByPolicy
+	// Keys meant for the editor may still be on their way, so the gate waits for a pause again.
+	return tea.Batch(tea.EnableMouseCellMotion, m.handle(route.Shown{}), m.act(func(ctx context.Context) acted {
+		if list && onLesson {
+			return acted{say: "If you reworded it, approving has it verified and shown again first.", err: editorErr}
+		} else if list {
+			return acted{say: "Your decision takes the list as you saved it.", err: editorErr}
+		}
+		changed, err := m.project.Recheck(ctx, m.id)
+		if changed && err == nil {
+			return acted{drive: true, say: "Your edit is being checked."}
+		}
+		return acted{say: "The workspace is unchanged.", err: errors.Join(editorErr, err)}
+	}))
+}
