@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"loopgate/runner"
+	"loopgate/runner/scored"
 	"loopgate/state"
 )
 
@@ -226,7 +228,7 @@ func (c *chat) tell(project *runner.Project, run *state.Run) error {
 	if waiting {
 		file := project.Store.CallPath(run.ID, run.Calls[len(run.Calls)-1].Number, state.PromptFile)
 		report.Turn, code = &chatTurn{role, file, prompt}, exitOK
-		if err := takeHold(project, run); err != nil {
+		if err := scored.Hold(project, run, os.Getenv("CLAUDE_CODE_SESSION_ID")); err != nil {
 			return err
 		}
 		if c.quiet {

@@ -9,17 +9,9 @@ import (
 
 	"loopgate/internal/text"
 	"loopgate/presets"
-	"loopgate/runner"
+	"loopgate/runner/doctor"
 	"loopgate/specs"
-	"loopgate/state"
 )
-
-type validityReport struct {
-	Valid    bool     `json:"valid"`
-	Specs    []string `json:"specs"` // those that can run
-	Errors   []string `json:"errors"`
-	Warnings []string `json:"warnings"`
-}
 
 func (a *app) configCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -52,7 +44,7 @@ func (a *app) validate(ctx context.Context, slugs []string) error {
 	if err != nil {
 		return err
 	}
-	report := validity(store.Root, slugs)
+	report := doctor.Validate(store.Root, slugs)
 	if a.json {
 		err = a.printJSON(report)
 	} else {
@@ -73,39 +65,6 @@ func (a *app) validate(ctx context.Context, slugs []string) error {
 		return exitUsage
 	}
 	return err
-}
-
-func validity(root string, slugs []string) validityReport {
-	report := validityReport{Specs: []string{}, Errors: []string{}, Warnings: []string{}}
-	passes := func(err error) bool {
-		if err != nil {
-			report.Errors = append(report.Errors, err.Error())
-		}
-		return err == nil
-	}
-	config, err := specs.LoadConfig(root)
-	configured := passes(err)
-	prompts, err := presets.PromptOverrides(root)
-	if passes(err) {
-		passes(runner.TryPrompts(state.Started{Prompts: prompts}))
-	}
-	var entries []specs.Entry
-	for _, slug := range slugs {
-		spec, err := presets.Resolve(root, slug)
-		entries = append(entries, specs.Entry{Slug: slug, Spec: spec, Err: err})
-	}
-	if len(slugs) == 0 {
-		entries, err = specs.List(root)
-		passes(err)
-	}
-	for _, entry := range entries {
-		report.Warnings = append(report.Warnings, entry.Spec.Warnings...)
-		if passes(entry.Err) && configured && passes(runner.Validate(root, entry.Spec, config)) {
-			report.Specs = append(report.Specs, entry.Slug)
-		}
-	}
-	report.Valid = len(report.Errors) == 0
-	return report
 }
 
 func (a *app) showConfig(ctx context.Context, args []string) error {

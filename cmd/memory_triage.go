@@ -107,7 +107,7 @@ func (a *app) proposeKinds(ctx context.Context, o triageOptions, items []vault.I
 		}
 	}
 	for _, decision := range o.decisions {
-		for _, each := range splitDecisions(decision) {
+		for _, each := range triage.Split(decision) {
 			if err := triage.Decide(items, each, false); err != nil {
 				return usage(err)
 			}
@@ -122,18 +122,6 @@ func (a *app) proposeKinds(ctx context.Context, o triageOptions, items []vault.I
 		a.warn(fmt.Sprintf("%s gave no answer, so the kinds are guessed from first words: %v", o.agent, err))
 	}
 	return ctx.Err()
-}
-
-// splitDecisions takes "1=task 2=fact:Build times, 3=noise" apart.
-func splitDecisions(line string) (decisions []string) {
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == ',' }) {
-		if last := len(decisions) - 1; last >= 0 && !strings.Contains(word, "=") {
-			decisions[last] += " " + word
-		} else {
-			decisions = append(decisions, word)
-		}
-	}
-	return decisions
 }
 
 func (a *app) printBatch(report triageReport, whose string) {
@@ -160,7 +148,7 @@ func (a *app) correctBatch(ctx context.Context, report triageReport, whose strin
 		if err != nil || !strings.Contains(answer, "=") {
 			return isYes(answer), err
 		}
-		for _, decision := range splitDecisions(answer) {
+		for _, decision := range triage.Split(answer) {
 			if err := triage.Decide(report.Items, decision, true); err != nil {
 				a.warn(err.Error())
 			}

@@ -10,6 +10,7 @@ import (
 
 	"loopgate/internal/fspath"
 	"loopgate/internal/git"
+	"loopgate/internal/text"
 )
 
 const (
@@ -69,7 +70,7 @@ func (j *job) findGitHook(ctx context.Context, repo *git.Repo, name, owner, form
 	if real := fspath.Resolve(p.path); !strings.HasPrefix(real, fspath.Resolve(repo.Root)+"/") && !strings.HasPrefix(real, common+"/") {
 		// Other repositories use this script too.
 		p.opening = blockStart + " for " + common + "\n"
-		conditions += `[ "$(git rev-parse --git-common-dir)" -ef '` + strings.ReplaceAll(common, "'", `'\''`) + `' ] && `
+		conditions += `[ "$(git rev-parse --git-common-dir)" -ef ` + text.ShellQuote(common) + ` ] && `
 	}
 	p.body = fmt.Sprintf(format, conditions)
 	return p, nil

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 )
@@ -137,6 +135,5 @@ func quoted(word string) string {
 	if plainArgument().MatchString(word) {
 		return word
 	}
-	safe, _ := syntax.Quote(word, syntax.LangBash) // fails only on a NUL, which no path has
-	return safe
+	return text.ShellQuote(word)
 }

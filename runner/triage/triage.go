@@ -127,3 +127,15 @@ func Decide(items []vault.Item, decision string, numbered bool) error {
 	kind, topic, _ := strings.Cut(rest, ":")
 	return assign(&items[i], kind, topic)
 }
+
+// Split takes "1=task 2=fact:Build times, 3=noise" apart.
+func Split(line string) (decisions []string) {
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == ',' }) {
+		if last := len(decisions) - 1; last >= 0 && !strings.Contains(word, "=") {
+			decisions[last] += " " + word
+		} else {
+			decisions = append(decisions, word)
+		}
+	}
+	return decisions
+}

@@ -65,8 +65,8 @@ func (p *Pane) Following() bool { return !p.scrolled }
 // Follow goes to the end and stays there.
 func (p *Pane) Follow() { p.scrolled, p.cursor = false, none }
 
-// Hold keeps what is in view there.
-func (p *Pane) Hold() { p.top, p.scrolled = p.start(), true }
+// hold keeps what is in view there.
+func (p *Pane) hold() { p.top, p.scrolled = p.start(), true }
 
 func (p *Pane) end() int { return p.log.next + len(p.summary) }
 
@@ -138,7 +138,7 @@ func (p *Pane) seek(step int, wanted func(*entry) bool) bool {
 		if !wanted(p.at(i)) {
 			continue
 		}
-		p.Hold()
+		p.hold()
 		if p.cursor = i; !p.inView(i) || (place{i, 0}).before(p.top) {
 			p.top = p.move(place{i, 0}, -p.height/3)
 		}
@@ -157,7 +157,7 @@ func (p *Pane) Toggle() bool {
 	if (!p.inView(p.cursor) || !p.at(p.cursor).folds()) && !p.ChooseTool(-1) {
 		return false
 	}
-	p.Hold()
+	p.hold()
 	e := p.at(p.cursor)
 	e.flipped = !e.flipped
 	// Bring as much of it into view as fits.

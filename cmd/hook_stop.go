@@ -7,38 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
-	"loopgate/internal/atomicfile"
 	"loopgate/runner"
+	"loopgate/runner/scored"
 	"loopgate/state"
 )
 
 // largestStopReason is what Claude passes on whole from a hook.
 const largestStopReason = 9 << 10
-
-// hold ties a scored run to the Claude chat that plays its maker, so that no other chat's stop is taken for an attempt.
-type hold struct {
-	Version int    `json:"version"`
-	Run     string `json:"run"`
-	Session string `json:"session"`
-}
-
-func holdPath(project *runner.Project) string { return filepath.Join(project.Store.Dir(), "hold.json") }
-
-// takeHold is called as a chat is given a turn.
-func takeHold(project *runner.Project, run *state.Run) error {
-	session := os.Getenv("CLAUDE_CODE_SESSION_ID")
-	if session == "" || run.Policy != runner.ScoredPolicy {
-		return nil
-	}
-	content, err := json.Marshal(hold{state.Version, run.ID, session})
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(holdPath(project), content, 0o600)
-}
 
 type stopEvent struct {
 	Session    string            `json:"session_id"`
@@ -77,23 +54,7 @@ func (a *app) heldRun(ctx context.Context, event stopEvent) (*runner.Project, *s
 	if err != nil {
 		return nil, nil
 	}
-	var held hold
-	content, _ := os.ReadFile(holdPath(project))
-	if json.Unmarshal(content, &held) != nil || held.Session != event.Session {
-		return nil, nil
-	}
-	id, err := project.Store.Resolve(held.Run)
-	if err != nil {
-		return nil, nil
-	}
-	run, err := project.Store.Load(id)
-	if err != nil || run.Spec.Maker != runner.ChatAgent {
-		return nil, nil
-	}
-	if role, _, waiting := project.Turn(run); !waiting || role != state.Maker {
-		return nil, nil
-	}
-	return project, run
+	return project, scored.Held(project, event.Session)
 }
 
 func (a *app) takeStop(ctx context.Context, project *runner.Project, run *state.Run, message string) error {
