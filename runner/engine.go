@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"loopgate/agents"
+	"loopgate/internal/git"
 	"loopgate/state"
 )
 
@@ -14,6 +15,7 @@ type Engine struct {
 	*session
 	policy Policy
 	site   *worksite
+	ahead  *git.Workspace              // see headStart
 	ready  map[string]agents.Readiness // by agent, once its preflight has passed
 	quota  *agents.Quota
 	sealed map[string]stamp // see Isolate
@@ -57,7 +59,7 @@ func (p *Project) drive(ctx context.Context, id string, observer *Observer, answ
 		s.summarise()
 		return s.run, nil
 	}
-	e := &Engine{session: s, ready: map[string]agents.Readiness{}, answer: answer}
+	e := &Engine{session: s, ready: map[string]agents.Readiness{}, answer: answer, ahead: s.takeHeadStart()}
 	if e.policy, err = p.policyFor(s.run); err == nil {
 		err = e.loop(ctx)
 	}

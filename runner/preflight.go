@@ -47,7 +47,7 @@ func (e *Engine) prepare(ctx context.Context) error {
 	if err := e.disclose(); err != nil {
 		return err
 	}
-	site, err := e.openSite(ctx)
+	site, err := e.siteAfter(ctx, e.run.Started, e.lock, e.ahead)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"loopgate/internal/git"
 	"loopgate/state"
@@ -27,6 +28,8 @@ type Project struct {
 	Ended func(p *Project, id string)
 	// Busy, if set, hears when slow work begins outside a run. What it returns is called when that has ended.
 	Busy func(what string) (done func())
+
+	headStarts *sync.Map // by run id; nil unless Open made the Project
 }
 
 func (p *Project) busy(what string) (done func()) {
@@ -47,7 +50,10 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 		return nil, fmt.Errorf("no folder for workspaces: %w; set HOME or XDG_CACHE_HOME", err)
 	}
 	name := filepath.Base(repo.Root) + "-" + digest(repo.Root)[:10]
-	return &Project{Repo: repo, Store: state.NewStore(repo.Root, repo.CommonDir), Cache: filepath.Join(cache, "loopgate", "workspaces", name)}, nil
+	return &Project{
+		Repo: repo, Store: state.NewStore(repo.Root, repo.CommonDir), Cache: filepath.Join(cache, "loopgate", "workspaces", name),
+		headStarts: &sync.Map{},
+	}, nil
 }
 
 // workspaceDir has the checkout's own name, since some tools name things after their folder.

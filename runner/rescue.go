@@ -48,15 +48,29 @@ func (s *session) edits(ctx context.Context, w *worksite) (paths []string, err e
 
 // rescue keeps whatever the workspace holds that no snapshot does: a crashed maker's work, or a person's edits.
 func (s *session) rescue(ctx context.Context) error {
+	_, err := s.rescueAndLook(ctx)
+	return err
+}
+
+// rescueAndLook also returns the workspace, if that took a look at it.
+func (s *session) rescueAndLook(ctx context.Context) (looked *git.Workspace, err error) {
 	if !s.run.Spec.Autonomy.Edits() || len(s.run.Rounds) == 0 || (s.run.Status.Finished() && !s.resting()) {
-		return nil
+		return nil, nil
 	}
-	w, err := s.openSite(ctx)
+	w, err := s.bareSite(ctx, s.run.Started, s.lock, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer w.close()
-	return s.rescueFrom(ctx, w)
+	if w.Fresh { // it is about to be filled
+		if err := w.planRoutes(ctx, s.run.Started); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.rescueFrom(ctx, w); err != nil || !w.looked {
+		return nil, err
+	}
+	return w.Workspace, nil
 }
 
 func (s *session) resting() bool {

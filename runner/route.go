@@ -12,6 +12,9 @@ import (
 
 // planRoutes sees to it that what runs in the workspace uses its code, and leaves the user's environment alone.
 func (w *worksite) planRoutes(ctx context.Context, run state.Started) error {
+	if w.inPlace {
+		return nil
+	}
 	repo, ctx := w.project.Repo, context.WithoutCancel(ctx)
 	var tracked sync.Map
 	w.routes = reroute.New(repo.Root, w.Dir, func(name string) bool {

@@ -74,11 +74,14 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 	if err := p.Store.Prepare(); err != nil {
 		return "", err
 	}
-	if err := p.makeWay(ctx, lock, started.Spec.Slug, restart); err != nil {
+	finished, err := p.makeWay(ctx, lock, started.Spec.Slug, restart)
+	if err != nil {
 		return "", err
+	} else if finished != nil {
+		defer finished.journal.Close()
 	}
 	started.ID = p.Store.NewID(started.Spec.Slug)
-	base, err := p.Repo.Snapshot(ctx, started.ID+"/base")
+	base, ahead, err := p.lookAtBoth(ctx, started, finished)
 	if err != nil {
 		return "", err
 	}
@@ -97,30 +100,33 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 			return "", err
 		}
 	}
+	if ahead != nil && p.headStarts != nil {
+		p.headStarts.Store(started.ID, headStart{ahead, s.run.UpdatedAt})
+	}
 	return started.ID, nil
 }
 
-// makeWay refuses a second run while the spec has an unfinished one, unless that one never got going.
-func (p *Project) makeWay(ctx context.Context, lock *state.Lock, slug string, restart bool) error {
+// makeWay refuses a second run while the spec has an unfinished one, unless that one never got going. If the last
+// run has finished, it is returned with its journal open.
+func (p *Project) makeWay(ctx context.Context, lock *state.Lock, slug string, restart bool) (finished *session, err error) {
 	id, err := p.Store.Latest(slug)
 	if errors.Is(err, state.ErrNoRun) {
-		return nil
+		return nil, nil
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	s, err := p.openLocked(lock, id)
 	if errors.Is(err, state.ErrNoStart) || errors.Is(err, state.ErrForeign) {
-		return nil // it cannot be continued, so it is in nobody's way
+		return nil, nil // it cannot be continued, so it is in nobody's way
 	} else if err != nil {
-		return err
+		return nil, err
+	}
+	if s.run.Status.Finished() {
+		return s, nil
 	}
 	defer s.journal.Close()
-	switch {
-	case s.run.Status.Finished():
-		s.summarise()
-		return s.rescue(ctx)
-	case restart || (s.run.Status == state.OnPause && len(s.run.Rounds) == 0):
-		return s.abandon(ctx, "replaced by a new run")
+	if restart || (s.run.Status == state.OnPause && len(s.run.Rounds) == 0) {
+		return nil, s.abandon(ctx, "replaced by a new run")
 	}
 	next := "Go on with `loopgate resume " + slug + "`"
 	if s.run.Status == state.AtGate {
@@ -130,7 +136,7 @@ func (p *Project) makeWay(ctx context.Context, lock *state.Lock, slug string, re
 	if s.run.Params != nil { // it did not come from a spec
 		instead = fmt.Sprintf("end it with `loopgate abandon %s`", slug)
 	}
-	return refuse("%s has an unfinished run, %s (%s)\n%s, or %s", slug, id, s.run.State(), next, instead)
+	return nil, refuse("%s has an unfinished run, %s (%s)\n%s, or %s", slug, id, s.run.State(), next, instead)
 }
 
 // freeze reads and checks all that a run depends on. It changes nothing.

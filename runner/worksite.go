@@ -48,6 +48,20 @@ type worksite struct {
 }
 
 func (p *Project) newSite(ctx context.Context, run state.Started, lock *state.Lock) (*worksite, error) {
+	return p.siteAfter(ctx, run, lock, nil)
+}
+
+// siteAfter is newSite for a workspace that may have been looked at ahead.
+func (p *Project) siteAfter(ctx context.Context, run state.Started, lock *state.Lock, ahead *git.Workspace) (*worksite, error) {
+	w, err := p.bareSite(ctx, run, lock, ahead)
+	if err != nil {
+		return w, err
+	}
+	return w, w.planRoutes(ctx, run)
+}
+
+// bareSite has no routes yet, so it will do for snapshots only.
+func (p *Project) bareSite(ctx context.Context, run state.Started, lock *state.Lock, ahead *git.Workspace) (*worksite, error) {
 	w := &worksite{
 		project: p, config: run.Config, head: run.Head, inPlace: run.InPlace, area: filepath.Join(p.Cache, run.Spec.Slug),
 		lockCopy: filepath.Join(p.Store.Dir(), run.Spec.Slug+".phase-lock.json"),
@@ -68,7 +82,9 @@ func (p *Project) newSite(ctx context.Context, run state.Started, lock *state.Lo
 		}
 		return w, w.checkout.Claim(run.ID)
 	}
-	if w.Workspace, err = p.Repo.Workspace(ctx, run.Workspace); err != nil {
+	if ahead != nil && ahead.Looked() {
+		w.Workspace, w.looked = ahead, true
+	} else if w.Workspace, err = p.Repo.Workspace(ctx, run.Workspace); err != nil {
 		return nil, err
 	}
 	w.confine = proc.Confinement{ReadOnly: append(vaultTrees(w.Dir), p.Repo.Root, p.Repo.CommonDir), Writable: []string{w.area}}
@@ -77,7 +93,7 @@ func (p *Project) newSite(ctx context.Context, run state.Started, lock *state.Lo
 		_ = os.Remove(w.path("ignored"))
 		_ = os.Remove(w.path("installed"))
 	}
-	return w, w.planRoutes(ctx, run)
+	return w, nil
 }
 
 func (s *session) openSite(ctx context.Context) (*worksite, error) {

@@ -294,3 +294,20 @@ func TestAnIndexIsParsedOnceForEachContent(t *testing.T) {
 		equal(t, "entries without a checksum", f.readIndex(f.Root+"/../unsummed").entries, want)
 	}
 }
+
+func TestARestoreAtOnceSweepsWhatItUncovers(t *testing.T) {
+	for name, script := range map[string]string{
+		"an ignore rule goes": "echo stray >>.gitignore; echo x >stray",
+		"a folder goes":       "mkdir stray; echo x >stray/f",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := agedRun(t, "")
+			f.restore(f.agent(script + "\n" + age))
+			f.inside("[ ! -d stray ] || git init -q stray")
+			ahead := f.LookAhead(t.Context(), f.ws.Dir)
+			equal(t, "it is tidy", ahead != nil, true)
+			ok(t, ahead.RestoreAtOnce(t.Context(), f.head, f.base.Commit))
+			equal(t, "the stray is left", exists(f.ws.Dir+"/stray"), false)
+		})
+	}
+}

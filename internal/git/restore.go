@@ -113,7 +113,8 @@ func (w *Workspace) checkOut(ctx context.Context, commit string, depth depth, ti
 	if file == nil {
 		w.dropAgentIndex()
 	}
-	intact := file != nil && tidyAt != "" && file.tree == tidyAt
+	tidy := file != nil && tidyAt != "" && file.tree == tidyAt
+	intact := tidy
 	if !intact {
 		found, sure, err := w.quickScan(ctx, index, file, depth)
 		if err != nil {
@@ -130,8 +131,17 @@ func (w *Workspace) checkOut(ctx context.Context, commit string, depth depth, ti
 		if err := w.readTree(ctx, index, filesToo, commit); err != nil {
 			return scan{}, err
 		}
+	} else if tidy {
+		if edits, err := w.repo.edits(ctx, tidyAt, commit); err != nil || !slices.ContainsFunc(edits, mayUncover) {
+			return scan{}, err
+		}
 	}
 	return w.scan(ctx, index, w.repo.readIndex(index.index), depth)
+}
+
+// mayUncover reports an edit after which a tidy workspace may have something to sweep away, or a submodule to fill.
+func mayUncover(e edit) bool {
+	return e.to.absent() || e.to.mode == modeSubmodule || isIgnoreFile(e.path())
 }
 
 // sweep deletes what a scan found that does not belong, and reports whether another pass is needed.
