@@ -154,7 +154,7 @@ func (h hookFile) without(source string, kind hookKind) (string, error) {
 		}
 		if depth > 0 {
 			source = s.without(s.chain[depth-1], s.chain[depth])
-		} else if strings.Trim(source, space) == "{}" {
+		} else if strings.Join(strings.Fields(source), "") == "{}" {
 			return "", nil
 		}
 	}

@@ -69,6 +69,14 @@ func TestRemovingRestoresEveryByte(t *testing.T) {
 	}
 }
 
+func TestAnEmptyListOrObjectKeepsItsSpace(t *testing.T) {
+	for _, source := range []string{`{"hooks": {"PreToolUse": [ ]}}`, `{"hooks": { }}`, "{  }\n"} {
+		if left := roundTrip(t, source, chatHook, guardHook); left != source {
+			t.Errorf("%q became %q", source, left)
+		}
+	}
+}
+
 func TestAnyLayoutIsRestored(t *testing.T) {
 	gap := rapid.SampledFrom([]string{"", "", " ", "\n", "\r\n\t", " // a, ] }\n  ", "/* \" , */", "\n/* a\nb */\n"})
 	rapid.Check(t, func(t *rapid.T) {

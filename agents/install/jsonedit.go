@@ -160,6 +160,9 @@ func (d *document) without(parent, item *node) string {
 	next := strings.TrimLeft(rest, space)
 	switch {
 	case from == parent.open+1 && len(parent.items) == 1 && (next[0] == '}' || next[0] == ']'):
+		if !strings.Contains(d.source[from:item.start], "\n") {
+			return head + rest // it was `[ ]`, since add breaks up a `[]`
+		}
 		return head + next
 	case endsInLineComment(head) && !strings.Contains(rest[:len(rest)-len(next)], "\n"):
 		return head + d.source[from:item.start] + rest // or what follows would join a comment
