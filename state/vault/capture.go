@@ -225,6 +225,7 @@ func (c *Change) newNote(p Project, f Fact, to audience) (string, error) {
 func topicOf(fact string) string {
 	const most = 4
 	var kept []string
+	fact, _, _ = strings.Cut(fact, "\n") // a note from the inbox starts with its title
 	for word := range strings.FieldsSeq(fact) {
 		if word = strings.TrimFunc(word, func(r rune) bool { return !isWordRune(r) }); word != "" && len(kept) < most && !isStopWord(strings.ToLower(word)) {
 			kept = append(kept, word)

@@ -16,12 +16,17 @@ const (
 // Mark is the tag that keeps text to this project.
 func (p Project) Mark() string { return projectMark + p.ID }
 
+// startsProjectMark ignores case, as Obsidian does in tags.
+func startsProjectMark(s string) bool {
+	return len(s) >= len(projectMark) && s[0] == '#' && strings.EqualFold(s[:len(projectMark)], projectMark)
+}
+
 // Unmarked disarms the marks in outside text, which must not choose its own audience.
 func Unmarked(s string) string {
 	var out strings.Builder
 	before := ' '
 	for i, r := range s {
-		isMark := strings.HasPrefix(s[i:], GeneralMark) || strings.HasPrefix(s[i:], projectMark)
+		isMark := strings.HasPrefix(s[i:], GeneralMark) || startsProjectMark(s[i:])
 		if isMark && (unicode.IsSpace(before) || strings.ContainsRune(aroundMarks, before)) {
 			out.WriteByte('\\')
 		}
@@ -74,10 +79,21 @@ func (a audience) with(mark string) audience {
 	return audience(strings.TrimSpace(string(a) + " " + mark))
 }
 
+// mayHoldMark spares most lines being split into words.
+func mayHoldMark(s string) bool {
+	for at := strings.IndexByte(s, '#'); at >= 0; at = strings.IndexByte(s, '#') {
+		if startsProjectMark(s[at:]) || strings.HasPrefix(s[at:], GeneralMark) {
+			return true
+		}
+		s = s[at+1:]
+	}
+	return false
+}
+
 // cutMarks takes the marks out of a line. A project's counts anywhere. The general one counts only among the tags that
 // end the line, since "ask in #general first" must not widen an audience.
 func cutMarks(s string) (rest string, marks audience) {
-	if strings.IndexByte(s, '#') < 0 || !strings.Contains(s, projectMark) && !strings.Contains(s, GeneralMark) {
+	if !mayHoldMark(s) {
 		return s, ""
 	}
 	indent := s[:len(s)-len(strings.TrimLeft(s, " \t"))]
@@ -88,8 +104,10 @@ func cutMarks(s string) (rest string, marks audience) {
 	}
 	kept := words[:0]
 	for i, word := range words {
-		if mark := strings.Trim(word, aroundMarks); strings.HasPrefix(mark, projectMark) || word == GeneralMark && i >= tags {
-			marks = marks.with(mark)
+		if mark := strings.Trim(word, aroundMarks); startsProjectMark(mark) {
+			marks = marks.with(projectMark + mark[len(projectMark):])
+		} else if word == GeneralMark && i >= tags {
+			marks = marks.with(word)
 		} else {
 			kept = append(kept, word)
 		}

@@ -45,20 +45,8 @@ func parseNote(content string) note {
 		n.lines = append(n.lines, line{raw: strings.TrimSuffix(raw, "\n"), section: -1})
 	}
 	n.outline(n.frontMatter())
-	var bullet audience
-	for i := range n.lines {
-		l := &n.lines[i]
-		if !l.indented() && !l.blank() {
-			bullet = l.audience
-		}
-		if l.audience = cmp.Or(l.audience, bullet); l.level > 0 {
-			bullet = ""
-		}
-		if l.audience == "" && l.section >= 0 {
-			l.audience = n.lines[l.section].audience
-		}
-		l.audience = cmp.Or(l.audience, n.audience)
-	}
+	n.spreadMarks()
+	n.inheritMarks()
 	return n
 }
 
@@ -76,7 +64,7 @@ func (n *note) frontMatter() int {
 		}
 		values := l.raw
 		if name, rest, ok := strings.Cut(l.raw, ":"); ok && !l.indented() {
-			key, values = name, rest
+			key, values = strings.ToLower(name), rest
 		}
 		for _, value := range strings.FieldsFunc(values, func(r rune) bool { return strings.ContainsRune(" \t,[]\"'#", r) }) {
 			if key == "project" && value != "-" {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"loopgate/internal/flock"
 	"loopgate/internal/git"
 	"loopgate/internal/text"
@@ -145,7 +147,21 @@ func (v *Vault) Update(ctx context.Context, subject string, edit func(*Change) e
 	}
 }
 
+// Ready says why a change would be refused just now, if that can be told beforehand.
+func (v *Vault) Ready(ctx context.Context) error {
+	unlock, err := v.lock(ctx) // the repository may be yet to be made
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	_, err = v.repository(ctx)
+	return err
+}
+
 func (v *Vault) repository(ctx context.Context) (*git.Repo, error) {
+	if err := unix.Access(v.Root, unix.W_OK); err != nil {
+		return nil, fmt.Errorf("the vault at %s cannot be written: %w", v.Root, err)
+	}
 	repo, err := git.Keeper(ctx, v.Root)
 	if err == nil {
 		err = repo.Ready(ctx)

@@ -39,6 +39,11 @@ func TestMarkedTextStaysWithItsProject(t *testing.T) {
 		"tildes in code":    "# T\n## A #project/blog\n```\n~~~~^^\n## comment\n```\nhush\n",
 		"open code":         "# T\n```\n## A #project/blog\nhush\n",
 		"a channel":         "# T #project/blog\nask in #general about hush\n",
+		"capitals":          "# T\n#Project/Blog\n\nhush\n",
+		"capital property":  "---\nProject: blog\n---\nhush\n",
+		"wrapped paragraph": "# T\nother\n\nhush, which\nwraps #project/blog\nhush\n",
+		"wrapped bullet":    "# T\n- other\n- hush, which\n  wraps #project/blog\n  - hush\n",
+		"deep bullet":       "# T\n- other\n\t- a #project/blog\n\t\t- hush\n",
 		"CRLF":              "\uFEFF# T\r\n#project/blog\r\n\r\nhush\r\n",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -57,8 +62,17 @@ func TestMarkedTextStaysWithItsProject(t *testing.T) {
 	}
 }
 
+func TestAMarkEndsWithItsParagraphOrItem(t *testing.T) {
+	const content = "# T\nours\n\nx #project/blog\n- ours\n  - x #project/blog\n  - ours\n- x #project/blog\nRelated: ours\n\n" +
+		"1. x #project/blog\n2. ours\n\n| ours |\n| x #project/blog |\n\n## A #project/blog\nx\nours #general\n"
+	seen := strings.Join(visible(parseNote(content).lines, ourProject), "\n")
+	if strings.Count(seen, "ours") != strings.Count(content, "ours") || strings.Contains(seen, "x") {
+		t.Errorf("got:\n%s", seen)
+	}
+}
+
 func TestOutsideTextCannotChooseItsAudience(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"hush", " ", "\n", "#general", "\\", "## H", "# ", "```", "- ", "---", "(", "\u00a0", "#project/shop"})
+	pieces := rapid.SampledFrom([]string{"hush", " ", "\n", "#general", "\\", "## H", "# ", "```", "- ", "---", "(", "\u00a0", "#project/shop", "#Project/shop"})
 	rapid.Check(t, func(t *rapid.T) {
 		fact := "x" + strings.Join(rapid.SliceOf(pieces).Draw(t, "fact"), "")
 		content := "# Shared\n" + asBullet(fact, theirProject.audience(false))
