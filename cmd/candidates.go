@@ -17,11 +17,13 @@ import (
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/presets"
+	"loopgate/runner/curate"
 	"loopgate/runner/mission"
 	"loopgate/runner/research/templates"
 	"loopgate/runner/tx"
 	"loopgate/specs"
 	"loopgate/state"
+	"loopgate/state/vault"
 )
 
 // mostRunsOffered keeps a Tab quick in a project with a long history, since each is read for its state.
@@ -72,6 +74,14 @@ func argumentOffer(command *cobra.Command, position int) (_ offer, files bool) {
 		return anchors, true
 	case strings.HasPrefix(path, "kits "):
 		return kitNames, false
+	case path == "memory lessons":
+		return lessons(vault.Proposed, vault.Applied, vault.Rejected, vault.Reverted), false
+	case path == "memory revert":
+		return lessons(vault.Applied), false
+	case path == "memory close":
+		return openItems, false
+	case path == "memory errors":
+		return failures, false
 	case word == "SLUG", path == "spec":
 		return slugs, false
 	case word == "RUN":
@@ -189,6 +199,46 @@ func findings(r request) (list []string) {
 		for _, entry := range run.Ledger.In(state.Open) {
 			list = append(list, entry.ID+"\t"+entry.Text)
 		}
+	}
+	return list
+}
+
+func lessons(statuses ...vault.LessonStatus) offer {
+	return func(r request) (list []string) {
+		v, err := vault.Find()
+		if err != nil {
+			return nil
+		}
+		all, _, _ := v.Lessons(vault.ProjectOf(r.store.Root))
+		for _, lesson := range all {
+			if slices.Contains(statuses, lesson.Status) {
+				list = append(list, lesson.ID+"\t"+lesson.Text)
+			}
+		}
+		return list
+	}
+}
+
+func openItems(r request) (list []string) {
+	v, err := vault.Find()
+	if err != nil {
+		return nil
+	}
+	items, _ := v.OpenItems(vault.ProjectOf(r.store.Root))
+	for _, item := range items {
+		list = append(list, item.ID+"\t"+item.Text)
+	}
+	return list
+}
+
+func failures(request) (list []string) {
+	place, err := curate.Locate(".")
+	if err != nil {
+		return nil
+	}
+	all, _ := place.Failures()
+	for _, failure := range all {
+		list = append(list, failure.ID+"\t"+failure.Command)
 	}
 	return list
 }
