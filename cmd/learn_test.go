@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"loopgate/tui/tuitest"
 )
 
 func TestKillAtEveryGitCallOfApplyingALesson(t *testing.T) {
@@ -37,5 +39,24 @@ func TestKillAtEveryGitCallOfApplyingALesson(t *testing.T) {
 			}
 			return
 		}
+	}
+}
+
+func TestAReviewWaitsUntilTheScreenHasClosedAndCtrlCSkipsIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{"vault/Inbox/inbox.md": "", "reflector.sh": `mkfifo "$SEEN/never"; cat "$SEEN/never"`})
+	w.env = append(w.env, "LOOPGATE_VAULT="+filepath.Join(w.dir, "vault"))
+	terminal := tuitest.Start(t, tuitest.Options{Argv: []string{"loopgate", "run", "fix"}, Dir: filepath.Join(w.dir, "repo"), Env: append(w.env, "TERM=xterm-256color")})
+	terminal.WaitFor("a approve")
+	terminal.Press("a")
+	terminal.WaitFor("landed in your working tree", "reviews the run, in one call; Ctrl+C skips that")
+	terminal.Press("ctrl+c")
+	terminal.WaitFor("no review: interrupted", "memory: wrote")
+	if code := terminal.Wait(); code != 0 {
+		t.Errorf("exit %d:\n%s", code, terminal.Screen())
+	}
+	terminal.CheckRestored()
+	if daily, _ := w.run("sh", "-c", `cat "$WORK"/vault/Daily/*`); !strings.Contains(daily, "- Outcome: done") {
+		t.Errorf("the daily note is:\n%s", daily)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/runner/learn"
+	"loopgate/state"
 	"loopgate/state/vault"
 )
 
@@ -97,10 +98,18 @@ func finishedRun(project *runner.Project, args []string) (string, error) {
 		return project.Store.Resolve(args[0])
 	}
 	ids, err := project.Store.IDs()
-	for _, id := range ids {
-		if run, err := project.Store.Load(id); err == nil && learn.Reflects(run) {
-			return id, nil
+	const mostCompared = 30 // ids are in the order of starting, and a run may wait at its gate while later ones end
+	var last *state.Run
+	for i, id := range ids {
+		if last != nil && i >= mostCompared {
+			break
 		}
+		if run, err := project.Store.Load(id); err == nil && learn.Reflects(run) && (last == nil || run.UpdatedAt.After(last.UpdatedAt)) {
+			last = run
+		}
+	}
+	if last != nil {
+		return last.ID, nil
 	}
 	return "", errors.Join(err, errors.New("no run has finished here; to close out a chat, give --goal"))
 }
@@ -142,7 +151,11 @@ func reflectionLines(done learn.Reflection, inFull bool) (lines []string) {
 		add("no review: %s", done.Skipped)
 	}
 	if done.Calls > 0 {
-		add("review by %s", done.Spent())
+		if done.Review == nil {
+			add("spent on it: %s", done.Spent())
+		} else {
+			add("review by %s", done.Spent())
+		}
 	}
 	if done.Written {
 		add("wrote %s", done.Note)
@@ -169,8 +182,8 @@ func (a *app) reflectOnEndings(ctx context.Context, code int) {
 	if len(a.endings) == 0 || vault.RefuseInRun() != nil {
 		return
 	}
-	v, err := vault.Find()
-	if err != nil { // a vault that cannot be used was reported when the run began
+	v, unusable := vault.Find()
+	if errors.Is(unusable, vault.ErrNone) {
 		return
 	}
 	defer func() {
@@ -188,7 +201,10 @@ func (a *app) reflectOnEndings(ctx context.Context, code int) {
 		if run, err := e.project.Store.Load(e.id); err != nil || !learn.Reflects(run) {
 			continue
 		}
-		done, err := learn.For(e.project, v).Reflect(ctx, e.id, learn.Reflecting{Begin: a.announceReview})
+		done, err := learn.Reflection{}, unusable
+		if err == nil {
+			done, err = learn.For(e.project, v).Reflect(ctx, e.id, learn.Reflecting{Begin: a.announceReview})
+		}
 		if err != nil {
 			a.warn(fmt.Sprintf("the run is not in memory yet: %v\n`loopgate memory reflect %s` tries again", err, e.id))
 			continue

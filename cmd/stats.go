@@ -16,7 +16,8 @@ import (
 
 type statsReport struct {
 	stats.Report
-	Lessons []learn.Effect `json:"lessons"`
+	Lessons  []learn.Effect `json:"lessons"`
+	Learning learn.Cost     `json:"learning"`
 }
 
 func (a *app) statsCommand() *cobra.Command {
@@ -48,10 +49,15 @@ func (a *app) statsCommand() *cobra.Command {
 			if err != nil {
 				a.warn("the lessons are left out: " + err.Error())
 			}
-			if a.json {
-				return a.printJSON(statsReport{summary.Report(), effects})
+			charges, err := learn.ReadCharges(project.Store)
+			if err != nil {
+				a.warn("the cost of learning may be too low: " + err.Error())
 			}
-			a.printStats(summary.Report())
+			report := statsReport{summary.Report(), effects, charges.Since(since)}
+			if a.json {
+				return a.printJSON(report)
+			}
+			a.printStats(report)
 			for _, effect := range effects {
 				a.say("\nlesson %s: %s\n  %s", effect.Lesson, effect.Change, strings.Join(effect.Lines(), "\n  "))
 			}
@@ -62,16 +68,16 @@ func (a *app) statsCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) printStats(report stats.Report) {
+func (a *app) printStats(report statsReport) {
 	switch {
 	case report.Total.Runs > 0:
-		a.printFigures(report)
+		a.printFigures(report.Report)
 	case report.Since != nil:
 		a.say("No run has finished since %s.", report.Since.Local().Format("2006-01-02 15:04"))
 	default:
 		a.say("No run has finished here yet. `loopgate spec` lists what can run.")
 	}
-	if notes := report.Notes(); len(notes) > 0 {
+	if notes := append(report.Notes(), report.Learning.Notes()...); len(notes) > 0 {
 		a.say("\n%s", strings.Join(notes, "\n"))
 	}
 }

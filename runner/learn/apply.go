@@ -39,6 +39,7 @@ func (l *Learner) plan(name, line string) (e edit, err error) {
 	if e.line = line; e.kind == indexKind {
 		return e, l.planIndex(&e)
 	}
+	e.target = e.in(l.project.Repo.Root)
 	if e.before, e.perm, err = e.read(l.project.Repo.Root); err != nil {
 		return e, err
 	}

@@ -44,7 +44,7 @@ func (l *Learner) draftsOf(w *witness) (drafts []draft) {
 			if id == w.ID || other == nil || !Reflects(other.Run) || time.Since(other.UpdatedAt) > shelfLife {
 				continue
 			}
-			if slices.ContainsFunc(blockersOf(other.Run), func(theirs string) bool { return termsOf(said).like(termsOf(theirs)) }) {
+			if slices.ContainsFunc(blockersOf(other.Run), func(theirs string) bool { return same(said, theirs) }) {
 				drafts = append(drafts, as(other, said))
 			}
 		}
@@ -76,10 +76,10 @@ func (l *Learner) count(ctx context.Context, c *vault.Change, drafts []draft) (s
 		return nil, last, err
 	}
 	for _, d := range drafts {
-		fresh, said := vault.NewLesson(l.scope, d.text), termsOf(d.text)
+		fresh := vault.NewLesson(l.scope, d.text)
 		at := slices.IndexFunc(lessons, func(known vault.Lesson) bool {
 			return known.Status != vault.Merged && (known.ID == fresh.ID || slices.Contains(known.Aliases, fresh.ID) ||
-				slices.ContainsFunc(wordings(known), func(words string) bool { return said.like(termsOf(words)) }))
+				slices.ContainsFunc(wordings(known), func(words string) bool { return same(d.text, words) }))
 		})
 		if at < 0 {
 			if taken, err := c.Read(fresh.Note); err != nil || taken != "" { // a damaged note, which `memory lessons` names

@@ -115,6 +115,31 @@ func termsOf(s string) terms {
 	return found
 }
 
+// same reports whether two wordings are plainly one lesson. "Tabs, not spaces" and "spaces, not tabs" are two.
+func same(a, b string) bool {
+	if !termsOf(a).like(termsOf(b)) {
+		return false
+	}
+	leftA, rightA := sidesOf(a)
+	leftB, rightB := sidesOf(b)
+	crosses := func(from, to, stays terms) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(from)), func(term string) bool { return to[term] && !stays[term] })
+	}
+	return !crosses(leftA, rightB, leftB) || !crosses(rightA, leftB, rightB)
+}
+
+// sidesOf splits a wording at the first word that ranks or orders two things.
+func sidesOf(s string) (left, right terms) {
+	words := wordsOf(s)
+	at := slices.IndexFunc(words, func(word string) bool {
+		return slices.Contains([]string{"not", "never", "instead", "rather", "than", "over", "before", "after"}, word)
+	})
+	if at < 0 {
+		return nil, nil
+	}
+	return termsOf(strings.Join(words[:at], " ")), termsOf(strings.Join(words[at+1:], " "))
+}
+
 // like is strict, since a miss only waits for improve's agent to judge, while a false match would count as evidence.
 func (t terms) like(other terms) bool {
 	shared := 0

@@ -17,9 +17,14 @@ func TestWordingsAreAlikeOnlyWhenTheyPlainlyAgree(t *testing.T) {
 		{"Don't use global variables", "Never use global variables!", true},
 		{"Use global variables", "Do not use global variables", false},
 		{"Update the changelog", "Update the README", false},
+		{"Use tabs, not spaces", "Use spaces, not tabs", false},
+		{"Use pnpm instead of npm", "Use npm instead of pnpm", false},
+		{"Migrate before you deploy", "Deploy before you migrate", false},
+		{"Use tabs, not spaces", "Please use tabs and never spaces", true},
+		{"Run the linter before finishing", "Before finishing, run the linter", true},
 		{"Do it", "Do that", false},
 	} {
-		if termsOf(c.a).like(termsOf(c.b)) != c.like {
+		if same(c.a, c.b) != c.like {
 			t.Errorf("%q and %q: want %t", c.a, c.b, c.like)
 		}
 	}

@@ -45,7 +45,7 @@ func (t target) remove(content []byte, line string, created bool) ([]byte, error
 	}
 	if t.kind != specKind {
 		rest := editLines(content, line, withoutBullet)
-		if created && bytes.Equal(rest, t.seed()) {
+		if created && (len(rest) == 0 || bytes.Equal(rest, t.seed())) {
 			return nil, nil
 		}
 		return rest, nil

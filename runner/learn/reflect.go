@@ -101,6 +101,9 @@ func (l *Learner) Reflect(ctx context.Context, id string, o Reflecting) (Reflect
 	case o.Review != nil:
 		result.Review, result.Agent = o.Review, runner.ChatAgent
 	default:
+		if err := l.vault.Ready(lasting); err != nil { // or the review would be paid for, and lost
+			return result, err
+		}
 		l.review(ctx, w.Run, o, &result)
 	}
 	if entered && result.Review == nil && result.Calls == 0 {
@@ -173,6 +176,9 @@ func (l *Learner) askReview(ctx context.Context, run *state.Run, caller runner.C
 		return vault.Review{}, err
 	}
 	answered, err := l.project.AskApart(ctx, caller, runner.Apart{Role: reflector, Prompt: prompt, Schema: reviewSchema, Guarded: []string{l.vault.Root}})
+	if answered.Called {
+		l.charge(reflector, answered.Usage)
+	}
 	if bill.add(answered); err != nil {
 		return vault.Review{}, err
 	}

@@ -65,6 +65,7 @@ func (l *Learner) Revert(ctx context.Context, id string) (Reversion, error) {
 }
 
 func (l *Learner) takeOut(ctx context.Context, t target, lesson vault.Lesson) (commit, note string, err error) {
+	t = t.in(l.project.Repo.Root)
 	content, _, err := t.read(l.project.Repo.Root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", "the file is gone", nil

@@ -61,7 +61,7 @@ func (p policy) verify(ctx context.Context, e *runner.Engine, c candidate) error
 	claim := fmt.Sprintf("Each file is the record of one run. At least %d of them show the problem behind this lesson, and the added "+
 		"instruction addresses that problem without asking for any less checking.\nLesson: %s\nInstruction: %s", leastRuns, c.Text, c.Change)
 	ruling, err := rule(claim, proof, run.Prompts, func(q runner.Apart) (runner.Answered, error) {
-		answered, ok, err := e.AskApart(ctx, q)
+		answered, ok, err := p.ask(ctx, e, q)
 		if !ok && err == nil {
 			err = errAgain
 		}

@@ -54,6 +54,16 @@ type target struct {
 	kind    kind
 	path    string
 	creates bool
+	opening string // of the file, if it has to be made
+}
+
+// in fits a target to a project. Claude reads AGENTS.md only while there is no CLAUDE.md, so a new one must import it,
+// or one lesson would drop all of those rules.
+func (t target) in(root string) target {
+	if _, err := os.Stat(filepath.Join(root, "AGENTS.md")); err == nil && t.path == "CLAUDE.md" {
+		t.opening = "@AGENTS.md\n"
+	}
+	return t
 }
 
 var errNoTarget = errors.New("it proposes no concrete change")
@@ -67,7 +77,7 @@ func targetOf(name string) (target, error) {
 	}
 	for _, entry := range allowed {
 		if matches, _ := doublestar.Match(entry.pattern, name); matches && fs.ValidPath(name) && !strings.Contains(name, "/.git/") {
-			return target{entry.kind, name, entry.creates}, nil
+			return target{kind: entry.kind, path: name, creates: entry.creates}, nil
 		}
 	}
 	return target{}, fmt.Errorf("%s is not among the files that a lesson may change", name)
@@ -103,7 +113,7 @@ func (t target) read(root string) ([]byte, fs.FileMode, error) {
 // seed is what a file that is yet to be made starts from.
 func (t target) seed() []byte {
 	if t.kind != promptKind {
-		return []byte{}
+		return []byte(t.opening)
 	}
 	source, _ := presets.PromptSource(t.promptName()) // the allow-list names only built-in ones
 	return source
@@ -129,7 +139,7 @@ func (l *Learner) choices(run *state.Run) []choice {
 		}
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
-			if _, _, err := (target{entry.kind, name, entry.creates}).read(root); err == nil && len(choices) < mostOffered {
+			if _, _, err := (target{kind: entry.kind, path: name, creates: entry.creates}).read(root); err == nil && len(choices) < mostOffered {
 				choices = append(choices, choice{name, entry.reach})
 			}
 		}
