@@ -176,7 +176,7 @@ func TestManualLinksResolve(t *testing.T) {
 var realURLs = []string{
 	"http://json-schema.org/draft-07/schema", "http://www.w3.org/2000/svg", "https://cli.github.com", "https://cloudcode-pa.googleapis.com",
 	"https://cursor.com/docs/cli/installation", "https://cursor.com/install", "https://pkg.go.dev/text/template",
-	"https://www.cursor.com/docs/context/skills",
+	"https://www.cursor.com/docs/context/skills", "https://docs.github.com/en/copilot/how-tos/copilot-cli/customize-copilot/add-custom-instructions",
 }
 
 func TestEveryURLIsKnownToExist(t *testing.T) {
