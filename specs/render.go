@@ -192,7 +192,7 @@ func ShowConfig(c Config) []byte {
 		for _, word := range c.Agents[name].Command {
 			argv.Content = append(argv.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: word, Style: yaml.DoubleQuotedStyle})
 		}
-		agents = append(agents, pair{name, mappingNode(yaml.FlowStyle, pair{"command", argv})})
+		agents = append(agents, pair{name, mappingNode(yaml.FlowStyle, pair{"command", argv}, pair{"prompt", textNode(string(c.Agents[name].Prompt))})})
 	}
 	var reflect *yaml.Node
 	if c.NoReflect {

@@ -89,6 +89,16 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 	}
 }
 
+func TestAShownConfigReadsBack(t *testing.T) {
+	want, err := ParseConfig("config.yaml", []byte(wholeConfig))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := ParseConfig("config.yaml", ShowConfig(want)); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
+	}
+}
+
 func TestWhatLoopgateWritesIsValid(t *testing.T) {
 	spec, _ := Parse("spec.yaml", []byte(wholeSpec))
 	config, _ := ParseConfig("config.yaml", []byte(wholeConfig))
