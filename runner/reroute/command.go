@@ -101,9 +101,9 @@ func quoteWithin(quote byte, moved, old string) string {
 	case plainWord().MatchString(head):
 		return moved
 	case quote == 0:
-		return shellQuote(head) + tail
+		return text.ShellQuote(head) + tail
 	}
-	return string(quote) + shellQuote(head) + string(quote) + tail
+	return string(quote) + text.ShellQuote(head) + string(quote) + tail
 }
 
 // rewrite moves the paths in a command that lead to the checkout, or to a Python environment of the user's.

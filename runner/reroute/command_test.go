@@ -1,6 +1,7 @@
 package reroute
 
 import (
+	"errors"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -77,5 +78,26 @@ func TestALinkInThePrivateFolderIsNotWrittenThrough(t *testing.T) {
 	}
 	if entries := within(checkout, "*"); len(entries) != 1 {
 		t.Errorf("the checkout now holds %v", entries)
+	}
+}
+
+func TestAProgramThatACrashLeftEmptyIsWrittenAgain(t *testing.T) {
+	m, checkout := sample(t, "project")
+	prefix := filepath.Join(checkout, ".venv")
+	for name, content := range map[string]string{"pyvenv.cfg": "", "lib/python3/site-packages/x.py": "", "bin/python": "", "bin/pytest": "exit 1\n"} {
+		if err := put(filepath.Join(prefix, name), content, 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	python, err := m.standInFor(prefix)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pytest := filepath.Join(python.standIn, "bin", "pytest")
+	if err := errors.Join(os.Truncate(pytest, 0), m.build(python)); err != nil {
+		t.Fatal(err)
+	}
+	if got := read(pytest); got != "exit 1\n" {
+		t.Errorf("the stand-in's pytest is %q", got)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/atomicfile"
 	"loopgate/internal/proc"
 	"loopgate/internal/text"
 )
@@ -159,18 +160,24 @@ func (m *Map) build(e *environment) error {
 	for _, folder := range e.scripts {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
-			if own := filepath.Join(bin, entry.Name()); !exists(own) {
+			if own := filepath.Join(bin, entry.Name()); lacks(own) {
 				err = errors.Join(err, e.offer(filepath.Join(folder, entry.Name()), own))
 			}
 		}
 	}
 	// Without a pip of its own, the next one on PATH would install into some other environment.
 	for _, name := range []string{"pip", "pip3"} {
-		if own := filepath.Join(bin, name); !exists(own) {
-			err = errors.Join(err, os.WriteFile(own, []byte("#!/bin/sh\nexec "+shellQuote(bin+"/python")+" -m pip \"$@\"\n"), 0o700))
+		if own := filepath.Join(bin, name); lacks(own) {
+			err = errors.Join(err, atomicfile.WriteUnsynced(own, []byte("#!/bin/sh\nexec "+text.ShellQuote(bin+"/python")+" -m pip \"$@\"\n"), 0o700))
 		}
 	}
 	return err
+}
+
+// lacks counts an empty program as missing. A power cut can leave one, and a shell would run it as a check that passes.
+func lacks(program string) bool {
+	info, err := os.Lstat(program)
+	return err != nil || info.Mode().IsRegular() && info.Size() == 0
 }
 
 // offer gives the stand-in one of the environment's programs. A console script is made to start the stand-in's Python.
@@ -191,11 +198,11 @@ func (e *environment) offer(program, own string) error {
 			content = "#!/bin/sh\n'''exec' \"" + python + "\" \"$0\" \"$@\"\n' '''\n" + body
 		}
 	case content == "" || strings.Contains(content, "\x00"):
-		return os.Symlink(program, own)
+		return link(program, own)
 	default:
 		content = e.renamed(content)
 	}
-	return os.WriteFile(own, []byte(content), 0o700)
+	return atomicfile.WriteUnsynced(own, []byte(content), 0o700)
 }
 
 var wholePath = text.Pattern(`"/[^"\n]+|'/[^'\n]+|[\s=]/[^\s"':;]+`)

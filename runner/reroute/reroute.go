@@ -158,5 +158,3 @@ func link(target, path string) error {
 	}
 	return os.Symlink(target, path)
 }
-
-func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

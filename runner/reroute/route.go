@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // Prepare readies what is the same for a whole run. It returns the user's folders outside the checkout that the
@@ -247,7 +249,7 @@ func (r *Route) lend(folder, name string) (path []string, err error) {
 		if target, inside := r.m.inCheckout(resolved(program)); !inside || isDependency(target) {
 			err = os.Symlink(program, lent)
 		} else {
-			script := fmt.Sprintf("#!/bin/sh\necho %s >%s\nexec %s \"$@\"\n", shellQuote(own), shellQuote(lent+".used"), shellQuote(program))
+			script := fmt.Sprintf("#!/bin/sh\necho %s >%s\nexec %s \"$@\"\n", text.ShellQuote(own), text.ShellQuote(lent+".used"), text.ShellQuote(program))
 			err = put(lent, script, 0o700)
 		}
 		if err != nil {
