@@ -2,6 +2,7 @@ package specs
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -149,4 +150,15 @@ func (d *decoder) argv(v value) []string {
 		argv = append(argv, n.Value) // untrimmed: an argument may be blank
 	}
 	return argv
+}
+
+// UserFolder is the user's own config folder, or "" if there is no home.
+func UserFolder() string {
+	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "loopgate")
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		return filepath.Join(home, ".config", "loopgate")
+	}
+	return ""
 }

@@ -149,3 +149,15 @@ func EncodeText(content string, order ByteOrder) []byte {
 	}
 	return data
 }
+
+// DecodeText reads bytes however an editor saved them, as text with \n line ends. encode saves text the same way.
+func DecodeText(data []byte) (content string, encode func(string) []byte) {
+	content, form := decodeText(data)
+	return content, form.encode
+}
+
+// DecodeExact is DecodeText for an edit that must leave every other byte alone, line ends included.
+func DecodeExact(data []byte) (content string, encode func(string) []byte) {
+	content, form := decodeUnicode(data)
+	return content, form.encode
+}

@@ -10,7 +10,7 @@ import (
 )
 
 // Node is one value of a YAML or JSON file. It lets another package read a file of its own as forgivingly as a spec.
-// Its methods keep the first fault, for Decode to return.
+// Its methods keep the first fault, for DecodeFile to return.
 type Node struct {
 	d *decoder
 	v value
@@ -22,18 +22,14 @@ type Key struct {
 	Read func(Node)
 }
 
-// DecodeFile is Decode for a file on disk. A missing one matches fs.ErrNotExist.
+// DecodeFile passes read the top of a file, unless the file is empty. A missing one matches fs.ErrNotExist, and every
+// fault is an *Error.
 func DecodeFile(path string, read func(root Node)) error {
 	data, err := readFile(path, maxFileSize)
 	if err != nil {
 		return err
 	}
-	return Decode(path, data, read)
-}
-
-// Decode passes read the top of a file, unless the file is empty. Every fault is an *Error.
-func Decode(file string, data []byte, read func(root Node)) error {
-	doc, err := readDocument(file, data)
+	doc, err := readDocument(path, data)
 	if err != nil || doc.root == nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"gopkg.in/yaml.v3"
+
+	"loopgate/internal/text"
 )
 
 // ObsidianSlug is the name under which the obsidian.yaml at a project's root runs.
@@ -189,7 +191,7 @@ func shellWords(words ...string) string {
 	quoted := slices.Clone(words)
 	for i, word := range words {
 		if word == "" || strings.ContainsAny(word, " \t{}") || needsShell().MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			quoted[i] = text.ShellQuote(word)
 		}
 	}
 	return strings.Join(quoted, " ")

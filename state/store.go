@@ -121,7 +121,7 @@ func (s *Store) Resolve(name string) (string, error) {
 	if s.recoverRuns(name) {
 		return s.Resolve(name)
 	}
-	if _, err := os.Stat(s.SummaryPath(name)); err == nil && specs.ValidSlug(name) == nil {
+	if _, err := os.Stat(s.summaryPath(name)); err == nil && specs.ValidSlug(name) == nil {
 		return "", fmt.Errorf("%w: %q has a log, .loops/state/%[2]s.STATE.md, but no journal here, as after a run by loopAI; `loopgate run %[2]s` starts a new one", ErrNoRun, name)
 	}
 	if near := specs.Nearest(name, slugs); near != "" {

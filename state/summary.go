@@ -11,8 +11,8 @@ import (
 	"loopgate/internal/text"
 )
 
-// SummaryPath is where the STATE.md of a spec's latest run lies.
-func (s *Store) SummaryPath(slug string) string { return filepath.Join(s.Dir(), slug+".STATE.md") }
+// summaryPath is where the STATE.md of a spec's latest run lies.
+func (s *Store) summaryPath(slug string) string { return filepath.Join(s.Dir(), slug+".STATE.md") }
 
 // WriteSummary rewrites the run's STATE.md: its own copy, and the spec's if it is the latest run.
 func (s *Store) WriteSummary(run *Run, secrets *text.Masker) error {
@@ -28,7 +28,7 @@ func (s *Store) WriteSummary(run *Run, secrets *text.Masker) error {
 		if err := s.keepLoopAILog(run); err != nil {
 			return err
 		}
-		if err := write(s.SummaryPath(run.Spec.Slug), content, 0o644); err != nil {
+		if err := write(s.summaryPath(run.Spec.Slug), content, 0o644); err != nil {
 			return err
 		}
 	}
@@ -37,7 +37,7 @@ func (s *Store) WriteSummary(run *Run, secrets *text.Masker) error {
 
 // keepLoopAILog copies a STATE.md that loopAI wrote, since it is the only record of its run.
 func (s *Store) keepLoopAILog(run *Run) error {
-	old, _ := os.ReadFile(s.SummaryPath(run.Spec.Slug)) // what cannot be read cannot be kept
+	old, _ := os.ReadFile(s.summaryPath(run.Spec.Slug)) // what cannot be read cannot be kept
 	if !strings.HasPrefix(string(old), "# STATE") || strings.Contains(string(old), ". Format version ") {
 		return nil
 	}

@@ -14,10 +14,7 @@ func Displace(path, aside string, data []byte, perm fs.FileMode) error {
 		return err
 	}
 	if exchange(aside, path) == nil {
-		if folder, err := os.Open(filepath.Dir(path)); err == nil {
-			_ = folder.Sync()
-			_ = folder.Close()
-		}
+		syncFolder(filepath.Dir(path))
 		return nil
 	}
 	// The file has gone, or the file system cannot exchange two names.
