@@ -75,6 +75,7 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 	t.wantsStructured, t.budgetUSD = req.Schema != nil, req.BudgetUSD
 	stdout, stderr := a.cli.decoder(t), newDiagnostics(t)
 	var mu sync.Mutex
+	// A pipe would be cheaper to read than a terminal, but on one Gemini and Claude drop what a slow reader has left.
 	command := proc.Command{
 		Argv: inv.argv, Dir: req.Dir, Env: environment(inv, req), PTY: true,
 		Stdin:  strings.NewReader(inv.stdin),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"loopgate/internal/git"
@@ -28,31 +29,37 @@ const Stopped = pausedOnRequest + ", at once"
 func (e *Engine) attend(ctx context.Context, work func(ctx context.Context, inTurn func(func() error)) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	turns, done := make(chan func() error), make(chan error, 1)
-	go func() { done <- work(ctx, func(turn func() error) { turns <- turn }) }()
+	// A lock, since handing each event of a flood to this goroutine would wake a thread for it.
+	var mutex sync.Mutex
+	inTurn := func(turn func() error) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if err := turn(); err != nil {
+			stop(err)
+		}
+	}
+	done := make(chan error, 1)
+	go func() { done <- work(ctx, inTurn) }()
 	ticker := time.NewTicker(attendEvery)
 	defer ticker.Stop()
 	lastWithin := time.Now()
 	for {
-		var err error
 		select {
-		case turn := <-turns:
-			err = turn()
 		case now := <-ticker.C:
-			err = errors.Join(e.takeRequests(), e.outOfTime(), e.tick())
-			if over := e.overspent(); over == nil || !e.calling() {
-				lastWithin = now
-			} else if now.Sub(lastWithin) > overspendGrace {
-				err = over
-			}
+			inTurn(func() error {
+				err := errors.Join(e.takeRequests(), e.outOfTime(), e.tick())
+				if over := e.overspent(); over == nil || !e.calling() {
+					lastWithin = now
+				} else if now.Sub(lastWithin) > overspendGrace {
+					return over
+				}
+				return err
+			})
 		case err := <-done:
 			if cause := context.Cause(ctx); cause != nil && err != nil {
 				return cause
 			}
 			return err
-		}
-		if err != nil {
-			stop(err)
 		}
 	}
 }

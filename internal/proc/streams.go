@@ -20,6 +20,10 @@ import (
 // process that we cannot end keeps writing.
 const drainLimit = 2 << 20
 
+// terminalRead is about the most that one read of a terminal gives. After such
+// a read more is likely to be ready, and one large delivery costs less than many.
+const terminalRead = 4000
+
 // streams connects a child's stdin, stdout and stderr to a Command.
 type streams struct {
 	// child holds the child's ends. They stay open here until the output is
@@ -127,33 +131,41 @@ func (s *streams) start() {
 }
 
 func (s *streams) copy(o output) {
-	buf := make([]byte, 32<<10)
-	for {
-		n, err := o.from.Read(buf)
-		s.deliver(o.to, buf[:n])
-		if err != nil {
-			break
-		}
-	}
-	// The child is gone, so all it wrote is in the kernel: take what is there
-	// and do not wait for an end of file.
 	raw, err := o.from.SyscallConn()
 	if err != nil {
 		return
 	}
+	buf := make([]byte, 64<<10)
+	for err == nil {
+		var n int
+		if n, err = o.from.Read(buf); n >= terminalRead {
+			_ = raw.Control(func(fd uintptr) { n += readReady(fd, buf[n:]) })
+		}
+		s.deliver(o.to, buf[:n])
+	}
+	// The child is gone, so all it wrote is in the kernel: take what is there
+	// and do not wait for an end of file.
 	_ = raw.Control(func(fd uintptr) {
-		for left := drainLimit; left > 0; {
-			n, err := syscall.Read(int(fd), buf)
-			if errors.Is(err, syscall.EINTR) {
-				continue
-			}
-			if n <= 0 {
-				return
-			}
+		for left, n := drainLimit, len(buf); left > 0 && n == len(buf); left -= n {
+			n = readReady(fd, buf)
 			s.deliver(o.to, buf[:n])
-			left -= n
 		}
 	})
+}
+
+// readReady fills buf as far as it can without waiting for the writer.
+func readReady(fd uintptr, buf []byte) (filled int) {
+	for filled < len(buf) {
+		n, err := readNow(fd, buf[filled:])
+		if errors.Is(err, syscall.EINTR) {
+			continue
+		}
+		if n <= 0 {
+			break
+		}
+		filled += n
+	}
+	return filled
 }
 
 func (s *streams) deliver(to io.Writer, data []byte) {

@@ -19,6 +19,8 @@ func landlockWorks() bool { return false }
 
 func restricted(_ *Confinement, start func() error) error { return start() }
 
+func readNow(fd uintptr, buf []byte) (int, error) { return syscall.Read(int(fd), buf) }
+
 func listProcesses() []process {
 	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	all := make([]process, len(table))

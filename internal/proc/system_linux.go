@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,6 +24,16 @@ func diesWithParent(tidies bool) *syscall.SysProcAttr {
 		return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
 	}
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+// readNow reads a non-blocking file. It keeps its thread: the runtime would hand
+// the work to another for each of a terminal's short waits inside the kernel.
+func readNow(fd uintptr, buf []byte) (int, error) {
+	n, _, errno := syscall.RawSyscall(syscall.SYS_READ, fd, uintptr(unsafe.Pointer(&buf[0])), uintptr(len(buf)))
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), nil
 }
 
 func listProcesses() []process {

@@ -56,9 +56,8 @@ func (s *scanner) quoted() (content string, plain, ok bool) {
 		return "", false, false
 	}
 	rest, plain := s.text[s.at+1:], true
-	for i := 0; i < len(rest); i++ {
+	for i := Ordinary(rest); i < len(rest); i += 1 + Ordinary(rest[i+1:]) {
 		switch c := rest[i]; {
-		case int8(c) > '"' && c != '\\':
 		case c == '"':
 			s.at += i + 2
 			return rest[:i], plain, true
