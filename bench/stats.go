@@ -37,8 +37,30 @@ func stats(l *lab) (figures []figure) {
 			figure{name: "`stats`, 1,000,000 of " + kind.name, ours: millis(s[1].wall), floor: millis(10 * s[0].wall), goal: goal{1.2, ofFloor}},
 		)
 		check(os.RemoveAll(large))
+		dashboard := interleave(3, func() sample { return l.dashboard(small) })[0]
+		name = "The dashboard, 100,000 of " + kind.name
+		figures = append(figures,
+			figure{name: name + ": time to open", ours: millis(dashboard.wall)},
+			figure{name: name + ": memory", ours: mebibytes(dashboard.peak), goal: goal{limit: 40}},
+		)
 	}
 	return figures
+}
+
+// dashboard gives the time until the figures of 100,000 runs are on a terminal, and the peak memory once the runs
+// have also been listed.
+func (l *lab) dashboard(dir string) sample {
+	forgetOwnPeak()
+	t := onTerminal(l.loopgate(dir, "stats"), nil)
+	defer t.close()
+	t.untilShown("of 100000 accepted")
+	opened := time.Since(t.began)
+	t.press("\r")
+	t.untilShown("pairing")
+	t.press("\x03")
+	s := t.wait(anyCode)
+	s.wall = opened
+	return s
 }
 
 // withHistory makes a project whose runs are spread over 20 specs, 9 pairings and 2 levels.

@@ -67,6 +67,9 @@ func (f figure) ratio() (ratio float64, to reference, known bool) {
 }
 
 func (f figure) judge() (goal, result string) {
+	if f.goal.limit == 0 {
+		return "-", "-"
+	}
 	goal, met := "under "+quantity{f.goal.limit, f.ours.unit}.String(), f.ours.value < f.goal.limit
 	if f.goal.of != inItsUnit {
 		ratio, _, known := f.ratio()

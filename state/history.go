@@ -91,7 +91,8 @@ func (r *Row) Clone() Row {
 // for one run, only the last is shown. The row is reused for the next: see Clone.
 func (s *Store) History(visit func(*Row)) (damaged int, err error) {
 	// A hash stands for a run's id, in a tenth of the memory. Among a million runs, two share one in 30 million readings.
-	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
+	seed, seen := maphash.MakeSeed(), hashSet{}
+	var unseen []*Row
 	decoding, spare := make(chan *batch, batches), make(chan *batch, batches)
 	for range batches {
 		spare <- new(batch)
@@ -108,14 +109,15 @@ func (s *Store) History(visit func(*Row)) (damaged int, err error) {
 	for b := range decoding {
 		b.done.Wait()
 		damaged += b.damaged
+		// In a loop of their own, the look-ups wait for memory together.
+		unseen = unseen[:0]
 		for i := len(b.rows) - 1; i >= 0; i-- {
-			row, known := &b.rows[i], len(seen)
-			if row.Run != "" {
-				seen[maphash.String(seed, row.Run)] = struct{}{}
+			if row := &b.rows[i]; row.Run == "" || seen.add(maphash.String(seed, row.Run)) {
+				unseen = append(unseen, row)
 			}
-			if row.Run == "" || len(seen) > known {
-				visit(row)
-			}
+		}
+		for _, row := range unseen {
+			visit(row)
 		}
 		spare <- b
 	}

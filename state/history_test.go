@@ -118,13 +118,13 @@ func fullRow(t testing.TB) string {
 
 func TestEveryFieldOfARowIsDecodedPlainly(t *testing.T) {
 	if line := fullRow(t); !new(Row).decodePlain(line) {
-		t.Errorf("decodeField lacks a key of %s", line)
+		t.Errorf("decodeFields lacks a key of %s", line)
 	}
 }
 
 func FuzzDecodePlain(f *testing.F) {
 	f.Add(fullRow(f))
-	for _, value := range []string{"2.0", "2.00", "2.05", "02", "-1", "1e2", "1.", "null", "true", `"2"`, "9007199254740993.0", `"\u0061"`, "\"\xff\"", `"2030-01-01T00:00:00+02:00"`} {
+	for _, value := range []string{"2.0", "2.00", "2.05", "02", "-1", "1e2", "1.", "0.1", "899.123", "0.9007199254740993", "1844674407370955161.7", " 2", "1,", "1}", "null", "true", `"2"`, "9007199254740993.0", `"\u0061"`, "\"\xff\"", `"2030-01-01T00:00:00+02:00"`} {
 		for _, key := range []string{"rounds", "seconds", "tokens", "costUsd", "flagged", "slug", "Slug", "date"} {
 			f.Add(fmt.Sprintf(`{"passes": 1.0, "tokens":1,%q:%s}`, key, value))
 		}

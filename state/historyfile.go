@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	historyBlock = 64 << 10
+	historyBlock = 128 << 10
 	longestRow   = 1 << 20
 )
 

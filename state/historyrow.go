@@ -6,7 +6,10 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
+
+	"loopgate/internal/quickjson"
 )
 
 // decode reads one line of the history into the row, and reports whether it is a sound one.
@@ -47,88 +50,90 @@ func (r *Row) decodeAny(line string) bool {
 func (r *Row) decodePlain(line string) bool {
 	*r = Row{}
 	s := rowScanner{line: line}
-	for more := s.take('{'); more; more = s.take(',') {
-		key, ok := s.quoted()
-		if !ok || !s.take(':') || !r.decodeField(key, &s) {
-			return false
-		}
-		if s.take('}') {
-			return s.at == len(line)
-		}
-	}
-	return false
-}
-
-func (r *Row) decodeField(key string, s *rowScanner) (ok bool) {
-	switch key {
-	case "slug":
-		r.Slug, ok = s.quoted()
-	case "maker":
-		r.Maker, ok = s.quoted()
-	case "checker":
-		r.Checker, ok = s.quoted()
-	case "agent":
-		r.Agent, ok = s.quoted()
-	case "verdict":
-		r.Verdict, ok = s.quoted()
-	case "rounds":
-		r.Rounds, ok = s.whole()
-	case "autonomy":
-		r.Autonomy, ok = s.quoted()
-	case "date":
-		date, ok := s.quoted()
-		return ok && r.Date.UnmarshalText([]byte(date)) == nil
-	case "version":
-		r.Version, ok = s.whole()
-	case "run":
-		r.Run, ok = s.quoted()
-	case "seconds":
-		r.Seconds, ok = s.number()
-	case "tokens":
-		if r.Tokens, ok = nil, s.word("null"); !ok {
-			tokens, ok := s.whole()
-			r.Tokens = new(int64(tokens))
-			return ok
-		}
-	case "costUsd":
-		if r.CostUSD, ok = nil, s.word("null"); !ok {
-			r.CostUSD = new(float64)
-			*r.CostUSD, ok = s.number()
-		}
-	case "costPartial":
-		r.CostPartial, ok = s.boolean()
-	case "passes":
-		r.Passes, ok = s.whole()
-	case "overturned":
-		r.Overturned, ok = s.whole()
-	case "blockers":
-		r.Blockers, ok = s.whole()
-	case "waived":
-		r.Waived, ok = s.whole()
-	case "flagged":
-		r.Flagged, ok = s.boolean()
-	case "scripted":
-		r.Scripted, ok = s.boolean()
-	}
-	return ok
-}
-
-// rowScanner reads the plainest form of each JSON value. What it leaves of a longer form, such as the exponent of a
-// number, is neither a comma nor a brace, so decodePlain gives up.
-type rowScanner struct {
-	line string
-	at   int
-}
-
-// take also skips the space that may follow.
-func (s *rowScanner) take(c byte) bool {
-	if s.at == len(s.line) || s.line[s.at] != c {
+	if !s.word("{") {
 		return false
 	}
-	if s.at++; s.at < len(s.line) && s.line[s.at] == ' ' {
-		s.at++
+	for before := 0; s.at > before && !s.closed && !s.failed; {
+		before = s.at
+		r.decodeFields(&s)
 	}
-	return true
+	return s.closed && !s.failed
+}
+
+// decodeFields takes the keys that come in the order in which rows are written: for most rows, all of them.
+func (r *Row) decodeFields(s *rowScanner) {
+	if s.word(`"slug":`) {
+		r.Slug = s.text()
+	}
+	if s.word(`"maker":`) {
+		r.Maker = s.text()
+	}
+	if s.word(`"checker":`) {
+		r.Checker = s.text()
+	}
+	if s.word(`"agent":`) {
+		r.Agent = s.text()
+	}
+	if s.word(`"verdict":`) {
+		r.Verdict = s.text()
+	}
+	if s.word(`"rounds":`) {
+		r.Rounds = s.whole()
+	}
+	if s.word(`"autonomy":`) {
+		r.Autonomy = s.text()
+	}
+	if s.word(`"date":`) {
+		r.Date = s.date()
+	}
+	if s.word(`"version":`) {
+		r.Version = s.whole()
+	}
+	if s.word(`"run":`) {
+		r.Run = s.text()
+	}
+	if s.word(`"seconds":`) {
+		r.Seconds = s.number()
+	}
+	if s.word(`"tokens":`) {
+		if r.Tokens = nil; !s.null() {
+			r.Tokens = new(int64(s.whole()))
+		}
+	}
+	if s.word(`"costUsd":`) {
+		if r.CostUSD = nil; !s.null() {
+			r.CostUSD = new(s.number())
+		}
+	}
+	if s.word(`"costPartial":`) {
+		r.CostPartial = s.boolean()
+	}
+	if s.word(`"passes":`) {
+		r.Passes = s.whole()
+	}
+	if s.word(`"overturned":`) {
+		r.Overturned = s.whole()
+	}
+	if s.word(`"blockers":`) {
+		r.Blockers = s.whole()
+	}
+	if s.word(`"waived":`) {
+		r.Waived = s.whole()
+	}
+	if s.word(`"flagged":`) {
+		r.Flagged = s.boolean()
+	}
+	if s.word(`"scripted":`) {
+		r.Scripted = s.boolean()
+	}
+}
+
+// rowScanner reads the plainest form of each JSON value, with the comma or brace after it. What it leaves of a longer
+// form, such as the exponent of a number, is neither, so it fails.
+type rowScanner struct {
+	line           string
+	at             int
+	closed, failed bool
 }
 
 func (s *rowScanner) word(word string) bool {
@@ -139,60 +144,92 @@ func (s *rowScanner) word(word string) bool {
 	return found
 }
 
-func (s *rowScanner) boolean() (value, ok bool) {
-	value = s.word("true")
-	return value, value || s.word("false")
+// endValue follows each value, and is told whether that was sound.
+func (s *rowScanner) endValue(sound bool) {
+	if s.word(",") {
+		s.word(" ")
+	} else {
+		s.closed = s.word("}") && s.at == len(s.line)
+		sound = sound && s.closed
+	}
+	s.failed = s.failed || !sound
 }
 
-func (s *rowScanner) quoted() (string, bool) {
+func (s *rowScanner) null() bool {
+	found := s.word("null") || s.word(" null")
+	if found {
+		s.endValue(true)
+	}
+	return found
+}
+
+func (s *rowScanner) boolean() bool {
+	s.word(" ")
+	value := s.word("true")
+	s.endValue(value || s.word("false"))
+	return value
+}
+
+func (s *rowScanner) text() string {
+	s.word(" ")
+	opened := s.word(`"`)
 	rest := s.line[s.at:]
-	if rest == "" || rest[0] != '"' {
-		return "", false
+	end, ascii := quickjson.Ordinary(rest), true
+	for ; end < len(rest) && rest[end] >= utf8.RuneSelf; ascii = false {
+		end += 1 + quickjson.Ordinary(rest[end+1:])
 	}
-	var bits byte
-	for i := 1; i < len(rest); i++ {
-		c := rest[i]
-		if c == '"' {
-			s.at += i + 1
-			return rest[1:i], bits < utf8.RuneSelf || utf8.ValidString(rest[1:i])
-		}
-		if c < ' ' || c == '\\' {
-			break
-		}
-		bits |= c
-	}
-	return "", false
+	s.at += end
+	s.endValue(opened && s.word(`"`) && (ascii || utf8.ValidString(rest[:end])))
+	return rest[:end]
 }
 
-func (s *rowScanner) digits() string {
-	start := s.at
-	for s.at < len(s.line) && s.line[s.at]-'0' <= 9 {
-		s.at++
+func (s *rowScanner) date() (date time.Time) {
+	if date.UnmarshalText([]byte(s.text())) != nil {
+		s.failed = true
 	}
-	return s.line[start:s.at]
+	return date
+}
+
+// digits adds the digits that it passes to the end of value.
+func (s *rowScanner) digits(value uint64) (_ uint64, count int) {
+	rest := s.line[s.at:]
+	for ; count < len(rest) && rest[count]-'0' <= 9; count++ {
+		value = value*10 + uint64(rest[count]-'0')
+	}
+	s.at += count
+	return value, count
 }
 
 // integer reads the part of a number before its point.
-func (s *rowScanner) integer() (digits string, ok bool) {
-	digits = s.digits()
-	return digits, len(digits) == 1 || (len(digits) > 1 && digits[0] != '0')
+func (s *rowScanner) integer() (value uint64, count int) {
+	s.word(" ")
+	if value, count = s.digits(0); count == 0 || (count > 1 && s.line[s.at-count] == '0') {
+		s.failed = true
+	}
+	return value, count
 }
 
-func (s *rowScanner) whole() (value int, ok bool) {
+func (s *rowScanner) whole() int {
 	const mostDigits = 9 // fit any int
-	digits, ok := s.integer()
-	for i := range len(digits) {
-		value = value*10 + int(digits[i]-'0')
-	}
+	value, count := s.integer()
 	s.word(".0")
-	return value, ok && len(digits) <= mostDigits
+	s.endValue(count <= mostDigits)
+	return int(value)
 }
 
-func (s *rowScanner) number() (float64, bool) {
-	start := s.at
-	if _, ok := s.integer(); !ok || (s.word(".") && s.digits() == "") {
-		return 0, false
+func (s *rowScanner) number() float64 {
+	digits, before := s.integer()
+	start, after := s.at-before, 0
+	pointed := s.word(".")
+	if pointed {
+		digits, after = s.digits(digits)
 	}
-	value, err := strconv.ParseFloat(s.line[start:s.at], 64)
-	return value, err == nil
+	written := s.line[start:s.at]
+	s.endValue(!pointed || after > 0)
+	if before+after < 20 && digits < 1<<53 { // both are exact as floats, so one division rounds correctly
+		return float64(digits) / math.Pow10(after)
+	}
+	value, err := strconv.ParseFloat(written, 64)
+	s.failed = s.failed || err != nil
+	return value
 }

@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -75,7 +74,7 @@ func count(yes bool) int {
 type tally struct {
 	runs, accepted, noPass, flagged, scripted int
 	rounds, seconds, cost                     mean
-	needed                                    map[int]int
+	needed                                    []Needed // by rounds
 	tokens                                    int64
 	withTokens, acceptedWithCost, partCost    int
 	grade                                     Grade
@@ -92,7 +91,7 @@ func (t *tally) add(row *state.Row) {
 		t.rounds.add(mean{float64(row.Rounds), 1})
 	}
 	if row.Rounds > 0 && accepted {
-		t.needed[row.Rounds]++
+		t.need(Needed{row.Rounds, 1})
 	}
 	if row.Seconds > 0 {
 		t.seconds.add(mean{row.Seconds, 1})
@@ -109,6 +108,15 @@ func (t *tally) add(row *state.Row) {
 	t.grade.add(Grade{Passes: row.Passes, Overturned: row.Overturned, Blockers: row.Blockers, Waived: row.Waived})
 }
 
+func (t *tally) need(more Needed) {
+	at, found := slices.BinarySearchFunc(t.needed, more.Rounds, func(n Needed, rounds int) int { return n.Rounds - rounds })
+	if found {
+		t.needed[at].Runs += more.Runs
+	} else {
+		t.needed = slices.Insert(t.needed, at, more)
+	}
+}
+
 func (t *tally) merge(other *tally) {
 	t.runs += other.runs
 	t.accepted += other.accepted
@@ -118,8 +126,8 @@ func (t *tally) merge(other *tally) {
 	t.rounds.add(other.rounds)
 	t.seconds.add(other.seconds)
 	t.cost.add(other.cost)
-	for rounds, runs := range other.needed {
-		t.needed[rounds] += runs
+	for _, needed := range other.needed {
+		t.need(needed)
 	}
 	t.tokens += other.tokens
 	t.withTokens += other.withTokens
@@ -137,21 +145,18 @@ func (g *Grade) add(other Grade) {
 
 // sum takes the cell with the newest run first.
 func sum(cells []*cell, of group) Figures {
-	t := tally{needed: map[int]int{}}
+	t := tally{needed: []Needed{}}
 	for _, c := range cells {
 		t.merge(&c.tally)
 	}
 	f := Figures{
 		Runs: t.runs, Accepted: t.accepted, NoPass: t.noPass, Abandoned: t.runs - t.accepted - t.noPass, Flagged: t.flagged, Scripted: t.scripted,
 		PassRate: ratio(t.accepted, t.runs), MeanRounds: ratio(t.rounds.total, t.rounds.count), MeanSeconds: ratio(t.seconds.total, t.seconds.count),
-		Grade: t.grade, RoundsNeeded: []Needed{}, of: of,
+		Grade: t.grade, RoundsNeeded: t.needed, of: of,
 	}
 	f.Grade.OverturnRate, f.Grade.WaiveRate = ratio(t.grade.Overturned, t.grade.Passes), ratio(t.grade.Waived, t.grade.Blockers)
 	if len(cells) > 0 && !cells[0].newest.date.IsZero() {
 		f.LastRun = new(cells[0].newest.date)
-	}
-	for _, n := range slices.Sorted(maps.Keys(t.needed)) {
-		f.RoundsNeeded = append(f.RoundsNeeded, Needed{n, t.needed[n]})
 	}
 	if t.withTokens > 0 {
 		f.Tokens = new(t.tokens)

@@ -65,22 +65,22 @@ type ending struct {
 	accepted bool
 }
 
-func appendEnding(endings []ending, row *state.Row) []ending {
-	if row.Date.IsZero() {
+func appendEnding(endings []ending, date time.Time, verdict string) []ending {
+	if date.IsZero() {
 		return endings
 	}
 	if len(endings) == cap(endings) { // append grows a long slice by only a quarter, and leaves four times its size behind
 		endings = append(make([]ending, 0, 2*len(endings)), endings...)
 	}
-	return append(endings, ending{row.Date.Unix(), row.Verdict == state.RowPass})
+	return append(endings, ending{date.Unix(), verdict == state.RowPass})
 }
 
-// TrendOf spreads rows over at most limit buckets: hours, days, weeks or several weeks, by the clock of zone. Rows
+// TrendOf spreads runs over at most limit buckets: hours, days, weeks or several weeks, by the clock of zone. Runs
 // with no date are left out.
-func TrendOf(rows []*state.Row, limit int, zone *time.Location) Trend {
-	endings := make([]ending, 0, len(rows))
-	for _, row := range rows {
-		endings = appendEnding(endings, row)
+func TrendOf(runs []*Run, limit int, zone *time.Location) Trend {
+	endings := make([]ending, 0, len(runs))
+	for _, run := range runs {
+		endings = appendEnding(endings, run.date, run.outcome.Verdict)
 	}
 	return trendOf(endings, limit, zone)
 }

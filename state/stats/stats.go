@@ -77,8 +77,8 @@ func pairings(cells []*cell, slug string) []Pairing {
 // group picks runs by name. An empty name stands for any.
 type group struct{ slug, maker, checker string }
 
-func (g group) has(row *state.Row) bool {
-	return group{cmp.Or(g.slug, row.Slug), cmp.Or(g.maker, row.Maker), cmp.Or(g.checker, row.Checker)} == group{row.Slug, row.Maker, row.Checker}
+func (g group) has(n *names) bool {
+	return group{cmp.Or(g.slug, n.slug), cmp.Or(g.maker, n.maker), cmp.Or(g.checker, n.checker)} == group{n.slug, n.maker, n.checker}
 }
 
 // split groups cells by key, in the order of each group's first cell.

@@ -43,6 +43,34 @@ func storeOf(t testing.TB, lines ...string) *state.Store {
 	return state.NewStore(root, root)
 }
 
+func historyOf(levels map[string]specs.Level, rows ...*state.Row) *History {
+	h := &History{Levels: levels}
+	for _, row := range rows {
+		h.Add(row)
+	}
+	return h
+}
+
+func TestRunsThatShareAnOutcomeKeepTheirOwnFigures(t *testing.T) {
+	first := state.Row{
+		Slug: "a", Maker: "x", Checker: "y", Verdict: state.RowPass, Rounds: 2, Autonomy: "L2", Date: now, Version: 1, Run: "1",
+		Seconds: 3, Tokens: new(int64(0)), CostUSD: new(0.0), CostPartial: true, Passes: 4, Overturned: 1, Blockers: 5, Waived: 2, Flagged: true,
+	}
+	second, unpriced := first, first
+	second.Slug, second.Run, second.Date, second.Seconds, second.Tokens, second.CostUSD = "b", "2", now.Add(1), 6, new(int64(7)), new(0.5)
+	unpriced.Tokens, unpriced.CostUSD = nil, nil
+	rows := []*state.Row{&first, &second, &unpriced}
+	h := historyOf(nil, rows...)
+	for i, want := range rows {
+		if got := h.runs[i].Row(); !reflect.DeepEqual(got, *want) {
+			t.Errorf("%+v, want %+v", got, *want)
+		}
+	}
+	if len(h.outcomes) != 2 {
+		t.Errorf("%d outcomes, want 2", len(h.outcomes))
+	}
+}
+
 func TestFiguresMixLoopAIRowsWithOurOwn(t *testing.T) {
 	report := summarise(t,
 		`{"slug":"a","maker":"Claude","checker":"gemini","verdict":"NO_PASS","rounds":4,"date":"2030-03-03T00:00:00Z","version":1,"run":"2","seconds":90,"costUsd":3,"blockers":4,"waived":1}`,
@@ -102,7 +130,7 @@ func TestTrust(t *testing.T) {
 		"nothing above L3":          {specs.L3, []*state.Row{at("L3"), at("L3"), at("L3")}, "trusted (3/3)"},
 		"the spec is gone":          {"", []*state.Row{at("L2"), at("L2"), at("L2")}, "earns L3 (3/3)"},
 	} {
-		if got := (History{Rows: c.rows, Levels: map[string]specs.Level{"a": c.level}}).Report(time.Time{}).Specs[0].Trust.String(); got != c.want {
+		if got := historyOf(map[string]specs.Level{"a": c.level}, c.rows...).Report(time.Time{}).Specs[0].Trust.String(); got != c.want {
 			t.Errorf("%s: %q, want %q", name, got, c.want)
 		}
 	}
@@ -110,7 +138,7 @@ func TestTrust(t *testing.T) {
 
 func TestAPeriodCannotHideAFailureFromTrust(t *testing.T) {
 	pass := &state.Row{Slug: "a", Verdict: state.RowPass, Date: now}
-	h := History{Rows: []*state.Row{{Slug: "a", Verdict: state.RowNoPass, Date: now.AddDate(0, -1, 0)}, pass, pass, pass}}
+	h := historyOf(nil, &state.Row{Slug: "a", Verdict: state.RowNoPass, Date: now.AddDate(0, -1, 0)}, pass, pass, pass)
 	if spec := h.Report(now).Specs[0]; spec.Runs != 3 || *spec.PassRate != 1 || spec.Trust.Earned {
 		t.Errorf("%+v", spec)
 	}
@@ -145,7 +173,7 @@ func TestTrendPutsEveryRunInItsBucket(t *testing.T) {
 			rows = append(rows, &state.Row{Date: now.Add(time.Duration(minutes) * time.Minute)})
 		}
 		limit := rapid.IntRange(1, 60).Draw(t, "limit")
-		trend, total := TrendOf(rows, limit, zone), 0
+		trend, total := TrendOf(historyOf(nil, rows...).runs, limit, zone), 0
 		for _, bucket := range trend.Buckets {
 			end, inside := bucket.Start.Add(time.Duration(trend.StepHours)*time.Hour), 0
 			for _, row := range rows {

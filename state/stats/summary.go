@@ -100,7 +100,7 @@ func (s *Summary) add(row *state.Row) {
 	s.rows++
 	at, c := place{row.Date, s.rows}, s.byNames[namesOf(row)]
 	if c == nil {
-		c = &cell{newest: at, last: row.Clone(), tally: tally{needed: map[int]int{}}}
+		c = &cell{newest: at, last: row.Clone()}
 		if c.names = namesOf(&c.last); !s.tidied {
 			c.names = c.tidy()
 		}
@@ -115,13 +115,13 @@ func (s *Summary) add(row *state.Row) {
 		}
 		c.clean += count(row.Verdict == state.RowPass && row.Overturned == 0 && !row.Flagged)
 	}
-	if inPeriod(row, s.since) {
+	if inPeriod(row.Date, s.since) {
 		c.add(row)
-		s.endings = appendEnding(s.endings, row)
+		s.endings = appendEnding(s.endings, row.Date, row.Verdict)
 	}
 }
 
-func inPeriod(row *state.Row, since time.Time) bool { return since.IsZero() || !row.Date.Before(since) }
+func inPeriod(date, since time.Time) bool { return since.IsZero() || !date.Before(since) }
 
 // implausible bounds one run's dollars and seconds, so that a hand-edited row cannot overflow a sum.
 const implausible = 1e9

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"loopgate/state"
 	"loopgate/state/stats"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
@@ -15,7 +14,7 @@ import (
 const solid, shaded = "█", "░"
 
 // trendChart stacks the runs that were not accepted on those that were, for each step of time.
-func trendChart(t *theme.Theme, runs []*state.Row, zone *time.Location, width, height int) []string {
+func trendChart(t *theme.Theme, runs []*stats.Run, zone *time.Location, width, height int) []string {
 	axis, rows := len(fmt.Sprint(len(runs)))+2, max(1, height-3)
 	plot := max(2, width-4-axis)
 	trend := stats.TrendOf(runs, plot/2, zone)

@@ -37,7 +37,7 @@ func showing(t *theme.Theme, runs int, name string) *Screen {
 		} else if row.Slug != "docs" && i%10 == 4 {
 			row.Overturned = 1
 		}
-		history.Rows = append(history.Rows, &row)
+		history.Add(&row)
 	}
 	s := New(nil, t, func() time.Time { return noon }, time.Time{})
 	s.Update(loaded{history: history})

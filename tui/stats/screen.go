@@ -68,7 +68,7 @@ type Screen struct {
 	mostGroups int     // on any tab, so that the layout holds still between them
 	table      table
 	runs       *table       // the selected group's runs, newest first, after a drill-down
-	listed     []*state.Row // the rows of runs, oldest first
+	listed     []*stats.Run // the rows of runs, oldest first
 	drawn      []string     // the charts
 	drawnFor   [3]int
 	changing   bool
@@ -157,11 +157,11 @@ func (s *Screen) active() *table {
 
 func (s *Screen) selected() group { return s.groups[s.table.cursor] }
 
-func (s *Screen) selectedRuns() []*state.Row {
+func (s *Screen) selectedRuns() []*stats.Run {
 	return s.history.Runs(s.selected().Figures, s.spans[s.span].since)
 }
 
-func (s *Screen) selectedRun() *state.Row { return s.listed[len(s.listed)-1-s.runs.cursor] }
+func (s *Screen) selectedRun() state.Row { return s.listed[len(s.listed)-1-s.runs.cursor].Row() }
 
 func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
 	s.active().move(scroll.Distance(key, s.tableHeight()-tableEdges))

@@ -32,7 +32,7 @@ func (s *Screen) View() string {
 	case len(s.groups) == 0:
 		lines = append(lines, box.Draw(t, s.nothing())...)
 	case s.runs != nil:
-		box.Title, box.Note = t.Title.Render(s.selected().name), t.Muted.Render(state.Plural(len(s.runs.rows), "run"))
+		box.Title, box.Note = t.Title.Render(s.selected().name), t.Muted.Render(state.Plural(s.runs.length, "run"))
 		lines = append(lines, s.runs.draw(t, box)...)
 	default:
 		lines = slices.Concat(lines, s.table.draw(t, box), s.summary(), s.charts())
@@ -79,8 +79,8 @@ func (s *Screen) tabLine() string {
 
 func (s *Screen) nothing() []string {
 	message := "No run has finished here yet. Each one adds a row to .loops/history.jsonl, and its figures appear here."
-	if len(s.history.Rows) > 0 {
-		message = fmt.Sprintf("No run finished in this period; %s before it. Press p for another.", state.Plural(len(s.history.Rows), "run"))
+	if s.history.Len() > 0 {
+		message = fmt.Sprintf("No run finished in this period; %s before it. Press p for another.", state.Plural(s.history.Len(), "run"))
 	}
 	return append([]string{""}, layout.Wrap(message, s.width-4)...)
 }
@@ -119,40 +119,39 @@ func (s *Screen) groupTable() table {
 }
 
 func (s *Screen) runTable() *table {
-	t := s.theme
-	var rows [][]string
 	s.listed = s.selectedRuns()
-	for _, row := range slices.Backward(s.listed) {
-		when, cost := stats.Unknown, stats.Unknown
-		if !row.Date.IsZero() {
-			when = row.Date.In(s.now().Location()).Format("Jan 02 15:04")
-			if row.Date.Year() != s.now().Year() {
-				when = row.Date.In(s.now().Location()).Format("Jan 02  2006")
-			}
-		}
-		if row.CostUSD != nil {
-			cost = stats.Cost(*row.CostUSD, row.CostPartial)
-		}
-		verdict := t.Mark(row.Verdict == state.RowPass) + " " + stats.Verdict(*row)
-		rows = append(rows, []string{
-			when, verdict, row.Slug, row.Maker + " -> " + row.Checker, text.Head(row.Autonomy, 8),
-			fmt.Sprint(row.Rounds), stats.Length(row.Seconds), cost, s.remarks(row),
-		})
-	}
 	columns := []column{
 		{name: "ended", left: true}, {name: "result", left: true},
 		{name: "spec", left: true, flex: true, spare: 1}, {name: "pairing", left: true, flex: true, spare: 4},
 		{name: "level", spare: 6}, {name: "rounds", spare: 2}, {name: "time", spare: 5}, {name: "cost", spare: 3},
 		{name: "", left: true, flex: true},
 	}
-	runs := newTable(columns, rows)
+	runs := longTable(columns, len(s.listed), func(at int) []string { return s.runCells(s.listed[len(s.listed)-1-at].Row()) })
 	if s.table.cursor > 0 && s.tab != byChecker { // the title names it
 		runs.columns[map[int]int{bySpec: 2, byPairing: 3}[s.tab]].width = 0
 	}
 	return &runs
 }
 
-func (s *Screen) remarks(row *state.Row) string {
+func (s *Screen) runCells(row state.Row) []string {
+	when, cost := stats.Unknown, stats.Unknown
+	if now := s.now(); !row.Date.IsZero() {
+		form := "Jan 02 15:04"
+		if row.Date.Year() != now.Year() {
+			form = "Jan 02  2006"
+		}
+		when = row.Date.In(now.Location()).Format(form)
+	}
+	if row.CostUSD != nil {
+		cost = stats.Cost(*row.CostUSD, row.CostPartial)
+	}
+	return []string{
+		when, s.theme.Mark(row.Verdict == state.RowPass) + " " + stats.Verdict(row), row.Slug, row.Maker + " -> " + row.Checker,
+		text.Head(row.Autonomy, 8), fmt.Sprint(row.Rounds), stats.Length(row.Seconds), cost, s.remarks(row),
+	}
+}
+
+func (s *Screen) remarks(row state.Row) string {
 	var remarks []string
 	if row.Overturned > 0 {
 		remarks = append(remarks, s.theme.Warning.Render("overturned"))
