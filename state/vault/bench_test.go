@@ -20,7 +20,7 @@ func crowded(b *testing.B) (*Vault, Project) {
 		}
 		return s
 	}
-	marks := []string{here.Mark(), GeneralMark, projectMark + "a", projectMark + "b", projectMark + "c"}
+	marks := []string{here.mark(), generalMark, projectMark + "a", projectMark + "b", projectMark + "c"}
 	for i := range 10000 {
 		note := fmt.Sprintf("# Topic %d\n%s\n\n", i, marks[i%len(marks)])
 		for range 12 {

@@ -10,9 +10,9 @@ import (
 // then the daily notes from the newest. With an error, it still lists what could be read.
 func (v *Vault) Notes(q Query) (hits []Hit, err error) {
 	var names []string
-	for _, folder := range []string{KnowledgeDir, DailyDir, InboxDir, ProfilesDir} {
+	for _, folder := range []string{KnowledgeDir, dailyDir, InboxDir, profilesDir} {
 		listed, listErr := v.List(folder)
-		if folder == DailyDir {
+		if folder == dailyDir {
 			slices.Reverse(listed)
 		}
 		names, err = append(names, listed...), cmp.Or(err, listErr)

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// LongestFact is the most bytes that Capture takes.
-	LongestFact = 4000
+	// longestFact is the most bytes that Capture takes.
+	longestFact = 4000
 	// A note is about a fact if one of its lines shares this much of their words.
 	alike = 0.5
 )
@@ -40,8 +40,8 @@ type Captured struct {
 func (v *Vault) Capture(ctx context.Context, p Project, now time.Time, f Fact) (result Captured, err error) {
 	if f.Text = strings.TrimSpace(text.Clean(f.Text)); f.Text == "" {
 		return result, refuse("the fact is empty")
-	} else if len(f.Text) > LongestFact {
-		return result, refuse("a fact may have %d bytes at most; write a longer note yourself, in %s", LongestFact, v.path(KnowledgeDir))
+	} else if len(f.Text) > longestFact {
+		return result, refuse("a fact may have %d bytes at most; write a longer note yourself, in %s", longestFact, v.path(KnowledgeDir))
 	}
 	_, err = v.Update(ctx, "Capture a fact", func(c *Change) (err error) {
 		result, err = c.capture(p, now, f, p.audience(f.General))
@@ -87,11 +87,11 @@ func (c *Change) capture(p Project, now time.Time, f Fact, to audience) (Capture
 
 // noteFor names the note that a fact belongs in, or is "". A general fact never joins a project's note.
 func (c *Change) noteFor(p Project, f Fact, to audience) (string, error) {
-	names, err := c.List(KnowledgeDir)
+	names, err := c.list(KnowledgeDir)
 	if err != nil {
 		return "", err
 	}
-	terms, key, topic := Terms(f.Text), itemKey(text.Line(Unmarked(f.Text))), slugOf(f.Topic)
+	terms, key, topic := Terms(f.Text), itemKey(text.Line(unmarked(f.Text))), slugOf(f.Topic)
 	fit := func(name, content string) (best float64) {
 		n := parseNote(content)
 		if !p.sees(n.audience) || to.general() && !n.audience.general() {
@@ -165,7 +165,7 @@ func (c *Change) amend(result *Captured, p Project, f Fact, to audience) error {
 	if err != nil {
 		return err
 	}
-	n, terms, key := parseNote(content), Terms(f.Text), itemKey(text.Line(Unmarked(f.Text)))
+	n, terms, key := parseNote(content), Terms(f.Text), itemKey(text.Line(unmarked(f.Text)))
 	var replaced []int
 	end := 0
 	for i, l := range n.lines {
@@ -205,7 +205,7 @@ func (c *Change) amend(result *Captured, p Project, f Fact, to audience) error {
 }
 
 func (c *Change) newNote(p Project, f Fact, to audience) (string, error) {
-	topic := Unmarked(text.Head(cmp.Or(f.Topic, topicOf(f.Text)), longestHint))
+	topic := unmarked(text.Head(cmp.Or(f.Topic, topicOf(f.Text)), longestHint))
 	slug := cmp.Or(slugOf(topic), "note")
 	for attempt := 0; ; attempt++ {
 		name := slug

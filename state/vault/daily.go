@@ -24,7 +24,7 @@ type Entry struct {
 // AppendDaily adds an entry to its day's note. Each field becomes one bounded line with no secret and no mark in it.
 func (c *Change) AppendDaily(e Entry) error {
 	var block strings.Builder
-	fmt.Fprintf(&block, "\n### %s — %s %s\n", e.At.Format("15:04"), cmp.Or(safeLine(e.Title, 120), "Session"), e.Project.Mark())
+	fmt.Fprintf(&block, "\n### %s — %s %s\n", e.At.Format("15:04"), cmp.Or(safeLine(e.Title, 120), "Session"), e.Project.mark())
 	add := func(label string, values ...string) {
 		for _, value := range values {
 			if value = safeLine(value, longestEntryLine); value != "" {
@@ -45,7 +45,7 @@ func (c *Change) AppendDaily(e Entry) error {
 
 // addToDay only ever adds at the end, under a new heading if the note's last section is another.
 func (c *Change) addToDay(day time.Time, section, lines string) error {
-	name := DailyDir + "/" + day.Format(time.DateOnly) + ".md"
+	name := dailyDir + "/" + day.Format(time.DateOnly) + ".md"
 	content, err := c.Read(name)
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func (c *Change) addToDay(day time.Time, section, lines string) error {
 
 // safeLine makes outside text fit for one line of a note.
 func safeLine(s string, limit int) string {
-	return text.Head(Unmarked(text.Line(text.Redact(text.Clean(s)))), limit)
+	return text.Head(unmarked(text.Line(text.Redact(text.Clean(s)))), limit)
 }
 
 // ended gives text its final newline.

@@ -9,7 +9,7 @@ import (
 // Reading years of daily notes would slow the start of every chat, so close-out sums the old ones up in a digest.
 // It is only a short cut: without it, or if it does not fit the notes, they are all read.
 const (
-	digestFile = DailyDir + "/Carried forward.md"
+	digestFile = dailyDir + "/Carried forward.md"
 	digestHead = "<!-- loopgate digest 1: %d notes, through %s -->\n"
 	recentDays = 64 // the fewest notes that stay out of the digest, and how many join it at a time
 )
@@ -139,7 +139,7 @@ func digested(content string, p Project) (events []dayEvent) {
 		for {
 			space := strings.LastIndexByte(event.text, ' ')
 			mark := event.text[space+1:]
-			if space < 0 || mark != GeneralMark && !strings.HasPrefix(mark, projectMark) {
+			if space < 0 || mark != generalMark && !strings.HasPrefix(mark, projectMark) {
 				break
 			}
 			event.text, event.audience = event.text[:space], event.audience.with(mark)

@@ -23,7 +23,7 @@ func TestWhatTheDigestDropsNoProjectMisses(t *testing.T) {
 		for i := range rapid.IntRange(0, 20).Draw(t, "events") {
 			events = append(events, dayEvent{
 				kind: rapid.SampledFrom([]eventKind{opened, closed}).Draw(t, "kind"), text: rapid.SampledFrom([]string{"a", "b"}).Draw(t, "text"),
-				audience: rapid.SampledFrom([]audience{"", GeneralMark, "#project/shop", "#project/shop-1", "#project/blog"}).Draw(t, "audience"), day: fmt.Sprint(i),
+				audience: rapid.SampledFrom([]audience{"", generalMark, "#project/shop", "#project/shop-1", "#project/blog"}).Draw(t, "audience"), day: fmt.Sprint(i),
 			})
 		}
 		view := func(events []dayEvent) string {

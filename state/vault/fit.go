@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// Limit is the most characters of memory that a prompt or a chat gets. Claude Code swaps more than 10,000 for a preview.
-	Limit = 9900
+	// memoryLimit is the most characters of memory that a prompt or a chat gets. Claude Code swaps more than 10,000 for a preview.
+	memoryLimit = 9900
 
 	longestLine = 1500 // bytes
 	wrapper     = "loopgate-memory"
@@ -37,7 +37,7 @@ func width(s string) (n int) {
 func (p *part) tidy(secrets *text.Masker) {
 	size := 0
 	for i, line := range p.lines {
-		if size > Limit {
+		if size > memoryLimit {
 			p.lines, p.omitted = p.lines[:i], p.omitted+len(p.lines)-i
 			break
 		}
@@ -71,7 +71,7 @@ func (p *part) render(room int) (string, int) {
 	return head + ended(strings.Join(p.lines[:kept], "\n")) + notice(kept), kept
 }
 
-// wrap fits parts within Limit. Each may take an equal share, and what the small ones leave goes to the large, so no
+// wrap fits parts within memoryLimit. Each may take an equal share, and what the small ones leave goes to the large, so no
 // part can crowd out another. Afterwards each part holds just the lines that were given.
 func wrap(preamble string, secrets *text.Masker, parts ...*part) string {
 	parts = slices.DeleteFunc(parts, func(p *part) bool { return len(p.lines) == 0 })
@@ -79,7 +79,7 @@ func wrap(preamble string, secrets *text.Masker, parts ...*part) string {
 		return ""
 	}
 	head, foot := "<"+wrapper+">\n"+preamble, "</"+wrapper+">\n"
-	room, rendered := Limit-width(head+foot), map[*part]string{}
+	room, rendered := memoryLimit-width(head+foot), map[*part]string{}
 	for _, p := range parts {
 		p.tidy(secrets)
 		rendered[p], _ = p.render(room)

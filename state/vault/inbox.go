@@ -172,7 +172,7 @@ func (c *Change) takeItem(item Item) (taken bool, err error) {
 			continue
 		}
 		if present.to == 0 {
-			return true, c.Remove(item.Path)
+			return true, c.remove(item.Path)
 		}
 		content, taken = parseNote(content).splice(present.from, present.to), true
 	}

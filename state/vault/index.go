@@ -42,14 +42,14 @@ func entryOf(name string, n note) indexEntry {
 	line := fmt.Sprintf("- [%s](%s)", title, target)
 	for _, l := range n.lines {
 		if hint := strings.TrimLeft(withoutComments(l.text), "-*+> \t"); hint != "" && l.level == 0 && !l.code && l.audience == n.audience && !isProfile(name) {
-			line += " — " + Unmarked(shown(hint, longestHint))
+			line += " — " + unmarked(shown(hint, longestHint))
 			break
 		}
 	}
 	return indexEntry{name: name, line: line, audience: n.audience}
 }
 
-func isProfile(name string) bool { return strings.HasPrefix(name, ProfilesDir+"/") }
+func isProfile(name string) bool { return strings.HasPrefix(name, profilesDir+"/") }
 
 // linked names the note that an index line is about, or is "".
 func linked(l line) string {
@@ -149,8 +149,8 @@ func (a audience) group() audience {
 
 // indexEntries has an entry for each note, the last changed first. A note that cannot be read is counted as nobody's.
 func (c *Change) indexEntries() ([]indexEntry, error) {
-	knowledge, err := c.List(KnowledgeDir)
-	profiles, profilesErr := c.List(ProfilesDir)
+	knowledge, err := c.list(KnowledgeDir)
+	profiles, profilesErr := c.list(profilesDir)
 	if err = cmp.Or(err, profilesErr); err != nil {
 		return nil, err
 	}

@@ -79,7 +79,7 @@ func (v *Vault) Lessons(p Project) (lessons []Lesson, damaged []string, err erro
 
 // Lessons is Vault.Lessons with this change made.
 func (c *Change) Lessons(p Project) ([]Lesson, error) {
-	lessons, _, err := readLessons(p, c.List, c.Read)
+	lessons, _, err := readLessons(p, c.list, c.Read)
 	return lessons, err
 }
 

@@ -8,25 +8,25 @@ import (
 
 // Marks are Obsidian tags that say whose a line, a section or a note is.
 const (
-	GeneralMark = "#general"
+	generalMark = "#general"
 	projectMark = "#project/"
 	aroundMarks = "()[],.;:!?*"
 )
 
-// Mark is the tag that keeps text to this project.
-func (p Project) Mark() string { return projectMark + p.ID }
+// mark is the tag that keeps text to this project.
+func (p Project) mark() string { return projectMark + p.ID }
 
 // startsProjectMark ignores case, as Obsidian does in tags.
 func startsProjectMark(s string) bool {
 	return len(s) >= len(projectMark) && s[0] == '#' && strings.EqualFold(s[:len(projectMark)], projectMark)
 }
 
-// Unmarked disarms the marks in outside text, which must not choose its own audience.
-func Unmarked(s string) string {
+// unmarked disarms the marks in outside text, which must not choose its own audience.
+func unmarked(s string) string {
 	var out strings.Builder
 	before := ' '
 	for i, r := range s {
-		isMark := strings.HasPrefix(s[i:], GeneralMark) || startsProjectMark(s[i:])
+		isMark := strings.HasPrefix(s[i:], generalMark) || startsProjectMark(s[i:])
 		if isMark && (unicode.IsSpace(before) || strings.ContainsRune(aroundMarks, before)) {
 			out.WriteByte('\\')
 		}
@@ -41,13 +41,13 @@ type audience string
 
 func (p Project) audience(general bool) audience {
 	if general {
-		return GeneralMark
+		return generalMark
 	}
-	return audience(p.Mark())
+	return audience(p.mark())
 }
 
 func (a audience) general() bool {
-	return a == "" || a == GeneralMark || strings.Contains(string(a), " ") && slices.Contains(strings.Fields(string(a)), GeneralMark)
+	return a == "" || a == generalMark || strings.Contains(string(a), " ") && slices.Contains(strings.Fields(string(a)), generalMark)
 }
 
 // sees accepts a project's bare name too, which is what a person would type.
@@ -56,7 +56,7 @@ func (p Project) sees(a audience) bool {
 		return true
 	}
 	for mark := range strings.SplitSeq(string(a), " ") {
-		if id := strings.TrimPrefix(mark, projectMark); p.Owns(id) || strings.EqualFold(id, p.Name) {
+		if id := strings.TrimPrefix(mark, projectMark); p.owns(id) || strings.EqualFold(id, p.Name) {
 			return true
 		}
 	}
@@ -82,7 +82,7 @@ func (a audience) with(mark string) audience {
 // mayHoldMark spares most lines being split into words.
 func mayHoldMark(s string) bool {
 	for at := strings.IndexByte(s, '#'); at >= 0; at = strings.IndexByte(s, '#') {
-		if startsProjectMark(s[at:]) || strings.HasPrefix(s[at:], GeneralMark) {
+		if startsProjectMark(s[at:]) || strings.HasPrefix(s[at:], generalMark) {
 			return true
 		}
 		s = s[at+1:]
@@ -106,7 +106,7 @@ func cutMarks(s string) (rest string, marks audience) {
 	for i, word := range words {
 		if mark := strings.Trim(word, aroundMarks); startsProjectMark(mark) {
 			marks = marks.with(projectMark + mark[len(projectMark):])
-		} else if word == GeneralMark && i >= tags {
+		} else if word == generalMark && i >= tags {
 			marks = marks.with(word)
 		} else {
 			kept = append(kept, word)

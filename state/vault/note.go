@@ -191,7 +191,7 @@ func (n note) itemEnd(start int) int {
 
 // asBullet makes outside text one list item, whose further lines can pass for neither headings nor marks.
 func asBullet(s string, a audience) string {
-	first, rest, _ := strings.Cut(Unmarked(strings.TrimSpace(s)), "\n")
+	first, rest, _ := strings.Cut(unmarked(strings.TrimSpace(s)), "\n")
 	item := "- " + first + a.suffix() + "\n"
 	for more := range strings.Lines(ended(rest)) {
 		if more != "\n" {

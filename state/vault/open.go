@@ -89,7 +89,7 @@ func dayOf(name string) string {
 
 // days names the daily notes, oldest first.
 func (v *Vault) days() ([]string, error) {
-	names, err := v.List(DailyDir)
+	names, err := v.List(dailyDir)
 	names = slices.DeleteFunc(names, func(name string) bool { return dayOf(name) == "" })
 	slices.SortStableFunc(names, func(a, b string) int { return strings.Compare(dayOf(a), dayOf(b)) })
 	return names, err

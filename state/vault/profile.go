@@ -55,7 +55,7 @@ func (p Profile) questions() (questions []Question) {
 
 // files are the profile's name, and the shorter one that an adopted vault may have.
 func (p Profile) files() []string {
-	return []string{ProfilesDir + "/" + string(p) + "-profile.md", ProfilesDir + "/" + string(p) + ".md"}
+	return []string{profilesDir + "/" + string(p) + "-profile.md", profilesDir + "/" + string(p) + ".md"}
 }
 
 // ProfileFile names the note that an interview writes.
@@ -142,7 +142,7 @@ func (v *Vault) Answer(ctx context.Context, p Profile, answered []Question) erro
 }
 
 func withAnswer(content string, q Question) string {
-	lines := strings.Split(Unmarked(strings.TrimSpace(text.Clean(q.Answer))), "\n")
+	lines := strings.Split(unmarked(strings.TrimSpace(text.Clean(q.Answer))), "\n")
 	for i, line := range lines { // a sample of writing must not pass for the note's own structure
 		if slices.ContainsFunc([]string{"#", questionStart, "```", "~~~", thinLabel}, func(start string) bool { return strings.HasPrefix(line, start) }) {
 			lines[i] = `\` + line

@@ -22,8 +22,8 @@ type Project struct {
 	local  string // the ID that it has without a remote
 }
 
-// Owns reports whether a stored project id is this project's, now or from before it had a remote.
-func (p Project) Owns(id string) bool { return id != "" && (id == p.ID || id == p.local) }
+// owns reports whether a stored project id is this project's, now or from before it had a remote.
+func (p Project) owns(id string) bool { return id != "" && (id == p.ID || id == p.local) }
 
 // ProjectOf names the project that dir lies in, without starting git. Outside a repository the folder is the project.
 func ProjectOf(dir string) Project {

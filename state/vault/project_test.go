@@ -20,11 +20,11 @@ func TestAProjectKeepsItsIdentity(t *testing.T) {
 	for _, place := range []string{"shop/a/b", "tree", "copy", "link"} {
 		same(t, ProjectOf(at(place)).ID, first.ID)
 	}
-	if ProjectOf(at("elsewhere/shop")).Owns(first.ID) {
+	if ProjectOf(at("elsewhere/shop")).owns(first.ID) {
 		t.Error("a namesake owns the project's notes")
 	}
 	gitIn(t, at("shop"), "remote", "add", "origin", "git@example.com:Acme/shop.git")
-	if !ProjectOf(at("shop")).Owns(first.ID) {
+	if !ProjectOf(at("shop")).owns(first.ID) {
 		t.Error("a remote cost the project its notes")
 	}
 	for _, url := range []string{"https://me:pw@example.com/acme/shop/", "ssh://git@example.com:22/acme/shop.git"} {

@@ -57,7 +57,7 @@ func (c *Change) AppendReflection(r Reflection) error {
 	line := func(s string) string { return safeLine(s, longestLesson) }
 	prose := func(s string) string { return cmp.Or(strings.TrimLeft(line(s), "#-`~ "), "no signal") } // never a heading or a field
 	var block strings.Builder
-	fmt.Fprintf(&block, "%s%s (%s) %s\n", sessionHeading, safeLine(r.Title, 120), r.At.Local().Format("15:04"), r.Project.Mark())
+	fmt.Fprintf(&block, "%s%s (%s) %s\n", sessionHeading, safeLine(r.Title, 120), r.At.Local().Format("15:04"), r.Project.mark())
 	fmt.Fprintf(&block, "- run: %s\n- ended: %s\n- review: %s\n", line(r.Run), line(r.Ending), line(r.Cost))
 	if review := r.Review; review != nil {
 		fmt.Fprintf(&block, "\n### What worked\n%s\n\n### What didn't\n%s\n%s\n%s\n", prose(review.Worked), prose(review.Didnt), lessonHeading, prose(review.Lesson))
@@ -81,7 +81,7 @@ func (v *Vault) Reflected(p Project, run string, from, to time.Time) (Reflected,
 		for _, block := range strings.Split(content, sessionHeading)[1:] {
 			heading, _, _ := strings.Cut(block, "\n")
 			marks := strings.Split(heading, projectMark) // ours is the last, since a title may quote another
-			if p.Owns(strings.TrimSpace(marks[len(marks)-1])) && strings.Contains(block, "\n- run: "+run+"\n") {
+			if p.owns(strings.TrimSpace(marks[len(marks)-1])) && strings.Contains(block, "\n- run: "+run+"\n") {
 				_, ending, _ := strings.Cut(block, "\n- ended: ")
 				ending, _, _ = strings.Cut(ending, "\n")
 				found.Endings = append(found.Endings, ending)

@@ -48,7 +48,7 @@ type tally struct {
 
 // Search ranks notes by BM25, best first. With an error, it still gives what could be read.
 func (v *Vault) Search(q Query) ([]Hit, error) {
-	return v.search(q, KnowledgeDir, DailyDir, InboxDir, ProfilesDir)
+	return v.search(q, KnowledgeDir, dailyDir, InboxDir, profilesDir)
 }
 
 func (v *Vault) search(q Query, folders ...string) (hits []Hit, err error) {

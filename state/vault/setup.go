@@ -65,7 +65,7 @@ func Setup(ctx context.Context, path string) (SetUp, error) {
 		return result, err
 	}
 	result.Root, result.Adopted = v.Root, fspath.Exists(v.path(IndexFile))
-	folders := []string{InboxDir, ProfilesDir, DailyDir, KnowledgeDir, ReflectionsDir}
+	folders := []string{InboxDir, profilesDir, dailyDir, KnowledgeDir, ReflectionsDir}
 	for _, folder := range folders {
 		if err := v.vet(folder + "/note"); err != nil {
 			return result, refuse("%v", err)

@@ -83,9 +83,9 @@ func (c *Change) Write(name, content string) error {
 	return err
 }
 
-// Remove deletes a note. Its last text stays in git.
-func (c *Change) Remove(name string) error {
-	if top, _, _ := strings.Cut(name, "/"); top == DailyDir || top == ReflectionsDir {
+// remove deletes a note. Its last text stays in git.
+func (c *Change) remove(name string) error {
+	if top, _, _ := strings.Cut(name, "/"); top == dailyDir || top == ReflectionsDir {
 		return fmt.Errorf("%s is part of the record, which is never deleted", name)
 	}
 	d, err := c.draft(name)
@@ -95,8 +95,8 @@ func (c *Change) Remove(name string) error {
 	return err
 }
 
-// List is Vault.List with this change made.
-func (c *Change) List(folder string) ([]string, error) {
+// list is Vault.List with this change made.
+func (c *Change) list(folder string) ([]string, error) {
 	names, err := c.Vault.List(folder)
 	for name, d := range c.files {
 		if d.exists && !d.existed && strings.HasPrefix(name, folder+"/") {

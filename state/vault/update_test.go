@@ -119,7 +119,7 @@ func TestAWriteInTheLastInstantIsRescued(t *testing.T) {
 			put(t, v, "Inbox/a.md", "one\n")
 			change := &Change{Vault: v, files: map[string]*draft{}}
 			if must(t, appending("Inbox/a.md", "ours\n")(change)); c.remove {
-				must(t, change.Remove("Inbox/a.md"))
+				must(t, change.remove("Inbox/a.md"))
 			}
 			repo, err := v.repository(t.Context())
 			must(t, err)

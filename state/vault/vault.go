@@ -18,8 +18,8 @@ import (
 const (
 	IndexFile      = "MEMORY.md"
 	InboxDir       = "Inbox"
-	ProfilesDir    = "Profiles"
-	DailyDir       = "Daily"
+	profilesDir    = "Profiles"
+	dailyDir       = "Daily"
 	KnowledgeDir   = "Knowledge"
 	ReflectionsDir = "Reflections"
 )

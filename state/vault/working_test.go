@@ -129,7 +129,7 @@ func TestMemoryFitsAndNoPartCrowdsOutAnother(t *testing.T) {
 			parts = append(parts, p)
 		}
 		text := wrap(workingPreamble, nil, parts...)
-		if width(text) > Limit || !utf8.ValidString(text) || strings.Contains(text, "\x1b") || strings.Count(text, "</loopgate-memory>") != 1 ||
+		if width(text) > memoryLimit || !utf8.ValidString(text) || strings.Contains(text, "\x1b") || strings.Count(text, "</loopgate-memory>") != 1 ||
 			strings.Count(text, "first of ") != len(parts) {
 			t.Fatalf("%d characters:\n%s", width(text), text)
 		}
