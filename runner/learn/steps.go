@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"loopgate/internal/git"
+	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/runner/series"
 	"loopgate/state"
@@ -58,8 +59,13 @@ func (p policy) verify(ctx context.Context, e *runner.Engine, c candidate) error
 	if len(proof.files) < leastRuns {
 		return settled(e, c, Held, "the journals of its runs are gone")
 	}
-	claim := fmt.Sprintf("Each file is the record of one run. At least %d of them show the problem behind this lesson, and the added "+
-		"instruction addresses that problem without asking for any less checking.\nLesson: %s\nInstruction: %s", leastRuns, c.Text, c.Change)
+	claim, err := presets.Prompt("learn-claim", run.Prompts, struct {
+		Runs                int
+		Lesson, Instruction string
+	}{leastRuns, c.Text, c.Change})
+	if err != nil {
+		return err
+	}
 	ruling, err := rule(claim, proof, run.Prompts, func(q runner.Apart) (runner.Answered, error) {
 		answered, ok, err := p.ask(ctx, e, q)
 		if !ok && err == nil {
