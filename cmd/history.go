@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -79,18 +78,15 @@ func (a *app) listAttempts(run *state.Run, climb scored.Climb) error {
 	if len(climb.Attempts) == 0 {
 		return nil
 	}
-	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
 	heading := []string{"round", "reward"}
 	for _, check := range run.Spec.Checks {
 		heading = append(heading, text.Head(text.Line(check.Name), 12))
 	}
-	fmt.Fprintln(table, strings.Join(append(heading, "mode", "snapshot", "outcome"), "\t"))
+	rows := [][]string{append(heading, "mode", "snapshot", "outcome")}
 	for _, attempt := range climb.Attempts {
-		fmt.Fprintln(table, strings.Join(attemptRow(run, attempt), "\t"))
+		rows = append(rows, attemptRow(run, attempt))
 	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
+	a.sayTable(rows)
 	a.say("best: %s (%s); target: %s; breaker: %s", climb.Best.Name(), climb.Best.Points(), state.Points(climb.Target),
 		strings.TrimSuffix(string(climb.Breaker.Circuit)+", "+climb.Breaker.Why, ", "))
 	return nil

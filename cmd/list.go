@@ -3,10 +3,8 @@ package cmd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -52,20 +50,16 @@ func (a *app) list(ctx context.Context) error {
 	} else if a.json {
 		return a.printJSON(listings)
 	}
-	var columns strings.Builder
-	table := tabwriter.NewWriter(&columns, 0, 0, 2, ' ', 0)
+	var rows [][]string
 	for _, listing := range listings {
 		source := "yours"
 		if listing.Path == "" {
 			source = "preset"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t\n", text.Line(listing.Slug), source, listing.Autonomy, listing.Last)
-	}
-	if err := table.Flush(); err != nil {
-		return err
+		rows = append(rows, []string{text.Line(listing.Slug), source, string(listing.Autonomy), listing.Last.String()})
 	}
 	width, _, _ := term.GetSize(int(a.out.Fd())) // zero for a pipe
-	for i, lead := range strings.Split(columns.String(), "\n")[:len(listings)] {
+	for i, lead := range columns(rows) {
 		about, _, _ := strings.Cut(listings[i].Goal, "\n")
 		if about = text.Line(about); listings[i].Error != "" {
 			about = "broken: " + text.Line(listings[i].Error)

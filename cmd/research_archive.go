@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -61,13 +60,14 @@ func (a *app) listSolutions(study *research.Study, count int) error {
 		a.say("%v", errEmptyArchive)
 		return nil
 	}
-	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "id\tscore\tnovelty\tknown as\tcell\tfrom")
+	rows := [][]string{{"id", "score", "novelty", "known as", "cell", "from"}}
 	for _, s := range ranked {
-		fmt.Fprintf(table, "%s\t%s\t%.2f\t%s\t%s\t%s\n", s.ID, problem.Figure(s.Score), s.Novelty, cmp.Or(s.Known.Name, "-"),
-			cmp.Or(study.CellName(s.Cell), "-"), research.Origin(s))
+		rows = append(rows, []string{
+			s.ID, problem.Figure(s.Score), fmt.Sprintf("%.2f", s.Novelty), cmp.Or(s.Known.Name, "-"), cmp.Or(study.CellName(s.Cell), "-"), research.Origin(s),
+		})
 	}
-	return table.Flush()
+	a.sayTable(rows)
+	return nil
 }
 
 func (a *app) showSolution(study *research.Study, prefix string) error {

@@ -3,8 +3,8 @@ package cmd
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -143,10 +143,11 @@ func (a *app) printSearch(study *research.Study) error {
 	if report.Iterations == 0 {
 		return nil
 	}
-	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\noperator\ttried\tnew bests\tfailed\tmean reward")
+	rows := [][]string{{"operator", "tried", "new bests", "failed", "mean reward"}}
 	for _, o := range report.Operators {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.2f\n", o.Name, o.Trials, o.Bests, o.Failed, o.Mean())
+		rows = append(rows, []string{o.Name, strconv.Itoa(o.Trials), strconv.Itoa(o.Bests), strconv.Itoa(o.Failed), fmt.Sprintf("%.2f", o.Mean())})
 	}
-	return table.Flush()
+	a.say("")
+	a.sayTable(rows)
+	return nil
 }

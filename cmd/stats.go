@@ -10,7 +10,6 @@ import (
 	"loopgate/presets"
 	"loopgate/runner/learn"
 	"loopgate/state/stats"
-	"loopgate/tui/layout"
 	dashboard "loopgate/tui/stats"
 )
 
@@ -109,24 +108,9 @@ func (a *app) printFigures(report stats.Report) {
 		cells := checker.Cells()
 		checkers = append(checkers, []string{checker.Checker, cells.Runs, cells.Overturned, cells.Waived})
 	}
-	a.say("%s\n%s\n%s", columns(append(specs, row("all runs", report.Total))), columns(pairings), strings.TrimSuffix(columns(checkers), "\n"))
-}
-
-// columns lines cells up by their width on screen, which a tabwriter does not know. The first row is the longest.
-func columns(rows [][]string) string {
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], layout.Width(cell))
-		}
-	}
-	var table strings.Builder
-	for _, row := range rows {
-		var line string
-		for i, cell := range row {
-			line += layout.Fit(cell, widths[i]+2)
-		}
-		table.WriteString(strings.TrimRight(line, " ") + "\n")
-	}
-	return table.String()
+	a.sayTable(append(specs, row("all runs", report.Total)))
+	a.say("")
+	a.sayTable(pairings)
+	a.say("")
+	a.sayTable(checkers)
 }

@@ -1,9 +1,6 @@
 package cmd
 
 import (
-	"fmt"
-	"text/tabwriter"
-
 	"github.com/spf13/cobra"
 
 	"loopgate/internal/text"
@@ -53,9 +50,10 @@ func (a *app) listRuns(project *runner.Project, all bool) error {
 	if len(runs) == 0 {
 		a.say("Nothing has run here yet. `loopgate spec` lists what can.")
 	}
-	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+	var rows [][]string
 	for _, run := range runs {
-		fmt.Fprintf(table, "%s\t%s\n", text.Line(run.ID), text.Line(standing(run)))
+		rows = append(rows, []string{text.Line(run.ID), text.Line(standing(run))})
 	}
-	return table.Flush()
+	a.sayTable(rows)
+	return nil
 }
