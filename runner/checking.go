@@ -97,7 +97,7 @@ func (e *Engine) checkTip(ctx context.Context) (state.Checked, error) {
 		}
 	}
 	if len(rewritten) > 0 && e.run.Current() != nil {
-		checked.Flags = append(checked.Flags, state.Flag{Kind: "rewritten", Text: "the checks changed " + listed(rewritten) + ", so what they tested may not be what lands"})
+		checked.Flags = append(checked.Flags, state.Flag{Kind: "rewritten", Text: "the checks changed " + text.Few(rewritten) + ", so what they tested may not be what lands"})
 	}
 	return checked, e.site.restore(ctx, before)
 }
@@ -110,7 +110,7 @@ func (e *Engine) rewrittenAtBaseline(path string) bool {
 func (e *Engine) setUp(ctx context.Context) (failure []state.CheckResult, err error) {
 	patched, err := e.site.dropPatched()
 	if err == nil && len(patched) > 0 {
-		err = e.notice("an agent changed %s, which setup made and which cannot land, so setup runs afresh", listed(patched))
+		err = e.notice("an agent changed %s, which setup made and which cannot land, so setup runs afresh", text.Few(patched))
 	}
 	if err != nil {
 		return nil, err

@@ -169,7 +169,7 @@ func (p *Project) Extend(ctx context.Context, id string, more state.Extended, fi
 
 // Abandon ends a run without landing it, stopping it first if it is live. Its work stays reachable.
 func (p *Project) Abandon(ctx context.Context, id string) error {
-	if _, err := p.ask(ctx, id, state.AskStop, ""); err != nil {
+	if _, err := p.request(ctx, id, state.AskStop, ""); err != nil {
 		return err
 	}
 	s, err := p.open(ctx, id)

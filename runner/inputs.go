@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/text"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -70,7 +71,7 @@ func (p *Project) expandDiffs(ctx context.Context, started *state.Started, base 
 		empty = empty && patch.Text == "" && len(patch.Cut) == 0
 		started.Diffs = append(started.Diffs, state.InputDiff{Command: command, Text: patch.Text, Cut: capNames(patch.Cut)})
 		if len(patch.Cut) > 0 {
-			notices = append(notices, fmt.Sprintf("`%s` is too large, so the agents get it cut, with a list of what is missing: %s", command, listed(patch.Cut)))
+			notices = append(notices, fmt.Sprintf("`%s` is too large, so the agents get it cut, with a list of what is missing: %s", command, text.Few(patch.Cut)))
 		}
 	}
 	if len(ranges) == 0 || spec.Autonomy.Edits() || (!usesBase && len(ranges) < len(spec.Inputs)) {

@@ -47,7 +47,7 @@ func (e *Engine) land(ctx context.Context) error {
 	switch {
 	case len(landing.Conflicts) > 0:
 		return e.record(state.Ended{Status: state.NoPass, Limit: state.Conflict, Text: fmt.Sprintf(
-			"landing conflict in %s; your files are untouched, and the work is on branch %s", listed(landing.Conflicts), landing.Branch)})
+			"landing conflict in %s; your files are untouched, and the work is on branch %s", text.Few(landing.Conflicts), landing.Branch)})
 	case landing.Mode == git.LandBranch:
 		return accept(fmt.Sprintf("landed on branch %s (%s)", landing.Branch, made.Size()))
 	case landing.Mode == git.LandCommit:

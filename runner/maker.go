@@ -52,7 +52,7 @@ func (e *Engine) sweep(snapshot git.Snapshot) (string, error) {
 	if err != nil || len(swept) == 0 {
 		return "", err
 	}
-	told := fmt.Sprintf("git ignores %s, so what the maker wrote there cannot land, and was moved away before the checks", listed(swept))
+	told := fmt.Sprintf("git ignores %s, so what the maker wrote there cannot land, and was moved away before the checks", text.Few(swept))
 	return told, e.notice("%s, to %s", told, e.site.path("swept"))
 }
 
@@ -102,9 +102,9 @@ func (e *Engine) callReadOnly(ctx context.Context, role state.Role, prompt strin
 		return reply, err
 	}
 	if paths := meddling(changes, e.run.Litter); len(paths) > 0 && !errors.As(callErr, new(*halt)) {
-		why := fmt.Sprintf("voided: the %s may only read, but it changed %s", role, listed(paths))
+		why := fmt.Sprintf("voided: the %s may only read, but it changed %s", role, text.Few(paths))
 		if e.run.InPlace {
-			why = fmt.Sprintf("voided: %s changed while the %s was reading, and was left so", listed(paths), role)
+			why = fmt.Sprintf("voided: %s changed while the %s was reading, and was left so", text.Few(paths), role)
 		}
 		return reply, &halt{state.RoundFailed{Why: why, Voided: true}}
 	}

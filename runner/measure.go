@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"loopgate/internal/text"
 	"loopgate/runner/checks"
 	"loopgate/specs"
 	"loopgate/state"
@@ -39,7 +40,7 @@ func (p *Project) Measure(ctx context.Context, spec specs.Spec, trust bool, each
 			for _, check := range batch {
 				names = append(names, check.Name)
 			}
-			done := p.busy("running " + listed(names))
+			done := p.busy("running " + text.Few(names))
 			results, err := checks.Together(ctx, place, batch)
 			if done(); err != nil {
 				return err

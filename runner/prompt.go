@@ -57,7 +57,7 @@ func (e *Engine) prompt(ctx context.Context, role state.Role) (string, error) {
 			return "", err
 		}
 		if cut := data.Diff.Cut; len(cut) > 0 {
-			if err := e.notice("the diff is too large, so the checker got it cut, with a list of what is missing: %s", listed(cut)); err != nil {
+			if err := e.notice("the diff is too large, so the checker got it cut, with a list of what is missing: %s", text.Few(cut)); err != nil {
 				return "", err
 			}
 			data.Diff.Cut = capNames(cut)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/text"
 	"loopgate/runner/integrity"
 	"loopgate/specs"
 	"loopgate/state"
@@ -25,7 +26,7 @@ func (e *Engine) proveRed(ctx context.Context) error {
 	case len(required) == 0:
 		return e.record(unproved("there is no required check to run the new tests with"))
 	case len(tests.Files) == 0 && len(tests.Inline) > 0:
-		return e.record(unproved("the new tests sit beside the code in " + listed(tests.Inline) + ", so they cannot be run without it"))
+		return e.record(unproved("the new tests sit beside the code in " + text.Few(tests.Inline) + ", so they cannot be run without it"))
 	case len(tests.Files) == 0 && len(state.Red(e.run.Baseline.Results)) > 0:
 		return e.record(unproved("no test was added, though a check that was red is now green"))
 	case len(tests.Files) == 0:
@@ -94,16 +95,16 @@ func weighRed(run *state.Run, tests integrity.Tests, results []state.CheckResult
 			return strings.Contains(result.Output, name) && !strings.Contains(baseline.Output, name)
 		})
 		if !result.Passed && (baseline.Passed || namesNewTest) {
-			return state.Proved{Held: true, Text: "red first: with " + listed(tests.Files) + " on the old code, " + result.Name + " " + result.Outcome()}
+			return state.Proved{Held: true, Text: "red first: with " + text.Few(tests.Files) + " on the old code, " + result.Name + " " + result.Outcome()}
 		}
 	}
 	switch {
 	case len(state.Red(results)) > 0:
 		return unproved("the checks fail on the old code, but they did so before the new tests too")
 	case len(tests.Inline) > 0:
-		return unproved("some new tests sit beside the code in " + listed(tests.Inline) + ", and the others pass on the old code")
+		return unproved("some new tests sit beside the code in " + text.Few(tests.Inline) + ", and the others pass on the old code")
 	}
-	return state.Proved{Text: "red first: the new tests (" + listed(tests.Files) + ") pass on the old code, so they prove nothing"}
+	return state.Proved{Text: "red first: the new tests (" + text.Few(tests.Files) + ") pass on the old code, so they prove nothing"}
 }
 
 func unproved(why string) state.Proved {

@@ -10,6 +10,7 @@ import (
 
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/git"
+	"loopgate/internal/text"
 	"loopgate/state"
 )
 
@@ -111,7 +112,7 @@ func (s *session) beginRecheck(ctx context.Context, w *worksite, paths []string)
 	}
 	if len(paths) > 0 && s.run.InPlace {
 		made.Flags = append(made.Flags, state.Flag{Kind: "taken-in",
-			Text: "what changed in " + listed(paths) + " after the maker had finished is now part of this run: it lands with it, and undo removes it"})
+			Text: "what changed in " + text.Few(paths) + " after the maker had finished is now part of this run: it lands with it, and undo removes it"})
 	}
 	if result := s.run.Result(); result != nil {
 		made.Message = result.Made.Message
@@ -131,7 +132,7 @@ func (e *Engine) drifted(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	if e.rechecks++; e.rechecks > mostRechecks {
-		return false, pause(state.BySetup, "something keeps changing "+listed(paths), "stop it, or add the file to .gitignore")
+		return false, pause(state.BySetup, "something keeps changing "+text.Few(paths), "stop it, or add the file to .gitignore")
 	}
 	return true, e.beginRecheck(ctx, e.site, paths)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"loopgate/internal/git"
@@ -104,14 +103,4 @@ func (s *session) keepUnfinished(ctx context.Context, w *worksite) error {
 		snapshot.Commit = s.run.Tip
 	}
 	return s.record(state.Kept{Snapshot: snapshot.Commit})
-}
-
-// listed names a few paths, and counts the rest.
-func listed(paths []string) string {
-	const shown = 5
-	list := text.Line(strings.Join(paths[:min(len(paths), shown)], ", "))
-	if len(paths) > shown {
-		list += fmt.Sprintf(" and %d more", len(paths)-shown)
-	}
-	return list
 }

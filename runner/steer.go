@@ -7,8 +7,8 @@ import (
 	"loopgate/state"
 )
 
-// ask hands a request to the process that drives a run. It reports false if there is none to take it.
-func (p *Project) ask(ctx context.Context, id string, kind state.RequestKind, text string) (taken bool, err error) {
+// request passes a message to the process that drives a run. It reports false if there is none to take it.
+func (p *Project) request(ctx context.Context, id string, kind state.RequestKind, text string) (taken bool, err error) {
 	live := func() bool { return p.Store.Holder(state.SlugOf(id)).Run == id }
 	if err := p.refuseAgents(); err != nil || !live() {
 		return false, err
@@ -35,7 +35,7 @@ func (p *Project) Note(ctx context.Context, id, note string) error {
 	if err != nil {
 		return err
 	}
-	if taken, err := p.ask(ctx, id, state.AskNote, note); taken || err != nil {
+	if taken, err := p.request(ctx, id, state.AskNote, note); taken || err != nil {
 		return err
 	}
 	s, err := p.open(ctx, id)
@@ -60,7 +60,7 @@ func (p *Project) Pause(ctx context.Context, id string, now bool) error {
 	if now {
 		kind = state.AskStop
 	}
-	if taken, err := p.ask(ctx, id, kind, ""); taken || err != nil {
+	if taken, err := p.request(ctx, id, kind, ""); taken || err != nil {
 		return err
 	}
 	run, err := p.Store.Load(id)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"loopgate/internal/text"
 )
 
 // ErrMoved means that the checkout is no longer as Plan found it. Nothing of the landing is left applied: plan again.
@@ -69,12 +71,12 @@ func (r *Repo) Apply(ctx context.Context, l Landing) error {
 }
 
 func (r *Repo) createBranch(ctx context.Context, l Landing, begin func() error) error {
-	tip, err := r.resolve(ctx, "refs/heads/"+l.Branch)
+	tip, err := r.Resolve(ctx, "refs/heads/"+l.Branch)
 	if err != nil {
 		return err
 	}
 	if tip != "" {
-		if ours, err := r.contains(ctx, tip, l.Commit); ours || err != nil {
+		if ours, err := r.Contains(ctx, tip, l.Commit); ours || err != nil {
 			return err
 		}
 		return fmt.Errorf("%w: a branch %s now exists", ErrMoved, l.Branch)
@@ -94,11 +96,11 @@ func (r *Repo) applyToCheckout(ctx context.Context, l Landing, resumed bool, beg
 	if l.Mode == LandCommit && resumed {
 		tip := head.Commit
 		if l.Branch != "" {
-			if tip, err = r.resolve(ctx, "refs/heads/"+l.Branch); err != nil {
+			if tip, err = r.Resolve(ctx, "refs/heads/"+l.Branch); err != nil {
 				return err
 			}
 		}
-		if done, err := r.contains(ctx, tip, l.Commit); done || err != nil {
+		if done, err := r.Contains(ctx, tip, l.Commit); done || err != nil {
 			return err
 		}
 	}
@@ -132,7 +134,7 @@ func (r *Repo) applyToCheckout(ctx context.Context, l Landing, resumed bool, beg
 				return err
 			}
 		}
-		return fmt.Errorf("%w: %s", ErrMoved, listed(moved))
+		return fmt.Errorf("%w: %s", ErrMoved, text.Few(moved))
 	}
 	if l.Mode == LandCommit {
 		if err := r.awaitIndex(); err != nil {

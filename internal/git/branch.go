@@ -10,27 +10,15 @@ import (
 	"strings"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/text"
 )
 
 // LandPR lands as a transaction. Plan does not take it, since it needs more than git.
 const LandPR LandMode = "pr"
 
-// Resolve returns the commit that rev names, or "" if there is none.
-func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) { return r.resolve(ctx, rev) }
-
 // Tip returns the commit of a local branch, or "" if there is no such branch.
 func (r *Repo) Tip(ctx context.Context, branch string) (string, error) {
-	return r.resolve(ctx, "refs/heads/"+branch)
-}
-
-// Tree returns the tree of a commit.
-func (r *Repo) Tree(ctx context.Context, commit string) (string, error) {
-	return r.git().text(ctx, "rev-parse", commit+"^{tree}")
-}
-
-// Contains reports whether commit is tip or one of its ancestors.
-func (r *Repo) Contains(ctx context.Context, tip, commit string) (bool, error) {
-	return r.contains(ctx, tip, commit)
+	return r.Resolve(ctx, "refs/heads/"+branch)
 }
 
 // Subjects lists the subjects of the commits that tip has and others lack, oldest first and without merges.
@@ -180,7 +168,7 @@ func (r *Repo) follow(ctx context.Context, head Head, target, commit string) err
 		}
 	}
 	if len(blocked) > 0 {
-		return fmt.Errorf("uncommitted work in %s is in the way in %s: commit or stash it", listed(blocked), r.Root)
+		return fmt.Errorf("uncommitted work in %s is in the way in %s: commit or stash it", text.Few(blocked), r.Root)
 	}
 	if err := r.seal(ctx, &l); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/text"
 )
 
 // progress sorts the edits of a shift by what is on disk.
@@ -178,7 +179,7 @@ func (r *Repo) writeFiles(ctx context.Context, tree string, edits []edit, seen s
 		return err
 	}
 	if saved := slices.DeleteFunc(pathsOf(edits), func(name string) bool { return !seen.outdated(r.Root, name) }); len(saved) > 0 {
-		return fmt.Errorf("%w: %s", ErrMoved, listed(saved))
+		return fmt.Errorf("%w: %s", ErrMoved, text.Few(saved))
 	}
 	for _, e := range edits {
 		if e.to.absent() {

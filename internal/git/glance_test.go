@@ -201,7 +201,7 @@ func TestAnIndexReadsAsGitListsIt(t *testing.T) {
 			equal(t, "the tree", f.readIndex(file).tree, tree)
 			f.start()
 			names := []string{"c.txt", "z"}
-			equal(t, "fingerprint", must(f.ws.Fingerprint(t.Context(), f.base.Commit, names)), must(f.Fingerprint(t.Context(), f.base.Commit, names)))
+			equal(t, "fingerprint", must(f.ws.Fingerprint(t.Context(), f.base.Commit, names)), must(f.InPlace().Fingerprint(t.Context(), f.base.Commit, names)))
 
 			whole, random := must(os.ReadFile(file)), rand.New(rand.NewPCG(1, 5))
 			for size := range len(whole) {

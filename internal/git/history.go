@@ -53,7 +53,7 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 }
 
 func (r *Repo) mustResolve(ctx context.Context, rev string) (string, error) {
-	commit, err := r.resolve(ctx, rev)
+	commit, err := r.Resolve(ctx, rev)
 	if err == nil && commit == "" {
 		err = fmt.Errorf("%q is not a branch, tag or commit of this repository: check the name, or fetch it", rev)
 	}
@@ -85,7 +85,8 @@ func (r *Repo) fork(ctx context.Context, a, b string) (base, second string, err 
 	return "", "", fmt.Errorf("%s and %s share no history: name another base", a, b)
 }
 
-func (r *Repo) contains(ctx context.Context, tip, commit string) (bool, error) {
+// Contains reports whether commit is tip or one of its ancestors.
+func (r *Repo) Contains(ctx context.Context, tip, commit string) (bool, error) {
 	if tip == "" || tip == commit {
 		return tip != "", nil
 	}

@@ -25,15 +25,15 @@ func (r *Repo) HooksDir(ctx context.Context) (string, error) {
 // FastForward reports whether moving a ref from one object to another drops no commit. It is false when from is not
 // here, since that is a commit which has not been fetched.
 func (r *Repo) FastForward(ctx context.Context, from, to string) (bool, error) {
-	old, err := r.resolve(ctx, from)
+	old, err := r.Resolve(ctx, from)
 	if err != nil || old == "" {
 		return false, err
 	}
-	tip, err := r.resolve(ctx, to)
+	tip, err := r.Resolve(ctx, to)
 	if err != nil || tip == "" {
 		return false, err
 	}
-	return r.contains(ctx, tip, old)
+	return r.Contains(ctx, tip, old)
 }
 
 // IsNull reports whether id is git's name for no object.

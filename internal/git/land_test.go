@@ -287,7 +287,7 @@ func TestUndoRefusesToLoseLaterWork(t *testing.T) {
 			l := f.land(c.mode, f.agent("line 20 agent; echo new >new.txt"))
 			f.user(c.user)
 			before := f.everything()
-			equal(t, "ErrConflict", errors.Is(f.Undo(t.Context(), l), ErrConflict), true)
+			equal(t, "errCannotUndo", errors.Is(f.Undo(t.Context(), l), errCannotUndo), true)
 			equal(t, "the checkout", f.everything(), before)
 		})
 	}

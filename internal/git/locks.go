@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/flock"
 )
 
 // indexLockText is in an index.lock that we hold, so that one left by a kill is never mistaken for the user's.
@@ -33,22 +32,13 @@ func (r *Repo) lockLandings(ctx context.Context) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	for {
-		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		if err == nil {
-			break
-		}
-		if !errors.Is(err, syscall.EWOULDBLOCK) || ctx.Err() != nil {
-			return nil, errors.Join(fmt.Errorf("wait for another landing: %w", cmp.Or(ctx.Err(), err)), file.Close())
-		}
-		time.Sleep(lockPoll)
+	if release, err = flock.Take(ctx, file, patience); err != nil {
+		return nil, fmt.Errorf("wait for another landing: %w", err)
 	}
 	if content, _ := os.ReadFile(r.indexLock()); string(content) == indexLockText {
 		_ = os.Remove(r.indexLock())
 	}
-	return func() { _ = file.Close() }, nil
+	return release, nil
 }
 
 func (r *Repo) indexLock() string { return filepath.Join(r.gitDir, "index.lock") }

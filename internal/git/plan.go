@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"loopgate/internal/text"
 )
 
 // LandMode says how a result reaches the user.
@@ -118,7 +120,7 @@ func (r *Repo) planCheckout(ctx context.Context, req LandRequest, l *Landing) er
 				return err
 			}
 			if len(l.Conflicts) > 0 {
-				l.note("Something that git is not tracking here is in the way of %s: an ignored or skipped file, a submodule or a sparse checkout.", listed(l.Conflicts))
+				l.note("Something that git is not tracking here is in the way of %s: an ignored or skipped file, a submodule or a sparse checkout.", text.Few(l.Conflicts))
 			}
 		}
 		if len(l.Conflicts) > 0 {
@@ -148,7 +150,7 @@ func (r *Repo) planCommit(ctx context.Context, req LandRequest, l *Landing) erro
 		}
 	}
 	if len(tangled) > 0 {
-		l.note("Not committed: the change cannot be separated from your uncommitted work in %s. It is in your working tree.", listed(tangled))
+		l.note("Not committed: the change cannot be separated from your uncommitted work in %s. It is in your working tree.", text.Few(tangled))
 		return nil
 	}
 	edits, err := r.edits(ctx, l.Head.Commit, tree)
@@ -217,12 +219,12 @@ func (r *Repo) borrow(ctx context.Context, req LandRequest, l *Landing, tangled 
 			return "", "", err
 		}
 		if len(conflicts) == 0 {
-			l.note("The change builds on your uncommitted work in %s, so the branch has that work as a separate first commit. Look at it before you push.", listed(pathsOf(borrowed)))
+			l.note("The change builds on your uncommitted work in %s, so the branch has that work as a separate first commit. Look at it before you push.", text.Few(pathsOf(borrowed)))
 			parent, err = r.author(ctx, l, "Uncommitted work that the next commit builds on\n\nThese edits were in the checkout before the run. They are not the run's.", below, req.Head.Commit)
 			return parent, tree, err
 		}
 	}
-	return "", "", fmt.Errorf("cannot put the change to %s on a branch: `loopgate diff` prints it as a patch", listed(tangled))
+	return "", "", fmt.Errorf("cannot put the change to %s on a branch: `loopgate diff` prints it as a patch", text.Few(tangled))
 }
 
 // author makes a commit that the user will see: theirs if they have an identity, and signed if they sign.

@@ -48,7 +48,7 @@ func (r *Repo) rangeDiff(ctx context.Context, args []string, limit int) (Patch, 
 		return Patch{}, errors.New("too many revisions: give two, or one with --cached")
 	}
 	if len(revs) == 0 {
-		from, err := r.resolve(ctx, "HEAD")
+		from, err := r.Resolve(ctx, "HEAD")
 		if err == nil && !staged {
 			from, err = r.stagedTree(ctx)
 		}

@@ -85,7 +85,7 @@ func (r *Repo) storeVersions(ctx context.Context, versions []Version) ([]entry, 
 }
 
 func (r *Repo) commitOnHead(ctx context.Context, message string, entries []entry) (parent, commit string, err error) {
-	if parent, err = r.resolve(ctx, "HEAD"); err != nil {
+	if parent, err = r.Resolve(ctx, "HEAD"); err != nil {
 		return "", "", err
 	}
 	tree, err := r.amend(ctx, r.orEmpty(parent), entries)

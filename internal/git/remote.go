@@ -50,7 +50,7 @@ func (r *Repo) Fetch(ctx context.Context, remote, branch string) (string, error)
 	} else if err != nil {
 		return "", err
 	}
-	return r.resolve(ctx, Tracking(remote, branch))
+	return r.Resolve(ctx, Tracking(remote, branch))
 }
 
 // Push moves a remote's branch forward to commit, and never forces. The user's pre-push hook runs, since it may

@@ -11,7 +11,7 @@ import (
 
 // RemovedLines returns the lines that the latest commits to these files, and uncommitted edits, took out of them.
 func (r *Repo) RemovedLines(ctx context.Context, paths []string, commits int) ([]string, error) {
-	if head, err := r.resolve(ctx, "HEAD"); err != nil || head == "" || len(paths) == 0 {
+	if head, err := r.Resolve(ctx, "HEAD"); err != nil || head == "" || len(paths) == 0 {
 		return nil, err
 	}
 	options := []string{"-p", "-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "HEAD", "--"}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"loopgate/internal/text"
 )
 
 // ErrNotRepo is returned by Open outside a git checkout.
@@ -110,7 +112,7 @@ func (r *Repo) Ready(ctx context.Context) error {
 	for i, record := range unmerged {
 		_, unmerged[i], _ = strings.Cut(record, "\t")
 	}
-	return fmt.Errorf("unresolved conflicts in %s: resolve them and `git add` the files", listed(slices.Compact(unmerged)))
+	return fmt.Errorf("unresolved conflicts in %s: resolve them and `git add` the files", text.Few(slices.Compact(unmerged)))
 }
 
 func unfinished(operation string) error {
@@ -130,7 +132,7 @@ func (r *Repo) Head(ctx context.Context) (Head, error) {
 	if err == nil && len(out) == 2 && r.isID(out[0]) && strings.HasPrefix(out[1], "refs/heads/") {
 		return Head{Commit: out[0], Branch: strings.TrimPrefix(out[1], "refs/heads/")}, nil
 	}
-	commit, err := r.resolve(ctx, "HEAD")
+	commit, err := r.Resolve(ctx, "HEAD")
 	if err != nil {
 		return Head{}, err
 	}
@@ -138,8 +140,8 @@ func (r *Repo) Head(ctx context.Context) (Head, error) {
 	return Head{Commit: commit, Branch: strings.TrimPrefix(ref, "refs/heads/")}, err
 }
 
-// resolve returns the commit that rev names, or "" if there is none.
-func (r *Repo) resolve(ctx context.Context, rev string) (string, error) {
+// Resolve returns the commit that rev names, or "" if there is none.
+func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	return r.git().optional(ctx, "rev-parse", "-q", "--verify", "--end-of-options", rev+"^{commit}")
 }
 

@@ -181,13 +181,3 @@ func terminated(paths []string) string {
 }
 
 func literal(path string) string { return ":(literal)" + path }
-
-// listed names a few paths for a message.
-func listed(paths []string) string {
-	const most = 5
-	names := text.Line(strings.Join(paths[:min(len(paths), most)], ", "))
-	if len(paths) > most {
-		return fmt.Sprintf("%s and %d more", names, len(paths)-most)
-	}
-	return names
-}

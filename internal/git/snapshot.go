@@ -21,7 +21,7 @@ type Snapshot struct {
 // Snapshot stores the checkout as it is now, uncommitted and untracked files included, on top of HEAD. It is kept
 // at refs/loopgate/<ref>, unless ref is empty.
 func (r *Repo) Snapshot(ctx context.Context, ref string) (Snapshot, error) {
-	head, err := r.resolve(ctx, "HEAD")
+	head, err := r.Resolve(ctx, "HEAD")
 	if err != nil {
 		return Snapshot{}, err
 	}

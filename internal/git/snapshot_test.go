@@ -179,7 +179,7 @@ func TestOverlayReadAndFingerprint(t *testing.T) {
 	}
 	var prints []string
 	for _, commit := range []string{f.base.Commit, result.Commit, overlay} {
-		prints = append(prints, must(f.Fingerprint(ctx, commit, []string{"go.sum"})))
+		prints = append(prints, must(f.InPlace().Fingerprint(ctx, commit, []string{"go.sum"})))
 	}
 	equal(t, "distinct fingerprints", slices.Compact(slices.Clone(prints)), prints[:2])
 }

@@ -41,7 +41,7 @@ func (w *Workspace) submodule(ctx context.Context, link entry) (*Workspace, erro
 	if repo == nil {
 		return nil, err
 	}
-	if commit, err := repo.resolve(ctx, link.id); commit == "" {
+	if commit, err := repo.Resolve(ctx, link.id); commit == "" {
 		return nil, err
 	}
 	return &Workspace{
@@ -94,7 +94,7 @@ func (r *Repo) followSubmodule(ctx context.Context, index call, link entry) (why
 	if sub == nil {
 		return "", err
 	}
-	commit, err := sub.resolve(ctx, "HEAD")
+	commit, err := sub.Resolve(ctx, "HEAD")
 	if err == nil && commit != "" && commit != link.id {
 		err = r.put(ctx, index, []entry{{link.path, modeSubmodule, commit}})
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -35,8 +34,8 @@ func (r *Repo) trees(ctx context.Context, revs ...string) ([]string, error) {
 	return r.git().lines(ctx, args...)
 }
 
-// treeOf asks git once for each commit id.
-func (r *Repo) treeOf(ctx context.Context, commit string) (string, error) {
+// Tree returns the tree of a commit. It asks git once for each commit id.
+func (r *Repo) Tree(ctx context.Context, commit string) (string, error) {
 	if known, ok := r.treeIDs.Load(commit); ok {
 		return known.(string), nil
 	}
@@ -55,17 +54,17 @@ func (r *Repo) hasTree(ctx context.Context, commit, tree string) bool {
 	if tree == "" || !r.isID(commit) {
 		return false
 	}
-	its, err := r.treeOf(ctx, commit)
+	its, err := r.Tree(ctx, commit)
 	return err == nil && its == tree
 }
 
 // Same reports whether two commits hold the same files.
 func (r *Repo) Same(ctx context.Context, a, b string) (bool, error) {
-	first, err := r.treeOf(ctx, a)
+	first, err := r.Tree(ctx, a)
 	if err != nil {
 		return false, err
 	}
-	second, err := r.treeOf(ctx, b)
+	second, err := r.Tree(ctx, b)
 	return first == second, err
 }
 
@@ -206,32 +205,6 @@ func within(set map[string]bool, name string) bool {
 	return set[name]
 }
 
-// Read returns a file of a commit, cut to limit bytes if limit is positive. A missing file is fs.ErrNotExist.
-func (r *Repo) Read(ctx context.Context, commit, name string, limit int) ([]byte, error) {
-	found, err := r.find(ctx, commit, name)
-	if err != nil {
-		return nil, err
-	}
-	return r.blob(ctx, found.id, limit)
-}
-
-func (r *Repo) find(ctx context.Context, commit, name string) (entry, error) {
-	entries, err := r.listTree(ctx, commit, name)
-	if err != nil {
-		return entry{}, err
-	}
-	if len(entries) != 1 || entries[0].path != name || entries[0].mode == modeSubmodule {
-		return entry{}, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
-	}
-	return entries[0], nil
-}
-
-func (r *Repo) blob(ctx context.Context, id string, limit int) ([]byte, error) {
-	out := capped{limit: limit}
-	err := r.git().stream(ctx, &out, "cat-file", "blob", id)
-	return out.data, err
-}
-
 // capped keeps the first limit bytes written to it, or all of them if limit is not positive.
 type capped struct {
 	data  []byte
@@ -247,16 +220,8 @@ func (c *capped) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Fingerprint hashes the files of a commit that have one of these base names, at any depth.
-func (r *Repo) Fingerprint(ctx context.Context, commit string, names []string) (string, error) {
-	entries, err := r.listTree(ctx, commit)
-	if err != nil {
-		return "", err
-	}
-	return fingerprint(entries, names), nil
-}
-
-// Fingerprint is that of Repo, and needs no git process when the workspace is at commit.
+// Fingerprint hashes the files of a commit that have one of these base names, at any depth. It needs no git process when
+// the workspace is at commit.
 func (w *Workspace) Fingerprint(ctx context.Context, commit string, names []string) (string, error) {
 	if !w.inPlace {
 		if file := w.repo.indexAt(ctx, w.git(), commit); file != nil {
@@ -267,7 +232,8 @@ func (w *Workspace) Fingerprint(ctx context.Context, commit string, names []stri
 			return fingerprint(entries, names), nil
 		}
 	}
-	return w.repo.Fingerprint(ctx, commit, names)
+	entries, err := w.repo.listTree(ctx, commit)
+	return fingerprint(entries, names), err
 }
 
 func fingerprint(entries []entry, names []string) string {

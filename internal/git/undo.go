@@ -5,13 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"loopgate/internal/text"
 )
 
-// ErrConflict means that Undo would lose later work. Nothing was touched.
-var ErrConflict = errors.New("cannot undo")
+// errCannotUndo means that Undo would lose later work. Nothing was touched.
+var errCannotUndo = errors.New("cannot undo")
 
 func laterWork(paths []string) error {
-	return fmt.Errorf("%w: later changes to %s are in the way, so nothing was touched; revert or move them first", ErrConflict, listed(paths))
+	return fmt.Errorf("%w: later changes to %s are in the way, so nothing was touched; revert or move them first", errCannotUndo, text.Few(paths))
 }
 
 // Undo takes a landing back and keeps the edits made since. A commit is dropped if it is still the unpushed tip,
@@ -93,12 +95,12 @@ func (r *Repo) planUncommit(ctx context.Context, l Landing, reverse *Landing) er
 	if head == l.Head {
 		return nil // the commit is already off the branch
 	}
-	present, err := r.contains(ctx, head.Commit, l.Commit)
+	present, err := r.Contains(ctx, head.Commit, l.Commit)
 	if err != nil {
 		return err
 	}
 	if !present {
-		return fmt.Errorf("%w: commit %.12s is not in the history of HEAD; switch back to %s, or use `git revert` if the commit was rewritten", ErrConflict, l.Commit, l.Head.name())
+		return fmt.Errorf("%w: commit %.12s is not in the history of HEAD; switch back to %s, or use `git revert` if the commit was rewritten", errCannotUndo, l.Commit, l.Head.name())
 	}
 	tree, conflicts, err := r.merge(ctx, l.Commit, head.Commit, l.Head.Commit)
 	if err == nil && len(conflicts) == 0 {
@@ -134,16 +136,16 @@ func (r *Repo) planUncommit(ctx context.Context, l Landing, reverse *Landing) er
 
 // removableBranch returns the tip of the landing's branch, or "" if it is gone already.
 func (r *Repo) removableBranch(ctx context.Context, l Landing) (string, error) {
-	tip, err := r.resolve(ctx, "refs/heads/"+l.Branch)
+	tip, err := r.Resolve(ctx, "refs/heads/"+l.Branch)
 	if err != nil || tip == "" {
 		return "", err
 	}
 	if tip != l.Commit {
-		return "", fmt.Errorf("%w: the branch %s has changed since it was made; delete it yourself if you no longer want it", ErrConflict, l.Branch)
+		return "", fmt.Errorf("%w: the branch %s has changed since it was made; delete it yourself if you no longer want it", errCannotUndo, l.Branch)
 	}
 	worktrees, err := r.git().records(ctx, "worktree", "list", "--porcelain", "-z")
 	if slices.Contains(worktrees, "branch refs/heads/"+l.Branch) {
-		return "", fmt.Errorf("%w: the branch %s is checked out; switch to another first", ErrConflict, l.Branch)
+		return "", fmt.Errorf("%w: the branch %s is checked out; switch to another first", errCannotUndo, l.Branch)
 	}
 	return tip, err
 }

@@ -146,3 +146,11 @@ func (w *Workspace) unlockIndex() {
 		_ = os.Remove(w.git().index + ".lock")
 	}
 }
+
+// Strays lists each file in the workspace that the last Restore did not put there, ignored ones included. A nested
+// repository is one name that ends in a slash.
+func (w *Workspace) Strays(ctx context.Context) ([]string, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.git().records(ctx, "ls-files", "-z", "--others")
+}

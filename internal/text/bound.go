@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -68,4 +69,14 @@ func runeStart(s string, i int) int {
 		i--
 	}
 	return max(i, 0)
+}
+
+// Few names the first few of some names on one line, and counts the rest.
+func Few(names []string) string {
+	const most = 5
+	line := Line(strings.Join(names[:min(len(names), most)], ", "))
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", line, len(names)-most)
+	}
+	return line
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 )
 
@@ -131,7 +132,7 @@ func (r *Route) rewrite(command string, isSetup bool) (string, error) {
 		case !inside || isSetup && m.onlyInCheckout(name): // setup may fetch from the checkout
 			return path, nil
 		case m.onlyInCheckout(name):
-			if target, inside := m.inCheckout(resolved(path)); inside && !isDependency(target) && !m.holdsHome() && (isFolder(path) || isProgram(path)) {
+			if target, inside := m.inCheckout(fspath.Resolve(path)); inside && !isDependency(target) && !m.holdsHome() && (isFolder(path) || isProgram(path)) {
 				r.doubtIgnored(name)
 			}
 			return path, nil
@@ -162,7 +163,7 @@ func (r *Route) auditFiles(command string) {
 				continue
 			}
 			_, _ = m.replacePaths(line, true, func(path string) (string, error) {
-				if name, inside := m.inCheckout(path); inside && !m.holdsHome() && !isDependency(name) && exists(path) {
+				if name, inside := m.inCheckout(path); inside && !m.holdsHome() && !isDependency(name) && fspath.Exists(path) {
 					r.doubt("%s names your checkout (%s); make that path relative", file, path)
 				}
 				return path, nil

@@ -8,12 +8,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"loopgate/internal/fspath"
 )
 
 // sample makes a checkout and a workspace whose lib/which says where it is.
 func sample(t *testing.T, name string) (m *Map, checkout string) {
 	t.Helper()
-	home := resolved(t.TempDir())
+	home := fspath.Resolve(t.TempDir())
 	t.Setenv("HOME", home)
 	checkout, workspace := filepath.Join(home, name), filepath.Join(home, "cache", name)
 	for dir, content := range map[string]string{checkout: "checkout", workspace: "workspace", checkout + "2": "neighbour"} {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"loopgate/internal/fspath"
 )
 
 func TestManyNamesAreFoundAsEachIsAlone(t *testing.T) {
@@ -18,7 +20,7 @@ func TestManyNamesAreFoundAsEachIsAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := []string{"go.mod", "a/package.json", "d/package.json", "a/b/go.mod", "a/b/.cargo/config.toml"}
-	if exists(filepath.Join(root, "d/Makefile")) { // the file system ignores case
+	if fspath.Exists(filepath.Join(root, "d/Makefile")) { // the file system ignores case
 		want = slices.Insert(want, 3, "d/Makefile")
 	}
 	m, names := New(root, t.TempDir(), nil), []string{"go.mod", "package.json", "Makefile", ".cargo/config.toml"}

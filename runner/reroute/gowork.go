@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 )
 
@@ -26,7 +27,7 @@ func (r *Route) goWork() (env []string, err error) {
 	chosen := os.Getenv("GOWORK")
 	original := chosen
 	for dir := m.checkout; original == "" && dir != "/"; dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, "go.work")) {
+		if fspath.Exists(filepath.Join(dir, "go.work")) {
 			original = filepath.Join(dir, "go.work")
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 )
 
@@ -80,14 +81,14 @@ func (r *Route) mendLinks() (err error) {
 	m := r.m
 	for _, modules := range m.find(m.workspace, "node_modules") {
 		folder := m.twin(modules)
-		_, shared := m.inCheckout(resolved(folder))
+		_, shared := m.inCheckout(fspath.Resolve(folder))
 		for _, entry := range slices.Concat(within(folder, "*"), within(folder, "@*/*"), within(folder, ".bin/*")) {
 			if _, notLink := os.Readlink(entry); notLink != nil {
 				continue
 			}
-			name, inside := m.inCheckout(resolved(entry))
+			name, inside := m.inCheckout(fspath.Resolve(entry))
 			own, _ := below(m.workspace, entry)
-			_, ours := below(resolved(m.workspace), resolved(filepath.Dir(entry)))
+			_, ours := below(fspath.Resolve(m.workspace), fspath.Resolve(filepath.Dir(entry)))
 			switch {
 			case !inside || isDependency(name):
 			case shared || !ours:

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/fspath"
 	"loopgate/internal/proc"
 	"loopgate/internal/text"
 )
@@ -40,7 +41,7 @@ type environment struct {
 }
 
 func isVirtual(prefix string) bool {
-	return exists(filepath.Join(prefix, "pyvenv.cfg")) && len(within(prefix, "lib/*/site-packages")) > 0
+	return fspath.Exists(filepath.Join(prefix, "pyvenv.cfg")) && len(within(prefix, "lib/*/site-packages")) > 0
 }
 
 // virtualPrefix splits a path to the bin folder of a virtual environment, or to a program in it.
@@ -55,7 +56,7 @@ func virtualPrefix(path string) (prefix, rest string, found bool) {
 
 func virtualEnvironment(prefix string) *environment {
 	e := &environment{
-		prefix: prefix, virtual: true, program: resolved(filepath.Join(prefix, "bin", "python")),
+		prefix: prefix, virtual: true, program: fspath.Resolve(filepath.Join(prefix, "bin", "python")),
 		config: read(filepath.Join(prefix, "pyvenv.cfg")), scripts: []string{filepath.Join(prefix, "bin")},
 	}
 	for _, site := range within(prefix, "lib/*/site-packages") {
@@ -121,7 +122,7 @@ func (m *Map) standInFor(prefix string) (*environment, error) {
 }
 
 func (m *Map) adopt(e *environment) error {
-	e.standIn = m.private(fmt.Sprintf("python-%.4x", sha256.Sum256([]byte(resolved(e.prefix)+e.config+e.site))))
+	e.standIn = m.private(fmt.Sprintf("python-%.4x", sha256.Sum256([]byte(fspath.Resolve(e.prefix)+e.config+e.site))))
 	m.standIns[e.prefix] = e
 	return m.build(e)
 }
@@ -184,7 +185,7 @@ func lacks(program string) bool {
 func (e *environment) offer(program, own string) error {
 	interpreter := shebang(program)
 	isScript := strings.HasPrefix(filepath.Base(interpreter), "python") && filepath.IsAbs(interpreter) &&
-		(e.virtual || resolved(interpreter) == resolved(e.program))
+		(e.virtual || fspath.Resolve(interpreter) == fspath.Resolve(e.program))
 	if !isScript && !e.virtual {
 		return nil
 	}
@@ -209,7 +210,7 @@ var wholePath = text.Pattern(`"/[^"\n]+|'/[^'\n]+|[\s=]/[^\s"':;]+`)
 
 // renamed puts the stand-in for the environment in a script such as activate, however that spells its path.
 func (e *environment) renamed(script string) string {
-	prefix := resolved(e.prefix)
+	prefix := fspath.Resolve(e.prefix)
 	return wholePath().ReplaceAllStringFunc(script, func(match string) string {
 		lead, path := match[:1], match[1:]
 		for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '/') {
@@ -246,7 +247,7 @@ func (m *Map) hookFile() string { return m.private("hook", "sitecustomize.py") }
 
 func (m *Map) writeHook() error {
 	settings := fmt.Sprintf("CHECKOUT, WORKSPACE, SEEN = %s, %s, %s\n",
-		strconv.QuoteToASCII(m.checkout), strconv.QuoteToASCII(resolved(m.workspace)), strconv.QuoteToASCII(m.private("seen")))
+		strconv.QuoteToASCII(m.checkout), strconv.QuoteToASCII(fspath.Resolve(m.workspace)), strconv.QuoteToASCII(m.private("seen")))
 	if err := errors.Join(ownFolder(m.private("seen")), ownFolder(filepath.Dir(m.hookFile()))); err != nil {
 		return err
 	}
@@ -267,7 +268,7 @@ func (m *Map) DropBytecode() error {
 		switch {
 		case entry.Name() == ".git" || isDependency(entry.Name()):
 			return fs.SkipDir
-		case entry.Name() != "__pycache__" || exists(filepath.Join(m.checkout, name)) && m.tracks(name):
+		case entry.Name() != "__pycache__" || fspath.Exists(filepath.Join(m.checkout, name)) && m.tracks(name):
 			return nil
 		}
 		if err := os.RemoveAll(path); err != nil {

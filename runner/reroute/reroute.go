@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/fspath"
 )
 
 const largestText = 1 << 20
@@ -30,10 +31,10 @@ type Map struct {
 
 // New makes a Map, and touches nothing. tracks tells whether git tracks a path of the checkout, or anything below it.
 func New(checkout, workspace string, tracks func(name string) bool) *Map {
-	m := &Map{checkout: resolved(checkout), workspace: workspace, tracks: tracks, standIns: map[string]*environment{}}
+	m := &Map{checkout: fspath.Resolve(checkout), workspace: workspace, tracks: tracks, standIns: map[string]*environment{}}
 	m.spellings = []string{m.checkout, checkout}
 	for dir := os.Getenv("PWD"); filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
-		if resolved(dir) == m.checkout {
+		if fspath.Resolve(dir) == m.checkout {
 			m.spellings = append(m.spellings, dir)
 		}
 	}
@@ -56,8 +57,8 @@ func (m *Map) inCheckout(path string) (name string, inside bool) {
 	}
 	path = filepath.Clean(path)
 	// The last part stays as it is while it can: .venv/bin/python is a link that leads out.
-	for _, path := range []string{filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)), resolved(path)} {
-		if _, ours := below(resolved(m.area()), path); ours {
+	for _, path := range []string{filepath.Join(fspath.Resolve(filepath.Dir(path)), filepath.Base(path)), fspath.Resolve(path)} {
+		if _, ours := below(fspath.Resolve(m.area()), path); ours {
 			break
 		}
 		if name, inside := below(m.checkout, path); inside {
@@ -72,28 +73,12 @@ func (m *Map) twin(name string) string { return filepath.Join(m.workspace, name)
 
 // onlyInCheckout reports something that git ignores and that neither setup nor copy has brought.
 func (m *Map) onlyInCheckout(name string) bool {
-	return !exists(m.twin(name)) && exists(filepath.Join(m.checkout, name)) && !m.tracks(name)
+	return !fspath.Exists(m.twin(name)) && fspath.Exists(filepath.Join(m.checkout, name)) && !m.tracks(name)
 }
 
 func below(root, path string) (name string, inside bool) {
 	name, err := filepath.Rel(root, path)
 	return name, err == nil && filepath.IsLocal(name)
-}
-
-// resolved follows the links in as much of a path as exists.
-func resolved(path string) string {
-	if whole, err := filepath.EvalSymlinks(path); err == nil {
-		return whole
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func isFolder(path string) bool {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 )
 
@@ -234,7 +235,7 @@ func (r *Route) lend(folder, name string) (path []string, err error) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		program, own := filepath.Join(folder, entry.Name()), filepath.Join(name, entry.Name())
-		if !isProgram(program) || exists(r.m.twin(own)) || !isDependency(own) && r.m.tracks(own) {
+		if !isProgram(program) || fspath.Exists(r.m.twin(own)) || !isDependency(own) && r.m.tracks(own) {
 			continue
 		}
 		if r.tally == "" {
@@ -243,10 +244,10 @@ func (r *Route) lend(folder, name string) (path []string, err error) {
 			}
 		}
 		lent := filepath.Join(r.tally, entry.Name())
-		if path = []string{r.tally}; exists(lent) {
+		if path = []string{r.tally}; fspath.Exists(lent) {
 			continue
 		}
-		if target, inside := r.m.inCheckout(resolved(program)); !inside || isDependency(target) {
+		if target, inside := r.m.inCheckout(fspath.Resolve(program)); !inside || isDependency(target) {
 			err = os.Symlink(program, lent)
 		} else {
 			script := fmt.Sprintf("#!/bin/sh\necho %s >%s\nexec %s \"$@\"\n", text.ShellQuote(own), text.ShellQuote(lent+".used"), text.ShellQuote(program))

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"loopgate/internal/fspath"
 )
 
 // staleCopy is an installed file that no longer matches the project's file from which it was copied.
@@ -24,7 +26,7 @@ func (m *Map) Stale() bool {
 func (m *Map) staleCopies() []staleCopy {
 	copies := slices.Concat(m.stalePython(), m.staleNode())
 	for i, stale := range copies {
-		if name, inside := below(resolved(m.workspace), resolved(stale.installed)); inside {
+		if name, inside := below(fspath.Resolve(m.workspace), fspath.Resolve(stale.installed)); inside {
 			copies[i].installed = name
 		}
 	}
@@ -33,15 +35,15 @@ func (m *Map) staleCopies() []staleCopy {
 
 // inProject names a folder of the checkout or of the workspace.
 func (m *Map) inProject(path string) (name string, inside bool) {
-	if name, inside := below(resolved(m.workspace), resolved(path)); inside {
+	if name, inside := below(fspath.Resolve(m.workspace), fspath.Resolve(path)); inside {
 		return name, true
 	}
 	return m.inCheckout(path)
 }
 
 func (m *Map) differs(installed, source string) bool {
-	if !exists(m.twin(source)) {
-		return exists(filepath.Join(m.checkout, source)) && m.tracks(source)
+	if !fspath.Exists(m.twin(source)) {
+		return fspath.Exists(filepath.Join(m.checkout, source)) && m.tracks(source)
 	}
 	return read(installed) != read(m.twin(source))
 }
@@ -112,7 +114,7 @@ func (m *Map) staleNode() (copies []staleCopy) {
 }
 
 func (m *Map) stalePackage(installed, folder string) (copies []staleCopy) {
-	root := resolved(installed)
+	root := fspath.Resolve(installed)
 	if name, inside := m.inProject(root); inside && name == folder {
 		return nil
 	}

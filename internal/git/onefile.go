@@ -41,10 +41,28 @@ func (r *Repo) With(ctx context.Context, base, name, content string) (string, er
 	return r.store(ctx, "loopgate file", tree, base)
 }
 
-// Strays lists each file in the workspace that the last Restore did not put there, ignored ones included. A nested
-// repository is one name that ends in a slash.
-func (w *Workspace) Strays(ctx context.Context) ([]string, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.git().records(ctx, "ls-files", "-z", "--others")
+// Read returns a file of a commit, cut to limit bytes if limit is positive. A missing file is fs.ErrNotExist.
+func (r *Repo) Read(ctx context.Context, commit, name string, limit int) ([]byte, error) {
+	found, err := r.find(ctx, commit, name)
+	if err != nil {
+		return nil, err
+	}
+	return r.blob(ctx, found.id, limit)
+}
+
+func (r *Repo) find(ctx context.Context, commit, name string) (entry, error) {
+	entries, err := r.listTree(ctx, commit, name)
+	if err != nil {
+		return entry{}, err
+	}
+	if len(entries) != 1 || entries[0].path != name || entries[0].mode == modeSubmodule {
+		return entry{}, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+	}
+	return entries[0], nil
+}
+
+func (r *Repo) blob(ctx context.Context, id string, limit int) ([]byte, error) {
+	out := capped{limit: limit}
+	err := r.git().stream(ctx, &out, "cat-file", "blob", id)
+	return out.data, err
 }
