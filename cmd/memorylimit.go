@@ -18,3 +18,10 @@ func limitMemory(bytes int64) {
 		debug.SetMemoryLimit(bytes)
 	}
 }
+
+// collectOften is for a screen that holds much and changes little. It lets garbage add a quarter to what is held.
+func collectOften() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+}

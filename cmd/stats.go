@@ -38,6 +38,7 @@ func (a *app) statsCommand() *cobra.Command {
 			}
 			limitMemory(noMemoryLimit)
 			if a.interactive() {
+				collectOften()
 				return a.browse(command.Context(), project, dashboard.Route{Since: since})
 			}
 			summary, err := stats.Summarise(project.Store, presets.Resolve, since)
