@@ -6,6 +6,7 @@ import (
 
 	"loopgate/internal/text"
 	"loopgate/runner/learn"
+	"loopgate/state"
 	"loopgate/state/stats"
 	"loopgate/tui/layout"
 )
@@ -73,4 +74,12 @@ func (s *Screen) lessonNotes() []string {
 		return nil
 	}
 	return []string{"Worse since lesson " + strings.Join(worse, ", ") + ": see the Lessons tab"}
+}
+
+// learningNotes is brief, since all notes share one row.
+func (s *Screen) learningNotes() []string {
+	if usd := s.charges.Since(s.spans[s.span].since).CostUSD; usd != nil {
+		return []string{"learning cost " + state.Dollars(*usd) + " more"}
+	}
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"loopgate/runner/learn"
+	"loopgate/state"
 	"loopgate/tui/theme"
 	"loopgate/tui/tuitest"
 )
@@ -33,5 +34,14 @@ func TestALessonThatMadeThingsWorseIsPointedOutAndHasATab(t *testing.T) {
 	for width := 0; width < 130; width++ {
 		s.Resize(width, width%31)
 		tuitest.CheckFits(t, s.View(), width, width%31)
+	}
+}
+
+func TestTheCostOfLearningIsNoted(t *testing.T) {
+	s := showing(theme.Plain(), 30, "parser")
+	s.Update(loaded{history: s.history, charges: learn.Charges{{At: s.now(), Role: "reflector", Usage: state.Usage{USD: 0.25, HasCost: true}}}})
+	s.Resize(100, 23)
+	if view := s.View(); !strings.Contains(view, "learning cost $0.25 more") {
+		t.Errorf("got:\n%s", view)
 	}
 }

@@ -59,6 +59,7 @@ type Screen struct {
 	loaded     bool
 	history    stats.History
 	effects    []learn.Effect
+	charges    learn.Charges
 	journals   map[string]bool // the runs that can still be opened
 	spans      []span
 	span       int
@@ -79,6 +80,7 @@ type (
 	loaded struct {
 		history  stats.History
 		effects  []learn.Effect
+		charges  learn.Charges
 		journals map[string]bool
 		err      error
 	}
@@ -120,7 +122,8 @@ func (s *Screen) Init() tea.Cmd {
 		if msg.err == nil {
 			msg.effects, msg.err = learn.Effects(s.store)
 		}
-		ids, _ := s.store.IDs() // without them the figures still stand
+		msg.charges, _ = learn.ReadCharges(s.store) // they are only a note
+		ids, _ := s.store.IDs()                     // without them the figures still stand
 		for _, id := range ids {
 			msg.journals[id] = true
 		}
@@ -135,6 +138,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		return s.Init()
 	case loaded:
 		s.loaded, s.history, s.journals, s.effects = true, msg.history, msg.journals, msg.effects
+		s.charges = msg.charges
 		s.tab %= len(s.tabNames())
 		s.regroup()
 		return route.Fail(msg.err)
@@ -215,7 +219,7 @@ func (s *Screen) regroup() {
 		was = s.selected().name
 	}
 	report := s.history.Report(s.spans[s.span].since)
-	s.notes, s.groups, s.drawn = append(s.lessonNotes(), report.Notes()...), nil, nil
+	s.notes, s.groups, s.drawn = slices.Concat(s.lessonNotes(), report.Notes(), s.learningNotes()), nil, nil
 	if s.tab == byLesson {
 		s.table, s.runs = s.lessonTable(), nil
 		return
