@@ -29,7 +29,7 @@ type group struct {
 // Help is the text of --help. The examples come last, so that they are what stays on a short screen.
 func Help(command *cobra.Command) string {
 	blocks := []string{describe(command), "Usage:\n  " + synopsis(command)}
-	if strings.Contains(command.Use, "[RUN]") {
+	if strings.Contains(command.Use, "[RUN]") && !strings.Contains(command.Long, "With no RUN") { // else it has a rule of its own
 		blocks = append(blocks, wrap(aboutRun, 0))
 	}
 	var lists [][]entry
