@@ -3,10 +3,8 @@ package cmd
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
-	"loopgate/internal/text"
 	"loopgate/state/vault"
 )
 
@@ -27,7 +25,8 @@ func (a *app) sessionStartHook(ctx context.Context) error {
 		a.warn(err.Error())
 		return nil
 	}
-	memory, err := v.Recall(vault.Request{Project: vault.ProjectOf(a.chatFolder(ctx)), Chat: true, Secrets: text.NewMasker(os.Environ(), nil)})
+	project := vault.ProjectOf(a.chatFolder(ctx))
+	memory, err := v.Recall(vault.Request{Project: project, Chat: true, Secrets: project.Secrets()})
 	if a.warnOfVault(err); memory.Text != "" {
 		var reply sessionContext
 		reply.Output.Event, reply.Output.Context = "SessionStart", memory.Text

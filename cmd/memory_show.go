@@ -2,12 +2,10 @@ package cmd
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"loopgate/internal/text"
 	"loopgate/state/vault"
 )
 
@@ -33,7 +31,7 @@ func (a *app) memoryShowCommand() *cobra.Command {
 				return err
 			}
 			memory, err := v.Recall(vault.Request{
-				Project: project, Chat: reader == "chat", Goal: strings.Join(args, " "), Secrets: text.NewMasker(os.Environ(), nil),
+				Project: project, Chat: reader == "chat", Goal: strings.Join(args, " "), Secrets: project.Secrets(),
 			})
 			a.warnOfVault(err)
 			shown := shownMemory{v.Root, project, memory.Text, append([]string{}, memory.Lessons...)}

@@ -18,6 +18,7 @@ var (
 	secretName  = Pattern(`(?i)(KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|PRIVATE|COOKIE|(^|_)(AUTH|PASS|PAT|PW|DSN)($|_))`)
 	urlPassword = Pattern(`://[^/\s:@]*:([^@\s]+)@`)
 	assignment  = Pattern(`^(?:export\s+)?["']?([\w./:@-]+?)["']?\s*(?:=|:\s|":)\s*(.*)$`)
+	longStretch = Pattern(`[A-Za-z0-9+]{12,}`)
 	plainWord   = Pattern(`^[a-z]+$`)
 )
 
@@ -29,6 +30,20 @@ type Masker struct {
 
 // NewMasker learns secrets from an environment, and from the contents of files such as .env.
 func NewMasker(environ, files []string) *Masker {
+	return newMasker(environ, files, func(value string) bool {
+		return len(value) >= shortestUnnamed && !plainWord().MatchString(value) && !strings.Contains(value, " ")
+	})
+}
+
+// NewNoteMasker is NewMasker for notes, which rightly tell of the addresses and names that a .env file holds too.
+// A value whose name says nothing is a secret only if a long stretch of it looks random.
+func NewNoteMasker(environ, files []string) *Masker {
+	return newMasker(environ, files, func(value string) bool {
+		return slices.ContainsFunc(longStretch().FindAllString(value, -1), looksRandom)
+	})
+}
+
+func newMasker(environ, files []string, opaque func(value string) bool) *Masker {
 	m := &Masker{}
 	for _, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
@@ -44,8 +59,7 @@ func NewMasker(environ, files []string) *Masker {
 			if parts := assignment().FindStringSubmatch(value); parts != nil && strings.Trim(parts[2], "=") != "" {
 				name, value = parts[1], unquote(parts[2])
 			}
-			opaque := len(value) >= shortestUnnamed && !plainWord().MatchString(value) && !strings.Contains(value, " ")
-			m.learn(value, secretName().MatchString(name) || opaque)
+			m.learn(value, secretName().MatchString(name) || opaque(value))
 		}
 	}
 	slices.SortFunc(m.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })

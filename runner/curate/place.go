@@ -138,7 +138,7 @@ func digest(parts ...string) string {
 
 // secrets knows those that this machine holds, in the environment or in the project's .env files.
 func (p *Place) secrets() *text.Masker {
-	return text.NewMasker(os.Environ(), []string{readSmall(p.in(".env")), readSmall(p.in(".env.local"))})
+	return text.NewNoteMasker(os.Environ(), []string{readSmall(p.in(".env")), readSmall(p.in(".env.local"))})
 }
 
 func refuse(format string, args ...any) error {

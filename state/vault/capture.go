@@ -51,15 +51,17 @@ func (v *Vault) Capture(ctx context.Context, p Project, now time.Time, f Fact) (
 }
 
 // RefuseSecret is an error if s holds something shaped like a secret, or one from the environment.
-func RefuseSecret(s string) error {
-	if kind := text.NewMasker(os.Environ(), nil).Find(s); kind != "" {
+func RefuseSecret(s string) error { return refuseKnown(Project{}.Secrets(), s) }
+
+func refuseKnown(secrets *text.Masker, s string) error {
+	if kind := secrets.Find(s); kind != "" {
 		return refuse("that holds %s, and secrets are never saved; say where it is kept instead", kind)
 	}
 	return nil
 }
 
 func (c *Change) capture(p Project, now time.Time, f Fact, to audience) (Captured, error) {
-	if err := RefuseSecret(f.Topic + "\n" + f.Text); err != nil {
+	if err := refuseKnown(p.Secrets(), f.Topic+"\n"+f.Text); err != nil {
 		return Captured{}, err
 	}
 	if f.Topic = text.Line(f.Topic); f.Topic != "" && slugOf(f.Topic) == "" {

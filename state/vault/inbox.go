@@ -48,7 +48,7 @@ type Item struct {
 func (v *Vault) Inbox(p Project) ([]Item, error) {
 	names, listErr := v.List(InboxDir)
 	found, err := readAll(v, names, itemsOf)
-	items, seen := []Item{}, map[string]bool{}
+	items, seen, secrets := []Item{}, map[string]bool{}, p.Secrets()
 	for _, item := range slices.Concat(found...) {
 		if !p.sees(audience(item.Marks)) || seen[item.ID] {
 			continue
@@ -56,7 +56,7 @@ func (v *Vault) Inbox(p Project) ([]Item, error) {
 		seen[item.ID], item.Kind = true, guess(item.Text)
 		if len(item.Text) > longestItem {
 			item.Text, item.Kind, item.Held = shown(item.Text, longestExcerpt), Unsorted, "it is too long; move it yourself"
-		} else if RefuseSecret(item.Text) != nil {
+		} else if secrets.Find(item.Text) != "" {
 			item.Text, item.Kind, item.Held = "(not shown)", Unsorted, "it holds a secret; take that out of "+text.Line(item.Path)
 		}
 		items = append(items, item)

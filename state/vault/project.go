@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"loopgate/internal/fspath"
+	"loopgate/internal/text"
 	"loopgate/specs"
 )
 
@@ -20,6 +21,18 @@ type Project struct {
 	Name   string `json:"name"`
 	InRepo bool   `json:"-"`
 	local  string // the ID that it has without a remote
+	home   string // its main checkout
+}
+
+// Secrets knows the secrets of the environment and of the project's .env files.
+func (p Project) Secrets() *text.Masker {
+	var files []string
+	for _, name := range []string{".env", ".env.local"} {
+		if content, err := specs.ReadText(filepath.Join(p.home, name), 1<<20); err == nil && p.home != "" {
+			files = append(files, content)
+		}
+	}
+	return text.NewNoteMasker(os.Environ(), files)
 }
 
 // owns reports whether a stored project id is this project's, now or from before it had a remote.
@@ -38,9 +51,9 @@ func ProjectOf(dir string) Project {
 	name, local := identify(home)
 	if remote := origin(config); remote != "" {
 		name, id := identify(address(remote, home))
-		return Project{ID: id, Name: name, InRepo: true, local: local}
+		return Project{ID: id, Name: name, InRepo: true, local: local, home: home}
 	}
-	return Project{ID: local, Name: name, InRepo: common != "", local: local}
+	return Project{ID: local, Name: name, InRepo: common != "", local: local, home: home}
 }
 
 func identify(place string) (name, id string) {

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"time"
 	"unicode/utf16"
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"loopgate/internal/text"
 	"loopgate/state"
 	"loopgate/state/vault"
 	"loopgate/tui/layout"
@@ -35,7 +33,7 @@ func characters(s string) int { return len(utf16.Encode([]rune(s))) }
 func (w *workingTab) load() tea.Cmd {
 	v, scope := w.s.vault, w.s.scope
 	return w.s.read(&w.list, func() (func(), error) {
-		request := vault.Request{Project: scope, Secrets: text.NewMasker(os.Environ(), nil)}
+		request := vault.Request{Project: scope, Secrets: scope.Secrets()}
 		run, runErr := v.Recall(request)
 		request.Chat = true
 		chat, chatErr := v.Recall(request)
