@@ -31,7 +31,8 @@ With --pre-push, read what git gives that hook instead; exit 1 refuses the push.
 				_ = curate.Capture(command.Context(), a.in) // a lost record must never disturb a chat
 				return nil
 			case start:
-				return a.sessionStartHook(command.Context())
+				a.sessionStartHook(command.Context())
+				return nil
 			case stop:
 				return a.stopHook(command.Context())
 			case push:

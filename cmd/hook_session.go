@@ -17,13 +17,13 @@ type sessionContext struct {
 }
 
 // sessionStartHook never fails a chat: whatever is wrong with the vault, it gives what it can.
-func (a *app) sessionStartHook(ctx context.Context) error {
+func (a *app) sessionStartHook(ctx context.Context) {
 	v, err := vault.Find()
 	if errors.Is(err, vault.ErrNone) || vault.RefuseInRun() != nil {
-		return nil
+		return
 	} else if err != nil {
 		a.warn(err.Error())
-		return nil
+		return
 	}
 	project := vault.ProjectOf(a.chatFolder(ctx))
 	memory, err := v.Recall(vault.Request{Project: project, Chat: true, Secrets: project.Secrets()})
@@ -32,7 +32,6 @@ func (a *app) sessionStartHook(ctx context.Context) error {
 		reply.Output.Event, reply.Output.Context = "SessionStart", memory.Text
 		_ = a.printJSON(reply) // the chat has gone
 	}
-	return nil
 }
 
 // chatFolder reads the hook's event. It does not wait long for a caller that sends none.

@@ -79,6 +79,7 @@ func (a *app) placeForVault(ctx context.Context, args []string, yes bool) (strin
 	}
 	answer, more, err := a.readAnswer(ctx, "Where should the vault be? A number or a path [1]:")
 	number, notNumber := strconv.Atoi(answer)
+	isNumber := notNumber == nil
 	switch {
 	case err != nil:
 		return "", err
@@ -86,7 +87,7 @@ func (a *app) placeForVault(ctx context.Context, args []string, yes bool) (strin
 		return "", usage(errors.New("no place was chosen, so nothing was made"))
 	case answer == "" || isYes(answer):
 		return offers[0].Path, nil
-	case notNumber != nil:
+	case !isNumber:
 		return answer, nil
 	case number < 1 || number > len(offers):
 		return "", usage(fmt.Errorf("there is no place %d; give a number from the list, or a path", number))

@@ -22,7 +22,7 @@ const (
 // View implements route.Screen.
 func (s *Screen) View() string {
 	t := s.theme
-	lines := []string{layout.Spread(" "+t.Title.Render("loopgate")+t.Muted.Render(theme.Dot)+t.Bold.Render("Stats"),
+	lines := []string{layout.Spread(t.Heading("Stats"),
 		t.Accent.Render(s.spans[s.span].name)+" ", s.width)}
 	box := layout.Box{Title: s.tabLine(), Width: s.width, Height: s.tableHeight()}
 	switch {
