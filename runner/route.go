@@ -2,7 +2,10 @@ package runner
 
 import (
 	"context"
+	"errors"
+	"os"
 	"sync"
+	"time"
 
 	"loopgate/internal/proc"
 	"loopgate/runner/reroute"
@@ -63,6 +66,18 @@ func (w *worksite) agentRoutes(scratch string) ([]string, error) {
 		return nil, nil
 	}
 	return w.routes.AgentEnv(scratch)
+}
+
+// mendRoutes undoes what an agent wrote into a Python stand-in. Setup then has to install there again.
+func (w *worksite) mendRoutes(since time.Time) error {
+	if w.routes == nil {
+		return nil
+	}
+	dropped, err := w.routes.DropPatched(since)
+	if dropped {
+		err = errors.Join(err, os.RemoveAll(w.path("setup")))
+	}
+	return err
 }
 
 // doubtFlags keeps a pass that may be about other code from landing unseen.

@@ -50,7 +50,11 @@ func (w *worksite) beginTurn(name string, lock state.PhaseLock, round int) (*tur
 }
 
 func (t *turn) take(ctx context.Context, emit func(agents.Event)) (agents.Reply, error) {
+	began := time.Now()
 	reply, err := t.agent.Call(ctx, t.Request, emit)
+	if mendErr := t.site.mendRoutes(began); mendErr != nil {
+		return reply, mendErr
+	}
 	return reply, t.site.maskFailure(err)
 }
 
