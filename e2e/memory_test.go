@@ -89,7 +89,9 @@ func (w *world) vault() string {
 // startOfChat is what the hook gives a new chat.
 func (w *world) startOfChat() string {
 	w.t.Helper()
-	var given struct{ HookSpecificOutput struct{ AdditionalContext string } }
+	var given struct {
+		HookSpecificOutput struct{ AdditionalContext string }
+	}
 	output := w.run(0, "sh", "-c", `echo '{"source": "startup", "cwd": "'"$PWD"'"}' | loopgate hook --session-start`)
 	if err := json.Unmarshal([]byte(output), &given); err != nil {
 		w.t.Fatalf("%v in %q", err, output)
