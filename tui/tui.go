@@ -15,11 +15,7 @@ import (
 	"loopgate/tui/terminal"
 )
 
-const (
-	hangUpGrace = 500 * time.Millisecond
-	// Bubble Tea wakes for each frame even when nothing has changed, and that is most of what a waiting screen costs.
-	framesPerSecond = 40
-)
+const hangUpGrace = 500 * time.Millisecond
 
 // ErrInterrupted means that the user pressed Ctrl+C.
 var ErrInterrupted = errors.New("interrupted")
@@ -44,8 +40,10 @@ func Run(ctx context.Context, o Options) error {
 	defer cancel()
 	r := newRoot(env{inner, o.Project, terminal.Theme(o.Theme, o.In, o.Out)}, o)
 	r.alert = func(message string) { terminal.Alert(o.Out, message) }
-	_, err := tea.NewProgram(r, tea.WithContext(inner), tea.WithInput(o.In), tea.WithOutput(o.Out), tea.WithAltScreen(),
-		tea.WithMouseCellMotion(), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond)).Run()
+	model := &paced{root: r}
+	model.program = tea.NewProgram(model, tea.WithContext(inner), tea.WithInput(o.In), tea.WithOutput(o.Out), tea.WithAltScreen(),
+		tea.WithMouseCellMotion(), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
+	_, err := model.program.Run()
 	if err != nil {
 		// A closed terminal fails the read a moment before its signal ends ctx.
 		select {
