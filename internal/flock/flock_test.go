@@ -35,3 +35,32 @@ func TestALockHasOneHolderAtATime(t *testing.T) {
 	}
 	release()
 }
+
+func TestAWaiterGetsTheLockOnceItIsReleased(t *testing.T) {
+	dir := t.TempDir()
+	open := func() *os.File {
+		folder, err := os.Open(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = folder.Close() })
+		return folder
+	}
+	first, second, onlooker := open(), open(), open()
+	if Held(onlooker) {
+		t.Error("it is held before anyone took it")
+	}
+	if _, err := Take(t.Context(), first, 0); err != nil {
+		t.Fatal(err)
+	}
+	asked := 0
+	err := Wait(t.Context(), second, func(time.Duration) error {
+		if asked++; asked == 2 {
+			Release(first)
+		}
+		return nil
+	})
+	if err != nil || asked != 2 || !Held(onlooker) {
+		t.Errorf("after %d tries: %v, held: %v", asked, err, Held(onlooker))
+	}
+}
