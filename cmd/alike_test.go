@@ -13,6 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"loopgate/cmd/internal/cli"
 )
 
 func eachBelow(command *cobra.Command, visit func(name string, command *cobra.Command)) {
@@ -33,7 +35,7 @@ func TestFlagsAreAlikeAcrossCommands(t *testing.T) {
 	// A command with the one flag has the other too.
 	implies := map[string]string{"maker": "agent", "checker": "agent", "slug": "name", "print": "dry-run", "last": "count"}
 	first := map[string]*pflag.Flag{}
-	eachBelow((&app{}).root(), func(name string, command *cobra.Command) {
+	eachBelow(newRoot(new(cli.App)), func(name string, command *cobra.Command) {
 		has := func(flag string) bool { return command.Flag(flag) != nil }
 		if roles, calls := callers[name]; calls {
 			for _, flag := range append(roles, "agent") {
@@ -65,7 +67,7 @@ func TestFlagsAreAlikeAcrossCommands(t *testing.T) {
 
 func TestAnotherSpellingSetsTheSameFlag(t *testing.T) {
 	for _, spelling := range spellings {
-		command, _, err := (&app{}).root().Find(strings.Fields(spelling.command))
+		command, _, err := newRoot(new(cli.App)).Find(strings.Fields(spelling.command))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -95,11 +97,11 @@ func TestEveryCommandAnswersInJSONOrRefuses(t *testing.T) {
 		_ = command.Run() // the exit code tells
 		return out.String(), errOut.String(), command.ProcessState.ExitCode()
 	}
-	if stdout, stderr, code := loopgate("run", "fix"); code != int(exitGate) {
+	if stdout, stderr, code := loopgate("run", "fix"); code != int(cli.ExitGate) {
 		t.Fatalf("run exits %d:\n%s%s", code, stdout, stderr)
 	}
 	oddKey := regexp.MustCompile(`[{,]"([A-Z]\w*|\w+_\w+)":`)
-	eachBelow((&app{}).root(), func(name string, command *cobra.Command) {
+	eachBelow(newRoot(new(cli.App)), func(name string, command *cobra.Command) {
 		if command.HasSubCommands() || slices.Contains(ownFormat, strings.Fields(name)[0]) {
 			return
 		}

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+
+	"loopgate/cmd/internal/cli"
 )
 
 // The plugin is the chat prompts as rendered, so a renamed command or flag shows up here.
@@ -27,7 +29,7 @@ func TestChatPromptsNameRealCommands(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, match := range mention.FindAllStringSubmatch(string(content), -1) {
-			command, rest, err := new(app).root().Find(strings.Fields(match[1] + match[2]))
+			command, rest, err := newRoot(new(cli.App)).Find(strings.Fields(match[1] + match[2]))
 			if err != nil || !command.HasParent() || command.HasSubCommands() && len(rest) > 0 && rest[0][0] != '-' {
 				t.Errorf("%s: there is no command %q", file, match[0])
 				continue

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"loopgate/cmd/internal/cli"
 	"loopgate/internal/manual"
 )
 
@@ -25,7 +26,7 @@ func helpCommand() *cobra.Command {
 				err = fmt.Errorf("there is no command %q; `%s --help` lists what there is", strings.Join(args, " "), topic.CommandPath())
 			}
 			if err != nil {
-				return usage(err)
+				return cli.Usage(err)
 			}
 			return topic.Help()
 		},

@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"loopgate/cmd/internal/cli"
 	"loopgate/internal/manual"
 	"loopgate/internal/version"
 )
@@ -21,7 +22,7 @@ import (
 const commandReference = "../docs/commands.md"
 
 func wholeTree() *cobra.Command {
-	root := new(app).root()
+	root := newRoot(new(cli.App))
 	root.InitDefaultHelpCmd()
 	return root
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"loopgate/cmd/internal/cli"
 	"loopgate/internal/git"
 )
 
@@ -27,7 +28,7 @@ func TestAnInterruptEndsEveryWaitForStdin(t *testing.T) {
 			_, _ = typist.WriteString(strings.Repeat(" ", 256<<10)) // more than a pipe holds, so it returns once reading has begun
 			interrupt()
 		}()
-		root := (&app{in: in}).root()
+		root := newRoot(&cli.App{In: in, Policies: policies})
 		root.SetArgs(strings.Fields(line))
 		if err := root.ExecuteContext(ctx); err == nil || ctx.Err() == nil {
 			t.Errorf("%s ended with %v, and not for the interrupt", line, err)

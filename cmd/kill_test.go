@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"loopgate/cmd/internal/cli"
 	"loopgate/runner"
 	"loopgate/state"
 )
@@ -105,7 +106,7 @@ func (w world) status() (report state.Report) {
 // finish resumes the run, approves it if it has to, and checks that it landed once.
 func (w world) finish() state.Report {
 	output, code := w.run("loopgate", "resume", "fix")
-	if code == int(exitGate) {
+	if code == int(cli.ExitGate) {
 		output, code = w.run("loopgate", "approve", "fix")
 	}
 	if code != 0 || w.read("repo/a.txt") != "new\n" || strings.Count(w.read("repo/.loops/history.jsonl"), "\n") != 1 ||

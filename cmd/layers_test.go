@@ -13,6 +13,8 @@ import (
 var rows = [][]string{
 	{"cmd/loopgate", "cmd/", "bench", "e2e", "e2e/", "examples", "examples/"},
 	{"cmd"},
+	{"cmd/internal/runs", "cmd/internal/setup", "cmd/internal/long", "cmd/internal/research", "cmd/internal/memory", "cmd/internal/chats"},
+	{"cmd/internal/cli"},
 	{"tui", "tui/"},
 	{"runner/", "agents/"},
 	{"runner"},
@@ -27,7 +29,7 @@ var rows = [][]string{
 }
 
 // The screens build on one another, and so do the policies.
-var families = []int{2, 3}
+var families = []int{rowOf("tui"), rowOf("runner/")}
 
 func rowOf(name string) int {
 	if row := slices.IndexFunc(rows, func(names []string) bool { return slices.Contains(names, name) }); row >= 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"loopgate/cmd/internal/cli"
 	"loopgate/tui/tuitest"
 )
 
@@ -19,14 +20,14 @@ func TestKillAtEveryGitCallOfApplyingALesson(t *testing.T) {
 	w.env = append(w.env, "LOOPGATE_VAULT="+filepath.Join(w.dir, "vault"), "SAVED="+t.TempDir())
 	const toGate = `for i in 1 2; do loopgate run look; loopgate approve look; done; echo mine >mine.txt; git add mine.txt
 		loopgate memory improve --agent checker; code=$?; cp -Rp "$WORK/repo" "$WORK/vault" "$SAVED"; exit $code`
-	if output, code := w.run("sh", "-c", toGate); code != int(exitGate) {
+	if output, code := w.run("sh", "-c", toGate); code != int(cli.ExitGate) {
 		t.Fatalf("exit %d:\n%s", code, output)
 	}
 	for n := 1; ; n++ {
 		w.run("sh", "-c", `cd "$WORK"; rm -rf repo vault seen/git-calls; cp -Rp "$SAVED"/* .`)
 		_, killed := w.run("env", fmt.Sprint("KILL_AT=", n), "loopgate", "approve", "improve")
 		output, code := w.run("loopgate", "resume", "improve")
-		if code == int(exitGate) {
+		if code == int(cli.ExitGate) {
 			output, code = w.run("loopgate", "approve", "improve")
 		}
 		got, _ := w.run("sh", "-c", "git status --porcelain -- ':!.loops'; git rev-list --count HEAD; cat CLAUDE.md; loopgate memory show | grep -c aloud")

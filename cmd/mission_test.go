@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"loopgate/cmd/internal/cli"
 	"loopgate/internal/proc"
 	"loopgate/state"
 	"loopgate/tui/tuitest"
@@ -85,7 +86,7 @@ func TestKillALongMissionAtRandomPoints(t *testing.T) {
 		}
 		args = []string{"resume", "count"}
 	}
-	if output, code := w.run(binary, args...); code != int(exitGate) {
+	if output, code := w.run(binary, args...); code != int(cli.ExitGate) {
 		t.Fatalf("exit %d: %s", code, output[max(0, len(output)-2000):])
 	}
 	if _, code := w.run(binary, "approve", "count"); code != 0 || w.read("repo/a.txt") != "500\n" {

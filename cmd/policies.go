@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"loopgate/cmd/internal/cli"
 	"loopgate/runner"
 	"loopgate/runner/learn"
 	"loopgate/runner/mission"
@@ -21,4 +22,10 @@ var policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, erro
 	refine.Kind:         refine.New,
 	runner.ScoredPolicy: scored.New,
 	tx.Kind:             tx.New,
+}
+
+// researchPolicy is research.New with room for a long search.
+func researchPolicy(project *runner.Project, run *state.Run) (runner.Policy, error) {
+	cli.RoomForResearch()
+	return research.New(project, run)
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"loopgate/cmd/internal/cli"
 )
 
 // A scored run that is killed around any of its own steps goes on to the same attempts, prompts and result.
@@ -41,7 +43,7 @@ func TestScoredRunResumesExactly(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, files)
 			_, killed := w.run("drive-to-die", strconv.Itoa(i+1))
-			if _, code := w.run("loopgate", "resume", "fix"); killed != -1 || code != int(exitNoPass) || outcome(w) != want {
+			if _, code := w.run("loopgate", "resume", "fix"); killed != -1 || code != int(cli.ExitNoPass) || outcome(w) != want {
 				t.Fatalf("exit %d, then %d\n%s\nwant\n%s", killed, code, outcome(w), want)
 			}
 		})

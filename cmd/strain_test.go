@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"loopgate/cmd/internal/cli"
 	"loopgate/internal/text"
 	"loopgate/tui/tuitest"
 )
@@ -32,7 +33,7 @@ print(code, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)`
 	}
 	var code, mib int
 	output, _ := w.run("python3", "-c", peak, binary, "run", "fix")
-	if _, err := fmt.Sscan(output, &code, &mib); err != nil || code != int(exitGate) || mib >= 60 {
+	if _, err := fmt.Sscan(output, &code, &mib); err != nil || code != int(cli.ExitGate) || mib >= 60 {
 		t.Fatalf("exit code and peak MiB: %q", output)
 	}
 	t.Logf("peak: %d MiB", mib)

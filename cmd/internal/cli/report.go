@@ -1,0 +1,194 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"loopgate/agents/install"
+	"loopgate/internal/git"
+	"loopgate/internal/text"
+	"loopgate/runner"
+	"loopgate/runner/mission"
+	"loopgate/state"
+)
+
+// Report prints where a run stands, and what to do next.
+func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
+	run, err := project.Store.Load(id)
+	if err != nil {
+		return nil, err
+	}
+	if a.JSON {
+		return run, a.PrintJSON(project.Store.Report(run))
+	}
+	var out strings.Builder
+	p := &Printer{Out: &out, Change: a.ToldChange}
+	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.NoPass) {
+		p.Line("")
+		p.evidence(run, result)
+	}
+	if recap := run.Recap(); len(recap) > 0 && (run.Status == state.AtGate || run.Status.Finished()) {
+		p.Line("")
+		for _, line := range recap {
+			p.Line("%s", line)
+		}
+	}
+	p.Line("")
+	p.Line("%s: %s", run.ID, Standing(run))
+	if reason := run.Reason(); reason != "" {
+		p.Line("  %s", reason)
+	}
+	if run.Pause != nil && run.Pause.Fix != "" {
+		p.Line("  fix: %s", run.Pause.Fix)
+	}
+	if run.PauseAsked && run.Live {
+		p.Line("  it pauses when this phase ends; `loopgate pause --now` stops it at once")
+	}
+	if run.KeptOn != "" && !strings.Contains(run.Reason(), run.KeptOn) {
+		p.Line("  the work is on branch %s", run.KeptOn)
+	}
+	if run.Focus != nil && !run.Status.Finished() && !strings.Contains(run.Reason(), run.Focus.Title) {
+		p.Line("  now: %s", run.Focus.Title)
+	}
+	if run.Wait != nil {
+		p.Line("  waiting until %s: %s", run.Wait.Until.Local().Format("Mon 15:04:05"), run.Wait.Why)
+	}
+	if run.Damage != "" {
+		p.Line("  warning: %s", run.Damage)
+	}
+	name := run.ID
+	if latest, _ := project.Store.Latest(run.Spec.Slug); latest == run.ID {
+		name = run.Spec.Slug
+	}
+	if run.Ending != nil && run.Ending.Limit == state.Conflict && run.KeptOn != "" {
+		p.Line("  next: commit or stash your own work, then `git cherry-pick %s`", run.KeptOn)
+	}
+	for _, step := range nextSteps(run) {
+		p.Line("  next: loopgate %s", strings.ReplaceAll(step, "RUN", name))
+	}
+	_, err = fmt.Fprint(a.Out, project.Secrets(run.Config).Mask(out.String()))
+	return run, err
+}
+
+func Standing(run *state.Run) string {
+	words := map[state.Status]string{
+		state.Running: "running (" + string(run.Phase) + ")", state.AtGate: "waiting at the gate", state.OnPause: "paused",
+		state.Accepted: "accepted", state.NoPass: "no pass", state.Abandoned: "abandoned",
+	}[run.State()]
+	if run.Undone {
+		words += ", then undone"
+	}
+	if len(run.Rounds) == 0 {
+		return words + ", before round 1"
+	}
+	return fmt.Sprintf("%s, round %d of %d, %s, %s", words, len(run.Rounds), run.MaxRounds, run.Elapsed(time.Now()).Round(time.Second), run.Spend())
+}
+
+func nextSteps(run *state.Run) []string {
+	var steps []string
+	if run.Unlanded() && run.State() != state.Running {
+		steps = append(steps, "diff RUN")
+	}
+	switch {
+	case run.State() == state.Running:
+		return []string{"watch RUN"}
+	case run.State() == state.OnPause && run.Spec.Maker == runner.ChatAgent:
+		return []string{"chat next RUN, from the agent chat"}
+	case run.State() == state.OnPause:
+		return []string{"resume RUN"}
+	case run.Gate != nil && run.Gate.Kind.Approvable():
+		return append(steps, "approve RUN", `reject RUN -m "what to change"`)
+	case run.Gate != nil && len(run.Ledger.Blockers()) > 0:
+		return append(steps, `reject RUN -m "your reply"`, "waive RUN "+run.Ledger.Blockers()[0].ID, "abandon RUN")
+	case run.Gate != nil:
+		return append(steps, `reject RUN -m "your reply"`, "abandon RUN")
+	case run.Landed && run.Land == git.LandPR:
+		return nil
+	case run.Landed && !run.Undone:
+		return []string{"undo RUN, to take it back"}
+	case run.Ending.Limit == state.OutOfProgress && run.Spec.Scored():
+		steps = append(steps, "history RUN", "reset circuit RUN")
+	case mission.Stalled(run):
+		steps = append(steps, `resume RUN -m "what to try"`)
+	case run.Ending.Limit == state.PastDeadline:
+		steps = append(steps, "resume RUN --deadline 2h")
+	case run.Ending.Limit == state.OutOfRounds:
+		steps = append(steps, "resume RUN --rounds 2")
+	case run.Ending.Limit == state.OutOfBudget:
+		steps = append(steps, "resume RUN --budget CAPS")
+	}
+	if run.Unlanded() {
+		steps = append(steps, "keep RUN")
+	}
+	return steps
+}
+
+// evidence is the gate screen in lines.
+func (p *Printer) evidence(run *state.Run, round *state.Round) {
+	for _, flag := range round.Flags() {
+		p.Line("flag: %s", flag)
+	}
+	if list, ok := run.List(); ok && run.Gate.Kind == state.Checkpoint {
+		p.Line("tasks:")
+		p.Quote(list)
+		return
+	}
+	if !run.Spec.Autonomy.Edits() || (run.Focus != nil && round.ByUser) {
+		p.Line("report:")
+		p.Quote(round.Made.Message)
+	}
+	if run.Spec.Autonomy.Edits() && p.Change != round.Made.Size() {
+		p.Line("change: %s", round.Made.Size())
+	}
+	for _, check := range round.Checks {
+		before := ""
+		if baseline, ran := run.BaselineOf(check.Name); ran && baseline.Passed != check.Passed {
+			before = "; before the run it " + baseline.Outcome()
+		}
+		p.Line("check %s: %s%s", check.Name, check.Outcome(), before)
+	}
+	if round.Verdict != nil {
+		p.Line("checker: %s", round.Verdict.Verdict)
+		p.Quote(round.Verdict.Summary)
+		for i, rule := range run.Rules() {
+			switch result, given := round.Verdict.Rule(i + 1); {
+			case !given:
+				p.Line("rule %d, no evidence given: %s", i+1, rule)
+			case result.Met:
+				p.Line("rule %d, met: %s\n%s", i+1, rule, result.Evidence)
+			default:
+				p.Line("rule %d, NOT met: %s\n%s", i+1, rule, result.Evidence)
+			}
+		}
+	}
+	for _, entry := range run.Ledger {
+		p.Line("finding, %s: %s", entry.State, entry.Finding)
+	}
+}
+
+// ReportFiles prints what was changed, on failure too.
+func (a *App) ReportFiles(report install.Report, err error) error {
+	switch {
+	case err != nil && len(report.Changes) == 0:
+		return Usage(err)
+	case a.JSON:
+		return errors.Join(err, a.PrintJSON(report))
+	}
+	changes := slices.DeleteFunc(report.Changes, func(c install.Change) bool { return c.Action == install.Unchanged })
+	for _, change := range changes {
+		if change.Why != "" {
+			change.Path += " (" + change.Why + ")"
+		}
+		a.Say("%-7s  %s", change.Action, text.Line(change.Path))
+	}
+	if len(changes) == 0 {
+		a.Say("Nothing to change.")
+	}
+	for _, note := range report.Notes {
+		a.Say("note: %s", note)
+	}
+	return err
+}

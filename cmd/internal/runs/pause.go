@@ -1,0 +1,33 @@
+package runs
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/cmd/internal/cli"
+	"loopgate/runner"
+	"loopgate/state"
+)
+
+func (a *app) pauseCommand() *cobra.Command {
+	var now bool
+	command := &cobra.Command{
+		Use:   "pause [RUN]",
+		Short: "Pause a run when its phase ends",
+		Example: `  loopgate pause
+  loopgate pause bug-hunt --now`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: a.Act(func(ctx context.Context, project *runner.Project, id string) error {
+			err := project.Pause(ctx, id, now)
+			for err == nil && now && project.Store.Holder(state.SlugOf(id)).Run == id {
+				time.Sleep(cli.PollEvery)
+				err = ctx.Err()
+			}
+			return err
+		}),
+	}
+	command.Flags().BoolVar(&now, "now", false, "stop the agent or check at once; a maker's edits so far are kept")
+	return command
+}

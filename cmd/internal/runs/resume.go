@@ -1,0 +1,73 @@
+package runs
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/cmd/internal/cli"
+	"loopgate/runner"
+	"loopgate/runner/mission"
+	"loopgate/state"
+)
+
+func (a *app) resumeCommand() *cobra.Command {
+	var more state.Extended
+	var agent, note string
+	var detached bool
+	command := &cobra.Command{
+		Use:   "resume [RUN]",
+		Short: "Go on with a paused or interrupted run, or give one more rounds",
+		Example: `  loopgate resume
+  loopgate resume bug-hunt --rounds 2 --maker claude:opus`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx := command.Context()
+			project, id, err := a.Find(ctx, args)
+			if err != nil {
+				return err
+			}
+			run, err := project.Store.Load(id)
+			if err != nil {
+				return cli.Usage(err)
+			}
+			if run.State() == state.Running {
+				return cli.Usage(&state.BusyError{Slug: run.Spec.Slug, Holder: project.Store.Holder(run.Spec.Slug)})
+			}
+			if more.Budget != nil {
+				*more.Budget = runner.Overlay(run.Budget, *more.Budget)
+			}
+			if more.Maker = cmp.Or(more.Maker, agent); !run.Spec.Unjudged() {
+				more.Checker = cmp.Or(more.Checker, agent)
+			}
+			if err := mission.CheckResume(run, more, time.Now()); err != nil {
+				return cli.Usage(err)
+			}
+			if more != (state.Extended{}) || mission.Stalled(run) {
+				if err := project.Extend(ctx, id, more); err != nil {
+					return err
+				}
+			}
+			if note != "" {
+				if err := project.Note(ctx, id, note); err != nil {
+					return err
+				}
+			}
+			if detached {
+				return a.DriveDetached(ctx, project, id)
+			}
+			return a.Drive(ctx, project, id)
+		},
+	}
+	flags := command.Flags()
+	flags.Var(cli.RoundsFlag(&more.Rounds), "rounds", "add this many rounds")
+	flags.Var(cli.BudgetFlag(&more.Budget), "budget", "new "+cli.BudgetHelp)
+	flags.Var(cli.DeadlineFlag(&more.Deadline), "deadline", "a mission's new deadline: "+cli.DeadlineHelp)
+	flags.StringVarP(&note, "message", "m", "", "a note for the agents, as with the note command")
+	flags.StringVar(&agent, "agent", "", "go on with this agent in both roles")
+	flags.StringVar(&more.Maker, "maker", "", "go on with this maker")
+	flags.StringVar(&more.Checker, "checker", "", "go on with this checker")
+	flags.BoolVar(&detached, "detach", false, cli.DetachHelp)
+	return command
+}

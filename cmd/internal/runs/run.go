@@ -1,0 +1,40 @@
+package runs
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/cmd/internal/cli"
+	"loopgate/runner"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var options runner.Options
+	var detached bool
+	command := &cobra.Command{
+		Use:   "run SLUG",
+		Short: "Run a spec or preset: maker, checks, checker, gate",
+		Example: `  loopgate run pr-review --maker claude --checker gemini
+  loopgate run bug-hunt --task "export drops the last row" --budget '$5'`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one spec to run; `loopgate spec` lists them")
+			}
+			return nil
+		},
+		RunE: a.InProject(func(ctx context.Context, project *runner.Project, args []string) error {
+			options.Slug = args[0]
+			return a.Run(ctx, project, options, detached)
+		}),
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.Task, "task", "", "which bug or feature to work on")
+	flags.StringVar(&options.Base, "base", "", "the branch to review against (default: the repository's default branch)")
+	flags.Var(cli.RoundsFlag(&options.Rounds), "rounds", "the most rounds, instead of the spec's maxRounds")
+	flags.BoolVar(&options.InPlace, "in-place", false, "work in the checkout itself, where nothing is reverted")
+	flags.BoolVar(&options.ReportOnly, "report-only", false, "run at L1, whatever the spec says")
+	cli.StartFlags(command, &options, &detached)
+	return command
+}

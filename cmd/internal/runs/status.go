@@ -1,0 +1,60 @@
+package runs
+
+import (
+	"github.com/spf13/cobra"
+
+	"loopgate/cmd/internal/cli"
+	"loopgate/internal/text"
+	"loopgate/runner"
+	"loopgate/state"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var all bool
+	command := &cobra.Command{
+		Use:   "status [RUN]",
+		Short: "Show where a run stands, or list each spec's latest run",
+		Example: `  loopgate status
+  loopgate status bug-hunt --json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				project, err := a.Project(command.Context())
+				if err != nil {
+					return err
+				}
+				return a.listRuns(project, all)
+			}
+			project, id, err := a.Find(command.Context(), args)
+			if err == nil {
+				_, err = a.Report(project, id)
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&all, "all", false, "list earlier runs too")
+	return command
+}
+
+func (a *app) listRuns(project *runner.Project, all bool) error {
+	runs, err := a.LoadRuns(project, all)
+	if err != nil {
+		return err
+	}
+	if a.JSON {
+		reports := []state.Report{}
+		for _, run := range runs {
+			reports = append(reports, project.Store.Report(run))
+		}
+		return a.PrintJSON(reports)
+	}
+	if len(runs) == 0 {
+		a.Say("Nothing has run here yet. `loopgate spec` lists what can.")
+	}
+	var rows [][]string
+	for _, run := range runs {
+		rows = append(rows, []string{text.Line(run.ID), text.Line(cli.Standing(run))})
+	}
+	a.SayTable(rows)
+	return nil
+}

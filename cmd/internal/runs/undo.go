@@ -1,0 +1,34 @@
+package runs
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/cmd/internal/cli"
+	"loopgate/runner"
+)
+
+func (a *app) undoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "undo [RUN]",
+		Short:   "Take back the last landing, keeping your edits since",
+		Example: "  loopgate undo",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.InProject(func(ctx context.Context, project *runner.Project, args []string) (err error) {
+			var id string
+			if len(args) == 0 {
+				id, err = project.LastLanded()
+			} else {
+				id, err = project.Store.Resolve(args[0])
+			}
+			if err != nil {
+				return cli.Usage(err)
+			}
+			if err = project.Undo(ctx, id); err == nil {
+				_, err = a.Report(project, id)
+			}
+			return err
+		}),
+	}
+}

@@ -1,0 +1,24 @@
+package runs
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/runner"
+	"loopgate/state"
+)
+
+func (a *app) waiveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "waive RUN FINDING",
+		Short:   "Overrule one of the checker's findings for the rest of the run",
+		Example: "  loopgate waive bug-hunt F2",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.Act(func(ctx context.Context, project *runner.Project, id string) error {
+				return project.Decide(ctx, id, runner.Decision{Action: state.Waive, Finding: args[1]})
+			})(command, args)
+		},
+	}
+}

@@ -1,0 +1,107 @@
+package runs
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"loopgate/cmd/internal/cli"
+	"loopgate/runner"
+	"loopgate/runner/recording"
+	"loopgate/state"
+	"loopgate/tui/route"
+)
+
+const watchBacklog = 1 << 20
+
+func (a *app) watchCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "watch [RUN]",
+		Short: "Follow a run from any terminal, answer its gate, or replay it",
+		Long: `Follow a run from any terminal, answer its gate, or replay it. Leaving does not stop the run.
+
+Without a terminal, it prints the run from its start until it rests, and exits as run would.
+With --json, it prints each journal event as a line.
+
+RUN may also be the folder of a recorded run, such as examples/test-fix.`,
+		Example: `  loopgate watch
+  loopgate watch bug-hunt --plain`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 1 && (strings.Contains(args[0], "/") || recording.Is(args[0])) { // no slug has a slash
+				return a.replay(command.Context(), args[0])
+			}
+			project, id, err := a.Find(command.Context(), args)
+			if err != nil {
+				return err
+			}
+			if a.Interactive() {
+				return a.Browse(command.Context(), project, route.Watch{ID: id})
+			}
+			return a.watchInLines(command.Context(), project, id)
+		},
+	}
+}
+
+func (a *app) watchInLines(ctx context.Context, project *runner.Project, id string) error {
+	follower, tail := project.Store.Follow(id), &tail{app: a, store: project.Store, lines: cli.Printer{Out: a.Out}}
+	for ; ctx.Err() == nil; time.Sleep(cli.PollEvery) {
+		events, err := follower.Poll()
+		for _, event := range events {
+			if err == nil {
+				err = tail.add(event)
+			}
+		}
+		tail.catchUp()
+		switch {
+		case err != nil:
+			return err
+		case follower.Run.State() == state.Running:
+		case a.JSON:
+			return cli.CodeOf(follower.Run)
+		default:
+			tail.lines.EndLine()
+			a.ToldChange = tail.lines.Change
+			return a.Conclude(project, id)
+		}
+	}
+	return ctx.Err()
+}
+
+// tail prints a journal with each call's transcript in its place.
+type tail struct {
+	app        *app
+	store      *state.Store
+	lines      cli.Printer
+	run        state.Run // as of the last event printed
+	call       state.Called
+	transcript *state.Transcript
+}
+
+func (t *tail) add(event state.Event) error {
+	if t.app.JSON {
+		return t.app.PrintJSON(event)
+	}
+	t.catchUp()
+	t.run.Apply(event)
+	t.lines.Event(&t.run, event)
+	switch data := event.Data.(type) {
+	case state.Started:
+		t.lines.Opening(&t.run)
+	case state.Called:
+		t.call, t.transcript = data, t.store.Transcript(t.run.ID, data.Number, watchBacklog)
+	}
+	return nil
+}
+
+func (t *tail) catchUp() {
+	if t.transcript == nil {
+		return
+	}
+	outputs, _ := t.transcript.Poll() // the journal tells the run without it
+	for _, output := range outputs {
+		t.lines.Output(t.call, output)
+	}
+}

@@ -1,0 +1,56 @@
+package setup
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"loopgate/cmd/internal/cli"
+	"loopgate/internal/text"
+	"loopgate/presets"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the specs and presets, with each one's last verdict",
+		Example: `  loopgate list
+  loopgate list --json`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.list(command.Context()) },
+	}
+}
+
+func (a *app) list(ctx context.Context) error {
+	store, _, err := cli.StoreHere(ctx)
+	if err != nil {
+		return err
+	}
+	listings, err := presets.Catalog(store)
+	if err != nil {
+		return cli.Usage(err)
+	} else if a.JSON {
+		return a.PrintJSON(listings)
+	}
+	var rows [][]string
+	for _, listing := range listings {
+		source := "yours"
+		if listing.Path == "" {
+			source = "preset"
+		}
+		rows = append(rows, []string{text.Line(listing.Slug), source, string(listing.Autonomy), listing.Last.String()})
+	}
+	width, _, _ := term.GetSize(int(a.Out.Fd())) // zero for a pipe
+	for i, lead := range cli.Columns(rows) {
+		about, _, _ := strings.Cut(listings[i].Goal, "\n")
+		if about = text.Line(about); listings[i].Error != "" {
+			about = "broken: " + text.Line(listings[i].Error)
+		} else if width > 0 {
+			about = text.Head(about, max(20, width-len(lead)-1))
+		}
+		a.Say("%s%s", lead, about)
+	}
+	return nil
+}
