@@ -1,4 +1,5 @@
 // Package agents drives agent CLIs headlessly and turns what each prints into one stream of events.
+// Layer: engine parts.
 package agents
 
 import (

@@ -2,6 +2,8 @@
 // docs/performance.md gives the method of each row.
 //
 //	go run ./bench [-binary bin/loopgate] [ROW...]
+//
+// Layer: programs.
 package main
 
 import (

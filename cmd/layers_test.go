@@ -1,9 +1,12 @@
 package cmd
 
 import (
+	"go/parser"
+	"go/token"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +40,51 @@ func rowOf(name string) int {
 	}
 	top, _, _ := strings.Cut(name, "/")
 	return slices.IndexFunc(rows, func(names []string) bool { return slices.Contains(names, top+"/") })
+}
+
+// layers names the rows, as docs/architecture.md does. Each layer begins at the row of the package beside it.
+var layers = []struct{ name, from string }{
+	{"programs", "cmd/loopgate"},
+	{"commands", "cmd"},
+	{"screens", "tui"},
+	{"policies and tools", "runner/"},
+	{"engine", "runner"},
+	{"engine parts", "agents"},
+	{"state", "state/"},
+	{"specs", "specs"},
+	{"plumbing", "internal/git"},
+}
+
+func layerOf(name string) (layer string) {
+	for _, each := range layers {
+		if rowOf(each.from) <= rowOf(name) {
+			layer = each.name
+		}
+	}
+	return layer
+}
+
+func TestEachPackageSaysItsJobAndItsLayer(t *testing.T) {
+	listing, err := exec.Command("go", "list", "-tags", "e2e", "-f", "{{.ImportPath}}", "loopgate/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path := range strings.FieldsSeq(string(listing)) {
+		name := strings.TrimPrefix(path, "loopgate/")
+		files, _ := filepath.Glob(filepath.Join("..", name, "*.go"))
+		var comment string
+		for _, file := range files {
+			head, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.PackageClauseOnly|parser.ParseComments)
+			if err != nil {
+				t.Fatal(err)
+			}
+			comment += head.Doc.Text()
+		}
+		job := regexp.MustCompile(`^(Package|Command) ` + filepath.Base(name) + ` \S`)
+		if layer := "Layer: " + layerOf(name) + "."; !job.MatchString(comment) || !strings.HasSuffix(comment, "\n"+layer+"\n") {
+			t.Errorf("%s needs one package comment that says its job, and ends with the line %q", name, "// "+layer)
+		}
+	}
 }
 
 func TestPackagesImportOnlyFromRowsBelow(t *testing.T) {

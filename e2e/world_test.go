@@ -1,6 +1,7 @@
 //go:build e2e
 
 // Package e2e runs the real agent CLIs against a scripted model server. Start it with run.sh.
+// Layer: programs.
 package e2e
 
 import (

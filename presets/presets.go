@@ -1,4 +1,5 @@
 // Package presets holds what is built into loopgate: specs, prompts and the demo project.
+// Layer: engine parts.
 package presets
 
 import (

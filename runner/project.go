@@ -1,4 +1,5 @@
 // Package runner is the engine: the round loop, the gate and the budgets.
+// Layer: engine.
 package runner
 
 import (

@@ -1,4 +1,5 @@
 // Package specs reads what the user writes: loop specs and configuration.
+// Layer: specs.
 package specs
 
 import "time"

@@ -1,4 +1,5 @@
 // Package state keeps the record of each run: its journal, and the locks and summaries that follow from it.
+// Layer: state.
 package state
 
 import (

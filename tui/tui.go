@@ -1,4 +1,5 @@
 // Package tui runs the screens. Its root model only routes: see package route for what a screen gets and may ask for.
+// Layer: screens.
 package tui
 
 import (

@@ -1,6 +1,7 @@
 // Package guard is the hook that agent CLIs call before each tool use. It stops
 // plain mistakes early, with a reason the agent can act on. It is no sandbox:
 // it cannot see what a program does once it runs.
+// Layer: engine parts.
 package guard
 
 import (

@@ -1,5 +1,6 @@
 // Package install puts loopgate into agent chats: their commands, the hooks that hold a chat to its role, and the
 // guard against destructive git. It changes only what it can tell is its own.
+// Layer: policies and tools.
 package install
 
 import (

@@ -1,5 +1,6 @@
 // Package kits offers packs of specs and chat commands from a manifest. A manifest is someone else's text: all of a kit
 // is read and checked first, and what the user is shown is what gets written.
+// Layer: policies and tools.
 package kits
 
 import (

@@ -1,4 +1,5 @@
 // Command loopgate drives agent CLIs in checked rounds.
+// Layer: programs.
 package main
 
 import (

@@ -1,4 +1,5 @@
 // Command record-examples runs the scripted project of each folder that it is given, and saves the run beside it.
+// Layer: programs.
 package main
 
 import (

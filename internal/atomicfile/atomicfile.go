@@ -1,4 +1,5 @@
 // Package atomicfile is the one place that replaces a file: a reader sees the old content or the new, never a part.
+// Layer: plumbing.
 package atomicfile
 
 import (

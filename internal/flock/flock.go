@@ -1,4 +1,5 @@
 // Package flock waits for kernel locks, which die with their process and so never go stale. It is in the lowest layer.
+// Layer: plumbing.
 package flock
 
 import (

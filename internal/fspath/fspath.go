@@ -1,4 +1,5 @@
 // Package fspath answers questions about paths that may not exist, or may lead through links.
+// Layer: plumbing.
 package fspath
 
 import (

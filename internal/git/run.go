@@ -1,5 +1,6 @@
 // Package git is the one place that calls git. It snapshots the user's checkout, keeps the private workspaces that
 // agents work in, and lands a result. Paths are slash-separated from the repository root.
+// Layer: plumbing.
 package git
 
 import (

@@ -1,4 +1,5 @@
 // Package manual describes a command tree three ways: as --help, as a man page and as Markdown.
+// Layer: plumbing.
 package manual
 
 import (

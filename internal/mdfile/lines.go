@@ -1,4 +1,5 @@
 // Package mdfile reads and edits Markdown a line at a time, and leaves the bytes of every other line as they are.
+// Layer: plumbing.
 package mdfile
 
 import (

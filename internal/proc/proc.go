@@ -1,5 +1,6 @@
 // Package proc is the only place that starts a process. Run ends everything a
 // command started, however the command or loopgate itself ends.
+// Layer: plumbing.
 package proc
 
 import (

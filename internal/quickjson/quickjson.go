@@ -1,5 +1,6 @@
 // Package quickjson decodes agents' events, which can come by the hundred thousand. It reads the usual forms of
 // JSON several times faster than encoding/json, and hands it everything else, errors included.
+// Layer: plumbing.
 package quickjson
 
 import (

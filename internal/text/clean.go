@@ -1,4 +1,5 @@
 // Package text makes untrusted text safe to keep and show: no escape codes, no secrets, bounded in size.
+// Layer: plumbing.
 package text
 
 import (

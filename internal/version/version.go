@@ -1,4 +1,5 @@
 // Package version says which loopgate this is, however it was built.
+// Layer: plumbing.
 package version
 
 import (

@@ -1,4 +1,5 @@
 // Package checks runs a project's own commands, reports how they ended, and scores what they measured.
+// Layer: engine parts.
 package checks
 
 import (

@@ -1,4 +1,5 @@
 // Package compass turns a wish and the state of a repository into one command. It calls no agent.
+// Layer: policies and tools.
 package compass
 
 import (

@@ -2,6 +2,7 @@
 //
 // A kind of workflow is a file in templates/, built from the pieces in parts.yml, and a function like Reports that
 // checks its options and renders it with a struct that embeds frame.
+// Layer: policies and tools.
 package cron
 
 import (

@@ -1,5 +1,6 @@
 // Package curate looks after the notes and rule files that agent CLIs keep for themselves. It measures them, finds what
 // is stale or said twice, and moves entries between them. It needs no vault, and an agent only where one is asked for.
+// Layer: policies and tools.
 package curate
 
 import (

@@ -1,4 +1,5 @@
 // Package doctor finds what would stop or weaken a run, and says how to fix each thing.
+// Layer: policies and tools.
 package doctor
 
 import (

@@ -1,4 +1,5 @@
 // Package gh is the one place that calls GitHub's command line.
+// Layer: policies and tools.
 package gh
 
 import (

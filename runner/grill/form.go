@@ -1,4 +1,5 @@
 // Package grill turns an idea into a spec: it proposes defaults, challenges weak answers and saves the result.
+// Layer: policies and tools.
 package grill
 
 import (

@@ -1,5 +1,6 @@
 // Package handoff writes documents about a run for people: a baton, a PRD, or issues. Their facts come from the
 // journal. An agent may add prose, which is marked as its own.
+// Layer: policies and tools.
 package handoff
 
 import (

@@ -1,4 +1,5 @@
 // Package integrity finds the parts of a change that could make the checks pass without the work being done.
+// Layer: engine parts.
 package integrity
 
 import (

@@ -1,5 +1,6 @@
 // Package learn turns finished runs into lessons, and a lesson that independent runs agree on into one approved line
 // in a file. Agents only judge: the counting, the edit and what may be edited are code.
+// Layer: policies and tools.
 package learn
 
 import (

@@ -1,5 +1,6 @@
 // Package mission is the policy for long unattended work: a worker goes round by round from a fixed anchor, and only
 // an advisor's certificate ends it. See docs/missions.md.
+// Layer: policies and tools.
 package mission
 
 import (

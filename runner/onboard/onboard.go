@@ -1,4 +1,5 @@
 // Package onboard writes a project's first .loops folder.
+// Layer: policies and tools.
 package onboard
 
 import (

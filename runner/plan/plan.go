@@ -1,4 +1,5 @@
 // Package plan is the policy that splits a goal into tasks, has a person approve the list, and runs each in turn.
+// Layer: policies and tools.
 package plan
 
 import (

@@ -2,6 +2,7 @@
 //
 // A recording holds project/, the files before the run; run/, the journal and each call's prompt and transcript; and
 // result/, the files that the run added or changed.
+// Layer: policies and tools.
 package recording
 
 import (

@@ -1,5 +1,6 @@
 // Package refine is the policy that sweeps a repository for debt: map, find, contest, plan, and apply each plan as a
 // checked change of its own.
+// Layer: policies and tools.
 package refine
 
 import (

@@ -1,6 +1,7 @@
 // Package reroute makes commands that run in a workspace use the workspace's code. A user's environment, editable
 // installs, links and check commands all name the checkout, and checks that follow them there would pass on code that
 // the maker never touched. What cannot be led to the workspace is reported as a doubt.
+// Layer: engine parts.
 package reroute
 
 import (

@@ -1,5 +1,6 @@
 // Package research is the policy that searches for a program with a better score. Each round of the engine is one
 // iteration, and each island is one run.
+// Layer: policies and tools.
 package research
 
 import (

@@ -1,4 +1,5 @@
 // Package scored is the policy of a spec with a target: attempts climb a reward that the checks measure.
+// Layer: policies and tools.
 package scored
 
 import (

@@ -1,5 +1,6 @@
 // Package series runs a list of tasks on the engine, each as a short loop on top of the last accepted one, and then
 // has the whole checked. Plans and sweeps are built on it.
+// Layer: policies and tools.
 package series
 
 import (

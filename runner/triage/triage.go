@@ -1,4 +1,5 @@
 // Package triage gets the kinds of inbox items from an agent or from the user. It writes nothing to the vault.
+// Layer: policies and tools.
 package triage
 
 import (

@@ -1,5 +1,6 @@
 // Package tx lands a change on the base branch as one commit: rebased, checked and judged on the engine, then merged
 // here or through a pull request with green CI.
+// Layer: policies and tools.
 package tx
 
 import (

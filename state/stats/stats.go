@@ -1,4 +1,5 @@
 // Package stats works out what the run history says about each spec, pairing and checker.
+// Layer: state.
 package stats
 
 import (

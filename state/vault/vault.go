@@ -1,6 +1,7 @@
 // Package vault is the user's memory: a folder of Markdown notes, which are the only store. People and sync clients
 // edit them too, so all that is read is untrusted, and all that is written goes through Update.
 // Names are slash-separated paths from the vault's root.
+// Layer: state.
 package vault
 
 import (

@@ -1,4 +1,5 @@
 // Package compass asks what the user wants, and offers the command for it.
+// Layer: screens.
 package compass
 
 import (

@@ -1,4 +1,5 @@
 // Package editor hands the terminal to the user's editor.
+// Layer: screens.
 package editor
 
 import (

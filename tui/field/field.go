@@ -1,4 +1,5 @@
 // Package field is a boxed text field that wraps, for notes and other short answers.
+// Layer: screens.
 package field
 
 import (

@@ -1,5 +1,6 @@
 // Package flowtest drives the home screen, the form and the dashboard of the built binary in a real terminal. Every
 // agent here is a shell script.
+// Layer: screens.
 package flowtest
 
 import (

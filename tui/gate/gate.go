@@ -1,4 +1,5 @@
 // Package gate shows the evidence on one snapshot, and turns a deliberate key into a Choice for its owner to carry out.
+// Layer: screens.
 package gate
 
 import (

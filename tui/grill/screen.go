@@ -1,4 +1,5 @@
 // Package grill is the form that writes a spec, one question at a time, beside a preview of the file.
+// Layer: screens.
 package grill
 
 import (

@@ -1,4 +1,5 @@
 // Package home is the first screen: the runs that need attention, the project's specs and the presets.
+// Layer: screens.
 package home
 
 import (

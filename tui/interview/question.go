@@ -2,6 +2,7 @@
 //
 // It knows nothing of what the answers are for. Its owner keeps the Questions, reads their Answers at any moment,
 // and may insert more as the interview goes on.
+// Layer: screens.
 package interview
 
 import "strings"

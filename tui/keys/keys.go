@@ -4,6 +4,8 @@
 // the sections in tui/screens.go. After a change, write the page again with
 //
 //	go test ./tui -run TestKeysPage -update
+//
+// Layer: screens.
 package keys
 
 import (

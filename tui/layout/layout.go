@@ -1,4 +1,5 @@
 // Package layout cuts, wraps and frames styled text by the cells that it takes on screen.
+// Layer: screens.
 package layout
 
 import (

@@ -1,5 +1,6 @@
 // Package markdown styles the little Markdown that agents use most. It works a line at a time, so text can be shown as
 // it streams. It hides nothing but the marks themselves: a link keeps its address, and HTML stays as written.
+// Layer: screens.
 package markdown
 
 import (

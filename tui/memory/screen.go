@@ -1,4 +1,5 @@
 // Package memory is the screen for the vault, its lessons, and the notes that agents keep for themselves.
+// Layer: screens.
 package memory
 
 import (

@@ -1,4 +1,5 @@
 // Package mission is the interview that writes a mission's anchor, beside a preview of the file.
+// Layer: screens.
 package mission
 
 import (

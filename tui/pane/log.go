@@ -1,5 +1,6 @@
 // Package pane shows an agent's output as it streams. A pane keeps a bounded tail of it and lays out only what is in
 // view, so neither memory nor the cost of a frame grows with the output.
+// Layer: screens.
 package pane
 
 import (

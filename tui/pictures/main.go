@@ -1,5 +1,6 @@
 // Command pictures writes the README's pictures, docs/img/*.svg, from the screens of the built binary. Run it from the
 // root of the repository. The agents in the pictures are scripts, and the runs on the dashboard are backdated.
+// Layer: screens.
 package main
 
 import (

@@ -1,4 +1,5 @@
 // Package profile is the interview that fills the user's voice or taste profile.
+// Layer: screens.
 package profile
 
 import (

@@ -1,4 +1,5 @@
 // Package research is the screen of a search: its progress, its grid, its operators and its solutions.
+// Layer: screens.
 package research
 
 import (

@@ -8,6 +8,7 @@
 // Keys and the mouse go to the top screen only. Every other message goes to every screen on the stack, so that a tick
 // survives while its screen is covered: give your messages unexported types. The root itself takes Ctrl+C, and "?"
 // unless the screen is Typing. A screen handles keys.Back itself, most often by returning Back.
+// Layer: screens.
 package route
 
 import (

@@ -1,4 +1,5 @@
 // Package scroll moves a window over lines, with the keys and wheel steps that all screens share.
+// Layer: screens.
 package scroll
 
 import (

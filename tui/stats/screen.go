@@ -1,4 +1,5 @@
 // Package stats is the dashboard of the run history.
+// Layer: screens.
 package stats
 
 import (

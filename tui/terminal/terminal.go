@@ -1,4 +1,5 @@
 // Package terminal finds out what a terminal can show, without ever waiting long for its answer.
+// Layer: screens.
 package terminal
 
 import (

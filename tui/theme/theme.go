@@ -2,6 +2,7 @@
 //
 // The root makes one Theme and hands it to each screen. Use its styles and no colours of your own: that is what makes
 // light terminals and NO_COLOR work. Colour never carries a meaning alone, so put a mark or a word beside it.
+// Layer: screens.
 package theme
 
 import (

@@ -6,6 +6,7 @@
 //	if code := term.Wait(); code != 0 { ... }
 //
 // Every wait ends on an event. One that never comes fails the test with the screen as it was.
+// Layer: screens.
 package tuitest
 
 import (

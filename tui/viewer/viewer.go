@@ -1,5 +1,6 @@
 // Package viewer follows one run through its journal: live, at its gate, or in replay. It looks the same whether this
 // process drives the run or another does.
+// Layer: screens.
 package viewer
 
 import (

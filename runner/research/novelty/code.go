@@ -1,4 +1,5 @@
 // Package novelty compares programs by their structure, so that new names and comments do not make a new program.
+// Layer: policies and tools.
 package novelty
 
 import (

@@ -1,4 +1,5 @@
 // Package problem reads problem.yaml, and the output of the benchmark that it names.
+// Layer: policies and tools.
 package problem
 
 import (

@@ -1,5 +1,6 @@
 // Package search is the evolutionary search itself: the archive, the bandits and the choice of parents. It does no
 // I/O, and the same results and seed always lead to the same choice.
+// Layer: policies and tools.
 package search
 
 import (

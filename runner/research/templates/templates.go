@@ -1,4 +1,5 @@
 // Package templates holds the problems that `research init` starts from. They need only python3.
+// Layer: policies and tools.
 package templates
 
 import (

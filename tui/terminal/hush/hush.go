@@ -3,6 +3,7 @@
 //
 // Go initialises the first package, by import path, whose imports are ready. This one imports only syscall and sorts
 // before os, so it runs before everything that imports os. Keep it so.
+// Layer: screens.
 package hush
 
 import "syscall"
