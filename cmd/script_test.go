@@ -39,7 +39,7 @@ func TestScenarios(t *testing.T) {
 			env.Vars, env.Cd = append(env.Vars, vars...), filepath.Join(env.WorkDir, "repo")
 			return err
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "gone": gone},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "gone": gone, "fields": fields},
 		Condition: func(name string) (bool, error) {
 			if name != "kernel" {
 				return false, fmt.Errorf("unknown condition %q", name)
