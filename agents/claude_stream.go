@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-
-	"loopgate/internal/quickjson"
 )
 
 // claudeEvent has the fields that we read from any line of Claude's stream-json.
@@ -180,7 +178,7 @@ func (s *claudeStream) toolResults(content claudeContent) {
 			continue
 		}
 		var output string
-		if quickjson.For[string]().Unmarshal(string(block.Content), &output) != nil {
+		if json.Unmarshal(block.Content, &output) != nil {
 			var blocks claudeContent
 			_ = json.Unmarshal(block.Content, &blocks) // any other shape has no text to show
 			output = blocks.text()

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"loopgate/internal/proc"
-	"loopgate/internal/quickjson"
 	"loopgate/internal/text"
 )
 
@@ -44,10 +43,9 @@ const afterBackslash = -1
 // decodeLines passes each line that is a JSON object to handle as an E. A field of an unexpected type is left
 // zero, since event types share field names and new releases add more.
 func decodeLines[E any](handle func(E)) *jsonLines {
-	var event E
-	events := quickjson.For[E]()
 	decode := func(line []byte) bool {
-		if err := events.Unmarshal(string(line), &event); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
+		var event E
+		if err := json.Unmarshal(line, &event); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
 			return false
 		}
 		handle(event)

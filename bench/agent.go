@@ -55,9 +55,6 @@ func playAgent() bool {
 			fmt.Printf("sent %d.\n", time.Now().UnixMicro())
 		}
 		time.Sleep(200 * time.Millisecond)
-	case act == "silent":
-		report("silent")
-		time.Sleep(5 * time.Minute)
 	case act == "lines", act == "stream":
 		pour(act)
 	default:

@@ -29,10 +29,9 @@ var rows = []row{
 	{"startup", startup},
 	{"latency", latency},
 	{"flood", flood},
-	{"overhead", overhead},
+	{"scale", scale},
 	{"prompt", promptGrowth},
 	{"stats", stats},
-	{"idle", idle},
 }
 
 func main() {

@@ -9,9 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 func needLinux() {
@@ -59,16 +56,6 @@ func copiesOf(root int) []int {
 		}
 	}
 	return found
-}
-
-// cpuSoFar reads the processes' own clocks, which are finer than the ticks of /proc.
-func cpuSoFar(pids []int) (total time.Duration) {
-	for _, pid := range pids {
-		var spent unix.Timespec
-		check(unix.ClockGettime(int32(^pid<<3|2), &spent)) // as clock_getcpuclockid makes it
-		total += time.Duration(spent.Nano())
-	}
-	return total
 }
 
 // forgetOwnPeak comes before starting a command whose memory counts: Linux begins a child's peak at its parent's.

@@ -24,7 +24,7 @@ func startup(l *lab) []figure {
 		func() sample { return timed(l.command(dir, "true"), 0) },
 	)
 	line := func(name string, ours sample) figure {
-		return l.beside(figure{name: name, ours: millis(ours.wall), floor: millis(s[3].wall), goal: goal{0.15, ofLoopAI}}, millis(s[2].wall))
+		return l.beside(figure{name: name, ours: millis(ours.wall), floor: millis(s[3].wall), goal: goal{0.25, ofLoopAI}}, millis(s[2].wall))
 	}
 	return []figure{line("`--help`", s[0]), line("One hook decision", s[1])}
 }

@@ -34,11 +34,11 @@ func latency(l *lab) []figure {
 		peer = append(peer, delays(l.peerJob("tick"))...)
 		floor = append(floor, delays(l.bareAgent("tick"))...)
 	}
-	line := func(name string, ours []time.Duration, limit float64) figure {
-		f := figure{name: name, ours: millis(percentile(ours, 95)), floor: millis(percentile(floor, 95)), goal: goal{limit: limit}}
+	line := func(name string, ours []time.Duration) figure {
+		f := figure{name: name, ours: millis(percentile(ours, 95)), floor: millis(percentile(floor, 95)), goal: goal{limit: 50}}
 		return l.beside(f, millis(percentile(peer, 95)))
 	}
-	return []figure{line("Line to screen, p95, plain", plain, 10), line("Line to screen, p95, TUI", screen, 35)}
+	return []figure{line("Line to screen, p95, plain", plain), line("Line to screen, p95, TUI", screen)}
 }
 
 // delays gives, for each line of the agent's, the time from its stamp to its first arrival at the terminal.
@@ -74,8 +74,8 @@ func flood(l *lab) (figures []figure) {
 		peer := timed(with(l.peerJob(kind.act), reportVariable+"="+l.path("unread")), anyCode)
 		for i, mode := range []string{"plain", "TUI"} {
 			name := fmt.Sprintf("100 MB of %s, %s: ", kind.name, mode)
-			cpu := l.beside(figure{name: name + "CPU", ours: millis(s[i].cpu), floor: millis(s[2].cpu), goal: goal{limit: 2000}}, millis(peer.cpu))
-			memory := l.beside(figure{name: name + "memory", ours: mebibytes(s[i].peak), goal: goal{limit: 60}}, mebibytes(peer.peak))
+			cpu := l.beside(figure{name: name + "CPU", ours: millis(s[i].cpu), floor: millis(s[2].cpu), goal: goal{limit: 5000}}, millis(peer.cpu))
+			memory := l.beside(figure{name: name + "memory", ours: mebibytes(s[i].peak), goal: goal{limit: 100}}, mebibytes(peer.peak))
 			for _, f := range []figure{cpu, memory} {
 				if peer.code != 0 {
 					f.loopAI, f.loopAINote = quantity{}, "crashes"

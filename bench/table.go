@@ -58,6 +58,11 @@ const (
 	ofFloor   reference = "floor"
 )
 
+// tenfold holds a cost to linear growth: its floor is ten times the cost for a tenth of the input.
+func tenfold(name string, cost, forATenth time.Duration) figure {
+	return figure{name: name, ours: millis(cost), floor: millis(10 * forATenth), goal: goal{1.2, ofFloor}}
+}
+
 // ratio is to the goal's reference, else to whichever was measured.
 func (f figure) ratio() (ratio float64, to reference, known bool) {
 	if f.loopAI.value > 0 && f.goal.of != ofFloor {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -73,10 +72,6 @@ func (t *terminal) until(what string, ready func() bool) {
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
-}
-
-func (t *terminal) untilShown(text string) {
-	t.until(text, func() bool { return strings.Contains(t.text(), text) })
 }
 
 func (t *terminal) ended() bool {

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"loopgate/cmd/internal/cli"
 	"loopgate/runner"
 	"loopgate/runner/learn"
 	"loopgate/runner/mission"
@@ -18,14 +17,8 @@ var policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, erro
 	learn.Kind:          learn.New,
 	mission.Kind:        mission.New,
 	plan.Kind:           plan.New,
-	research.Kind:       researchPolicy,
+	research.Kind:       research.New,
 	refine.Kind:         refine.New,
 	runner.ScoredPolicy: scored.New,
 	tx.Kind:             tx.New,
-}
-
-// researchPolicy is research.New with room for a long search.
-func researchPolicy(project *runner.Project, run *state.Run) (runner.Policy, error) {
-	cli.RoomForResearch()
-	return research.New(project, run)
 }

@@ -24,7 +24,6 @@ import (
 
 // Main runs the command line, and returns its exit code.
 func Main(args []string, in, out, errOut *os.File) int {
-	cli.LimitMemory(cli.SoftMemoryLimit)
 	ctx, stop := cli.UntilSignal(context.Background())
 	defer stop()
 	var endings memory.Endings

@@ -2,10 +2,8 @@ package state
 
 import (
 	"encoding/json"
-	"hash/maphash"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -78,89 +76,41 @@ func (r *Run) Row() Row {
 	return row
 }
 
-// Clone copies a row that History gave, so that it can be kept without the text around it.
-func (r *Row) Clone() Row {
-	row := *r
-	for _, field := range []*string{&row.Slug, &row.Maker, &row.Checker, &row.Agent, &row.Verdict, &row.Autonomy, &row.Run} {
-		*field = strings.Clone(*field)
-	}
-	return row
-}
+// Clone copies a row.
+func (r *Row) Clone() Row { return *r }
 
 // History shows visit each row, from the last in the file to the first, and counts the damaged ones. Of several rows
-// for one run, only the last is shown. The row is reused for the next: see Clone.
+// for one run, only the last is shown.
 func (s *Store) History(visit func(*Row)) (damaged int, err error) {
-	// A hash stands for a run's id, in a tenth of the memory. Among a million runs, two share one in 30 million readings.
-	seed, seen := maphash.MakeSeed(), hashSet{}
-	var unseen []*Row
-	decoding, spare := make(chan *batch, batches), make(chan *batch, batches)
-	for range batches {
-		spare <- new(batch)
-	}
-	go func() {
-		defer close(decoding)
-		err = s.historyBlocks(func(block string) bool {
-			b := <-spare
-			b.done.Go(func() { b.decode(block) })
-			decoding <- b
-			return true
-		})
-	}()
-	for b := range decoding {
-		b.done.Wait()
-		damaged += b.damaged
-		// In a loop of their own, the look-ups wait for memory together.
-		unseen = unseen[:0]
-		for i := len(b.rows) - 1; i >= 0; i-- {
-			if row := &b.rows[i]; row.Run == "" || seen.add(maphash.String(seed, row.Run)) {
-				unseen = append(unseen, row)
-			}
-		}
-		for _, row := range unseen {
+	lines, err := s.historyLines()
+	seen := map[string]bool{}
+	for _, line := range slices.Backward(lines) {
+		row := new(Row)
+		if !row.decode(line) {
+			damaged++
+		} else if row.Run == "" || !seen[row.Run] {
+			seen[row.Run] = true
 			visit(row)
 		}
-		spare <- b
 	}
 	return damaged, err
 }
 
-const batches = 4
-
-// batch is one block of the history, which is decoded while those before it are visited.
-type batch struct {
-	done    sync.WaitGroup
-	rows    []Row
-	damaged int
-}
-
-func (b *batch) decode(block string) {
-	b.rows, b.damaged = b.rows[:0], 0
-	for line := range rowLines(block) {
-		last := len(b.rows)
-		if b.rows = slices.Grow(b.rows, 1)[:last+1]; !b.rows[last].decode(line) {
-			b.rows, b.damaged = b.rows[:last], b.damaged+1
-		}
-	}
-}
-
 // Record adds a finished run to the history, unless it is there already as it now stands.
 func (s *Store) Record(run *Run) error {
-	row := run.Row()
-	var old *Row
-	began := run.ID[:min(len(run.ID), len(idTime))] // the part of an id that JSON never escapes
-	err := s.historyBlocks(func(block string) bool {
-		for line := range rowLines(block) {
-			if !strings.Contains(line, began) {
-				continue
-			}
-			if read := new(Row); read.decode(line) && read.Run == row.Run {
-				old = read
-			}
-		}
-		return old == nil
-	})
-	if err != nil || (old != nil && old.Verdict == row.Verdict && old.Rounds == row.Rounds && old.Overturned == row.Overturned) {
+	lines, err := s.historyLines()
+	if err != nil {
 		return err
+	}
+	row := run.Row()
+	began := run.ID[:min(len(run.ID), len(idTime))] // the part of an id that JSON never escapes
+	for _, line := range slices.Backward(lines) {
+		if old := new(Row); strings.Contains(line, began) && old.decode(line) && old.Run == row.Run {
+			if old.Verdict == row.Verdict && old.Rounds == row.Rounds && old.Overturned == row.Overturned {
+				return nil
+			}
+			break
+		}
 	}
 	line, err := json.Marshal(row)
 	if err != nil {

@@ -3,15 +3,12 @@ package state
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"loopgate/specs"
 )
@@ -74,7 +71,7 @@ func TestHistoryHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestHistoryAcrossBlocks(t *testing.T) {
+func TestALongHistoryWithRepeatedAndDamagedRows(t *testing.T) {
 	var content strings.Builder
 	var want []string
 	content.WriteString(`{"slug":"replaced","verdict":"PASS","run":"7"}` + "\n" + `{"slug":"a","verdict":"PASS","rounds":2.5}` + "\n")
@@ -91,52 +88,14 @@ func TestHistoryAcrossBlocks(t *testing.T) {
 	}
 }
 
-func fullRow(t testing.TB) string {
-	row := Row{Date: time.Date(2030, 1, 2, 3, 4, 5, 6e6, time.UTC), Tokens: new(int64(7)), CostUSD: new(0.25)}
-	for _, field := range reflect.ValueOf(&row).Elem().Fields() {
-		switch field.Kind() {
-		case reflect.String:
-			field.SetString("é")
-		case reflect.Int:
-			field.SetInt(12)
-		case reflect.Float64:
-			field.SetFloat(1.5)
-		case reflect.Bool:
-			field.SetBool(true)
-		default:
-			if field.IsZero() {
-				t.Fatalf("give the %s of Row a value here", field.Type())
-			}
+func TestANumberInARowIsReadHoweverItIsWritten(t *testing.T) {
+	for written, want := range map[string][]string{
+		"2": {"a/2"}, " 2": {"a/2"}, "2.0": {"a/2"}, "2.00": {"a/2"}, "1e2": {"a/100"}, "null": {"a/0"},
+		"2.05": nil, "02": nil, "-1": nil, "1.": nil, "1,": nil, "1}": nil, "true": nil, `"2"`: nil, "9007199254740993.0": nil,
+	} {
+		store := storeWithHistory(t, []byte(`{"slug":"\u0061","later":[1.5],"seconds":0.5,"verdict":"PASS","rounds":`+written+"}\n"))
+		if got, damaged := recorded(t, store); !slices.Equal(got, want) || damaged != 1-len(want) {
+			t.Errorf("%s: %q and %d damaged, want %q", written, got, damaged, want)
 		}
 	}
-	line, err := json.Marshal(row)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(line)
-}
-
-func TestEveryFieldOfARowIsDecodedPlainly(t *testing.T) {
-	if line := fullRow(t); !new(Row).decodePlain(line) {
-		t.Errorf("decodeFields lacks a key of %s", line)
-	}
-}
-
-func FuzzDecodePlain(f *testing.F) {
-	f.Add(fullRow(f))
-	for _, value := range []string{"2.0", "2.00", "2.05", "02", "-1", "1e2", "1.", "0.1", "899.123", "0.9007199254740993", "1844674407370955161.7", " 2", "1,", "1}", "null", "true", `"2"`, "9007199254740993.0", `"\u0061"`, "\"\xff\"", `"2030-01-01T00:00:00+02:00"`} {
-		for _, key := range []string{"rounds", "seconds", "tokens", "costUsd", "flagged", "slug", "Slug", "date"} {
-			f.Add(fmt.Sprintf(`{"passes": 1.0, "tokens":1,%q:%s}`, key, value))
-		}
-	}
-	f.Fuzz(func(t *testing.T, line string) {
-		var plain, general, standard Row
-		sound := general.decodeAny(line)
-		if json.Unmarshal([]byte(line), &standard) == nil && (!sound || !reflect.DeepEqual(general, standard)) {
-			t.Fatalf("%+v, but encoding/json reads %+v", general, standard)
-		}
-		if plain.decodePlain(line) && (!sound || !reflect.DeepEqual(plain, general)) {
-			t.Fatalf("%+v, want %+v, sound %v", plain, general, sound)
-		}
-	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,47 +13,34 @@ import (
 	"loopgate/specs"
 )
 
-const (
-	historyBlock = 128 << 10
-	longestRow   = 1 << 20
-)
-
 func (s *Store) historyPath() string { return filepath.Join(s.Root, ".loops", "history.jsonl") }
 
-// historyBlocks yields the file in blocks of whole lines, from the last to the first, until yield returns false.
-func (s *Store) historyBlocks(yield func(block string) bool) error {
+// historyLines reads the lines that are not blank.
+func (s *Store) historyLines() (lines []string, err error) {
 	file, err := os.Open(s.historyPath())
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return nil, nil
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
 	size, order, err := measureHistory(file)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var source io.ReaderAt = file
+	data := make([]byte, size)
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, err
+	}
 	if order != nil {
-		data, err := io.ReadAll(file)
-		if err != nil {
-			return err
-		}
 		data = fromUTF16(data, order)
-		source, size = bytes.NewReader(data), int64(len(data))
 	}
-	return blocksBackward(source, size, yield)
-}
-
-// rowLines yields the lines that are not blank.
-func rowLines(block string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for line := range strings.Lines(block) {
-			if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line != "" && !yield(line) {
-				return
-			}
+	for line := range strings.Lines(string(data)) {
+		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line != "" {
+			lines = append(lines, line)
 		}
 	}
+	return lines, nil
 }
 
 // measureHistory gives a nil order for UTF-8.
@@ -69,25 +55,6 @@ func measureHistory(file *os.File) (size int64, order specs.ByteOrder, err error
 		err = nil
 	}
 	return info.Size(), specs.UTF16Order(head[:n]), err
-}
-
-// blocksBackward cuts a line that is over longestRow, which makes it a damaged row.
-func blocksBackward(source io.ReaderAt, size int64, yield func(string) bool) error {
-	block, rest := make([]byte, min(size, historyBlock)), "" // rest ends a line that starts in an earlier block
-	for size > 0 {
-		block = block[:min(size, historyBlock)]
-		size -= int64(len(block))
-		if _, err := source.ReadAt(block, size); err != nil {
-			return err
-		}
-		first, whole, _ := strings.Cut(string(block)+rest, "\n")
-		if !yield(whole) {
-			return nil
-		}
-		rest = first[:min(len(first), longestRow)]
-	}
-	yield(rest)
-	return nil
 }
 
 // fromUTF16 also keeps the UTF-8 rows that another program, such as loopAI, has added to a UTF-16 file.

@@ -34,6 +34,8 @@ type Options struct {
 	In, Out *os.File
 }
 
+const framesPerSecond = 40
+
 // Run shows the screens until the user leaves or ctx ends, which is not an error. It returns once the terminal is
 // restored and every Drive has returned. With Owns, the error of the last Drive is among its own.
 func Run(ctx context.Context, o Options) error {
@@ -41,10 +43,9 @@ func Run(ctx context.Context, o Options) error {
 	defer cancel()
 	r := newRoot(env{inner, o.Project, terminal.Theme(o.Theme, o.In, o.Out)}, o)
 	r.alert = func(message string) { terminal.Alert(o.Out, message) }
-	model := &paced{root: r}
-	model.program = tea.NewProgram(model, tea.WithContext(inner), tea.WithInput(o.In), tea.WithOutput(o.Out), tea.WithAltScreen(),
+	program := tea.NewProgram(r, tea.WithContext(inner), tea.WithInput(o.In), tea.WithOutput(o.Out), tea.WithAltScreen(),
 		tea.WithMouseCellMotion(), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
-	_, err := model.program.Run()
+	_, err := program.Run()
 	if err != nil {
 		// A closed terminal fails the read a moment before its signal ends ctx.
 		select {

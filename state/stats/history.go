@@ -3,7 +3,6 @@ package stats
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"loopgate/specs"
@@ -70,16 +69,16 @@ func Load(store *state.Store, resolve Resolver) (History, error) {
 	return h, nil
 }
 
-// Add puts a run at the end, and keeps nothing of the row's memory.
+// Add puts a run at the end.
 func (h *History) Add(read *state.Row) {
 	if h.runs == nil {
 		h.tidied, h.outcomes = map[names]*names{}, map[state.Row]*state.Row{}
 	}
 	row := *read
 	settle(&row)
-	run := &Run{names: h.tidied[namesOf(&row)], id: strings.Clone(row.Run), date: row.Date, seconds: row.Seconds}
+	run := &Run{names: h.tidied[namesOf(&row)], id: row.Run, date: row.Date, seconds: row.Seconds}
 	if run.names == nil {
-		raw := namesOf(new(row.Clone()))
+		raw := namesOf(&row)
 		run.names = new(raw.tidy())
 		h.tidied[raw] = run.names
 	}
@@ -92,7 +91,7 @@ func (h *History) Add(read *state.Row) {
 		run.cost, row.CostUSD = *row.CostUSD, &someCost
 	}
 	if run.outcome = h.outcomes[row]; run.outcome == nil {
-		run.outcome = new(row.Clone())
+		run.outcome = new(row)
 		h.outcomes[*run.outcome] = run.outcome
 	}
 	h.runs = append(h.runs, run)

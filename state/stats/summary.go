@@ -100,14 +100,14 @@ func (s *Summary) add(row *state.Row) {
 	s.rows++
 	at, c := place{row.Date, s.rows}, s.byNames[namesOf(row)]
 	if c == nil {
-		c = &cell{newest: at, last: row.Clone()}
+		c = &cell{newest: at, last: *row}
 		if c.names = namesOf(&c.last); !s.tidied {
 			c.names = c.tidy()
 		}
 		level, _ := specs.ParseLevel(c.autonomy)
 		c.level, s.byNames[namesOf(&c.last)], s.cells = cmp.Or(level, specs.L1), c, append(s.cells, c)
 	} else if row.Date.After(c.newest.date) {
-		c.newest, c.last = at, row.Clone()
+		c.newest, c.last = at, *row
 	}
 	if !row.Scripted {
 		if c.sample++; c.sample == 1 || row.Date.After(c.newestSampled.date) {

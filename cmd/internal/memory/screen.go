@@ -3,7 +3,6 @@ package memory
 import (
 	"context"
 
-	"loopgate/cmd/internal/cli"
 	"loopgate/state/vault"
 	"loopgate/tui"
 	"loopgate/tui/route"
@@ -14,7 +13,6 @@ func (a *app) memoryOverview(ctx context.Context, to route.Memory) error {
 	if !a.Interactive() {
 		return a.summariseMemory(ctx)
 	}
-	cli.LimitMemory(cli.NoMemoryLimit)
 	project, err := a.Project(ctx)
 	if err == nil {
 		return a.Browse(ctx, project, to)

@@ -52,7 +52,6 @@ func (a *app) study(ctx context.Context, args []string) (*runner.Project, *resea
 	if err != nil {
 		return nil, nil, err
 	}
-	cli.RoomForResearch()
 	study, err := research.Load(project.Store, site)
 	return project, study, cli.Usage(err)
 }

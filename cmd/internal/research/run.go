@@ -32,7 +32,6 @@ starting solution. Otherwise it exits 1, and export still gives the best that wa
 				return err
 			}
 			a.WarnAll(site.Warnings)
-			cli.RoomForResearch()
 			id, err := research.Resumable(project.Store, site, o)
 			if id == "" && err == nil {
 				id, err = research.Start(ctx, project, site, o, func(ctx context.Context, options runner.Options) (string, error) {

@@ -37,9 +37,7 @@ func (a *app) statsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			cli.LimitMemory(cli.NoMemoryLimit)
 			if a.Interactive() {
-				cli.CollectOften()
 				return a.Browse(command.Context(), project, dashboard.Route{Since: since})
 			}
 			summary, err := stats.Summarise(project.Store, presets.Resolve, since)
