@@ -10,7 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
+
+	"loopgate/internal/jsonc"
 )
 
 // opencode is the opencode CLI. It has no hook setting, so a plugin gives each call its permissions and the guard.
@@ -70,10 +71,8 @@ func (opencode) prepare(model string, req Request) (invocation, error) {
 // opencodeConfig adds ours to whatever configuration the user passes in the same variable.
 func opencodeConfig(plugin string) (string, error) {
 	config := map[string]json.RawMessage{}
-	if users := stripComments([]byte(os.Getenv(opencodeConfigVariable))); strings.TrimSpace(string(users)) != "" {
-		if err := json.Unmarshal(users, &config); err != nil || config == nil {
-			return "", fmt.Errorf("%s is not a JSON object", opencodeConfigVariable)
-		}
+	if err := jsonc.Unmarshal(os.Getenv(opencodeConfigVariable), &config); err != nil || config == nil {
+		return "", fmt.Errorf("%s is not a JSON object", opencodeConfigVariable)
 	}
 	var plugins []json.RawMessage
 	_ = json.Unmarshal(config["plugin"], &plugins) // usually absent

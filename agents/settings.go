@@ -3,7 +3,6 @@ package agents
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/jsonc"
 )
 
 // configDir is where a CLI keeps the user's settings: the folder that variable names, or name in their home.
@@ -37,34 +37,16 @@ func readSmallFile(path string) ([]byte, error) {
 // readJSON reads a CLI's settings file, comments allowed. An absent or empty one leaves target alone.
 func readJSON(path string, target any) error {
 	data, err := readSmallFile(path)
-	if data = bytes.TrimSpace(stripComments(data)); errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err == nil {
-		err = json.Unmarshal(data, target)
+		err = jsonc.Unmarshal(string(data), target)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
-}
-
-func stripComments(data []byte) []byte {
-	var out []byte
-	for inString := false; len(data) > 0; {
-		switch {
-		case inString && data[0] == '\\' && len(data) > 1:
-			out, data = append(out, data[:2]...), data[2:]
-		case !inString && bytes.HasPrefix(data, []byte("//")):
-			_, data, _ = bytes.Cut(data, []byte("\n"))
-		case !inString && bytes.HasPrefix(data, []byte("/*")):
-			_, data, _ = bytes.Cut(data[2:], []byte("*/"))
-		default:
-			inString = inString != (data[0] == '"')
-			out, data = append(out, data[0]), data[1:]
-		}
-	}
-	return out
 }
 
 // assignment finds the first "name = value" line of a dotenv or TOML file.

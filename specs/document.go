@@ -11,6 +11,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"loopgate/internal/jsonc"
 	"loopgate/internal/text"
 )
 
@@ -27,10 +28,10 @@ type document struct {
 	encoding encoding
 	tree     *yaml.Node // the document node; nil for an empty file
 	root     *yaml.Node
-	spans    map[*yaml.Node]span // where each node is in text; JSON only
+	json     *jsonc.Document // nil for YAML
 }
 
-func (doc *document) isJSON() bool { return doc.spans != nil }
+func (doc *document) isJSON() bool { return doc.json != nil }
 
 func readDocument(file string, data []byte) (*document, error) {
 	if len(data) > maxFileSize {
@@ -43,8 +44,8 @@ func readDocument(file string, data []byte) (*document, error) {
 			return nil, &Error{file, i + 1, "this is not UTF-8 or UTF-16 text; save the file as UTF-8"}
 		}
 	}
-	if source := PlainJSON(doc.text); strings.HasPrefix(strings.TrimSpace(source), "{") {
-		err := doc.readJSON(source)
+	if strings.HasPrefix(strings.TrimSpace(jsonc.Plain(doc.text)), "{") {
+		err := doc.readJSON()
 		if err == nil || strings.EqualFold(filepath.Ext(file), ".json") {
 			return doc, err
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"loopgate/specs"
+	"loopgate/internal/jsonc"
 )
 
 // hookKind is the flag of `loopgate hook` that an installed hook passes.
@@ -32,7 +32,10 @@ func (k hookKind) command() string {
 // comment at the end of the hook's command says that the user had that one, empty, before.
 var levels = []string{"file", "hooks", "list"}
 
-const keepMark = " # keep "
+const (
+	keepMark = " # keep "
+	bom      = "\ufeff"
+)
 
 func (h hookFile) entry(kind hookKind, keep string) string {
 	command := kind.command()
@@ -41,51 +44,45 @@ func (h hookFile) entry(kind hookKind, keep string) string {
 	}
 	matcher := ""
 	if h.matcher != "" {
-		matcher = `"matcher": ` + quoted(h.matcher) + ", "
+		matcher = `"matcher": ` + jsonc.Quote(h.matcher) + ", "
 	}
-	return fmt.Sprintf(`{%s"hooks": [{"type": "command", "command": %s, "timeout": %d}]}`, matcher, quoted(command), h.timeout)
+	return fmt.Sprintf(`{%s"hooks": [{"type": "command", "command": %s, "timeout": %d}]}`, matcher, jsonc.Quote(command), h.timeout)
 }
 
 // settings is a hook file as read. chain holds the levels that it has.
 type settings struct {
-	*document
-	chain []*node
+	*jsonc.Document
+	chain []*jsonc.Node
 }
 
 func (h hookFile) parse(source string) (settings, error) {
-	d, err := parseDocument(source)
+	d, err := jsonc.Parse(source)
 	if err != nil {
 		return settings{}, fmt.Errorf("%s: %w; correct the file and try again", h.path, err)
 	}
-	s, hooks := settings{document: d}, d.root.member("hooks")
-	for i, n := range []*node{d.root, hooks, hooks.member(h.event)} {
+	s, hooks := settings{Document: d}, d.Root.Member("hooks")
+	for i, n := range []*jsonc.Node{d.Root, hooks, hooks.Member(h.event)} {
 		if n == nil {
 			break
 		}
-		var fault string
-		switch {
-		case n.kind != "{{["[i]:
-			fault = []string{"the file must hold an object", `"hooks" must be an object`, quoted(h.event) + " must be a list"}[i]
-		case len(n.items) == 0 && d.commaAfter(&node{end: n.open + 1}, n) >= 0:
-			fault = "a comma follows nothing"
-		default:
-			s.chain = append(s.chain, n)
-			continue
+		if n.Kind != "{{["[i] {
+			fault := []string{"the file must hold an object", `"hooks" must be an object`, jsonc.Quote(h.event) + " must be a list"}[i]
+			return s, fmt.Errorf("%s: line %d: %s; correct the file and try again", h.path, 1+strings.Count(source[:n.Open], "\n"), fault)
 		}
-		return s, fmt.Errorf("%s: line %d: %s; correct the file and try again", h.path, 1+strings.Count(source[:n.open], "\n"), fault)
+		s.chain = append(s.chain, n)
 	}
 	return s, nil
 }
 
 // find returns our handler of a kind and the group that holds it, or nils.
-func (s settings) find(kind hookKind) (group, handler *node) {
+func (s settings) find(kind hookKind) (group, handler *jsonc.Node) {
 	if len(s.chain) < len(levels) {
 		return nil, nil
 	}
-	for _, group := range s.chain[2].items {
-		if handlers := group.member("hooks"); handlers != nil {
-			for _, handler := range handlers.items {
-				if strings.Contains(s.raw(handler.member("command")), "loopgate hook "+string(kind)) {
+	for _, group := range s.chain[2].Items {
+		if handlers := group.Member("hooks"); handlers != nil {
+			for _, handler := range handlers.Items {
+				if strings.Contains(s.Raw(handler.Member("command")), "loopgate hook "+string(kind)) {
 					return group, handler
 				}
 			}
@@ -98,21 +95,17 @@ func (s settings) find(kind hookKind) (group, handler *node) {
 func (s settings) keep() string {
 	for _, kind := range []hookKind{chatHook, guardHook, stopHook, startHook, failureHook, txHook} {
 		_, handler := s.find(kind)
-		if _, level, marked := strings.Cut(s.raw(handler.member("command")), keepMark); marked {
+		if _, level, marked := strings.Cut(s.Raw(handler.Member("command")), keepMark); marked {
 			return strings.TrimSuffix(level, `"`)
 		}
 	}
 	return ""
 }
 
-func holdsNoValue(source string) bool {
-	return strings.Trim(specs.PlainJSON(source), space+bom) == "" && !strings.Contains(source, "\x00")
-}
-
 // with returns source with the hook in it. existed tells an empty file from none.
 func (h hookFile) with(source string, existed bool, kind hookKind) (string, error) {
-	if holdsNoValue(source) {
-		if strings.Trim(source, space+bom) != "" {
+	if jsonc.IsEmpty(source) {
+		if strings.TrimSpace(strings.TrimPrefix(source, bom)) != "" {
 			source += "\n" // it ends in a comment
 		}
 		source += "{}\n"
@@ -122,17 +115,17 @@ func (h hookFile) with(source string, existed bool, kind hookKind) (string, erro
 		return source, err
 	}
 	depth, keep := len(s.chain)-1, s.keep()
-	if existed && len(s.chain[depth].items) == 0 {
+	if existed && len(s.chain[depth].Items) == 0 {
 		keep = levels[depth]
 	}
 	key, value := "", h.entry(kind, keep)
 	switch depth {
 	case 0:
-		key, value = "hooks", "{"+quoted(h.event)+": ["+value+"]}"
+		key, value = "hooks", "{"+jsonc.Quote(h.event)+": ["+value+"]}"
 	case 1:
 		key, value = h.event, "["+value+"]"
 	}
-	return s.add(s.chain[depth], key, value), nil
+	return s.Add(s.chain[depth], key, value), nil
 }
 
 // without returns source less the hook, and "" if the file was made for it.
@@ -143,17 +136,17 @@ func (h hookFile) without(source string, kind hookKind) (string, error) {
 		return source, err
 	}
 	kept := slices.Index(levels, s.keep())
-	if handlers := group.member("hooks"); len(handlers.items) > 1 {
-		source = s.without(handlers, handler)
+	if handlers := group.Member("hooks"); len(handlers.Items) > 1 {
+		source = s.Without(handlers, handler)
 	} else {
-		source = s.without(s.chain[2], group)
+		source = s.Without(s.chain[2], group)
 	}
 	for depth := len(levels) - 1; depth > kept; depth-- {
-		if s, err = h.parse(source); err != nil || len(s.chain) <= depth || !s.blank(s.chain[depth]) {
+		if s, err = h.parse(source); err != nil || len(s.chain) <= depth || !s.Blank(s.chain[depth]) {
 			break
 		}
 		if depth > 0 {
-			source = s.without(s.chain[depth-1], s.chain[depth])
+			source = s.Without(s.chain[depth-1], s.chain[depth])
 		} else if strings.Join(strings.Fields(source), "") == "{}" {
 			return "", nil
 		}
@@ -172,13 +165,13 @@ func (h hookFile) hindrance(source string) string {
 		return ""
 	case !h.bom && strings.HasPrefix(source, bom):
 		return h.path + " starts with a byte order mark, so the chat reads none of it and no hook runs"
-	case s.hasTrailingComma(s.root):
+	case s.HasTrailingComma:
 		return h.path + " has a trailing comma, so the chat reads none of it and no hook runs"
-	case !h.comments && specs.PlainJSON(source) != source:
+	case !h.comments && !s.Standard:
 		return h.path + " has a comment, so the chat reads none of it and no hook runs"
-	case s.raw(s.root.member("disableAllHooks")) == "true":
+	case s.Raw(s.Root.Member("disableAllHooks")) == "true":
 		return h.path + " sets disableAllHooks, so no hook runs"
-	case s.raw(s.root.member("hooksConfig").member("enabled")) == "false":
+	case s.Raw(s.Root.Member("hooksConfig").Member("enabled")) == "false":
 		return h.path + " sets hooksConfig.enabled to false, so no hook runs"
 	}
 	return ""
@@ -189,7 +182,7 @@ func (j *job) hasHook(tool Tool, kind hookKind) (bool, error) {
 		return false, nil
 	}
 	source, err := j.read(tool.hooks.path)
-	if err != nil || holdsNoValue(source) {
+	if err != nil || jsonc.IsEmpty(source) {
 		return false, err
 	}
 	s, err := tool.hooks.on(kind).parse(source)

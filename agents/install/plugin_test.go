@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"loopgate/internal/jsonc"
 	"loopgate/internal/version"
 )
 
@@ -33,7 +34,7 @@ func pluginFiles(t *testing.T) map[string]string {
 	// Where the project has a hook from install too, the plugin's stands back. The chat hook only denies, so both may run.
 	for _, c := range claude.hooks.companions {
 		inProject := fmt.Sprintf(`grep -qs 'loopgate hook %s' "$CLAUDE_PROJECT_DIR/%s" || `, c.kind, claude.hooks.path)
-		hooks = strings.Replace(hooks, quoted(c.kind.command()), quoted(inProject+c.kind.command()), 1)
+		hooks = strings.Replace(hooks, jsonc.Quote(c.kind.command()), jsonc.Quote(inProject+c.kind.command()), 1)
 	}
 	files["plugin/hooks/hooks.json"] = hooks
 	// Claude updates a plugin only when its version changes, so the version follows the content.

@@ -2,13 +2,14 @@ package install
 
 import (
 	"embed"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"strings"
 	"text/template"
 
 	"gopkg.in/yaml.v3"
+
+	"loopgate/internal/jsonc"
 )
 
 // A file in prompts/commands is a command in every chat; one in prompts/agents is a subagent. Each is front matter
@@ -70,15 +71,6 @@ func (t Tool) render(p prompt) string {
 	return strings.TrimSpace(out.String()) + "\n"
 }
 
-// quoted is a string as JSON, YAML and TOML all read it.
-func quoted(s string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
-	return strings.TrimSpace(out.String())
-}
-
 func markdown(body string, fields ...string) string {
 	return "---\n" + strings.Join(fields, "\n") + "\n---\n\n" + body
 }
@@ -87,37 +79,37 @@ func markdown(body string, fields ...string) string {
 const userOnly = "disable-model-invocation: true"
 
 func claudeCommand(_ Tool, p prompt, body string) string {
-	fields := []string{"description: " + quoted(p.Description), userOnly}
+	fields := []string{"description: " + jsonc.Quote(p.Description), userOnly}
 	if p.Hint != "" {
-		fields = append(fields, "argument-hint: "+quoted(p.Hint))
+		fields = append(fields, "argument-hint: "+jsonc.Quote(p.Hint))
 	}
 	var rules []string
 	for _, command := range p.Runs {
 		rules = append(rules, "Bash(loopgate "+command+":*)")
 	}
 	if rules != nil {
-		fields = append(fields, "allowed-tools: "+quoted(strings.Join(rules, ", ")))
+		fields = append(fields, "allowed-tools: "+jsonc.Quote(strings.Join(rules, ", ")))
 	}
 	return markdown(body, fields...)
 }
 
 func claudeSubagent(t Tool, p prompt, body string) string {
 	name := fill(stem(t.subagents), p.name)
-	return markdown(body, "name: "+name, "description: "+quoted(p.Description), "tools: "+p.Tools)
+	return markdown(body, "name: "+name, "description: "+jsonc.Quote(p.Description), "tools: "+p.Tools)
 }
 
 func geminiCommand(_ Tool, p prompt, body string) string {
 	value := "'''\n" + body + "'''"
 	if strings.Contains(body, "'''") { // it would end the literal
-		value = quoted(body)
+		value = jsonc.Quote(body)
 	}
-	return "description = " + quoted(p.Description) + "\nprompt = " + value + "\n"
+	return "description = " + jsonc.Quote(p.Description) + "\nprompt = " + value + "\n"
 }
 
 func codexSkill(_ Tool, p prompt, body string) string {
-	return markdown(body, "name: loop-"+p.name, "description: "+quoted(p.Description+". Use it only when the user names it."))
+	return markdown(body, "name: loop-"+p.name, "description: "+jsonc.Quote(p.Description+". Use it only when the user names it."))
 }
 
 func cursorSkill(_ Tool, p prompt, body string) string {
-	return markdown(body, "name: loop-"+p.name, "description: "+quoted(p.Description), userOnly)
+	return markdown(body, "name: loop-"+p.name, "description: "+jsonc.Quote(p.Description), userOnly)
 }

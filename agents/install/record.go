@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/jsonc"
 	"loopgate/specs"
 )
 
@@ -36,7 +37,7 @@ func (j *job) remembered() ([]Tool, error) {
 	}
 	var record toolRecord
 	var listed []Tool
-	switch err = json.Unmarshal([]byte(specs.PlainJSON(content)), &record); {
+	switch err = jsonc.Unmarshal(content, &record); {
 	case record.Version > recordVersion:
 		return nil, fmt.Errorf("%s was written by a newer loopgate; update loopgate", recordPath)
 	case errors.As(err, new(*json.UnmarshalTypeError)), err == nil && record.Tools == nil:

@@ -15,6 +15,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"loopgate/agents/install"
+	"loopgate/internal/jsonc"
 	"loopgate/internal/text"
 	"loopgate/specs"
 )
@@ -160,7 +161,7 @@ func readSpec(file, content string) (part, error) {
 			return part{}, fmt.Errorf("%s: a check holds %s, which could hide text from you", file, found)
 		}
 	}
-	if isJSON := strings.HasPrefix(strings.TrimSpace(specs.PlainJSON(content)), "{"); !isJSON && !strings.Contains(content, "yaml-language-server:") {
+	if isJSON := strings.HasPrefix(strings.TrimSpace(jsonc.Plain(content)), "{"); !isJSON && !strings.Contains(content, "yaml-language-server:") {
 		content = string(specs.SpecSchema.Link([]byte(content)))
 	}
 	return part{path: path.Join(specsDir, path.Base(file)), content: content, spec: &spec}, nil

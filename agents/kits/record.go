@@ -14,6 +14,7 @@ import (
 
 	"loopgate/agents/install"
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/jsonc"
 	"loopgate/specs"
 )
 
@@ -44,7 +45,7 @@ func readRecord(root string) (r record, _ error) {
 	} else if err != nil {
 		return r, err
 	}
-	err = json.Unmarshal([]byte(specs.PlainJSON(content)), &r)
+	err = jsonc.Unmarshal(content, &r)
 	if r.Version > recordVersion {
 		return r, fmt.Errorf("%s was written by a newer loopgate; update loopgate", recordPath)
 	}
