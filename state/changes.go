@@ -1,28 +1,32 @@
 package state
 
 import (
-	"os"
+	"github.com/fsnotify/fsnotify"
 	"sync/atomic"
 	"time"
 )
 
+// maxQueued is how many events can wait for a reader. The system merges those that come after.
+const maxQueued = 64
+
 // Changes tells a reader when a run's journal or a transcript has grown, so that it need not poll. A nil Changes
 // tells of nothing.
 type Changes struct {
-	store  *Store
-	id     string
-	events *os.File
-	missed atomic.Bool // some file is not watched
-	last   time.Time
+	store   *Store
+	id      string
+	watcher *fsnotify.Watcher
+	missed  atomic.Bool // some file is not watched
+	closed  atomic.Bool
+	last    time.Time
 }
 
 // Changes is nil where the system cannot tell of them.
 func (s *Store) Changes(id string) *Changes {
-	events := openWatcher()
-	if events == nil {
-		return nil
+	watcher, err := fsnotify.NewBufferedWatcher(maxQueued)
+	if err != nil {
+		return nil // the user's limit may be used up
 	}
-	c := &Changes{store: s, id: id, events: events}
+	c := &Changes{store: s, id: id, watcher: watcher}
 	c.add(s.journalPath(id))
 	return c
 }
@@ -35,13 +39,13 @@ func (c *Changes) AddCall(call int) {
 }
 
 func (c *Changes) add(path string) {
-	if !watchFile(c.events, path) {
+	if c.watcher.Add(path) != nil {
 		c.missed.Store(true)
 	}
 }
 
 // Reliable reports whether Wait learns of every write made on this machine.
-func (c *Changes) Reliable() bool { return c != nil && !c.missed.Load() }
+func (c *Changes) Reliable() bool { return c != nil && !c.missed.Load() && !c.closed.Load() }
 
 // Wait returns once something was written since it last returned, and no sooner than gap after that. It returns
 // false after Close. One call runs at a time.
@@ -50,15 +54,21 @@ func (c *Changes) Wait(gap time.Duration) bool {
 		return false
 	}
 	time.Sleep(gap - time.Since(c.last))
-	_, err := c.events.Read(make([]byte, 4096))
+	select {
+	case <-c.watcher.Events:
+	case <-c.watcher.Errors: // events were lost, so something was written
+	}
+	for range len(c.watcher.Events) { // one reading covers them all
+		<-c.watcher.Events
+	}
 	c.last = time.Now()
-	return err == nil
+	return !c.closed.Load()
 }
 
 // Close ends a Wait.
 func (c *Changes) Close() {
 	if c != nil {
-		c.missed.Store(true)
-		_ = c.events.Close()
+		c.closed.Store(true)
+		_ = c.watcher.Close()
 	}
 }
