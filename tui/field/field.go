@@ -5,10 +5,10 @@ package field
 import (
 	"strings"
 
-	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"loopgate/internal/text"
+	"loopgate/tui/internal/textedit"
 	"loopgate/tui/keys"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
@@ -28,27 +28,23 @@ type Field struct {
 
 	theme       *theme.Theme
 	title, hint string
-	input       textinput.Model
+	editor      *textedit.Editor
 }
 
 // New returns a field that holds value. The hint shows while it is empty.
 func New(t *theme.Theme, title, hint, value string) *Field {
-	f := &Field{theme: t, title: title, hint: hint, input: t.Input()}
-	f.input.CharLimit = longest
-	f.input.SetValue(value)
-	f.input.Focus()
+	f := &Field{theme: t, title: title, hint: hint, editor: textedit.New(t, longest, false)}
+	f.editor.Set(value)
 	return f
 }
 
 // Value is the text, cleaned and trimmed.
-func (f *Field) Value() string { return strings.TrimSpace(text.Clean(f.input.Value())) }
+func (f *Field) Value() string { return strings.TrimSpace(text.Clean(f.editor.Text())) }
 
 // Press edits the text.
 func (f *Field) Press(key tea.KeyMsg) {
-	// The input looks keys up by name, so the word "end" or "left" typed fast would move its cursor.
-	key.Paste = key.Paste || (key.Type == tea.KeyRunes && len(key.Runes) > 1)
 	f.Problem = ""
-	f.input, _ = f.input.Update(key)
+	f.editor.Press(key)
 }
 
 // Draw returns the box, which grows with the text.
@@ -57,36 +53,12 @@ func (f *Field) Draw(width int) []string {
 	box := layout.Box{Title: t.Bold.Render(f.title), Width: width, Focused: true}
 	if f.Problem != "" {
 		box.Foot = t.Bad.Render(theme.Fail + " " + text.Line(f.Problem))
-	} else if len([]rune(f.input.Value())) >= longest {
+	} else if len([]rune(f.editor.Text())) >= longest {
 		box.Foot = t.Warning.Render(theme.Warn + " the field is full")
 	}
-	rows := f.rows(width - 4)
+	rows, cursorRow := f.editor.Draw(width-4, f.hint)
+	first := max(0, cursorRow-tallest+1)
+	rows = rows[first:min(len(rows), first+tallest)]
 	box.Height = len(rows) + 2
 	return box.Draw(t, rows)
-}
-
-func (f *Field) rows(width int) []string {
-	t, letters := f.theme, []rune(f.input.Value())
-	if len(letters) == 0 {
-		return []string{t.Selected.Render(" ") + t.Muted.Render(f.hint)}
-	}
-	before := text.Clean(string(letters[:f.input.Position()]))
-	line := before + text.Clean(string(letters[f.input.Position():])) + " "
-	var rows []string
-	cursorRow := 0
-	var starts []int
-	for start := range layout.Breaks(line, width-1, true) {
-		starts = append(starts, start)
-	}
-	for i, end := range append(starts[1:], len(line)) { // a row keeps the spaces at its end, where the cursor may be
-		start := starts[i]
-		row := line[start:end]
-		if at := len(before); start <= at && at < end {
-			under := string([]rune(line[at:end])[0])
-			row, cursorRow = line[start:at]+t.Selected.Render(under)+line[at+len(under):end], len(rows)
-		}
-		rows = append(rows, row)
-	}
-	first := max(0, cursorRow-tallest+1)
-	return rows[first:min(len(rows), first+tallest)]
 }

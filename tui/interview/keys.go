@@ -22,7 +22,7 @@ var Keys = []keys.Binding{accept, previous, complete, above, below, drop, newLin
 // Footer lists the keys that work now, with the owner's after Enter and Esc.
 func (m *Model) Footer(own ...keys.Binding) []keys.Binding {
 	q, enter, back := m.Current(), accept.As(cmp.Or(m.Current().Verb, accept.Short)), previous
-	onItem := q.Kind == List && m.field.text() != ""
+	onItem := q.Kind == List && m.field.Text() != ""
 	switch {
 	case m.challenge != "":
 		enter = accept.As("keep it")

@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"loopgate/internal/text"
+	"loopgate/tui/internal/textedit"
 	"loopgate/tui/keys"
 	"loopgate/tui/theme"
 )
@@ -28,7 +29,7 @@ type Model struct {
 	questions []*Question
 	at        int
 
-	field     field
+	field     *textedit.Editor
 	items     []string // a List's lines; the last is the one being added
 	row       int      // the line or option under the cursor
 	refused   bool     // Enter met an invalid answer
@@ -40,8 +41,7 @@ type Model struct {
 
 // New starts at the first question that is not skipped. There must be one.
 func New(t *theme.Theme, questions ...*Question) *Model {
-	m := &Model{theme: t, questions: questions, at: -1, field: field{input: t.Input()}}
-	m.field.input.Focus()
+	m := &Model{theme: t, questions: questions, at: -1, field: textedit.New(t, 0, true)}
 	m.Next()
 	return m
 }
@@ -51,7 +51,7 @@ func (m *Model) Current() *Question { return m.questions[m.at] }
 
 // Item is the line of a list under the cursor, or its last line while the cursor is on a blank one.
 func (m *Model) Item() string {
-	if item, all := strings.TrimSpace(m.field.text()), m.Current().Answer; item != "" || len(all) == 0 {
+	if item, all := strings.TrimSpace(m.field.Text()), m.Current().Answer; item != "" || len(all) == 0 {
 		return item
 	}
 	return m.Current().Answer[len(m.Current().Answer)-1]
@@ -112,13 +112,13 @@ func (m *Model) arrive(at int) {
 	case List:
 		m.items = append(slices.Clone(q.Answer), "")
 		m.row = len(q.Answer)
-		m.field.set("")
+		m.field.Set("")
 	case Choice:
 		m.row = max(0, slices.IndexFunc(q.Options, func(o Option) bool { return o.Value == q.Text() }))
 		q.Answer = []string{q.Options[m.row].Value}
 	default:
-		m.field.set(q.Text())
-		m.field.selected = q.Overtype
+		m.field.Set(q.Text())
+		m.field.Selected = q.Overtype
 	}
 	m.settle()
 }
@@ -127,11 +127,11 @@ func (m *Model) arrive(at int) {
 func (m *Model) settle() {
 	m.refused, m.challenge, m.matches, m.match = false, "", nil, -1
 	if q := m.Current(); q.Complete != nil && m.Typing() {
-		prefix := m.field.text()
-		if m.field.selected {
+		prefix := m.field.Text()
+		if m.field.Selected {
 			prefix = ""
 		}
-		if m.matches = q.Complete(prefix); slices.Equal(m.matches, []string{m.field.text()}) {
+		if m.matches = q.Complete(prefix); slices.Equal(m.matches, []string{m.field.Text()}) {
 			m.matches = nil
 		}
 	}
@@ -156,7 +156,7 @@ func (m *Model) Update(key tea.KeyMsg) Event {
 	case q.Kind == Choice:
 		m.choose(key)
 	case q.Kind == List && drop.Matches(key):
-		m.field.set("")
+		m.field.Set("")
 		m.edited()
 		m.moveTo(m.row + 1)
 	case q.Kind == List && above.Matches(key):
@@ -176,7 +176,7 @@ func (m *Model) accept() Event {
 	if m.refused = q.invalid() != nil; m.refused {
 		return Stayed
 	}
-	if q.Kind == List && (m.row < len(m.items)-1 || strings.TrimSpace(m.field.text()) != "") {
+	if q.Kind == List && (m.row < len(m.items)-1 || strings.TrimSpace(m.field.Text()) != "") {
 		m.moveTo(len(m.items))
 		return Stayed
 	}
@@ -210,7 +210,7 @@ func (m *Model) write(key tea.KeyMsg) {
 		key = tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{'\n'}}
 	}
 	if !key.Paste || m.Current().Kind != List {
-		if m.field.press(key) {
+		if m.field.Press(key) {
 			m.edited()
 		}
 		return
@@ -221,7 +221,7 @@ func (m *Model) write(key tea.KeyMsg) {
 			m.moveTo(len(m.items))
 		}
 		key.Runes = []rune(line)
-		m.field.press(key)
+		m.field.Press(key)
 		m.edited()
 	}
 }
@@ -229,10 +229,10 @@ func (m *Model) write(key tea.KeyMsg) {
 // edited carries the field's text to the answer.
 func (m *Model) edited() {
 	if q := m.Current(); q.Kind == List {
-		m.items[m.row] = strings.TrimSpace(m.field.text())
+		m.items[m.row] = strings.TrimSpace(m.field.Text())
 		q.Set(slices.DeleteFunc(slices.Clone(m.items), func(item string) bool { return item == "" })...)
 	} else {
-		q.Set(m.field.text())
+		q.Set(m.field.Text())
 	}
 	m.settle()
 }
@@ -240,7 +240,7 @@ func (m *Model) edited() {
 // moveTo puts the cursor on a line of the list. The line that it leaves closes up if it is blank or a repeat.
 func (m *Model) moveTo(row int) {
 	if item := m.items[m.row]; item != "" && slices.Index(m.items, item) < m.row {
-		m.field.set("")
+		m.field.Set("")
 		m.edited()
 	}
 	if m.items[m.row] == "" && row > m.row {
@@ -248,7 +248,7 @@ func (m *Model) moveTo(row int) {
 	}
 	m.items = append(slices.Clone(m.Current().Answer), "")
 	m.row = max(0, min(row, len(m.items)-1))
-	m.field.set(m.items[m.row])
+	m.field.Set(m.items[m.row])
 	m.settle()
 }
 
@@ -264,12 +264,12 @@ func (m *Model) complete() {
 			common = strings.ToValidUTF8(common[:len(common)-1], "")
 		}
 	}
-	if len(matches) == 1 || (m.match < 0 && len(common) > len(m.field.text())) {
-		m.field.set(common)
+	if len(matches) == 1 || (m.match < 0 && len(common) > len(m.field.Text())) {
+		m.field.Set(common)
 		m.edited()
 		return
 	}
-	m.field.set(matches[next])
+	m.field.Set(matches[next])
 	m.edited()
 	m.matches, m.match = matches, next
 }

@@ -102,7 +102,7 @@ func (m *Model) answer(width int) (lines []string, cursor int) {
 }
 
 func (m *Model) editor(width int) ([]string, int) {
-	lines, cursor := m.field.draw(m.theme, width-2, m.Current().Placeholder)
+	lines, cursor := m.field.Draw(width-2, m.Current().Placeholder)
 	lead := m.theme.Accent.Render(theme.Cursor) + " "
 	for i := range lines {
 		lines[i], lead = lead+lines[i], "  "
