@@ -48,7 +48,7 @@ func ParseCommand(file, source string) (Command, error) {
 		return fault("name a chat command with up to 40 small letters, digits and dashes, then .md")
 	case slices.ContainsFunc(prompts("commands"), func(ours prompt) bool { return ours.name == p.name }):
 		return fault("loopgate has a chat command named %s itself; rename the file", p.name)
-	case !strings.HasPrefix(source, "---\n") || strings.TrimSpace(p.body) == "" || err == nil && p.Description == "":
+	case strings.TrimSpace(p.body) == "" || err == nil && p.Description == "":
 		return fault(`a chat command is a line "---", a line "description: ...", another "---", and then its text`)
 	case err != nil:
 		return fault("%v", errors.Unwrap(err))

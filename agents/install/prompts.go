@@ -2,7 +2,9 @@ package install
 
 import (
 	"embed"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"strings"
 	"text/template"
@@ -10,6 +12,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"loopgate/internal/jsonc"
+	"loopgate/internal/mdfile"
 )
 
 // A file in prompts/commands is a command in every chat; one in prompts/agents is a subagent. Each is front matter
@@ -46,11 +49,12 @@ func prompts(folder string) []prompt {
 }
 
 func parsePrompt(file, source string) (prompt, error) {
-	header, body, _ := strings.Cut(strings.TrimPrefix(source, "---\n"), "\n---\n")
-	p := prompt{name: stem(file), body: body}
-	decoder := yaml.NewDecoder(strings.NewReader(header))
+	lines := strings.Split(source, "\n")
+	fields, body, _ := mdfile.FrontMatter(lines)
+	p := prompt{name: stem(file), body: strings.Join(lines[body:], "\n")}
+	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(fields, "\n")))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(&p); err != nil {
+	if err := decoder.Decode(&p); err != nil && !errors.Is(err, io.EOF) { // with no fields it has no description
 		return p, fmt.Errorf("%s: %w", file, err)
 	}
 	return p, nil

@@ -67,3 +67,9 @@ func Splice(lines []Line, at, count int, added []string) []Line {
 	}
 	return result
 }
+
+// Indent is the number of columns before a line's text. A tab counts as four.
+func Indent(line string) int {
+	margin := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	return len(margin) + 3*strings.Count(margin, "\t")
+}

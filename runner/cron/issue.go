@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 	"loopgate/state"
 )
@@ -121,10 +122,9 @@ func section(title, untrusted string, limit int) string {
 // wrap breaks long lines of prose, which a code block would not. It leaves tables and code as they are.
 func wrap(s string) string {
 	var out strings.Builder
-	inCode := false
+	var fence mdfile.Fence
 	for line := range strings.Lines(s) {
-		inCode = inCode != strings.HasPrefix(strings.TrimSpace(line), "```")
-		if inCode || strings.HasPrefix(line, "|") || strings.HasPrefix(line, indent) {
+		if fence.Step(line) || strings.HasPrefix(line, "|") || strings.HasPrefix(line, indent) {
 			out.WriteString(line)
 			continue
 		}

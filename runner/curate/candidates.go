@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"loopgate/internal/fspath"
+	"loopgate/internal/stem"
 	"loopgate/internal/text"
 )
 
@@ -118,7 +119,7 @@ func (e *entry) explains(f Failure) bool {
 	if slices.Contains(words, "run") {
 		length = 3
 	}
-	return e.denied.has(stem(words[0])) || hasWord(strings.ToLower(e.prose+"\n"+e.code), strings.Join(words[:min(len(words), length)], " "))
+	return e.denied.has(stem.Of(words[0])) || hasWord(strings.ToLower(e.prose+"\n"+e.code), strings.Join(words[:min(len(words), length)], " "))
 }
 
 func times(n int) string {

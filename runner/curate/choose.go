@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"loopgate/internal/text"
+	"loopgate/runner/internal/rulefile"
 )
 
 var lineAddress = text.Pattern(`^(?:(.+\.(?i:md)):)?(\d{1,9})$`)
@@ -26,7 +27,7 @@ func (m *Memory) matching(wanted string) ([]*entry, error) {
 	plain := func(s string) string {
 		return strings.ToLower(text.Line(strings.NewReplacer("`", "", "*", "").Replace(s)))
 	}
-	phrase, words := plain(listMarker().ReplaceAllString(wanted, "")), stated(wanted, "")
+	phrase, words := plain(rulefile.WithoutMarker(wanted)), stated(wanted, "")
 	if phrase == "" {
 		return nil, refuse("name an entry by its line number or some of its words")
 	}
@@ -79,7 +80,7 @@ func (m *Memory) entryAt(name string, number int) (*entry, error) {
 		return nil, refuse("%s has no line %d: its lines are 1 to %d", s.name, number, len(s.lines))
 	}
 	for _, e := range s.entries {
-		if e.start < number && number <= e.end {
+		if e.Start < number && number <= e.End {
 			return e, nil
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"loopgate/internal/mdfile"
+	"loopgate/runner/internal/rulefile"
 )
 
 func TestMain(m *testing.M) {
@@ -56,7 +57,7 @@ var shapes = []string{
 }
 
 // document draws Markdown, and the blocks that it was made of.
-func document(t *rapid.T, prefix string) (lines []string, blocks []block) {
+func document(t *rapid.T, prefix string) (lines []string, blocks []rulefile.Block) {
 	if rapid.Bool().Draw(t, "frontmatter") {
 		lines = []string{"---", "tags:", "  - one", "---"}
 	}
@@ -67,7 +68,7 @@ func document(t *rapid.T, prefix string) (lines []string, blocks []block) {
 			lines = append(lines, mdfile.Texts(mdfile.Split(filler))...)
 		}
 		own := strings.Split(strings.ReplaceAll(rapid.SampledFrom(shapes).Draw(t, "shape"), "@", fmt.Sprintf("%sé%c", prefix, 'a'+i)), "\n")
-		blocks, lines = append(blocks, block{start: len(lines), end: len(lines) + len(own)}), append(append(lines, own...), "")
+		blocks, lines = append(blocks, rulefile.Block{Start: len(lines), End: len(lines) + len(own)}), append(append(lines, own...), "")
 	}
 	return lines[:len(lines)-1], blocks
 }
@@ -92,8 +93,8 @@ func saved(t *rapid.T, lines []string) []byte {
 func TestParseFindsTheBlocksThatWereWritten(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		lines, want := document(t, "w")
-		got := parse(lines).blocks
-		if !slices.EqualFunc(got, want, func(a, b block) bool { return a.start == b.start && a.end == b.end }) {
+		got := rulefile.Parse(lines).Blocks
+		if !slices.EqualFunc(got, want, func(a, b rulefile.Block) bool { return a.Start == b.Start && a.End == b.End }) {
 			t.Fatalf("got %v, want %v in\n%s", got, want, strings.Join(lines, "\n"))
 		}
 	})
@@ -109,12 +110,12 @@ func FuzzParse(f *testing.F) {
 			t.Fatal("the lines do not add up to the file")
 		}
 		texts, done := mdfile.Texts(lines), 0
-		for _, b := range parse(texts).blocks {
-			if b.start < done || b.end <= b.start || b.end > len(texts) || isBlank(texts[b.start]) {
+		for _, b := range rulefile.Parse(texts).Blocks {
+			if b.Start < done || b.End <= b.Start || b.End > len(texts) || rulefile.IsBlank(texts[b.Start]) {
 				t.Fatalf("block %v after line %d", b, done)
 			}
-			done = b.end
-			prose, code := divide(asParagraph(texts[b.start:b.end]))
+			done = b.End
+			prose, code := rulefile.Divide(asParagraph(texts[b.Start:b.End]))
 			if s := stated(prose, code); len(s.words) > 0 && (!s.covers(s) || s.contradicts(s) != "") {
 				t.Fatalf("%q does not agree with itself", prose)
 			}
@@ -145,7 +146,7 @@ func TestPromoteMovesOneEntryAndUndoRestoresEveryByte(t *testing.T) {
 		b := rapid.SampledFrom(blocks).Draw(t, "promoted")
 		m, err := p.Read("")
 		must(t, err)
-		plan, err := m.Promote(ctx, Promotion{Entry: fmt.Sprint(rapid.IntRange(b.start+1, b.end).Draw(t, "line"))})
+		plan, err := m.Promote(ctx, Promotion{Entry: fmt.Sprint(rapid.IntRange(b.Start+1, b.End).Draw(t, "line"))})
 		must(t, err)
 		must(t, plan.Apply(ctx))
 		notesAfter, rulesAfter := sayings(t, p, memory), sayings(t, p, rules)

@@ -12,6 +12,7 @@ import (
 	"loopgate/internal/fspath"
 	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
+	"loopgate/runner/internal/rulefile"
 )
 
 const mostExtracted = 12
@@ -77,7 +78,7 @@ func (m *Memory) Extract(ctx context.Context, x Extraction) (*Plan, error) {
 		if err != nil {
 			return nil, refuse("%w", err)
 		}
-		edits = append(edits, edit{file: f, added: mdfile.Texts(mdfile.Split(made[1])), whole: true})
+		edits = append(edits, edit{Edit: rulefile.Edit{Added: mdfile.Texts(mdfile.Split(made[1]))}, file: f, whole: true})
 	}
 	plan := m.plan("Extract the skill "+m.place.short(filepath.Join(output, s.Name)), warnings, edits...)
 	plan.Agent = author
@@ -127,7 +128,7 @@ func (m *Memory) draft(entries []*entry, inv *inventory) (s skill, notes, errors
 		}
 	}
 	first := m.portable(entries[0].gist(), inv)
-	words := keywords(strings.ReplaceAll(first, "<path to", "")+" "+entries[0].heading, 3)
+	words := keywords(strings.ReplaceAll(first, "<path to", "")+" "+entries[0].Heading, 3)
 	s.Summary, s.UseWhen = s.Solutions[0].Title, "working on "+strings.Join(words, " ")
 	if parts := condition().FindStringSubmatch(first); parts != nil {
 		s.UseWhen = text.Head(parts[1], longestTitle)
@@ -143,8 +144,8 @@ func (m *Memory) draft(entries []*entry, inv *inventory) (s skill, notes, errors
 
 // asParagraph writes a block with no list marker before it.
 func asParagraph(lines []string) []string {
-	item := asItem(lines)
-	if !isItem(item[0]) {
+	item := rulefile.AsItem(lines)
+	if !rulefile.IsItem(item[0]) {
 		return item
 	}
 	for i, text := range item {

@@ -41,5 +41,3 @@ func readFile(path string) (*file, error) {
 }
 
 func (f *file) content() string { return mdfile.Join(f.lines) }
-
-func isBlank(text string) bool { return strings.Trim(text, " \t\u00a0\x1a") == "" }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 
 	"loopgate/internal/mdfile"
+	"loopgate/runner/internal/rulefile"
 )
 
 // Level says how urgent a measure is.
@@ -147,7 +148,7 @@ func measure(s *source) FileHealth {
 
 // extent measures a file without the blank lines at its end, and finds the first line past Claude's limits.
 func extent(lines []mdfile.Line) (count, size, cutAt int) {
-	for count = len(lines); count > 0 && isBlank(lines[count-1].Text); {
+	for count = len(lines); count > 0 && rulefile.IsBlank(lines[count-1].Text); {
 		count--
 	}
 	for i, l := range lines[:count] {

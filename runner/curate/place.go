@@ -16,6 +16,7 @@ import (
 	"unicode/utf16"
 
 	"loopgate/internal/fspath"
+	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/specs"
@@ -51,26 +52,10 @@ func Locate(dir string) (*Place, error) {
 		p.state = filepath.Join(home, ".local", "state")
 	}
 	p.state = filepath.Join(p.state, "loopgate", "curate")
-	p.Root, p.main = checkoutOf(fspath.Resolve(dir))
+	checkout, _ := git.Locate(dir) // outside git it is empty
+	p.Root = cmp.Or(checkout.Root, fspath.Resolve(dir))
+	p.main = cmp.Or(strings.TrimSuffix(checkout.Common, "/.git"), p.Root)
 	return p, nil
-}
-
-func checkoutOf(dir string) (root, main string) {
-	for root = dir; !fspath.Exists(filepath.Join(root, ".git")); root = filepath.Dir(root) {
-		if root == filepath.Dir(root) {
-			return dir, dir
-		}
-	}
-	gitDir, linked := strings.CutPrefix(readSmall(filepath.Join(root, ".git")), "gitdir: ")
-	if !linked {
-		return root, root
-	}
-	gitDir = fspath.From(root, gitDir)
-	common := readSmall(filepath.Join(gitDir, "commondir"))
-	if common == "" { // a submodule
-		return root, root
-	}
-	return root, strings.TrimSuffix(fspath.Resolve(fspath.From(gitDir, common)), "/.git")
 }
 
 // slug is Claude's name for a project's folder. Claude is JavaScript, so it counts UTF-16 units.

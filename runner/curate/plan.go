@@ -11,22 +11,20 @@ import (
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/fspath"
 	"loopgate/internal/mdfile"
-	"loopgate/internal/text"
+	"loopgate/runner/internal/rulefile"
 	"loopgate/state/vault"
 )
 
-// edit is one change to one file: count lines from index at give way to added.
+// edit is one change to one file.
 type edit struct {
-	file      *file
-	at, count int
-	added     []string
-	core      []string // the entry itself, without the heading or blank lines that came with it
-	whole     bool     // the file is made or deleted as one piece
+	rulefile.Edit
+	file  *file
+	whole bool // the file is made or deleted as one piece
 }
 
-func (e edit) deletes() bool { return e.whole && e.added == nil }
+func (e edit) deletes() bool { return e.whole && e.Added == nil }
 
-func (e edit) result() []mdfile.Line { return mdfile.Splice(e.file.lines, e.at, e.count, e.added) }
+func (e edit) result() []mdfile.Line { return e.Apply(e.file.lines) }
 
 // Plan is a change that has been worked out and not made. Its JSON form is the output of promote and extract.
 type Plan struct {
@@ -58,7 +56,7 @@ func (m *Memory) plan(summary string, warnings []string, edits ...edit) *Plan {
 func (e edit) diff(name string) string {
 	const margin = 2
 	texts := mdfile.Texts(e.file.lines)
-	first, last := max(0, e.at-margin), min(len(texts), e.at+e.count+margin)
+	first, last := max(0, e.At-margin), min(len(texts), e.At+e.Count+margin)
 	before, after := name, name
 	if !e.file.exists {
 		before = os.DevNull
@@ -67,8 +65,8 @@ func (e edit) diff(name string) string {
 	}
 	span := func(count int) string { return fmt.Sprintf("%d,%d", first+min(count, 1), count) }
 	var diff strings.Builder
-	fmt.Fprintf(&diff, "--- %s\n+++ %s\n@@ -%s +%s @@\n", before, after, span(last-first), span(last-first-e.count+len(e.added)))
-	for i, part := range [][]string{texts[first:e.at], texts[e.at : e.at+e.count], e.added, texts[e.at+e.count : last]} {
+	fmt.Fprintf(&diff, "--- %s\n+++ %s\n@@ -%s +%s @@\n", before, after, span(last-first), span(last-first-e.Count+len(e.Added)))
+	for i, part := range [][]string{texts[first:e.At], texts[e.At : e.At+e.Count], e.Added, texts[e.At+e.Count : last]} {
 		for _, text := range part {
 			fmt.Fprintf(&diff, "%c%s\n", " -+ "[i], text)
 		}
@@ -134,52 +132,6 @@ func (f *file) write(lines []mdfile.Line) error {
 	return atomicfile.Write(fspath.Resolve(f.path), f.encode(mdfile.Join(lines)), f.mode)
 }
 
-// removal takes a block out, with the blank line that would be left over.
-func removal(f *file, b block) edit {
-	e := edit{file: f, at: b.start, count: b.end - b.start}
-	switch gapAbove := b.start > 0 && isBlank(f.lines[b.start-1].Text); {
-	case b.end < len(f.lines) && isBlank(f.lines[b.end].Text) && (gapAbove || b.start == 0):
-		e.count++
-	case b.end == len(f.lines) && gapAbove:
-		e.at, e.count = e.at-1, e.count+1
-	}
-	return e
-}
-
-var closingMark = text.Pattern(`(?i)^\s*<!--.*(?:\bend\b|\s/\w).*-->\s*$`)
-
-// insertion adds an item at the end of a section, which it makes if need be. With no section it adds to the file's end.
-func insertion(f *file, section string, item []string) (edit, error) {
-	texts := mdfile.Texts(f.lines)
-	o := parse(texts)
-	start, end := 0, len(texts)
-	i := slices.IndexFunc(o.headings, func(h heading) bool { return strings.EqualFold(h.title, section) })
-	if i >= 0 {
-		if start = o.headings[i].at; i+1 < len(o.headings) {
-			end = o.headings[i+1].at
-		}
-	}
-	if o.unclosed != "" && end == len(texts) {
-		return edit{}, refuse("%s ends inside a code block or comment, which would swallow the entry; close it with %s", f.path, o.unclosed)
-	}
-	at := end
-	// A comment or a rule before the next heading belongs to that heading.
-	for at > start && (isBlank(texts[at-1]) || end < len(texts) && !closingMark().MatchString(texts[at-1]) &&
-		(opensComment(texts[at-1]) || ruleLine().MatchString(texts[at-1]) && at-2 > start && isBlank(texts[at-2]))) {
-		at--
-	}
-	var added []string
-	if section != "" && i < 0 {
-		added = []string{"## " + section, ""}
-	}
-	last := slices.IndexFunc(o.blocks, func(b block) bool { return b.end == at })
-	if last >= 0 && added == nil && isItem(item[0]) && slices.Contains([]string{"- ", "* ", "+ "}, listMarker().FindString(texts[o.blocks[last].start])) {
-		item = slices.Concat([]string{texts[o.blocks[last].start][:1] + item[0][1:]}, item[1:])
-	} else if at > 0 {
-		added = slices.Insert(added, 0, "")
-	}
-	if added = append(added, item...); at < len(texts) && !isBlank(texts[at]) {
-		added = append(added, "")
-	}
-	return edit{file: f, at: at, added: added, core: item}, nil
+func (e *entry) removal() edit {
+	return edit{Edit: rulefile.Removal(mdfile.Texts(e.source.lines), e.Block), file: e.source.file}
 }

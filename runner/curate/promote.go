@@ -11,7 +11,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"loopgate/internal/fspath"
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
+	"loopgate/runner/internal/rulefile"
 )
 
 // Promotion asks for a note to become a rule.
@@ -52,7 +54,7 @@ func (m *Memory) Promote(ctx context.Context, p Promotion) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, said := m.place.short(path), stated(divide(item))
+	name, said := m.place.short(path), stated(rulefile.Divide(item))
 	same := func(rule *entry) bool { // a rule with more words may be a narrower one
 		ruled := stated(rule.prose, rule.code)
 		return ruled.covers(said) && said.covers(ruled)
@@ -75,16 +77,19 @@ func (m *Memory) Promote(ctx context.Context, p Promotion) (*Plan, error) {
 }
 
 func (m *Memory) addition(target *file, section string, item, globs []string) (edit, error) {
-	added, err := insertion(target, strings.TrimLeft(section, "# "), item)
-	if len(target.lines) == 0 {
-		added.added = append(m.place.preamble(target.path, globs), added.added...)
+	added, err := rulefile.Insertion(mdfile.Texts(target.lines), strings.TrimLeft(section, "# "), item)
+	if err != nil {
+		return edit{}, refuse("%s %w", target.path, err)
 	}
-	return added, err
+	if len(target.lines) == 0 {
+		added.Added = append(m.place.preamble(target.path, globs), added.Added...)
+	}
+	return edit{Edit: added, file: target}, nil
 }
 
 func (m *Memory) fittingTarget(e *entry, globs []string) string {
 	path, _, _ := m.place.target(claude) // that name is known
-	full := m.sourceAt(path) != nil && len(m.sourceAt(path).lines)+e.end-e.start > LineLimit
+	full := m.sourceAt(path) != nil && len(m.sourceAt(path).lines)+e.End-e.Start > LineLimit
 	switch {
 	case len(globs) > 0:
 		for _, s := range m.sources {
@@ -96,7 +101,7 @@ func (m *Memory) fittingTarget(e *entry, globs []string) string {
 	case e.source.reader == openClaw:
 		return openClaw
 	case full:
-		return m.freshRuleFile(keywords(cmp.Or(e.heading, e.gist()), 2))
+		return m.freshRuleFile(keywords(cmp.Or(e.Heading, e.gist()), 2))
 	}
 	return claude
 }
@@ -114,7 +119,7 @@ func (m *Memory) freshRuleFile(words []string) string {
 // wording gives the lines of the new rule, and the agent that wrote them if one did.
 func (m *Memory) wording(ctx context.Context, e *entry, p Promotion) (item []string, author string, err error) {
 	original := strings.Join(e.texts(), "\n")
-	_, unclosed := blockEnd(e.texts(), 0)
+	unclosed := rulefile.Parse(e.texts()).Unclosed
 	switch kind := m.hidden.Find(original); {
 	case unclosed != "":
 		return nil, "", refuse("the code block at %s is never closed, so the entry runs to the end of the file; close it with %s", m.spot(e), unclosed)
@@ -128,7 +133,7 @@ func (m *Memory) wording(ctx context.Context, e *entry, p Promotion) (item []str
 		author = p.Adviser.Agent
 		item, err = m.reworded(ctx, e, p.Adviser)
 	default:
-		item = asItem(strings.Split(text.Clean(original), "\n"))
+		item = rulefile.AsItem(strings.Split(text.Clean(original), "\n"))
 	}
 	return item, author, err
 }
@@ -137,15 +142,15 @@ func (m *Memory) wording(ctx context.Context, e *entry, p Promotion) (item []str
 func (m *Memory) takeOut(e *entry) []edit {
 	s := e.source
 	if s.kind != Topic || len(s.entries) > 1 || strings.Contains(s.content(), "<!--") || fspath.IsLink(s.path) {
-		return []edit{removal(s.file, e.block)}
+		return []edit{e.removal()}
 	}
-	deletion := edit{file: s.file, count: len(s.lines), whole: true}
+	deletion := edit{Edit: rulefile.Edit{Count: len(s.lines)}, file: s.file, whole: true}
 	for _, pointer := range m.entries() {
-		if pointer.pointee() == s.path && pointer.end == pointer.start+1 {
-			return []edit{removal(pointer.source.file, pointer.block), deletion}
+		if pointer.pointee() == s.path && pointer.End == pointer.Start+1 {
+			return []edit{pointer.removal(), deletion}
 		}
 	}
-	return []edit{removal(s.file, e.block)}
+	return []edit{e.removal()}
 }
 
 // cautions lists what the user should know before agreeing.
@@ -168,7 +173,7 @@ func (m *Memory) cautions(ctx context.Context, e *entry, said statement, additio
 			warn("no file matches %s yet", glob)
 		}
 	}
-	prose, code := divide(addition.core)
+	prose, code := rulefile.Divide(addition.Core)
 	if passing().MatchString(prose) {
 		warn("this reads like a passing state, and a rule should last; --as rewords it")
 	}

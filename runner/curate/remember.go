@@ -14,6 +14,7 @@ import (
 	"loopgate/internal/fspath"
 	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
+	"loopgate/runner/internal/rulefile"
 )
 
 const (
@@ -69,7 +70,7 @@ func (p *Place) Remember(ctx context.Context, note Note) (result Remembered, err
 
 // newItem makes a list item of what a user or an agent typed.
 func (m *Memory) newItem(typed string) ([]string, error) {
-	said := listMarker().ReplaceAllString(text.Line(typed), "")
+	said := rulefile.WithoutMarker(text.Line(typed))
 	switch kind := m.hidden.Find(typed + "\n" + said); {
 	case kind != "":
 		return nil, refuse("that seems to hold %s; say where the secret is kept instead", kind)
@@ -121,13 +122,13 @@ func (m *Memory) remember(note Note) (Remembered, error) {
 		if fspath.Resolve(old.source.path) != fspath.Resolve(path) {
 			return r, refuse("the similar entry is at %s, not in %s; edit it there, or add this one with --force", m.spot(old), fresh.source.name)
 		}
-		r.Outcome, change = Replaced, edit{file: old.source.file, at: old.start, count: old.end - old.start, added: item, core: item}
+		r.Outcome, change = Replaced, edit{Edit: rulefile.Edit{At: old.Start, Count: old.End - old.Start, Added: item, Core: item}, file: old.source.file}
 	} else if change, err = m.addition(target, text.Line(note.Section), item, nil); err != nil {
 		return r, err
 	} else if r.Outcome = Added; rival != nil {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s says otherwise: %s", m.spot(rival), m.spot(rival).Text))
 	}
-	fresh.start = change.at + occurrences(change.added, change.core)[0]
+	fresh.Start = change.EntryAt()
 	r.Entry = m.spot(fresh)
 	if filepath.Base(path) == memoryName && reader == claude {
 		r.Warnings = append(r.Warnings, crowding(change.result(), r.Entry.Line)...)
@@ -177,16 +178,38 @@ func crowding(lines []mdfile.Line, at int) []string {
 
 // reminder is one occasion on which a note was given. Entries have no dates, so this is how a repeat gets counted.
 type reminder struct {
-	Entry    string `json:"entry"`    // a digest of its words
+	Entry    string `json:"entry"`    // see reminderKey
 	Occasion string `json:"occasion"` // a digest of the chat, or else of the day
 	First    bool   `json:"first,omitempty"`
+}
+
+// reminderKey is a digest of an entry's words without their endings. Stored reminders hold it, so how it is made must
+// never change, whatever the stemmer that compares entries does.
+func reminderKey(e *entry) string {
+	shorten := func(word string) string {
+		if strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+			return word
+		}
+		for _, suffix := range []string{"ing", "ed", "s", "e"} {
+			if root, ok := strings.CutSuffix(word, suffix); ok && len(root) >= 3 {
+				word = root
+			}
+		}
+		if n := len(word); n > 3 && word[n-1] == word[n-2] {
+			return word[:n-1]
+		} else if n > 3 && word[n-1] == 'y' {
+			return word[:n-1] + "i"
+		}
+		return word
+	}
+	return digest(statedWith(shorten, e.gist(), e.code).words...)
 }
 
 func (p *Place) remindersPath() string { return filepath.Join(p.records(), "reminders.json") }
 
 func (p *Place) remind(note Note, e *entry, first bool) error {
 	reminders, _ := load[[]reminder](p.remindersPath()) // a damaged list starts again
-	now := reminder{digest(e.words...), digest(cmp.Or(os.Getenv("CLAUDE_CODE_SESSION_ID"), time.Now().Format(time.DateOnly))), first}
+	now := reminder{reminderKey(e), digest(cmp.Or(os.Getenv("CLAUDE_CODE_SESSION_ID"), time.Now().Format(time.DateOnly))), first}
 	if note.DryRun || slices.ContainsFunc(reminders, func(r reminder) bool { return r.Entry == now.Entry && r.Occasion == now.Occasion }) {
 		return nil
 	}
@@ -194,7 +217,7 @@ func (p *Place) remind(note Note, e *entry, first bool) error {
 }
 
 func remindersOf(reminders []reminder, e *entry) (n int) {
-	key := digest(e.words...)
+	key := reminderKey(e)
 	for _, r := range reminders {
 		if r.Entry == key && !r.First {
 			n++

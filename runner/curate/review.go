@@ -91,7 +91,7 @@ func (m *Memory) finding(why string, entries ...*entry) Finding {
 
 func (m *Memory) spot(e *entry) Spot {
 	shown := text.Line(m.hidden.Scrub(e.prose + "\n" + e.code))
-	return Spot{File: e.source.name, Path: e.source.path, Line: e.start + 1, Text: text.Head(shown, longestShown)}
+	return Spot{File: e.source.name, Path: e.source.path, Line: e.Start + 1, Text: text.Head(shown, longestShown)}
 }
 
 // together reports whether one agent reads both. A rule that is copied for each agent is no duplicate.
@@ -167,7 +167,7 @@ func conflicts(entries []*entry) (found []conflict) {
 		twoValued := len(values[strings.Join(a.words, " ")]) == 2
 		for _, b := range entries[i+1:] {
 			why := a.contradicts(b.statement)
-			if why == "" && twoValued && a.differsInNumber(b.statement) && (a.source != b.source || a.heading == b.heading) {
+			if why == "" && twoValued && a.differsInNumber(b.statement) && (a.source != b.source || a.Heading == b.Heading) {
 				why = "They give different numbers for the same thing"
 			}
 			if why != "" && !apart(a.source, b.source) && len(found) < mostConflicts {

@@ -11,6 +11,7 @@ import (
 
 	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
+	"loopgate/runner/internal/rulefile"
 )
 
 const (
@@ -114,11 +115,11 @@ func (m *Memory) portable(content string, inv *inventory) string {
 // checkSkill judges the page as it will be read.
 func (m *Memory) checkSkill(name, page string, inv *inventory) error {
 	lines := mdfile.Texts(mdfile.Split(page))
-	o := parse(lines)
+	o := rulefile.Parse(lines)
 	var front struct{ Name, Description string }
 	if err := checkSkillName(name); err != nil {
 		return err
-	} else if o.body < 2 || yaml.Unmarshal([]byte(strings.Join(lines[1:o.body-1], "\n")), &front) != nil || front.Name != name {
+	} else if fields, _, _ := mdfile.FrontMatter(lines); yaml.Unmarshal([]byte(strings.Join(fields, "\n")), &front) != nil || front.Name != name {
 		return errors.New("its frontmatter is not valid")
 	}
 	switch kind := m.hidden.Find(page); {
@@ -128,7 +129,7 @@ func (m *Memory) checkSkill(name, page string, inv *inventory) error {
 		return fmt.Errorf("its description must say when to use it, in at most %d bytes", longestDescription)
 	case len(lines) >= LineLimit || len(page) > largestSkill:
 		return fmt.Errorf("it has %d lines and %d bytes, and must stay under %d and %d; extract fewer entries", len(lines), len(page), LineLimit, largestSkill)
-	case o.unclosed != "":
+	case o.Unclosed != "":
 		return errors.New("it leaves a code block or comment open")
 	case loadCommand().MatchString(page):
 		return errors.New("it has a command after a !, which Claude would run on loading it")

@@ -14,6 +14,7 @@ import (
 	"loopgate/internal/fspath"
 	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
+	"loopgate/runner/internal/rulefile"
 )
 
 // Kind is the part that a file plays.
@@ -46,7 +47,7 @@ const (
 // source is a memory or rule file that exists.
 type source struct {
 	*file
-	outline
+	rulefile.Outline
 	name     string // as shown
 	kind     Kind
 	reader   string
@@ -58,7 +59,7 @@ type source struct {
 
 // entry is a block of a source, read for its meaning.
 type entry struct {
-	block
+	rulefile.Block
 	source      *source
 	prose, code string
 	statement
@@ -176,13 +177,13 @@ func (m *Memory) add(s *source, path string) {
 		return
 	}
 	texts := mdfile.Texts(s.lines)
-	s.name, s.outline = m.nameOf(path), parse(texts)
+	s.name, s.Outline = m.nameOf(path), rulefile.Parse(texts)
 	if s.kind == Rules {
-		s.scope, s.badFront = scopeOf(texts[:s.body])
+		s.scope, s.badFront = scopeOf(texts[:s.Body])
 	}
-	for _, b := range s.blocks {
-		e := &entry{block: b, source: s}
-		e.prose, e.code = divide(texts[b.start:b.end])
+	for _, b := range s.Blocks {
+		e := &entry{Block: b, source: s}
+		e.prose, e.code = rulefile.Divide(texts[b.Start:b.End])
 		e.statement = stated(e.gist(), e.code)
 		s.entries = append(s.entries, e)
 	}
@@ -203,12 +204,10 @@ func (m *Memory) nameOf(path string) string {
 
 // scopeOf reads the globs of a rule file's frontmatter: a list, or one string with commas.
 func scopeOf(frontmatter []string) ([]string, error) {
-	if len(frontmatter) == 0 {
-		return nil, nil
-	}
+	fields, _, _ := mdfile.FrontMatter(frontmatter)
 	var front struct{ Paths yaml.Node }
 	var globs []string
-	err := yaml.Unmarshal([]byte(strings.Join(frontmatter[1:len(frontmatter)-1], "\n")), &front)
+	err := yaml.Unmarshal([]byte(strings.Join(fields, "\n")), &front)
 	switch {
 	case err != nil:
 	case front.Paths.Kind == yaml.SequenceNode:
@@ -249,7 +248,7 @@ func (m *Memory) sourceAt(path string) *source {
 
 func (e *entry) isNote() bool { return e.source.kind != Rules }
 
-func (e *entry) texts() []string { return mdfile.Texts(e.source.lines[e.start:e.end]) }
+func (e *entry) texts() []string { return mdfile.Texts(e.source.lines[e.Start:e.End]) }
 
 var pointerLine = text.Pattern(`^\[([^\]]*)\]\(<?([^):>]+\.md)>?\)[\s:—–-]*(.*)$`)
 

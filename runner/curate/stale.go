@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"loopgate/internal/fspath"
+	"loopgate/internal/stem"
 	"loopgate/internal/text"
 )
 
@@ -112,8 +113,8 @@ func (m *Memory) staleness(e *entry, inv *inventory) (reasons []string) {
 	lower := strings.ToLower(e.prose)
 	for _, name := range inv.dropped {
 		// A plain word, such as request or moment, counts only where it is quoted or chosen.
-		short := stem(path.Base(name))
-		if !e.denied.has(short) && (e.chosen.has(short) || e.literal.has(stem(name)) || strings.ContainsAny(name, "-/") && hasWord(lower, name)) {
+		short := stem.Of(path.Base(name))
+		if !e.denied.has(short) && (e.chosen.has(short) || e.literal.has(stem.Of(name)) || strings.ContainsAny(name, "-/") && hasWord(lower, name)) {
 			report("%s is no longer a dependency", name)
 		}
 	}

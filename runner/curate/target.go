@@ -12,6 +12,7 @@ import (
 	"loopgate/internal/fspath"
 	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
+	"loopgate/runner/internal/rulefile"
 )
 
 // Targets names the files that an entry can go to.
@@ -105,9 +106,9 @@ const plainSection = "Conventions"
 
 // sectionFor picks the heading under which an entry fits.
 func sectionFor(target *file, e *entry) string {
-	headings := parse(mdfile.Texts(target.lines)).headings
-	ownTitle := slices.IndexFunc(e.source.headings, func(h heading) bool { return h.level == 1 && h.title == e.heading }) >= 0
-	topic := e.heading
+	headings := rulefile.Parse(mdfile.Texts(target.lines)).Headings
+	ownTitle := slices.IndexFunc(e.source.Headings, func(h rulefile.Heading) bool { return h.Level == 1 && h.Title == e.Heading }) >= 0
+	topic := e.Heading
 	if ownTitle || e.source.kind == Daily || strings.Contains(strings.ToLower(topic), "memor") {
 		topic = ""
 	}
@@ -116,13 +117,15 @@ func sectionFor(target *file, e *entry) string {
 		func(title string, _ set) bool { return strings.EqualFold(title, topic) },
 		func(_ string, words set) bool { return words.shared(topicWords) > 0 },
 		func(_ string, words set) bool { return len(words) > 0 && words.within(e.words) },
-		func(_ string, words set) bool { return words.shared(set{"convention", "guidelin", "rul"}) > 0 },
+		func(_ string, words set) bool {
+			return words.shared(stated("conventions guidelines rules", "").words) > 0
+		},
 	} {
 		for _, h := range headings {
 			// A rule under "Don'ts" would say the opposite.
-			if said := stated(h.title, ""); (h.level > 1 || h.title == topic) && !among(strings.ToLower(h.title), "don'ts never avoid") &&
-				len(said.denied) == 0 && fits(h.title, said.words) {
-				return h.title
+			if said := stated(h.Title, ""); (h.Level > 1 || h.Title == topic) && !among(strings.ToLower(h.Title), "don'ts never avoid") &&
+				len(said.denied) == 0 && fits(h.Title, said.words) {
+				return h.Title
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/fspath"
 	"loopgate/internal/mdfile"
+	"loopgate/runner/internal/rulefile"
 	"loopgate/specs"
 )
 
@@ -29,11 +30,8 @@ type madeEdit struct {
 	Mode    fs.FileMode `json:"mode"`
 	Before  []byte      `json:"before"`
 	After   string      `json:"after"` // a digest
-	At      int         `json:"at"`
-	Count   int         `json:"count"`
-	Added   []string    `json:"added"`
-	Core    []string    `json:"core"`
-	Whole   bool        `json:"whole"`
+	rulefile.Edit
+	Whole bool `json:"whole"`
 }
 
 // Undone is a change that was taken back. Its JSON form is the output of `memory undo`.
@@ -57,7 +55,7 @@ func (p *Place) keepUndo(plan *Plan) (path string, err error) {
 	for _, e := range plan.edits {
 		record.Edits = append(record.Edits, madeEdit{
 			Path: e.file.path, Existed: e.file.exists, Mode: e.file.mode, Before: e.file.encode(e.file.content()), After: digest(mdfile.Join(e.result())),
-			At: e.at, Count: e.count, Added: e.added, Core: e.core, Whole: e.whole,
+			Edit: e.Edit, Whole: e.whole,
 		})
 	}
 	names, latest := p.undoRecords(), 0
@@ -124,83 +122,9 @@ func (e madeEdit) undo() (complete bool, err error) {
 	}
 	content, _ := specs.DecodeText(e.Before)
 	before := mdfile.Texts(mdfile.Split(content))
-	lines, complete := e.withoutAdded(now.lines, before)
-	if lines = e.withRemoved(lines, before); slices.Equal(lines, now.lines) {
+	lines, complete := e.Undo(now.lines, before, e.Existed)
+	if slices.Equal(lines, now.lines) {
 		return complete, nil
 	}
 	return complete, now.write(lines)
-}
-
-// withoutAdded takes the entry out, and its heading too unless something else has come to stand under that.
-func (e madeEdit) withoutAdded(lines []mdfile.Line, before []string) (result []mdfile.Line, found bool) {
-	texts := mdfile.Texts(lines)
-	if len(e.Core) == 0 {
-		return lines, true
-	}
-	blocks := parse(texts).blocks
-	places := slices.DeleteFunc(occurrences(texts, e.Core), func(at int) bool {
-		return slices.ContainsFunc(blocks, func(b block) bool { return b.start <= at && b.end > at+len(e.Core) }) // it has grown
-	})
-	if len(places) <= len(occurrences(before, e.Core)) {
-		return lines, false
-	}
-	at := nearest(places, e.At)
-	if start := at - occurrences(e.Added, e.Core)[0]; slices.Contains(occurrences(texts, e.Added), start) {
-		rest := texts[start+len(e.Added):]
-		if next := slices.IndexFunc(rest, func(text string) bool { return !isBlank(text) }); next < 0 || headingLine().MatchString(rest[next]) && e.Existed {
-			return mdfile.Splice(lines, start, len(e.Added), nil), true
-		}
-	}
-	return mdfile.Splice(lines, at, len(e.Core), nil), true
-}
-
-// withRemoved puts removed lines back, after the nearest line above them that is still there.
-func (e madeEdit) withRemoved(lines []mdfile.Line, before []string) []mdfile.Line {
-	texts, removed := mdfile.Texts(lines), before[min(e.At, len(before)):min(e.At+e.Count, len(before))]
-	said := slices.Clone(removed)
-	for len(said) > 0 && isBlank(said[0]) {
-		said = said[1:]
-	}
-	for len(said) > 0 && isBlank(said[len(said)-1]) {
-		said = said[:len(said)-1]
-	}
-	if len(said) == 0 || len(occurrences(texts, said)) >= len(occurrences(before, said)) {
-		return lines
-	}
-	o := parse(texts)
-	at := o.body
-	for i := e.At - 1; i >= 0; i-- {
-		if places := occurrences(texts, before[i:i+1]); !isBlank(before[i]) && len(places) > 0 {
-			at = max(at, nearest(places, i)+1)
-			break
-		}
-	}
-	for _, b := range o.blocks {
-		if b.start < at && at < b.end {
-			at = b.end
-		}
-	}
-	if e.At > 0 && isBlank(before[e.At-1]) && at < len(texts) && isBlank(texts[at]) {
-		at++
-	}
-	if at > 0 && !isBlank(texts[at-1]) && !isItem(removed[0]) && !isBlank(removed[0]) {
-		removed = slices.Concat([]string{""}, removed)
-	}
-	if at < len(texts) && !isBlank(texts[at]) && !isItem(texts[at]) && !isBlank(removed[len(removed)-1]) {
-		removed = slices.Concat(removed, []string{""})
-	}
-	return mdfile.Splice(lines, at, 0, removed)
-}
-
-func occurrences(texts, run []string) (places []int) {
-	for i := 0; i+len(run) <= len(texts); i++ {
-		if slices.Equal(texts[i:i+len(run)], run) {
-			places = append(places, i)
-		}
-	}
-	return places
-}
-
-func nearest(places []int, to int) int {
-	return slices.MinFunc(places, func(a, b int) int { return max(a-to, to-a) - max(b-to, to-b) })
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"loopgate/internal/stem"
 	"loopgate/internal/text"
 )
 
@@ -67,7 +68,9 @@ var (
 	occasion = text.Pattern(`\b\d{4}-\d\d-\d\d\b|#\d+\b`)
 )
 
-func stated(prose, code string) statement {
+func stated(prose, code string) statement { return statedWith(stem.Of, prose, code) }
+
+func statedWith(reduce func(word string) string, prose, code string) statement {
 	var s statement
 	var affirmed []string
 	denying, choosing, preferring := false, false, false
@@ -76,7 +79,7 @@ func stated(prose, code string) statement {
 			s.numbers = append(s.numbers, strings.TrimLeft(word, "v"))
 			return
 		}
-		word = stem(word)
+		word = reduce(word)
 		s.words = append(s.words, word)
 		if denying && !slices.Contains(affirmed, word) {
 			s.denied = append(s.denied, word)
@@ -91,7 +94,7 @@ func stated(prose, code string) statement {
 		case word[0] == '`':
 			for part := range strings.FieldsSeq(strings.Trim(word, "`")) {
 				note(part)
-				s.literal = append(s.literal, stem(part))
+				s.literal = append(s.literal, reduce(part))
 			}
 		case strings.Contains(",;:.!?()—–", word), among(word, "but because since unless"):
 			denying, choosing = false, false
@@ -106,7 +109,7 @@ func stated(prose, code string) statement {
 			note(word)
 		case !among(word, fillers):
 			if note(word); strings.ContainsAny(word, "/._") || word[0] == '-' {
-				s.literal = append(s.literal, stem(word))
+				s.literal = append(s.literal, reduce(word))
 			}
 		}
 	}
@@ -116,24 +119,6 @@ func stated(prose, code string) statement {
 	s.chosen = setOf(s.chosen)
 	sided := slices.ContainsFunc(rivals, func(family string) bool { return s.pick(family) != "" })
 	return statement{setOf(s.words), setOf(s.denied), s.chosen, setOf(s.leading), setOf(s.numbers), setOf(s.literal), sided}
-}
-
-// stem joins the forms of an English word, roughly: all that matters is that they come out alike.
-func stem(word string) string {
-	if strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		return word
-	}
-	for _, suffix := range []string{"ing", "ed", "s", "e"} {
-		if root, ok := strings.CutSuffix(word, suffix); ok && len(root) >= 3 {
-			word = root
-		}
-	}
-	if n := len(word); n > 3 && word[n-1] == word[n-2] {
-		return word[:n-1]
-	} else if n > 3 && word[n-1] == 'y' {
-		return word[:n-1] + "i"
-	}
-	return word
 }
 
 // alike reports whether two statements are about the same thing, whatever they say of it.
@@ -156,7 +141,7 @@ var opposites = [][2]string{{"before", "after"}, {"enable", "disable"}, {"true",
 // opposes reports whether one denies a word that the other affirms, has its opposite, or turns an order round.
 func (a statement) opposes(b statement) bool {
 	only := func(s, other statement, word string) bool {
-		return s.words.has(stem(word)) && !other.words.has(stem(word))
+		return s.words.has(stem.Of(word)) && !other.words.has(stem.Of(word))
 	}
 	reversed := len(a.leading) > 0 && len(b.leading) > 0 && !a.leading.within(b.leading) && !b.leading.within(a.leading) && slices.Equal(a.words, b.words)
 	for _, pair := range opposites {
@@ -182,8 +167,8 @@ func (a statement) differsInNumber(b statement) bool {
 	return len(a.words) > 0 && slices.Equal(a.words, b.words) && !a.numbers.within(b.numbers) && !b.numbers.within(a.numbers)
 }
 
-// rivals are tools and styles of which a project picks one.
-var rivals = []string{"npm pnpm yarn bun", "tab spac", "jest vitest mocha", "pip poetri uv pipenv", "pytest unittest", "eslint biom"}
+// rivals are tools and styles of which a project picks one. They are written as stems.
+var rivals = []string{"npm pnpm yarn bun", "tab space", "jest vitest mocha", "pip poetri uv pipenv", "pytest unittest", "eslint biom"}
 
 // contradicts says how two statements cannot both hold, or returns "".
 func (a statement) contradicts(b statement) string {

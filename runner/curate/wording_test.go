@@ -28,3 +28,23 @@ func TestWhatRepeatsAndWhatContradicts(t *testing.T) {
 		}
 	}
 }
+
+// The digests are those that loopgate 0.1.0 stored for these notes.
+func TestStoredRemindersStillNameTheirNotes(t *testing.T) {
+	for prose, want := range map[string]string{
+		"Deployments need the staging credentials, not production ones": "f1f34b54b2",
+		"Retries are logged by `queue_worker` in src/jobs/":             "d9d422ee35",
+	} {
+		if got := reminderKey(&entry{source: &source{}, prose: prose}); got != want {
+			t.Errorf("%q has the key %s, want %s", prose, got, want)
+		}
+	}
+}
+
+func TestEveryRivalIsKnownByItsStem(t *testing.T) {
+	for _, pair := range [][2]string{{"npm", "pnpm"}, {"yarn", "bun"}, {"tabs", "spaces"}, {"jest", "vitest"}, {"mocha", "jest"}, {"pip", "poetry"}, {"uv", "pipenv"}, {"pytest", "unittest"}, {"eslint", "biome"}} {
+		if stated("Use "+pair[0], "").contradicts(stated("Use "+pair[1], "")) == "" {
+			t.Errorf("%s and %s are not rivals", pair[0], pair[1])
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/mdfile"
 	"loopgate/runner"
 	"loopgate/state"
 )
@@ -92,17 +93,12 @@ func (d *dossier) leftOver() (all []slice) {
 // readIssues takes each second-level heading of an issues file, which the user may have edited, as one issue.
 func (d *dossier) readIssues(content string) (issues []Issue) {
 	heading, escaped := regexp.MustCompile(`^## +(?:\d+\. +)?(.*\S)`), regexp.MustCompile(`\\([[:punct:]])`)
-	fence := ""
+	var fence mdfile.Fence
 	for line := range strings.Lines(d.secrets.Mask(content)) {
-		trimmed := strings.TrimSpace(line)
 		switch title := heading.FindStringSubmatch(line); {
 		case strings.HasPrefix(line, stampStart[1:]):
 			continue
-		case fence != "" && strings.HasPrefix(trimmed, fence):
-			fence = ""
-		case fence != "":
-		case strings.HasPrefix(trimmed, "```"):
-			fence = trimmed[:len(trimmed)-len(strings.TrimLeft(trimmed, "`"))]
+		case fence.Step(line):
 		case title != nil: // a title on GitHub is plain text
 			plain := html.UnescapeString(escaped.ReplaceAllString(strings.ReplaceAll(title[1], "&#8203;", ""), "$1"))
 			issues = append(issues, Issue{Title: d.page().plain(plain, 2*longestTitle)})

@@ -10,12 +10,14 @@ import (
 
 	"loopgate/internal/mdfile"
 	"loopgate/runner"
+	"loopgate/runner/internal/rulefile"
 	"loopgate/specs"
 	"loopgate/state"
 )
 
 const (
-	heading = "## Lessons"
+	section = "Lessons"
+	heading = "## " + section
 	// mostLines keeps a file's lessons few enough to be heeded.
 	mostLines = 20
 )
@@ -29,7 +31,7 @@ func (t target) add(content []byte, line string) ([]byte, error) {
 		return content, nil
 	}
 	if t.kind != specKind {
-		return editLines(content, line, withBullet), nil
+		return t.withBullet(content, line)
 	}
 	spec, err := specs.Parse(t.path, content)
 	if err != nil {
@@ -44,7 +46,8 @@ func (t target) remove(content []byte, line string, created bool) ([]byte, error
 		return content, nil
 	}
 	if t.kind != specKind {
-		rest := editLines(content, line, withoutBullet)
+		lines, encode := splitExact(content)
+		rest := encode(rulefile.Withdraw(lines, bulletAt(lines, line), section))
 		if created && (len(rest) == 0 || bytes.Equal(rest, t.seed())) {
 			return nil, nil
 		}
@@ -62,65 +65,50 @@ func (t target) holds(content []byte, line string) bool {
 		spec, err := specs.Parse(t.path, content)
 		return err == nil && slices.Contains(spec.Rules, line)
 	}
-	return slices.Contains(prose(linesOf(content)), "- "+line)
+	lines, _ := splitExact(content)
+	return bulletAt(lines, line) >= 0
+}
+
+func (t target) withBullet(content []byte, line string) ([]byte, error) {
+	lines, encode := splitExact(content)
+	e, err := rulefile.Insertion(mdfile.Texts(lines), section, []string{"- " + line})
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", t.path, err)
+	}
+	if !slices.Contains(e.Added, heading) {
+		e.Added = e.Core // no record is kept, so a revert could not tell our blank lines from the user's
+	}
+	return encode(e.Apply(lines)), nil
+}
+
+// bulletAt finds a lesson's bullet, or gives -1. One in a code block or a comment is only an example.
+func bulletAt(lines []mdfile.Line, line string) int {
+	texts := mdfile.Texts(lines)
+	for _, b := range rulefile.Parse(texts).Blocks {
+		var fence mdfile.Fence
+		for i := b.Start; i < b.End; i++ {
+			if !fence.Step(texts[i]) && isBullet(texts[i], line) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// isBullet takes any list marker, since a formatter may have changed it.
+func isBullet(text, line string) bool {
+	return rulefile.IsItem(text) && strings.Trim(rulefile.WithoutMarker(text), " \t\u00a0\x1a") == line
+}
+
+// splitExact gives a file's lines, and the way to save lines in that file's encoding.
+func splitExact(content []byte) ([]mdfile.Line, func([]mdfile.Line) []byte) {
+	source, encode := specs.DecodeExact(content)
+	return mdfile.Split(source), func(lines []mdfile.Line) []byte { return encode(mdfile.Join(lines)) }
 }
 
 func linesOf(content []byte) []string {
 	decoded, _ := specs.DecodeText(content)
-	return slices.Collect(strings.Lines(decoded))
-}
-
-// prose trims the lines, and puts a bare fence for each one of a code block, where a lesson would be only an example.
-func prose(lines []string) []string {
-	var fence mdfile.Fence
-	return mapped(lines, func(line string) string {
-		if fence.Step(line) {
-			return "```"
-		}
-		return strings.Trim(line, " \t\n\u00a0\x1a")
-	})
-}
-
-// editLines shows edit the file as prose, and has count lines from at give way to added. All else keeps its bytes.
-func editLines(content []byte, line string, edit func(lines []string, bullet string) (at, count int, added []string)) []byte {
-	source, encode := specs.DecodeExact(content)
-	lines := mdfile.Split(source)
-	at, count, added := edit(prose(mdfile.Texts(lines)), "- "+line)
-	return encode(mdfile.Join(mdfile.Splice(lines, at, count, added)))
-}
-
-// section finds the lessons' heading in prose, and the end of the last line under it. The start is -1 if there is none.
-func section(lines []string) (start, end int) {
-	start = slices.Index(lines, heading)
-	end = start + 1
-	for i := end; start >= 0 && i < len(lines) && !strings.HasPrefix(lines[i], "#"); i++ {
-		if lines[i] != "" {
-			end = i + 1
-		}
-	}
-	return start, end
-}
-
-func withBullet(lines []string, bullet string) (at, count int, added []string) {
-	switch start, end := section(lines); {
-	case start >= 0:
-		return end, 0, []string{bullet}
-	case len(lines) > 0:
-		added = []string{""}
-	}
-	return len(lines), 0, append(added, heading, "", bullet)
-}
-
-// withoutBullet takes the heading too, where withBullet made it. The bullet must be there.
-func withoutBullet(lines []string, bullet string) (at, count int, added []string) {
-	at = slices.Index(lines, bullet)
-	if at < 2 || !slices.Equal(lines[at-2:], []string{heading, "", bullet}) {
-		return at, 1, nil
-	}
-	if at -= 2; at > 0 && lines[at-1] == "" {
-		at--
-	}
-	return at, len(lines) - at, nil
+	return mdfile.Texts(mdfile.Split(decoded))
 }
 
 // vetEdit looks at the result alone, and trusts nothing of how it was made: all that was there must still be there,
@@ -135,19 +123,19 @@ func (t target) vetEdit(before, after []byte, line string) error {
 	old, now := linesOf(before), linesOf(after)
 	for _, each := range now {
 		switch trimmed := strings.TrimSpace(each); {
-		case len(old) > 0 && strings.TrimSuffix(each, "\n") == strings.TrimSuffix(old[0], "\n"):
+		case len(old) > 0 && each == old[0]:
 			old = old[1:]
-		case trimmed != "" && trimmed != heading && trimmed != "- "+line:
+		case trimmed != "" && trimmed != heading && !isBullet(each, line):
 			return errors.New("it would weaken a gate: it changes more than its own line")
 		}
 	}
-	start, end := section(prose(now))
+	start, end, found := rulefile.Parse(now).Section(section, len(now))
 	switch {
 	case len(old) > 0:
 		return errors.New("it would weaken a gate: it takes text away")
 	case !t.holds(after, line):
-		return fmt.Errorf("%s ends inside a code block, which would swallow the line; close it", t.path)
-	case start >= 0 && len(slices.DeleteFunc(now[start:end], func(l string) bool { return !strings.HasPrefix(l, "- ") })) > mostLines:
+		return fmt.Errorf("%s would hide the line in a code block or a comment; close that", t.path)
+	case found && len(slices.DeleteFunc(now[start:end], func(l string) bool { return !rulefile.IsItem(l) || mdfile.Indent(l) > 0 })) > mostLines:
 		return fmt.Errorf("%s has %d lessons already; merge or remove some by hand", t.path, mostLines)
 	case t.kind == contextKind && len(after) > runner.LargestContext:
 		return fmt.Errorf("%s would be too large for a run", t.path)

@@ -96,7 +96,7 @@ func saved(t *rapid.T, lines []string) []byte {
 
 func TestALineComesOutOfMarkdownAsItWentIn(t *testing.T) {
 	rules := mustTarget(t, "CLAUDE.md")
-	pieces := []string{"", "Text, é.", "## Other", "- An item", heading + "\n\n- An earlier one.",
+	pieces := []string{"", "Text, é.", "## Other", "- An item", "* An item", "<!--\n- " + sampleLine + "\n-->", "Other\n=====", "***", heading, heading + "\n\n- An earlier one.",
 		"```\n# x\n```", "~~~\n" + heading + "\n~~~", "````\n```\n- " + sampleLine + "\n````"}
 	rapid.Check(t, func(t *rapid.T) {
 		drawn := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6).Draw(t, "lines")
@@ -148,5 +148,20 @@ func TestALessonNeverGoesIntoACodeBlock(t *testing.T) {
 		if after, err := adding.Edit([]byte(before)); err == nil || !strings.Contains(err.Error(), "inside a code block") {
 			t.Errorf("%q became %q, %v", before, after, err)
 		}
+	}
+}
+
+func TestALessonFitsItsListAndStaysOutOfComments(t *testing.T) {
+	rules := mustTarget(t, "CLAUDE.md")
+	for before, want := range map[string]string{
+		heading + "\n* Old\n\n<!-- about it -->\nNext\n====\n": heading + "\n* Old\n* " + sampleLine + "\n\n<!-- about it -->\nNext\n====\n",
+		"<!--\n" + heading + "\n-->\n":                         "<!--\n" + heading + "\n-->\n\n" + heading + "\n\n- " + sampleLine + "\n",
+	} {
+		if after, err := (edit{target: rules, line: sampleLine}).adding().Edit([]byte(before)); err != nil || string(after) != want {
+			t.Errorf("%q became %q, %v", before, after, err)
+		}
+	}
+	if after, err := rules.add([]byte("<!-- open\n"), sampleLine); err == nil {
+		t.Errorf("an open comment took the line: %q", after)
 	}
 }

@@ -5,6 +5,7 @@ package mission
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 	"loopgate/specs"
 )
@@ -74,7 +76,7 @@ func (a Anchor) Markdown() string {
 func prose(answer string) string {
 	lines := strings.Split(strings.TrimSpace(text.Clean(answer)), "\n")
 	for i, line := range lines {
-		if _, _, is := heading(lines[i:i+1], 0); is || underlines(line) || fenceOf(line) != "" {
+		if _, _, is := heading(lines[i:i+1], 0); is || underlines(line) || mdfile.FenceOf(line) != "" {
 			lines[i] = `\` + strings.TrimSpace(line)
 		}
 	}
@@ -129,9 +131,9 @@ func parseAnchor(file, source string) (Anchor, error) {
 
 // numberedIn reads the numbered list that a mission's own text may hold.
 func numberedIn(lines []string) []string {
-	fence := ""
+	var fence mdfile.Fence
 	for i, line := range lines {
-		if fence = fenceAfter(fence, line); fence == "" && numbered().MatchString(line) {
+		if !fence.Step(line) && numbered().MatchString(line) {
 			return items(lines[i:])
 		}
 	}
@@ -148,43 +150,42 @@ var labels = []string{"title", "tags", "aliases", "author", "date", "created", "
 
 // readFrontMatter returns the first line after it or, with an error, the number of the line at fault.
 func (a *Anchor) readFrontMatter(lines []string) (int, error) {
-	open := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
-	if open < 0 || strings.TrimSpace(lines[open]) != "---" {
-		return 0, nil
+	open := max(0, slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" }))
+	fields, body, unclosed := mdfile.FrontMatter(lines[open:])
+	if unclosed {
+		return open + 1, errors.New("the front matter never ends; close it with a line of ---")
 	}
 	label := false
-	for i := open + 1; i < len(lines); i++ {
-		line := strings.TrimSpace(lines[i])
+	for i, line := range fields {
+		line, number := strings.TrimSpace(line), open+i+2
 		key, value, _ := strings.Cut(line, ":")
 		key = strings.ToLower(strings.TrimSpace(key))
 		switch {
-		case line == "---":
-			return i + 1, nil
 		case key == "deadline":
 			value, _, _ = strings.Cut(value, " #")
 			var err error
 			if a.Deadline, err = parseStamp(strings.Trim(value, " \t\"'“”‘’")); err != nil {
-				return i + 1, err
+				return number, err
 			}
 		case slices.Contains(labels, key):
 			label = true
 		case line != "" && line[0] != '#' && (!label || line[0] != '-'):
-			return i + 1, fmt.Errorf("%q is not a setting; the front matter takes only deadline, and budgets are flags of `mission launch`", text.Head(key, 40))
+			return number, fmt.Errorf("%q is not a setting; the front matter takes only deadline, and budgets are flags of `mission launch`", text.Head(key, 40))
 		}
 	}
-	return open + 1, fmt.Errorf("the front matter never ends; close it with a line of ---")
+	return open + body, nil
 }
 
 // split sorts lines into sections. What precedes them is under "", and a section of any other name is left out.
 func split(file string, lines []string, start int) (map[string][]string, error) {
 	body := map[string][]string{}
-	name, depth, fence, fencedAt := "", 0, "", 0
+	name, depth, fence, fencedAt := "", 0, mdfile.Fence(""), 0
 	for i := start; i < len(lines); i++ {
 		title, level, is := heading(lines, i)
 		if fence == "" {
 			fencedAt = i
 		}
-		fence = fenceAfter(fence, lines[i])
+		fence.Step(lines[i])
 		title, rest, _ := strings.Cut(title, ":")
 		title = strings.ToLower(text.Line(strings.Trim(title, "*_ ")))
 		known := sectionNames[title]
@@ -210,7 +211,7 @@ func split(file string, lines []string, start int) (map[string][]string, error) 
 		}
 	}
 	if fence != "" {
-		return nil, &specs.Error{File: file, Line: fencedAt + 1, Message: "this code block never ends, so it would hide the sections after it; close it with " + fence}
+		return nil, &specs.Error{File: file, Line: fencedAt + 1, Message: "this code block never ends, so it would hide the sections after it; close it with " + string(fence)}
 	}
 	return body, nil
 }
@@ -234,16 +235,6 @@ func heading(lines []string, i int) (title string, level int, is bool) {
 func underlines(line string) bool {
 	line = strings.TrimSpace(line)
 	return len(line) >= 3 && (strings.Trim(line, "=") == "" || strings.Trim(line, "-") == "")
-}
-
-func fenceOf(line string) string {
-	line = strings.TrimSpace(line)
-	for _, mark := range []string{"`", "~"} {
-		if rest := strings.TrimLeft(line, mark); len(line)-len(rest) >= 3 && !strings.Contains(rest, mark) {
-			return line[:len(line)-len(rest)]
-		}
-	}
-	return ""
 }
 
 var (

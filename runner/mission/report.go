@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 )
 
@@ -32,11 +33,11 @@ var keyLine = text.Pattern(`^[-#*_\x60 ]*(STATUS|Status|NOTES|ASSUMPTION|Assumpt
 func readReport(message string) (r report) {
 	var summary, notes strings.Builder
 	lists := map[string]*[]string{"ASSUMPTION": &r.assumptions, "FACT": &r.facts, "KEPT": &r.kept, "DROPPED": &r.dropped}
-	into, fence, stated := &summary, "", false
+	into, fence, stated := &summary, mdfile.Fence(""), false
 	for line := range strings.Lines(message) {
-		fence = fenceAfter(fence, line)
+		code := fence.Step(line)
 		match := keyLine().FindStringSubmatch(strings.TrimRight(line, " \r\n"))
-		if match == nil || fence != "" || (into == &notes && isNote(match[1], stated)) {
+		if match == nil || code || (into == &notes && isNote(match[1], stated)) {
 			into.WriteString(line)
 			continue
 		}
@@ -67,15 +68,4 @@ func readReport(message string) (r report) {
 // are copied from round to round, so one of these would make a claim, or land a piece, every time.
 func isNote(key string, stated bool) bool {
 	return key == "Status" || (stated && (key == "STATUS" || key == "PIECE"))
-}
-
-// fenceAfter gives the marks of the code block that is open after a line, or "" if none is.
-func fenceAfter(open, line string) string {
-	switch marks := fenceOf(line); {
-	case open == "":
-		return marks
-	case strings.HasPrefix(marks, open):
-		return ""
-	}
-	return open
 }

@@ -27,12 +27,3 @@ func (v *Vault) Notes(q Query) (hits []Hit, err error) {
 	})
 	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Path == "" }), cmp.Or(err, readErr)
 }
-
-// begins reports whether typed could be the start of a word with this stem.
-func begins(typed, stem string) bool {
-	rest, beyond := strings.CutPrefix(typed, stem)
-	return strings.HasPrefix(stem, typed) || beyond && len(stem) >= 3 && slices.ContainsFunc([]string{"ing", "ied", "ies", "ed", "es"},
-		func(ending string) bool {
-			return strings.HasPrefix(ending, rest) || strings.HasPrefix(stem[len(stem)-1:]+ending, rest)
-		})
-}

@@ -40,41 +40,34 @@ func (l line) bullet() (string, bool) {
 
 // parseNote gives each line the nearest marks: its own, its bullet's, its section's, or the note's.
 func parseNote(content string) note {
-	n := note{lines: make([]line, 0, strings.Count(content, "\n")+1)}
-	for raw := range strings.Lines(content) {
-		n.lines = append(n.lines, line{raw: strings.TrimSuffix(raw, "\n"), section: -1})
+	lines := strings.Split(ended(content), "\n")
+	n := note{lines: make([]line, len(lines)-1)}
+	for i := range n.lines {
+		n.lines[i] = line{raw: lines[i], section: -1}
 	}
-	n.outline(n.frontMatter())
+	n.outline(n.frontMatter(lines))
 	n.spreadMarks()
 	n.inheritMarks()
 	return n
 }
 
 // frontMatter reads the marks among Obsidian's properties, and returns the first line after them.
-func (n *note) frontMatter() int {
-	if len(n.lines) == 0 || n.lines[0].raw != "---" {
-		return 0
-	}
-	var marks audience
+func (n *note) frontMatter(lines []string) int {
+	fields, body, _ := mdfile.FrontMatter(lines)
 	key := ""
-	for i, l := range n.lines[1:] {
-		if l.raw == "---" {
-			n.audience = marks
-			return i + 2
-		}
-		values := l.raw
-		if name, rest, ok := strings.Cut(l.raw, ":"); ok && !l.indented() {
-			key, values = strings.ToLower(name), rest
+	for _, values := range fields {
+		if name, rest, ok := strings.Cut(values, ":"); ok && mdfile.Indent(values) <= mdfile.Indent(lines[0]) {
+			key, values = strings.ToLower(strings.TrimSpace(name)), rest
 		}
 		for _, value := range strings.FieldsFunc(values, func(r rune) bool { return strings.ContainsRune(" \t,[]\"'#", r) }) {
 			if key == "project" && value != "-" {
-				marks = marks.with(projectMark + value)
+				n.audience = n.audience.with(projectMark + value)
 			} else if _, mark := cutMarks("#" + value); key == "tags" {
-				marks = marks.with(string(mark))
+				n.audience = n.audience.with(string(mark))
 			}
 		}
 	}
-	return 0
+	return body
 }
 
 // outline finds the headings, and the marks that each line and heading has of its own.

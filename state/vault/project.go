@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"unicode"
 
 	"loopgate/internal/fspath"
+	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/specs"
 )
@@ -62,38 +64,13 @@ func identify(place string) (name, id string) {
 	return name, strings.TrimPrefix(fmt.Sprintf("%s-%x", slugOf(name), sum[:4]), "-")
 }
 
-// commonDir finds the git folder that all worktrees of dir's repository share, or "".
+// commonDir finds the git folder that all worktrees of dir's repository share, or "". A run's workspace counts as its project.
 func commonDir(dir string) string {
-	for ; ; dir = filepath.Dir(dir) {
-		gitDir := filepath.Join(dir, ".git")
-		if target := pointer(gitDir, "gitdir:"); target != "" {
-			gitDir = target
-		}
-		if _, err := os.Stat(filepath.Join(gitDir, "HEAD")); err == nil {
-			if common := pointer(filepath.Join(gitDir, "commondir"), ""); common != "" {
-				return common
-			}
-			// A run's workspace borrows the objects of its project.
-			if objects := pointer(filepath.Join(gitDir, "objects", "info", "alternates"), ""); objects != "" && RefuseInRun() != nil {
-				return filepath.Dir(objects)
-			}
-			return fspath.Resolve(gitDir)
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
+	checkout, _ := git.Locate(dir)
+	if checkout.GitDir != "" && RefuseInRun() != nil {
+		return cmp.Or(checkout.Common, checkout.Lender(), checkout.GitDir)
 	}
-}
-
-// pointer reads one of git's files that name a folder.
-func pointer(file, prefix string) string {
-	content, err := specs.ReadText(file, 8<<10)
-	first, _, _ := strings.Cut(content, "\n")
-	target, ok := strings.CutPrefix(first, prefix)
-	if target = strings.TrimSpace(target); err != nil || !ok || target == "" {
-		return ""
-	}
-	return fspath.Resolve(fspath.From(filepath.Dir(file), target))
+	return cmp.Or(checkout.Common, checkout.GitDir)
 }
 
 // origin is the URL of the remote named origin, or else of the first one.

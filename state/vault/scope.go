@@ -3,6 +3,8 @@ package vault
 import (
 	"cmp"
 	"strings"
+
+	"loopgate/internal/mdfile"
 )
 
 // spreadMarks gives a project's mark to all of the paragraph or bullet that holds it, however an editor wrapped that.
@@ -44,7 +46,7 @@ func (n note) inheritMarks() {
 	for i := range n.lines {
 		l := &n.lines[i]
 		if !l.blank() {
-			depth := l.depth()
+			depth := mdfile.Indent(l.raw)
 			for len(above) > 0 && above[len(above)-1].depth >= depth {
 				above = above[:len(above)-1]
 			}
@@ -60,10 +62,4 @@ func (n note) inheritMarks() {
 		}
 		l.audience = cmp.Or(l.audience, n.audience)
 	}
-}
-
-// depth is a line's indent in columns.
-func (l line) depth() int {
-	indent := l.raw[:len(l.raw)-len(strings.TrimLeft(l.raw, " \t"))]
-	return len(indent) + 3*strings.Count(indent, "\t")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/stem"
 	"loopgate/internal/text"
 )
 
@@ -54,11 +55,13 @@ func (v *Vault) Search(q Query) ([]Hit, error) {
 func (v *Vault) search(q Query, folders ...string) (hits []Hit, err error) {
 	terms := Terms(q.Words)
 	if len(terms) == 0 { // only common words were given, so they are meant
-		terms = slices.Collect(words(strings.ToLower(text.Head(q.Words, mostTerms))))
+		for word := range words(strings.ToLower(text.Head(q.Words, mostTerms))) {
+			terms = append(terms, stem.Of(word))
+		}
 	}
 	if typed := strings.FieldsFunc(strings.ToLower(q.Words), func(r rune) bool { return !isWordRune(r) }); q.Unfinished && len(typed) > 0 {
 		q.begun = typed[len(typed)-1]
-		terms = append(slices.DeleteFunc(terms, func(term string) bool { return term == stem(q.begun) }), stem(q.begun))
+		terms = append(slices.DeleteFunc(terms, func(term string) bool { return term == stem.Of(q.begun) }), stem.Of(q.begun))
 	}
 	position := map[string]int{}
 	for i, term := range terms {
@@ -93,8 +96,8 @@ func (q Query) tally(name string, n note, position map[string]int, terms int) ta
 		var seen uint64
 		for word := range words(strings.ToLower(s)) {
 			t.length++
-			i, wanted := position[word]
-			if !wanted && q.begun != "" && begins(q.begun, word) {
+			i, wanted := position[stem.Of(word)]
+			if !wanted && q.begun != "" && strings.HasPrefix(word, q.begun) {
 				i, wanted = terms-1, true
 			}
 			if wanted {

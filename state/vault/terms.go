@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"loopgate/internal/stem"
 )
 
 const (
@@ -15,7 +17,7 @@ const (
 		"there these they this to up us use was we were what when where which who why will with would you your "
 )
 
-// words yields the stems in lower-case text. Scripts that are written without spaces yield each character.
+// words yields the words in lower-case text. Scripts that are written without spaces yield each character.
 func words(s string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start := 0
@@ -28,39 +30,15 @@ func words(s string) iter.Seq[string] {
 				continue
 			}
 			_, size := utf8.DecodeRuneInString(s[i:])
-			if start < i && !yield(stem(s[start:i])) || alone && !yield(s[i:i+size]) {
+			if start < i && !yield(s[start:i]) || alone && !yield(s[i:i+size]) {
 				return
 			}
 			start = i + size
 		}
 		if start < len(s) {
-			yield(stem(s[start:]))
+			yield(s[start:])
 		}
 	}
-}
-
-// stem drops English endings, so that "retries", "retried" and "retry" meet.
-func stem(word string) string {
-	cut := func(ending string) bool {
-		root, has := strings.CutSuffix(word, ending)
-		if has = has && len(root) >= 3; has {
-			word = root
-		}
-		return has
-	}
-	if last := word[len(word)-1]; last != 's' && last != 'g' && last != 'd' && last != 'e' && last != 'y' {
-		return word
-	}
-	if strings.HasSuffix(word, "ss") || cut("ies") || cut("ied") {
-		return word
-	}
-	if cut("s"); cut("ing") || cut("ed") {
-		if last := len(word) - 1; last > 2 && word[last] == word[last-1] && strings.Contains("bgmnpt", word[last:]) {
-			return word[:last]
-		}
-	}
-	_ = cut("e") || cut("y")
-	return word
 }
 
 func isStopWord(word string) bool { return strings.Contains(stopWords, " "+word+" ") }
@@ -71,8 +49,8 @@ func Terms(s string) (terms []string) {
 		if isStopWord(word) || len(word) == 1 && word[0] > '9' {
 			continue
 		}
-		for term := range words(word) {
-			if len(terms) == mostTerms {
+		for part := range words(word) {
+			if term := stem.Of(part); len(terms) == mostTerms {
 				return terms
 			} else if !slices.Contains(terms, term) {
 				terms = append(terms, term)
