@@ -1,4 +1,4 @@
-// Package flock waits for kernel locks, which die with their process and so never go stale. It is in the lowest layer.
+// Package flock waits for kernel locks, which die with their process and so never go stale.
 // Layer: plumbing.
 package flock
 

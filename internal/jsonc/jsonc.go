@@ -1,5 +1,6 @@
 // Package jsonc reads JSON with the comments and trailing commas that editors allow, and edits it as text, so all that
-// is not edited keeps its bytes. It is in the lowest layer.
+// is not edited keeps its bytes.
+// Layer: plumbing.
 package jsonc
 
 import (

@@ -1,4 +1,5 @@
-// Package stem joins the forms of an English word, so that texts can be compared. It is in the lowest layer.
+// Package stem joins the forms of an English word, so that texts can be compared.
+// Layer: plumbing.
 package stem
 
 import (

@@ -1,5 +1,6 @@
 // Package rulefile reads and edits the Markdown files that hold an agent's rules and notes, an entry at a time. It serves
 // the policies learn and curate, and touches no disk.
+// Layer: policies and tools.
 package rulefile
 
 import (

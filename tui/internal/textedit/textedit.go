@@ -1,5 +1,6 @@
 // Package textedit is the text editing under every field of the screens. It draws the text wrapped, so that all of a
 // long answer can be read.
+// Layer: screens.
 package textedit
 
 import (
