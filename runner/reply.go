@@ -14,10 +14,8 @@ var (
 	objectStart = text.Pattern(`\{\s*"`)
 	verdictKey  = text.Pattern(`(?i)["']verdict["']\s*:`)
 	notPassing  = text.Pattern(`(?i)["']verdict["']\s*:\s*["'](fail|blocked)`)
-	blockedLine = text.Pattern(`(?ms)^[#*_ ]*BLOCKED[*_]*(?::[*_]*|$)(.*)`)
-	answerLine  = text.Pattern(`(?m)^[-*_ ]*([\w-]+?)[*_]*:[*_]* +(.+)$`)
-
-	dissentLine = text.Pattern(`^\W*(?:(?i:(?:final |my )?verdict)\W*(?i:fail|blocked)|FAIL|BLOCKED)\b`)
+	blockedLine = text.Pattern(`(?ms)^[#*_ ]*BLOCKED[*_ ]*(?:[:：][*_]*|\r?$)(.*)`)
+	answerLine  = text.Pattern(`(?m)^[-*_ ]*([\w-]+?)[*_]*(?::[*_]* +|：[*_]* *)(.+)$`)
 
 	errBrokenJSON = errors.New("its JSON verdict was broken or cut short")
 )
@@ -79,48 +77,6 @@ func verdictKeys(object []byte) int {
 	return seen["verdict"] * max(1, seen["rules"], seen["findings"])
 }
 
-// words is what a reply says in lines of one word.
-type words struct {
-	pass, fail bool
-	quotedFail bool
-	dissent    bool // a line outside quotes opens with FAIL or BLOCKED
-	rest       string
-}
-
-// bareWords finds lines that are just PASS or FAIL. Test runners print such lines, so one in a code block or a quote
-// counts only when the reply holds nothing else.
-func bareWords(message string) words {
-	const decoration = " \t\r\n#*_`>-+.!"
-	switch strings.ToUpper(strings.Trim(message, decoration)) {
-	case "PASS":
-		return words{pass: true}
-	case "FAIL":
-		return words{fail: true}
-	}
-	var found words
-	var rest strings.Builder
-	fenced := false
-	for line := range strings.Lines(message) {
-		trimmed := strings.TrimSpace(line)
-		if strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~") {
-			fenced = !fenced
-		}
-		quoted := fenced || strings.HasPrefix(trimmed, ">") || strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
-		switch word := strings.Trim(line, decoration); {
-		case word == "PASS" && !quoted:
-			found.pass = true
-		case word == "FAIL" && !quoted:
-			found.fail = true
-		default:
-			found.quotedFail = found.quotedFail || word == "FAIL"
-			found.dissent = found.dissent || (!quoted && dissentLine().MatchString(line))
-			rest.WriteString(line)
-		}
-	}
-	found.rest = rest.String()
-	return found
-}
-
 // onlyQuoted reports whether a reply seems to cite an object rather than give it: on a quoted line, in a code block
 // after a verdict outside one, or in mid-reply when the maker wrote the same.
 func onlyQuoted(object []byte, reply, makerSaid string) bool {
@@ -138,7 +94,7 @@ func onlyQuoted(object []byte, reply, makerSaid string) bool {
 	return overruled || strings.HasPrefix(line, ">") || (after != "" && strings.Contains(makerSaid, string(object)))
 }
 
-// readQuestion is what a blocked maker asks, or "" if it is not blocked.
+// readQuestion is what a blocked agent asks, or "" if it is not blocked.
 func readQuestion(message string) string {
 	var question string
 	var written writtenVerdict
@@ -158,7 +114,7 @@ func readQuestion(message string) string {
 // atAnEnd reports whether a message's tail is all of it, is its last line, or starts with a question.
 func atAnEnd(message, tail string) bool {
 	first, rest, _ := strings.Cut(strings.TrimSpace(tail), "\n")
-	return len(tail) == len(message) || rest == "" || strings.Contains(first, "?")
+	return len(tail) == len(message) || rest == "" || strings.ContainsAny(first, "?？")
 }
 
 // readAnswers collects what a maker said about the open findings.

@@ -45,8 +45,21 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 func (s scalar) word() string { return strings.ToLower(strings.TrimSpace(string(s))) }
 
 func (s scalar) number() int {
-	n, _ := strconv.Atoi(s.word()) // anything else is no number
+	n, err := strconv.Atoi(s.word())
+	if err != nil {
+		return 0
+	}
 	return max(n, 0)
+}
+
+var ruleID = text.Pattern(`^(?:r|rule)?[ #]*(\d+)(?:\.0+$|[.:)]?$|[.:)] |：)`)
+
+// ruleNumber reads a rule as a prompt shows it: 1, "R1" or "1. Its text". Anything else is zero.
+func (s scalar) ruleNumber() int {
+	if match := ruleID().FindStringSubmatch(s.word()); match != nil {
+		return scalar(match[1]).number()
+	}
+	return 0
 }
 
 type writtenVerdict struct {
@@ -78,7 +91,7 @@ func readVerdict(structured []byte, message, makerSaid string, ledger state.Ledg
 			unmet++
 		}
 		if len(verdict.Rules) < mostRules {
-			verdict.Rules = append(verdict.Rules, state.RuleResult{Rule: rule.Rule.number(), Met: met, Evidence: line(rule.Evidence)})
+			verdict.Rules = append(verdict.Rules, state.RuleResult{Rule: rule.Rule.ruleNumber(), Met: met, Evidence: line(rule.Evidence)})
 		}
 	}
 	var blockers, nits []state.Finding
@@ -128,15 +141,7 @@ func findVerdict(structured []byte, message, makerSaid string) (writtenVerdict, 
 		return writtenVerdict{}, err
 	}
 	if object == nil {
-		switch {
-		case words.pass && (words.fail || words.quotedFail || words.dissent):
-			return writtenVerdict{}, errors.New("it said both PASS and FAIL")
-		case words.pass:
-			return writtenVerdict{Verdict: state.Pass, Summary: scalar(words.rest)}, nil
-		case words.fail:
-			return writtenVerdict{Verdict: state.Fail, Summary: scalar(words.rest)}, nil
-		}
-		return writtenVerdict{}, errors.New("it held no verdict")
+		return bareVerdict(words, message)
 	}
 	var written writtenVerdict
 	if err := json.Unmarshal(object, &written); err != nil {
@@ -153,4 +158,21 @@ func findVerdict(structured []byte, message, makerSaid string) (writtenVerdict, 
 		return writtenVerdict{}, errors.New("its last pass reads as a quotation; end with your own verdict")
 	}
 	return written, nil
+}
+
+// bareVerdict is the verdict of a reply that has no JSON.
+func bareVerdict(words words, message string) (writtenVerdict, error) {
+	switch question := readQuestion(message); {
+	case words.pass && (words.fail || words.dissent || words.doubt):
+		return writtenVerdict{}, errors.New("it said both PASS and FAIL")
+	case words.passCounts:
+		return writtenVerdict{Verdict: state.Pass, Summary: scalar(words.rest)}, nil
+	case words.pass:
+		return writtenVerdict{}, errors.New("its PASS reads as a test's output; end with your own verdict")
+	case words.fail:
+		return writtenVerdict{Verdict: state.Fail, Summary: scalar(words.rest)}, nil
+	case words.dissent && question != "":
+		return writtenVerdict{Verdict: state.Blocked, Summary: scalar(question)}, nil
+	}
+	return writtenVerdict{}, errors.New("it held no verdict")
 }

@@ -30,6 +30,52 @@ var replies = []struct{ message, want string }{
 	{"I checked it.\r\n\r\n## PASS\r\n", state.Pass},
 	{"```\nPASS\n```", state.Pass},
 	{"FAIL\n- no full stop", state.Fail},
+	{"Rule 1 is broken.\n**Verdict:** fail", state.Fail},
+	{"PASS\nThe new test would FAIL without the fix.", state.Pass},
+	{"PASS\nok with me", state.Pass},
+	{"Verdict: PASS\nAll rules hold.", state.Pass},
+	{"## Verdict\n\nPASS\n\nAll rules hold.", state.Pass},
+	{"All rules hold.\n\nVerdict:\nPASS", state.Pass},
+	{"All rules hold.\n## Verdict\nPASS", state.Pass},
+	{"I checked these:\n\n**Final verdict**: `pass`.", state.Pass},
+	{"All rules hold.\n\nMy verdict is:\n\nPASS", state.Pass},
+	{"All rules hold.\n \t\n---\nPASS\n\n---\n", state.Pass},
+	{"問題ありません。\n\nVerdict：PASS", state.Pass},
+	{"The tests print:\nPASS\nok  shop/cart\n\nAll rules hold.\n\nPASS", state.Pass},
+	{"```\nPASS\nok  shop/cart\n```\n\nPASS", state.Pass},
+	{"I cannot tell.\nBLOCKED: Which table?", state.Blocked},
+	{"**BLOCKED**：どの表を使いますか", state.Blocked},
+
+	{"不合格です。テストの出力:\nPASS\nok  shop/cart\n目標は未達成です。", unreadable},
+	{"Not acceptable. The tests print:\nPASS\nBut the goal is not met.", unreadable},
+	{"Not acceptable, though the tests print:\nPASS", unreadable},
+	{"Not acceptable, though the tests print\r\n**PASS**\r\n", unreadable},
+	{"Not acceptable, though **the tests print:**\n\nPASS", unreadable},
+	{"不合格です。テストの出力：\n\nPASS", unreadable},
+	{"Not acceptable.\n\nPASS\n\nThat is only the old test.", unreadable},
+	{"Not acceptable.\n\nPASS\nok  shop/cart", unreadable},
+	{"Not acceptable.\n\n--- PASS: TestOld (0.00s)\nPASS", unreadable},
+	{"Not acceptable.\n\nOutput\n------\nPASS", unreadable},
+	{"Not acceptable.\n\n    PASS", unreadable},
+	{"Not acceptable.\n\n> PASS", unreadable},
+	{"Not acceptable.\n\n```\n\nPASS", unreadable},
+	{"Not acceptable.\n````\n```\n\nPASS", unreadable},
+	{"Not acceptable.\n```\n~~~\n\nPASS", unreadable},
+	{"Not acceptable. The maker wrote\nVerdict: PASS", unreadable},
+	{"不合格 Verdict: PASS", unreadable},
+	{"Verdict: not yet, the tests only print\nPASS", unreadable},
+	{"Verdict: PASS is not possible", unreadable},
+	{"verdict: pass\nfindings:\n- severity: blocker", unreadable},
+	{"```\nPASS\n```\nNot acceptable.", unreadable},
+	{"PASS\nok  \tshop/cart\t0.01s\n\nBut the goal is not met.", unreadable},
+	{"PASS\r\nok shop/cart (cached)\r\n目標は未達成です。", unreadable},
+	{"PASS\ncoverage: 80.0% of statements\nBut the goal is not met.", unreadable},
+	{"PASS\nThat is the old test, so overall it is a **FAIL**.\n", unreadable},
+	{"PASS\nRule 2: FAIL, as it drops a row", unreadable},
+	{"PASS\nR2の結果はFAILです。", unreadable},
+	{"PASS\nBLOCKED：どの表ですか", unreadable},
+	{"{\"verdict\":\"pass\"}\nBLOCKED：どの表ですか", unreadable},
+	{"The log says:\n```\nBLOCKED: retry?\n```", unreadable},
 
 	{"", unreadable},
 	{"I ran the tests:\nPASS\nok pkg\n\nBut rule 1 is broken.\n\n**Verdict: FAIL**", unreadable},
@@ -85,6 +131,32 @@ func TestStructuredOutputOutranksTheMessage(t *testing.T) {
 	}
 }
 
+func TestARuleIsReadAsAPromptShowsIt(t *testing.T) {
+	for written, want := range map[string]int{
+		`1`: 1, `1.0`: 1, `"1"`: 1, `"R1"`: 1, `" r12 "`: 12, `"Rule 2"`: 2, `"#2"`: 2, `"2."`: 2, `"2. Carts survive"`: 2, `"R2: Carts survive"`: 2,
+		`1.5`: 0, `-1`: 0, `"F1"`: 0, `"1-3"`: 0, `"1, 2"`: 0, `"R"`: 0, `null`: 0, `"99999999999999999999"`: 0,
+	} {
+		verdict, err := readVerdict(nil, `{"verdict":"pass","rules":[{"rule":`+written+`,"met":true}]}`, "", nil, nil)
+		if err != nil || verdict.Rules[0].Rule != want {
+			t.Errorf("%s is %+v (%v), want rule %d", written, verdict.Rules, err, want)
+		}
+	}
+}
+
+func TestAPassAmidARefusalNeverCounts(t *testing.T) {
+	prose := rapid.SampledFrom([]string{"Not acceptable.", "The tests print:", "不合格です。", "ok  shop/cart", "- it drops a row"})
+	around := rapid.SliceOf(rapid.SampledFrom([]string{"", "", "PASS", "**PASS**", "Verdict: PASS", "## Verdict", "```", "~~~", "---", "> PASS", "More."}))
+	rapid.Check(t, func(t *rapid.T) {
+		lines := slices.Concat([]string{prose.Draw(t, "first")}, around.Draw(t, "middle"), []string{prose.Draw(t, "last")})
+		if rapid.Bool().Draw(t, "pasted last") {
+			lines = append(lines, "PASS")
+		}
+		if message := strings.Join(lines, rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "end")); outcome("", message, nil) == state.Pass {
+			t.Fatalf("%q passed", message)
+		}
+	})
+}
+
 func TestWaivedFindingsNeitherBlockNorPass(t *testing.T) {
 	ledger := state.Ledger{{Finding: state.Finding{ID: "F1", File: "a.go", Text: "too long"}, State: state.Waived}}
 	for message, want := range map[string]string{
@@ -137,6 +209,8 @@ func TestReadQuestion(t *testing.T) {
 		"The states are:\nBLOCKED: waits\nDONE: over":   "",
 		"The request is BLOCKED: by the firewall rule.": "",
 		`{"verdict":"pass"}`:                            "",
+		"BLOCKED：どの表を使いますか":                             "どの表を使いますか",
+		"調べました。\r\n**BLOCKED：** どの表？\r\nAかBです。":         "どの表？\nAかBです。",
 	} {
 		if got := readQuestion(message); got != want {
 			t.Errorf("%q asks %q, want %q", message, got, want)

@@ -27,7 +27,7 @@ type report struct {
 	dropped     []string // a fact's id, then why
 }
 
-var keyLine = text.Pattern(`^[-#*_\x60 ]*(STATUS|Status|NOTES|ASSUMPTION|Assumption|FACT|KEPT|DROPPED|PIECE|BLOCKED)[*_]*(?::[*_\x60]*|$)\s*(.*)$`)
+var keyLine = text.Pattern(`^[-#*_\x60 ]*(STATUS|Status|NOTES|ASSUMPTION|Assumption|FACT|KEPT|DROPPED|PIECE|BLOCKED)[*_]*(?:[:：][*_\x60]*|$)\s*(.*)$`)
 
 // readReport finds the lines that start with a keyword. One in a code block or a quote is only text.
 func readReport(message string) (r report) {
