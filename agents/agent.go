@@ -14,12 +14,10 @@ import (
 	"loopgate/specs"
 )
 
-// adapter is what differs from one CLI to the next.
+// adapter is what differs from one CLI to the next. Running the process is left to package transport.
 type adapter interface {
-	// prepare writes the files that a call needs into req.Scratch and says how to start it.
+	// prepare writes the files that a call needs into req.Scratch and says how to start it and talk with it.
 	prepare(model string, req Request) (invocation, error)
-	// decoder returns a reader of one call's output, which reports to t.
-	decoder(t *transcript) decoder
 	preflight(ctx context.Context, dir string) (Readiness, *Failure)
 	// fix says what a person can do about a failure, or "" if there is nothing particular to this CLI.
 	fix(kind FailureKind) string

@@ -9,10 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
+	"loopgate/agents/internal/transport"
 	"loopgate/internal/proc"
 )
 
@@ -37,20 +36,14 @@ type Request struct {
 // checksVariable lists, as JSON, the commands that the hook always lets run.
 const checksVariable = "LOOPGATE_CHECKS"
 
-// invocation is how to start a CLI for one call.
+// invocation is how to start a CLI for one call, and how to talk with it.
 type invocation struct {
 	argv       []string
 	env, unset []string
-	stdin      string
-	writable   []string // folders in Scratch that the CLI writes to
-	ownSandbox bool     // the CLI confines its own commands, and cannot do so inside our confinement
-}
-
-// decoder reads one call's stdout.
-type decoder interface {
-	io.Writer
-	// end is called after the last Write, and returns what stdout held that may explain a failure.
-	end(result proc.Result) string
+	stdin      *transport.Input
+	decoder    func(*transcript) transport.Decoder // reads stdout, and reports to the transcript
+	writable   []string                            // folders in Scratch that the CLI writes to
+	ownSandbox bool                                // the CLI confines its own commands, and cannot do so inside our confinement
 }
 
 // Call runs the agent to its end, passing each event to emit, never concurrently. The error is a *Failure, or the
@@ -73,20 +66,23 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 	events := &gatherer{emit: emit}
 	t := newTranscript(events.add)
 	t.wantsStructured, t.budgetUSD = req.Schema != nil, req.BudgetUSD
-	stdout, stderr := a.cli.decoder(t), newDiagnostics(t)
-	var mu sync.Mutex
-	// A pipe would be cheaper to read than a terminal, but on one Gemini and Claude drop what a slow reader has left.
-	command := proc.Command{
-		Argv: inv.argv, Dir: req.Dir, Env: environment(inv, req), PTY: true,
-		Stdin:  strings.NewReader(inv.stdin),
-		Stdout: tap{&mu, req.Raw, stdout, events}, Stderr: tap{&mu, req.Raw, stderr, events},
+	stdout, stderr := inv.decoder(t), newDiagnostics(t)
+	command := transport.Command{
+		Argv: inv.argv, Dir: req.Dir, Env: slices.Concat(req.Env, inv.env), Unset: append(inv.unset, checksVariable),
+		Stdin: inv.stdin, Stdout: flushing{stdout, events}, Stderr: flushing{stderr, events}, Raw: req.Raw,
 		Timeout: req.Timeout, Idle: req.Idle, Done: t.done, Hold: req.Hold,
+	}
+	if req.Dir != "" {
+		command.Env = append(command.Env, "PWD="+req.Dir)
+	}
+	if req.Hook != nil && len(req.Checks) > 0 {
+		command.Env = append(command.Env, checksVariable+"="+string(encode(req.Checks)))
 	}
 	if len(req.Guarded) > 0 && !inv.ownSandbox {
 		command.Confine = &proc.Confinement{ReadOnly: req.Guarded, Writable: slices.Concat(req.Writable, inv.writable)}
 	}
-	result, err := proc.Run(ctx, command)
-	stray := stdout.end(result)
+	result, err := transport.Run(ctx, command)
+	stray := stdout.End(result)
 	t.endMessage()
 	events.flush()
 
@@ -148,43 +144,15 @@ func (t *transcript) cause(result proc.Result, stderr, stray string) *Failure {
 	return failure
 }
 
-// environment is ours with the call's changes. Variables that point git elsewhere are dropped: inherited from a
-// git hook, they would aim the agent's git at the user's repository.
-func environment(inv invocation, req Request) []string {
-	added := slices.Concat(req.Env, inv.env)
-	if req.Dir != "" {
-		added = append(added, "PWD="+req.Dir)
-	}
-	if req.Hook != nil && len(req.Checks) > 0 {
-		added = append(added, checksVariable+"="+string(encode(req.Checks)))
-	}
-	dropped := append([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", checksVariable}, inv.unset...)
-	for _, entry := range added {
-		name, _, _ := strings.Cut(entry, "=")
-		dropped = append(dropped, name)
-	}
-	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(dropped, name)
-	})
-	return append(inherited, added...)
+// flushing sends out the text that each write has brought.
+type flushing struct {
+	next   io.Writer
+	events *gatherer
 }
 
-// tap copies a stream to the raw log and to its reader, one stream at a time.
-type tap struct {
-	mu        *sync.Mutex
-	raw, next io.Writer
-	events    *gatherer
-}
-
-func (t tap) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.raw != nil {
-		_, _ = t.raw.Write(p) // a full disk must not end the agent's work
-	}
-	defer t.events.flush()
-	return t.next.Write(p)
+func (f flushing) Write(p []byte) (int, error) {
+	defer f.events.flush()
+	return f.next.Write(p)
 }
 
 // gatherer joins the fragments of text that one read brought, which delays none of them. Each event costs its

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"loopgate/agents/internal/transport"
 )
 
 // claude is Claude Code.
@@ -41,15 +43,15 @@ var claudeEnv = map[string]string{
 	"CLAUDE_CODE_SAFE_MODE":                "0",
 }
 
-func (claude) prepare(model string, req Request) (invocation, error) {
+func (c claude) prepare(model string, req Request) (invocation, error) {
 	inv := invocation{
 		argv:  []string{"claude", "-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages", "--no-session-persistence"},
-		stdin: req.Prompt,
+		stdin: transport.OneWay(req.Prompt), decoder: c.decoder,
 		env:   unlessSet("CLAUDE_CODE_MAX_RETRIES=3", "BASH_DEFAULT_TIMEOUT_MS=600000"),
 		unset: []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"},
 	}
 	if looksLikeCommand(req.Prompt) {
-		inv.stdin = promptHeading + "\n\n" + req.Prompt
+		inv.stdin = transport.OneWay(promptHeading + "\n\n" + req.Prompt)
 	}
 	settings := claudeSettings{Env: map[string]string{}}
 	if req.Edits {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"loopgate/agents/internal/transport"
 )
 
 // claudeEvent has the fields that we read from any line of Claude's stream-json.
@@ -95,8 +97,8 @@ type claudeStream struct {
 	errorCode string
 }
 
-func (claude) decoder(t *transcript) decoder {
-	return decodeLines((&claudeStream{t: t}).event)
+func (claude) decoder(t *transcript) transport.Decoder {
+	return transport.JSONLines((&claudeStream{t: t}).event)
 }
 
 func (s *claudeStream) event(e claudeEvent) {

@@ -11,16 +11,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/agents/internal/transport"
 )
 
 // codex is the Codex CLI.
 type codex struct{}
 
-func (codex) prepare(model string, req Request) (invocation, error) {
+func (c codex) prepare(model string, req Request) (invocation, error) {
 	// An "allow" rule in the user's rules would run its command outside the sandbox.
 	inv := invocation{
 		argv:  []string{"codex", "exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check"},
-		stdin: strings.ToValidUTF8(req.Prompt, "\ufffd"), ownSandbox: true,
+		stdin: transport.OneWay(strings.ToValidUTF8(req.Prompt, "\ufffd")), decoder: c.decoder, ownSandbox: true,
 	}
 	config := func(key, value string) { inv.argv = append(inv.argv, "-c", key+"="+value) }
 	config("approval_policy", `"never"`)

@@ -3,6 +3,8 @@ package agents
 import (
 	"cmp"
 	"strings"
+
+	"loopgate/agents/internal/transport"
 )
 
 // codexEvent has the fields that we read from any line of "codex exec --json".
@@ -40,8 +42,8 @@ type codexStream struct {
 	started map[string]bool
 }
 
-func (codex) decoder(t *transcript) decoder {
-	return decodeLines((&codexStream{t: t, started: map[string]bool{}}).event)
+func (codex) decoder(t *transcript) transport.Decoder {
+	return transport.JSONLines((&codexStream{t: t, started: map[string]bool{}}).event)
 }
 
 func (s *codexStream) event(e codexEvent) {

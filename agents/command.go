@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"loopgate/agents/internal/transport"
 	"loopgate/internal/proc"
 	"loopgate/internal/text"
 	"loopgate/specs"
@@ -22,7 +23,10 @@ type command struct {
 func (c command) prepare(model string, req Request) (invocation, error) {
 	argv, stdin, err := c.deliver(req)
 	// Its stdout is a terminal that nobody types at, so a pager would wait for ever.
-	inv := invocation{argv: argv, stdin: stdin, env: []string{"PAGER=cat", "GIT_PAGER=cat"}, unset: []string{"LOOPGATE_MODEL"}}
+	inv := invocation{
+		argv: argv, stdin: transport.OneWay(stdin), decoder: c.decoder,
+		env: []string{"PAGER=cat", "GIT_PAGER=cat"}, unset: []string{"LOOPGATE_MODEL"},
+	}
 	if model != "" {
 		inv.env = append(inv.env, "LOOPGATE_MODEL="+model)
 	}
@@ -50,7 +54,7 @@ func (c command) fix(kind FailureKind) string {
 	return ""
 }
 
-func (command) decoder(t *transcript) decoder {
+func (command) decoder(t *transcript) transport.Decoder {
 	return &plainText{t: t, reply: text.NewWindow(maxReply - cutNotice)}
 }
 
@@ -98,7 +102,7 @@ func settled(p []byte) int {
 	return len(p)
 }
 
-func (d *plainText) end(result proc.Result) string {
+func (d *plainText) End(result proc.Result) string {
 	d.take(d.held)
 	reply := d.reply.String()
 	if result.Ending == proc.Exited && result.ExitCode == 0 {

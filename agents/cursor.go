@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"loopgate/agents/internal/transport"
 )
 
 // cursor is the Cursor CLI. This adapter follows its documentation, and has not been run against it.
@@ -23,7 +25,7 @@ func cursorProgram() string {
 	return "cursor-agent"
 }
 
-func (cursor) prepare(model string, req Request) (invocation, error) {
+func (c cursor) prepare(model string, req Request) (invocation, error) {
 	// Every workspace is new to Cursor, which refuses one without --trust.
 	argv := []string{cursorProgram(), "-p", "--output-format", "stream-json", "--trust"}
 	if req.Edits {
@@ -34,7 +36,7 @@ func (cursor) prepare(model string, req Request) (invocation, error) {
 	if model != "" {
 		argv = append(argv, "--model", model)
 	}
-	return invocation{argv: argv, stdin: req.Prompt}, nil
+	return invocation{argv: argv, stdin: transport.OneWay(req.Prompt), decoder: c.decoder}, nil
 }
 
 func (cursor) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
@@ -110,8 +112,8 @@ type cursorStream struct {
 	spoke   bool
 }
 
-func (cursor) decoder(t *transcript) decoder {
-	return decodeLines((&cursorStream{t: t}).event)
+func (cursor) decoder(t *transcript) transport.Decoder {
+	return transport.JSONLines((&cursorStream{t: t}).event)
 }
 
 func (s *cursorStream) event(e cursorEvent) {

@@ -13,18 +13,20 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/agents/internal/transport"
 )
 
 // gemini is Gemini CLI. No flag gives it settings, hooks or commands, so each call gets a home of its own that
 // links to the user's login.
 type gemini struct{}
 
-func (gemini) prepare(model string, req Request) (invocation, error) {
+func (g gemini) prepare(model string, req Request) (invocation, error) {
 	home, policy := filepath.Join(req.Scratch, "home"), filepath.Join(req.Scratch, "policy.toml")
 	inv := invocation{
 		// --skip-trust takes effect after settings are read, so the repository's hooks and MCP servers stay out.
-		argv:     []string{"gemini", "--output-format", "stream-json", "--skip-trust", "--admin-policy", policy},
-		stdin:    req.Prompt,
+		argv:  []string{"gemini", "--output-format", "stream-json", "--skip-trust", "--admin-policy", policy},
+		stdin: transport.OneWay(req.Prompt), decoder: g.decoder,
 		env:      append(geminiEndpoints(req.Dir), "GEMINI_CLI_HOME="+home, "GEMINI_CLI_NO_RELAUNCH=true"),
 		unset:    []string{"GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_TRUSTED_FOLDERS_PATH", "GEMINI_CLI_IDE_SERVER_PORT"},
 		writable: []string{home},
@@ -44,7 +46,7 @@ func (gemini) prepare(model string, req Request) (invocation, error) {
 		// Gemini expands @word in a prompt but not in the arguments of a custom command, which it passes on as
 		// they are, only trimmed. The name is random so that a repository cannot define it.
 		name := "loopgate-" + strings.ToLower(rand.Text()[:8])
-		inv.stdin = "/" + name + "\n" + req.Prompt + "\n/" + name
+		inv.stdin = transport.OneWay("/" + name + "\n" + req.Prompt + "\n/" + name)
 		command := "prompt = " + tomlString(promptHeading+" They lie between two marker lines.") + "\n"
 		if err := writePrivate(filepath.Join(home, ".gemini", "commands", name+".toml"), []byte(command)); err != nil {
 			return inv, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"loopgate/agents/internal/transport"
 	"loopgate/internal/text"
 )
 
@@ -35,10 +36,10 @@ type geminiStream struct {
 	looped  bool
 }
 
-func (gemini) decoder(t *transcript) decoder {
+func (gemini) decoder(t *transcript) transport.Decoder {
 	s := &geminiStream{t: t}
 	s.newMessage()
-	return decodeLines(s.event)
+	return transport.JSONLines(s.event)
 }
 
 func (s *geminiStream) newMessage() { s.message = text.NewWindow(maxReply - cutNotice) }

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 
+	"loopgate/agents/internal/transport"
 	"loopgate/internal/jsonc"
 )
 
@@ -31,11 +32,12 @@ type opencodeCall struct {
 
 const opencodeConfigVariable = "OPENCODE_CONFIG_CONTENT"
 
-func (opencode) prepare(model string, req Request) (invocation, error) {
+func (o opencode) prepare(model string, req Request) (invocation, error) {
 	// A title saves the model call that would make one up.
 	inv := invocation{
 		argv:  []string{"opencode", "run", "--format", "json", "--agent", "loopgate", "--title", "loopgate"},
-		stdin: req.Prompt, env: []string{"OPENCODE_DB=:memory:", "OPENCODE_DISABLE_AUTOUPDATE=1"},
+		stdin: transport.OneWay(req.Prompt), decoder: o.decoder,
+		env:   []string{"OPENCODE_DB=:memory:", "OPENCODE_DISABLE_AUTOUPDATE=1"},
 		unset: []string{"OPENCODE_PURE", "OPENCODE_AUTO_SHARE"},
 	}
 	if model != "" {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/agents/internal/transport"
 	"loopgate/internal/proc"
 	"loopgate/internal/text"
 )
@@ -61,17 +62,17 @@ type opencodePart struct {
 
 // opencodeStream has no result event to wait for: a call is good if its last step stopped by itself.
 type opencodeStream struct {
-	*jsonLines
+	transport.Decoder
 	t       *transcript
 	message *text.Window // the text of the latest step
 	reason  string       // why that step finished
 	failure *Failure     // an error since it began
 }
 
-func (opencode) decoder(t *transcript) decoder {
+func (opencode) decoder(t *transcript) transport.Decoder {
 	s := &opencodeStream{t: t}
 	s.newStep()
-	s.jsonLines = decodeLines(s.event)
+	s.Decoder = transport.JSONLines(s.event)
 	return s
 }
 
@@ -151,8 +152,8 @@ func (s *opencodeStream) fault(e opencodeEvent) {
 	}
 }
 
-func (s *opencodeStream) end(result proc.Result) string {
-	stray := s.jsonLines.end(result)
+func (s *opencodeStream) End(result proc.Result) string {
+	stray := s.Decoder.End(result)
 	switch {
 	case s.t.concluded, result.Ending != proc.Exited:
 	case s.failure != nil:

@@ -3,6 +3,7 @@ package agents
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
@@ -35,8 +36,9 @@ func TestHazardousPromptsStayWhole(t *testing.T) {
 		for _, prompt := range []string{"+@property\n @~/.ssh/config \n", " /init"} {
 			inv, _ := prepare(t, fake(t, name, ""), Request{Prompt: prompt})
 			interprets := name == "claude" || name == "gemini"
-			if !strings.Contains(inv.stdin, prompt) || interprets && strings.HasPrefix(strings.TrimSpace(inv.stdin), "/init") {
-				t.Errorf("%q was sent as %q", prompt, inv.stdin)
+			sent, _ := io.ReadAll(inv.stdin)
+			if !strings.Contains(string(sent), prompt) || interprets && strings.HasPrefix(strings.TrimSpace(string(sent)), "/init") {
+				t.Errorf("%q was sent as %q", prompt, sent)
 			}
 		}
 	})

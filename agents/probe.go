@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/agents/internal/transport"
 	"loopgate/internal/proc"
 	"loopgate/internal/text"
 )
@@ -24,7 +25,7 @@ func probe(ctx context.Context, argv ...string) (stdout, stderr string) {
 	}
 	defer os.RemoveAll(dir)
 	out, errs := text.NewWindow(maxEventText), text.NewWindow(maxEventText)
-	result, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: dir, Stdout: out, Stderr: errs, Timeout: probeTimeout})
+	result, err := transport.Run(ctx, transport.Command{Argv: argv, Dir: dir, Stdout: out, Stderr: errs, Timeout: probeTimeout})
 	if err != nil || result.Ending != proc.Exited {
 		return "", ""
 	}

@@ -22,7 +22,7 @@ var rows = [][]string{
 	{"runner/", "agents/"},
 	{"runner"},
 	{"agents", "agents/guard", "runner/checks", "runner/integrity", "presets"},
-	{"runner/reroute"},
+	{"agents/internal/transport", "runner/reroute"},
 	{"state/"},
 	{"state"},
 	{"specs"},

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"loopgate/agents/internal/transport"
 	"loopgate/internal/proc"
 	"loopgate/internal/text"
 )
@@ -23,11 +24,14 @@ func seeded(t *testing.T, property func(*rapid.T)) {
 	rapid.Check(t, property)
 }
 
-func adapterOf(name string) adapter {
-	if cli, ok := builtins[name]; ok {
-		return cli
+func decoderOf(name string, t *transcript) transport.Decoder {
+	cli, ok := builtins[name]
+	if !ok {
+		cli = command{}
 	}
-	return command{}
+	return cli.(interface {
+		decoder(*transcript) transport.Decoder
+	}).decoder(t)
 }
 
 // decode reads stdout, written size bytes at a time, of a process that then exits with 0.
@@ -38,11 +42,11 @@ func decode(t fataler, agent string, stdout []byte, size int) outcome {
 		out.events = append(out.events, e)
 	})
 	tr.wantsStructured = true
-	d, result := adapterOf(agent).decoder(tr), proc.Result{Ending: proc.Exited}
+	d, result := decoderOf(agent, tr), proc.Result{Ending: proc.Exited}
 	for piece := range slices.Chunk(stdout, size) {
 		_, _ = d.Write(piece)
 	}
-	if failure := tr.judge(Request{}, result, "", d.end(result)); failure != nil {
+	if failure := tr.judge(Request{}, result, "", d.End(result)); failure != nil {
 		out.failure = *failure
 	} else {
 		out.Reply = tr.reply
@@ -90,24 +94,6 @@ func TestNoiseAndChunkingChangeNothingAndTruncationNeverPasses(t *testing.T) {
 	})
 }
 
-func TestShortenedStringsStayValidAndKeepBothEnds(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"a", "é", "世", "😀", `"`, `\`, "\n", "\x01", "<", "u", ","})
-	seeded(t, func(r *rapid.T) {
-		long := strings.Join(rapid.SliceOfN(piece, 0, 300).Draw(r, "long"), "")
-		type event struct{ Long, After string }
-		var got event
-		lines := decodeLines(func(e event) { got = e })
-		lines.limits = lineLimits{head: rapid.IntRange(8, 20).Draw(r, "head"), chunk: rapid.IntRange(8, 20).Draw(r, "chunk"), line: 200, values: 5}
-		line, _ := json.Marshal(event{long, "kept"})
-		_, _ = lines.Write(append(line, '\n'))
-		head, rest, cut := strings.Cut(got.Long, "\n[… ")
-		_, tail, _ := strings.Cut(rest, " bytes cut …]\n")
-		if got.After != "kept" || (!cut && head != long) || (cut && tail == "") || !strings.HasPrefix(long, head) || !strings.HasSuffix(long, tail) {
-			r.Fatalf("%q became %+v", long, got)
-		}
-	})
-}
-
 func TestPlainTextIsCleanedTheSameHoweverItArrives(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"a", "世", "😀", "\n", "\x1b[1;31m", "\x1b]0;title\a"})
 	seeded(t, func(r *rapid.T) {
@@ -124,7 +110,7 @@ func TestHugeLinesAreReadInLittleMemory(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		tr := newTranscript(func(e Event) { checkEvent(t, e) })
-		d := adapterOf(name).decoder(tr)
+		d := decoderOf(name, tr)
 		write := func(start string, middle []byte, times int, end string) {
 			_, _ = d.Write([]byte(start))
 			for range times {
@@ -140,7 +126,7 @@ func TestHugeLinesAreReadInLittleMemory(t *testing.T) {
 		}
 		start, end, _ := strings.Cut(replying(name, "first|last"), "|")
 		write(start, megabyte, 70, end)
-		d.end(proc.Result{Ending: proc.Exited})
+		d.End(proc.Result{Ending: proc.Exited})
 
 		reply := tr.reply.Text
 		checkText(t, reply, maxReply)

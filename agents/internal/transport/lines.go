@@ -1,4 +1,4 @@
-package agents
+package transport
 
 import (
 	"bytes"
@@ -12,11 +12,17 @@ import (
 	"loopgate/internal/text"
 )
 
+const (
+	longestString = 1 << 20
+	// Lines that are not JSON are kept, within these bounds, since one may explain a failure.
+	maxStray, longestStray = 4 << 10, 300
+)
+
 // lineLimits bound what is kept of a line. A string keeps its first head bytes and between one and two chunks of
 // its end; a line that is still too long, or has too many values to decode in little memory, is dropped.
 type lineLimits struct{ head, chunk, line, values int }
 
-var defaultLineLimits = lineLimits{head: maxReply / 4, chunk: maxReply * 3 / 8, line: 4 << 20, values: 30000}
+var defaultLineLimits = lineLimits{head: longestString / 4, chunk: longestString * 3 / 8, line: 4 << 20, values: 30000}
 
 // jsonLines reads one JSON object a line in bounded memory. It shortens long strings as they pass instead of
 // dropping their line, so a result that holds 70 MB of text is still a result.
@@ -40,9 +46,9 @@ type jsonLines struct {
 
 const afterBackslash = -1
 
-// decodeLines passes each line that is a JSON object to handle as an E. A field of an unexpected type is left
+// JSONLines passes each line that is a JSON object to handle as an E. A field of an unexpected type is left
 // zero, since event types share field names and new releases add more.
-func decodeLines[E any](handle func(E)) *jsonLines {
+func JSONLines[E any](handle func(E)) Decoder {
 	decode := func(line []byte) bool {
 		var event E
 		if err := json.Unmarshal(line, &event); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
@@ -51,12 +57,12 @@ func decodeLines[E any](handle func(E)) *jsonLines {
 		handle(event)
 		return true
 	}
-	return &jsonLines{limits: defaultLineLimits, stray: text.NewWindow(maxToolResult), handle: func(line []byte) bool {
+	return &jsonLines{limits: defaultLineLimits, stray: text.NewWindow(maxStray), handle: func(line []byte) bool {
 		if line[0] == '{' && decode(line) {
 			return true
 		}
 		// A wrapper may have coloured the line.
-		if len(line) > maxReply || !bytes.Contains(line, []byte("\x1b")) {
+		if len(line) > longestString || !bytes.Contains(line, []byte("\x1b")) {
 			return false
 		}
 		clean := bytes.TrimSpace([]byte(text.Clean(string(line))))
@@ -163,12 +169,12 @@ func (l *jsonLines) endLine() {
 	line := bytes.TrimSpace(l.line)
 	// A broken event may hold a model's prose, so only plain lines are kept to explain a failure.
 	if len(line) > 0 && !l.dropped && !l.handle(line) && line[0] != '{' {
-		_, _ = l.stray.Write([]byte(oneLine(string(line[:min(len(line), maxToolResult)])) + "\n"))
+		_, _ = l.stray.Write([]byte(text.Head(text.Line(string(line[:min(len(line), maxStray)])), longestStray) + "\n"))
 	}
 	l.line, l.long, l.values, l.dropped, l.inString, l.escape = l.line[:0], false, 0, false, false, 0
 }
 
-func (l *jsonLines) end(proc.Result) string {
+func (l *jsonLines) End(proc.Result) string {
 	l.endLine()
 	return strings.TrimSpace(l.stray.String())
 }

@@ -1,0 +1,54 @@
+package transport
+
+import "io"
+
+const maxUnread = 4096
+
+// Input is a CLI's stdin. Call Send and Close before Run, or from the writers that get the CLI's output.
+type Input struct {
+	queue            chan string
+	reading          string
+	closed, terminal bool
+}
+
+// TwoWay stays open until it is closed, so that a decoder can answer the CLI. The CLI's stdout is a pipe.
+func TwoWay() *Input { return &Input{queue: make(chan string, maxUnread)} }
+
+// OneWay is a prompt and nothing more. The CLI's stdout is a terminal: a pipe would be cheaper to read, but on one
+// Gemini and Claude drop what a slow reader has left.
+func OneWay(prompt string) *Input {
+	in := TwoWay()
+	in.terminal = true
+	in.Send(prompt)
+	in.Close()
+	return in
+}
+
+// Send never waits, since the CLI may be waiting for us to read. A CLI that leaves too much unread has its input ended.
+func (in *Input) Send(message string) {
+	if len(in.queue) == maxUnread {
+		in.Close()
+	}
+	if !in.closed {
+		in.queue <- message
+	}
+}
+
+// Close ends the input, after what has been sent.
+func (in *Input) Close() {
+	if !in.closed {
+		in.closed = true
+		close(in.queue)
+	}
+}
+
+func (in *Input) Read(p []byte) (int, error) {
+	for open := true; in.reading == ""; {
+		if in.reading, open = <-in.queue; !open {
+			return 0, io.EOF
+		}
+	}
+	n := copy(p, in.reading)
+	in.reading = in.reading[n:]
+	return n, nil
+}
