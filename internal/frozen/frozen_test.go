@@ -1,6 +1,7 @@
 // Package frozen holds only tests, and nothing imports it. They keep what 0.1.0 released: each exported name outside an
 // internal folder (names_test.go, which testdata/generate wrote from that source), and each command and flag
 // (testdata/commands.txt). A failure here is mended in the code. Only a new release changes those two files.
+// Layer: plumbing.
 package frozen
 
 import (
