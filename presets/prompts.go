@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/template"
 
+	"loopgate/internal/mdfile"
 	"loopgate/specs"
 )
 
@@ -27,14 +28,7 @@ var promptFuncs = template.FuncMap{
 
 // fence quotes untrusted text in a code block that the text cannot close.
 func fence(text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	marks := strings.Repeat("`", longest+1)
+	marks := mdfile.Backticks(text, 3)
 	return marks + "\n" + strings.TrimRight(text, "\n") + "\n" + marks
 }
 

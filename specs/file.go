@@ -5,12 +5,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
-	"syscall"
 	"unicode/utf16"
+
+	"loopgate/internal/fspath"
 )
 
 const (
@@ -30,29 +30,20 @@ func ReadText(path string, limit int) (string, error) {
 }
 
 func readFile(path string, limit int) ([]byte, error) {
-	// Without O_NONBLOCK, opening a FIFO waits for a writer.
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if errors.Is(err, fs.ErrNotExist) {
+	data, err := fspath.Read(path, limit)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		if target, linkErr := os.Readlink(path); linkErr == nil {
 			return nil, &Error{File: path, Message: fmt.Sprintf("is a link to %s, which is missing; repair or remove the link", target)}
 		}
-		return nil, err
-	}
-	if err != nil {
-		return nil, unreadable(path, err)
-	}
-	defer f.Close()
-	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
+	case errors.Is(err, fspath.ErrNotRegular):
 		return nil, &Error{File: path, Message: "is not a regular file; replace it with a text file"}
-	}
-	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
-	if err != nil {
+	case errors.Is(err, fspath.ErrTooLarge):
+		return nil, tooLarge(path, limit)
+	case err != nil:
 		return nil, unreadable(path, err)
 	}
-	if len(data) > limit {
-		return nil, tooLarge(path, limit)
-	}
-	return data, nil
+	return data, err
 }
 
 func unreadable(path string, err error) *Error {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"unicode"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 )
 
@@ -100,7 +101,7 @@ func filesByStem(folder string) (map[string][]string, error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) && name[0] != '.' {
-			files[stem(name)] = append(files[stem(name)], filepath.Join(folder, name))
+			files[fspath.Stem(name)] = append(files[fspath.Stem(name)], filepath.Join(folder, name))
 		}
 	}
 	return files, nil
@@ -114,7 +115,7 @@ func ValidSlug(slug string) error {
 		!strings.Contains(slug, "..") && !strings.HasSuffix(slug, ".") && !strings.HasSuffix(slug, ".lock") {
 		return nil
 	}
-	return fmt.Errorf("%s cannot name a spec; use a short name of letters, digits and dashes, such as %q", quote(slug), Slugify(stem(slug)))
+	return fmt.Errorf("%s cannot name a spec; use a short name of letters, digits and dashes, such as %q", quote(slug), Slugify(fspath.Stem(slug)))
 }
 
 // Slugify makes a valid slug from the first words of an idea.

@@ -3,12 +3,12 @@ package specs
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"gopkg.in/yaml.v3"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 )
 
@@ -31,7 +31,7 @@ func Parse(file string, data []byte) (Spec, error) {
 
 func (doc *document) spec() (Spec, error) {
 	s := Default()
-	s.Slug, s.Path = stem(doc.file), doc.file
+	s.Slug, s.Path = fspath.Stem(doc.file), doc.file
 	s.Scoring = DefaultScoring(0)
 	d := &decoder{doc: doc}
 	if doc.root != nil {
@@ -73,8 +73,6 @@ func (doc *document) spec() (Spec, error) {
 	}
 	return s, nil
 }
-
-func stem(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
 
 // keyIndex finds a key in a mapping's Content under any of its spellings, or returns -1.
 func keyIndex(mapping *yaml.Node, name string) int {

@@ -235,14 +235,6 @@ func parseWeight(s string) (float64, error) {
 	return n, nil
 }
 
-func parseCount(s string) (int, error) {
-	n, ok := positive(s)
-	if !ok || n != math.Trunc(n) || n > mostRounds {
-		return 0, fmt.Errorf("%s is not a number of attempts; use a whole number from 1 to %d", quote(s), mostRounds)
-	}
-	return int(n), nil
-}
-
 func parseRecallTokens(s string) (int, error) {
 	n, err := parseTokens(s)
 	if err != nil || n < 100 || n > 100_000 {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"loopgate/internal/fspath"
 )
 
 // The same cases on every run, unless -rapid.seed says otherwise.
@@ -91,7 +93,7 @@ func TestUpdateReachesAnySpecAndKeepsEveryComment(t *testing.T) {
 			path := filepath.Join(t.TempDir(), name)
 			rapid.Check(t, func(t *rapid.T) {
 				want := anySpec(t)
-				want.Slug, want.Path = stem(name), path
+				want.Slug, want.Path = fspath.Stem(name), path
 				if err := os.WriteFile(path, []byte(source), 0o644); err != nil {
 					t.Fatal(err)
 				}

@@ -37,10 +37,13 @@ func parseBool(s string) (bool, error) {
 	return false, fmt.Errorf("%s is neither true nor false; use one of those", quote(s))
 }
 
-func parseRounds(s string) (int, error) {
+func parseRounds(s string) (int, error) { return parseWhole(s, "rounds") }
+func parseCount(s string) (int, error)  { return parseWhole(s, "attempts") }
+
+func parseWhole(s, things string) (int, error) {
 	n, ok := positive(s)
 	if !ok || n != math.Trunc(n) || n > mostRounds {
-		return 0, fmt.Errorf("%s is not a number of rounds; use a whole number from 1 to %d", quote(s), mostRounds)
+		return 0, fmt.Errorf("%s is not a number of %s; use a whole number from 1 to %d", quote(s), things, mostRounds)
 	}
 	return int(n), nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 )
@@ -126,7 +127,7 @@ func (b *baseRule) onBase(path string) *git.Repo {
 		return nil
 	}
 	folders := ancestors(path)
-	i := slices.IndexFunc(folders, func(folder string) bool { return exists(folder + "/.git") })
+	i := slices.IndexFunc(folders, func(folder string) bool { return fspath.Exists(folder + "/.git") })
 	if i < 0 {
 		return nil
 	}

@@ -3,11 +3,11 @@ package guard
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/state"
 )
 
@@ -135,16 +135,11 @@ func (p policy) inProject(path string) bool {
 		if slices.Contains(p.temps, folder) && folder != p.cwd {
 			break
 		}
-		if folder == p.cwd && !slices.Contains(p.temps, folder) || exists(folder+"/.git") || exists(folder+"/.loops") {
+		if folder == p.cwd && !slices.Contains(p.temps, folder) || fspath.Exists(folder+"/.git") || fspath.Exists(folder+"/.loops") {
 			return true
 		}
 	}
 	return false
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func within(path, tree string) bool {

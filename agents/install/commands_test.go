@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"loopgate/internal/git"
+	"loopgate/internal/text"
 )
 
 func TestEveryPromptSuitsEveryChat(t *testing.T) {
@@ -53,7 +54,7 @@ func TestUpgradeReplacesOnlyUneditedFiles(t *testing.T) {
 	const loopAIs = "a stand-in for a command of loopAI's\n"
 	sums := loopAISums
 	t.Cleanup(func() { loopAISums = sums })
-	loopAISums += checksum(loopAIs) + "\n"
+	loopAISums += text.Checksum(loopAIs) + "\n"
 
 	edited := get(t, root+"/"+loop+"guard.md") + "Also block rm.\n"
 	want := map[string]Action{}

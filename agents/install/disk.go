@@ -78,18 +78,15 @@ func (j *job) isLink(path string) bool { return fspath.IsLink(j.abs(path)) }
 
 // read returns a file's exact bytes, and "" if there is none.
 func (j *job) read(path string) (string, error) {
-	info, err := os.Stat(j.abs(path))
+	data, err := fspath.Read(j.abs(path), largestFile)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && j.isLink(path):
 		return "", fmt.Errorf("%s is a link to a missing file; repair or remove the link", path)
 	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
-	case err != nil:
-		return "", err
-	case !info.Mode().IsRegular() || info.Size() > largestFile:
+	case errors.Is(err, fspath.ErrNotRegular), errors.Is(err, fspath.ErrTooLarge):
 		return "", fmt.Errorf("%s is not a text file of under %d MiB; move it out of the way", path, largestFile>>20)
 	}
-	data, err := os.ReadFile(j.abs(path))
 	return string(data), err
 }
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"loopgate/internal/jsonc"
+	"loopgate/internal/text"
 	"loopgate/internal/version"
 )
 
@@ -44,7 +45,7 @@ func pluginFiles(t *testing.T) map[string]string {
   "description": %q,
   "author": {"name": "loopgate"}
 }
-`, version.Release, checksum(fmt.Sprint(files)), pluginAbout)
+`, version.Release, text.Checksum(fmt.Sprint(files)), pluginAbout)
 	files[".claude-plugin/marketplace.json"] = fmt.Sprintf(`{
   "name": "loopgate",
   "owner": {"name": "loopgate"},

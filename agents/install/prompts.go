@@ -11,6 +11,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/jsonc"
 	"loopgate/internal/mdfile"
 )
@@ -51,7 +52,7 @@ func prompts(folder string) []prompt {
 func parsePrompt(file, source string) (prompt, error) {
 	lines := strings.Split(source, "\n")
 	fields, body, _ := mdfile.FrontMatter(lines)
-	p := prompt{name: stem(file), body: strings.Join(lines[body:], "\n")}
+	p := prompt{name: fspath.Stem(file), body: strings.Join(lines[body:], "\n")}
 	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(fields, "\n")))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&p); err != nil && !errors.Is(err, io.EOF) { // with no fields it has no description
@@ -98,7 +99,7 @@ func claudeCommand(_ Tool, p prompt, body string) string {
 }
 
 func claudeSubagent(t Tool, p prompt, body string) string {
-	name := fill(stem(t.subagents), p.name)
+	name := fill(fspath.Stem(t.subagents), p.name)
 	return markdown(body, "name: "+name, "description: "+jsonc.Quote(p.Description), "tools: "+p.Tools)
 }
 

@@ -1,11 +1,12 @@
 package install
 
 import (
-	"crypto/sha256"
 	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // A command file carries the checksum of the rest of it, so any clone can tell whether it was edited.
@@ -16,11 +17,9 @@ const stampFormat = "# Written by loopgate (%s). `loopgate upgrade` refreshes th
 //go:embed loopai.sums
 var loopAISums string
 
-func checksum(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content)))[:16] }
-
 // stamp adds a comment, inside the front matter if there is one.
 func stamp(content string) string {
-	line := fmt.Sprintf(stampFormat, checksum(content))
+	line := fmt.Sprintf(stampFormat, text.Checksum(content))
 	if rest, ok := strings.CutPrefix(content, "---\n"); ok {
 		return "---\n" + line + rest
 	}
@@ -40,7 +39,7 @@ func (a author) unedited() bool { return a == byLoopAI || a == byLoopgate }
 
 // authorOf takes content with \n line ends.
 func authorOf(content string) author {
-	if slices.Contains(strings.Fields(loopAISums), checksum(content)) {
+	if slices.Contains(strings.Fields(loopAISums), text.Checksum(content)) {
 		return byLoopAI
 	}
 	opening, _, _ := strings.Cut(stampFormat, "%s")

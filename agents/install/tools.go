@@ -5,7 +5,6 @@ package install
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 )
@@ -119,5 +118,3 @@ func (t Tool) files() map[string]string {
 }
 
 func fill(pattern, name string) string { return strings.Replace(pattern, "*", name, 1) }
-
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

@@ -46,7 +46,7 @@ func (k Kit) Add(ctx context.Context, root string, progress io.Writer) error {
 			_, undoErr := written.remove(root)
 			return errors.Join(fmt.Errorf("the kit %s was not added: %w", k.Name, err), undoErr)
 		}
-		written.Files[p.path] = checksum(p.content)
+		written.Files[p.path] = text.Checksum(p.content)
 		if p.command != nil {
 			commands = append(commands, *p.command)
 		} else {
@@ -101,7 +101,7 @@ func (k recordedKit) remove(root string) ([]install.Change, error) {
 		content, err := specs.ReadText(filepath.Join(root, file), largestFile)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-		case err != nil || checksum(content) != k.Files[file]:
+		case err != nil || text.Checksum(content) != k.Files[file]:
 			changes = append(changes, install.Change{Path: file, Action: install.Kept, Why: "you edited it"})
 			continue
 		default:

@@ -1,7 +1,6 @@
 package kits
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,8 +34,6 @@ type recordedKit struct {
 	Source string            `json:"source"`
 	Files  map[string]string `json:"files"` // the checksum of each file as written
 }
-
-func checksum(content string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(content))) }
 
 func readRecord(root string) (r record, _ error) {
 	content, err := specs.ReadText(filepath.Join(root, recordPath), largestRecord)

@@ -1,10 +1,11 @@
-// Package fspath answers questions about paths that may not exist, or may lead through links.
+// Package fspath reads, and answers questions about, paths that may not exist, or may lead through links.
 // Layer: plumbing.
 package fspath
 
 import (
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Exists is true of a link too, even one that leads nowhere.
@@ -36,3 +37,6 @@ func From(dir, path string) string {
 	}
 	return filepath.Join(dir, path)
 }
+
+// Stem is a file's name without its folder and extension.
+func Stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

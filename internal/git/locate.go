@@ -2,7 +2,6 @@ package git
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -40,11 +39,7 @@ func (l Location) Lender() string {
 
 // folderNamedIn reads one of git's files that name a folder. It is "" if there is no such file.
 func folderNamedIn(file, prefix string) string {
-	const largest = 8 << 10
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
-		return ""
-	}
-	content, _ := os.ReadFile(file) // then it names nothing
+	content, _ := fspath.Read(file, 8<<10) // what cannot be read names nothing
 	first, _, _ := strings.Cut(string(content), "\n")
 	target, ok := strings.CutPrefix(first, prefix)
 	if target = strings.TrimSpace(target); !ok || target == "" {

@@ -37,3 +37,15 @@ func (f *Fence) Step(line string) (code bool) {
 	}
 	return true
 }
+
+// Backticks gives a run of at least this many that content does not hold, and so cannot close.
+func Backticks(content string, least int) string {
+	run := 0
+	for i := range len(content) {
+		if run++; content[i] != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}

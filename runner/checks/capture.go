@@ -4,16 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/proc"
 )
 
@@ -117,16 +116,14 @@ func readReport(dir, name string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	defer root.Close()
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := root.OpenFile(name, fspath.ReadFlags, 0)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+	content, _, err := fspath.ReadOpened(file, limit)
+	if errors.Is(err, fspath.ErrNotRegular) {
 		return nil, errors.New("its report is not a plain file")
-	}
-	content, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if len(content) > limit {
+	} else if errors.Is(err, fspath.ErrTooLarge) {
 		return nil, errTooLarge
 	}
 	return bytes.TrimPrefix(content, []byte("\ufeff")), err

@@ -1,7 +1,6 @@
 package cron
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/text"
 )
 
 // ErrEdited means that the file in a workflow's place is not as loopgate wrote it.
@@ -27,12 +27,7 @@ const (
 
 // seal heads a workflow with its checksum, which tells a later Write whether anyone has edited it.
 func seal(body string) string {
-	return "# Written by `loopgate cron`, which asks before replacing your edits. Checksum " + checksum(body) + "\n" + body
-}
-
-func checksum(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return fmt.Sprintf("%x", sum[:8])
+	return "# Written by `loopgate cron`, which asks before replacing your edits. Checksum " + text.Checksum(body) + "\n" + body
 }
 
 // Write puts the workflow in the repository at root. Only force replaces an edited one.

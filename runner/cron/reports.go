@@ -110,7 +110,7 @@ func overlaps(root, own string, slugs []string) (notes []string) {
 func nameFor(slugs []string) string {
 	name := strings.Join(slugs, "+")
 	if len(name) > largestName && len(slugs) > 1 {
-		return slugs[0] + "+" + checksum(name)[:8]
+		return slugs[0] + "+" + text.Checksum(name)[:8]
 	}
 	return name
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 )
 
@@ -54,15 +55,8 @@ func (p *page) code(outside string) string {
 	if !strings.Contains(line, "`") {
 		return "`" + line + "`"
 	}
-	marks := fenceFor(line, "``")
+	marks := mdfile.Backticks(line, 2)
 	return marks + " " + line + " " + marks
-}
-
-func fenceFor(content, marks string) string {
-	for strings.Contains(content, marks) {
-		marks += "`"
-	}
-	return marks
 }
 
 // block writes Markdown that is ours, or that inline or code has made.
@@ -89,7 +83,7 @@ func (p *page) prose(outside string) (wrote bool) {
 // quote keeps outside text as it is, in an indented fence that it cannot close.
 func (p *page) quote(outside string) {
 	content := strings.TrimSpace(text.Ends(p.secrets.Mask(text.Clean(outside)), longestQuote))
-	marks := fenceFor(content, "```")
+	marks := mdfile.Backticks(content, 3)
 	p.block("%s", " "+strings.ReplaceAll(marks+"text\n"+content+"\n"+marks, "\n", "\n "))
 }
 

@@ -1,7 +1,6 @@
 package handoff
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/text"
 	"loopgate/specs"
 )
 
@@ -22,7 +22,7 @@ const (
 
 // stamped ends a page with its own hash, by which any clone can tell that nobody has edited it.
 func stamped(body string) string {
-	return fmt.Sprintf("%s%s%.8x -->\n", body, stampStart, sha256.Sum256([]byte(body)))
+	return fmt.Sprintf("%s%s%s -->\n", body, stampStart, text.Checksum(body))
 }
 
 func unedited(content string) bool {

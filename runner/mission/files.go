@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/specs"
 )
 
@@ -29,8 +30,8 @@ func Find(root, given string) (Source, error) {
 	}
 	var names []string
 	for _, path := range saved {
-		names = append(names, stem(path))
-		if stem(path) == given || (given == "" && len(saved) == 1) {
+		names = append(names, fspath.Stem(path))
+		if fspath.Stem(path) == given || (given == "" && len(saved) == 1) {
 			return read(path)
 		}
 	}
@@ -56,8 +57,6 @@ func looksLikePath(given string) bool {
 }
 
 var escapeGlob = strings.NewReplacer(`\`, `\\`, "[", `\[`, "*", `\*`, "?", `\?`).Replace
-
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 func read(path string) (Source, error) {
 	content, err := specs.ReadText(path, 2*largestAnchor+2) // UTF-16 doubles it

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/git"
 	"loopgate/presets"
 	"loopgate/runner"
@@ -106,7 +107,7 @@ func nameFor(root, given string, source Source, anchor Anchor) (string, error) {
 	name := given
 	if name == "" {
 		name = specs.Slugify(anchor.Goal)
-		if file := stem(source.File); source.File != "" && !strings.EqualFold(file, "anchor") {
+		if file := fspath.Stem(source.File); source.File != "" && !strings.EqualFold(file, "anchor") {
 			name = specs.Slugify(file)
 		}
 	}

@@ -94,10 +94,7 @@ func isProgram(path string) bool {
 
 // read gives "" for what is missing, large or no regular file.
 func read(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestText {
-		return ""
-	}
-	content, _ := os.ReadFile(path)
+	content, _ := fspath.Read(path, largestText)
 	return string(content)
 }
 

@@ -21,6 +21,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"loopgate/agents"
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/runner"
@@ -74,18 +75,11 @@ func Within(root, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	relative, err := filepath.Rel(resolved(root), resolved(absolute))
+	relative, err := filepath.Rel(fspath.Resolve(root), fspath.Resolve(absolute))
 	if err != nil || !filepath.IsLocal(relative) || strings.Split(relative, "/")[0] == ".loops" {
 		return "", fmt.Errorf("%s is outside the repository %s, or inside its .loops; a problem needs an ordinary folder of the project", dir, root)
 	}
 	return filepath.ToSlash(relative), nil
-}
-
-func resolved(dir string) string {
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		return real
-	}
-	return filepath.Join(resolved(filepath.Dir(dir)), filepath.Base(dir))
 }
 
 // Slug names the problem's runs.

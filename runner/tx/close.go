@@ -105,7 +105,7 @@ func (t *Tx) refuseUncommitted(ctx context.Context, repo *git.Repo, o CloseOptio
 	}
 	paths, err := repo.Uncommitted(ctx)
 	if paths = slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(o.Ours, path) }); len(paths) > 0 {
-		return refuse("only commits are merged, and there is uncommitted work in %s; commit it, or leave it out with --committed", named(paths))
+		return refuse("only commits are merged, and there is uncommitted work in %s; commit it, or leave it out with --committed", text.Few(paths))
 	}
 	return err
 }

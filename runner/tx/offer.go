@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"loopgate/internal/git"
+	"loopgate/internal/text"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -30,7 +31,7 @@ func (k *closing) offer(ctx context.Context) error {
 		return err
 	}
 	if len(conflicts) > 0 {
-		return k.stop(state.Conflict, fmt.Sprintf("it conflicts with %s in %s (`git merge %[1]s` on its branch shows where)", k.onto(), named(conflicts)))
+		return k.stop(state.Conflict, fmt.Sprintf("it conflicts with %s in %s (`git merge %[1]s` on its branch shows where)", k.onto(), text.Few(conflicts)))
 	}
 	baseTree, err := k.repo.Tree(ctx, c.Base)
 	if err != nil {
@@ -116,7 +117,7 @@ func (k *closing) flags(c candidate) (flags []state.Flag) {
 		}
 	}
 	if slices.Sort(changed); len(changed) > 0 {
-		flag("judges", "what judges this has changed since it was opened: "+named(slices.Compact(changed)))
+		flag("judges", "what judges this has changed since it was opened: "+text.Few(slices.Compact(changed)))
 	}
 	return flags
 }

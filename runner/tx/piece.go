@@ -151,7 +151,7 @@ func setAside(ctx context.Context, e *runner.Engine, t *Tx, piece Piece, conflic
 	if err == nil && landing.Mode == git.LandBranch {
 		err = e.Repo.Apply(ctx, landing)
 	}
-	why := fmt.Sprintf("the change conflicts with %s in %s, or builds on work that is not there", t.onto(), named(conflicts))
+	why := fmt.Sprintf("the change conflicts with %s in %s, or builds on work that is not there", t.onto(), text.Few(conflicts))
 	return Result{
 		Text:   strings.TrimSpace(fmt.Sprintf("%s; nothing was merged, and the work is on branch %s. %s", why, landing.Branch, landing.Note)),
 		Detail: why, Limit: state.Conflict, Branch: landing.Branch,

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/text"
 	"loopgate/state"
 )
 
@@ -51,7 +52,7 @@ func (k *closing) mergeThere(ctx context.Context, c candidate, message string) e
 	case seen.foreign:
 		return k.stopForForeign()
 	case len(seen.failed) > 0:
-		return k.stop(redCI, fmt.Sprintf("CI is red on %s: %s", k.URL, named(seen.failed)))
+		return k.stop(redCI, fmt.Sprintf("CI is red on %s: %s", k.URL, text.Few(seen.failed)))
 	case seen.HeadRefOid != head || seen.pending > 0:
 		return k.pause(fmt.Sprintf("CI has not finished on %s after %s", k.URL, k.Wait), fmt.Sprintf("`loopgate tx close %s` waits again; the verdict stands", k.Slug))
 	case seen.passed == 0:

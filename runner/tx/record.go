@@ -228,13 +228,3 @@ func (t *Tx) message(ctx context.Context, repo *git.Repo, work, base string) (st
 	subject := text.Head(cmp.Or(goal, strings.ReplaceAll(t.Slug, "-", " ")), longestSubject)
 	return strings.TrimSpace(subject+"\n\n"+text.Ends(strings.Join(subjects, "\n"), longestList)) + trailer, err
 }
-
-// named names a few things, and counts the rest.
-func named(names []string) string {
-	const shown = 5
-	line := text.Line(strings.Join(names[:min(len(names), shown)], ", "))
-	if len(names) > shown {
-		line += fmt.Sprintf(" and %d more", len(names)-shown)
-	}
-	return line
-}

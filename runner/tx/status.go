@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"loopgate/internal/git"
+	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/state"
 )
@@ -103,7 +104,7 @@ func (t *Tx) look(ctx context.Context, p *runner.Project, base string) (Standing
 		warn("%s has moved on by %s", t.onto(), state.Plural(s.Behind, "commit"))
 	}
 	if len(conflicts) > 0 {
-		warn("it conflicts with %s in %s", t.onto(), named(conflicts))
+		warn("it conflicts with %s in %s", t.onto(), text.Few(conflicts))
 	}
 	if run := t.lastRun(p); run != nil {
 		s.Run, s.Reason = run.ID, run.Reason()

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"unicode/utf8"
 
+	"loopgate/internal/fspath"
 	"loopgate/specs"
 )
 
@@ -57,46 +58,20 @@ func (v *Vault) vet(name string) error {
 	return nil
 }
 
-// readRegular uses plain system calls, since os.File would double the cost of reading thousands of small notes.
-func readRegular(file string) ([]byte, fs.FileMode, error) {
-	fd, err := uninterrupted(func() (int, error) {
-		return syscall.Open(file, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW|syscall.O_CLOEXEC, 0)
-	})
+func readRegular(name string) ([]byte, fs.FileMode, error) {
+	file, err := os.OpenFile(name, fspath.ReadFlags|syscall.O_NOFOLLOW, 0)
 	if errors.Is(err, syscall.ELOOP) {
 		return nil, 0, errors.New("is a symbolic link, which the vault does not follow; put the note itself there")
 	} else if err != nil {
-		return nil, 0, err
+		return nil, 0, errors.Unwrap(err) // without the path, since callers name the note
 	}
-	defer func() { _ = syscall.Close(fd) }()
-	var stat syscall.Stat_t
-	switch err := syscall.Fstat(fd, &stat); {
-	case err != nil:
-		return nil, 0, err
-	case stat.Mode&syscall.S_IFMT != syscall.S_IFREG:
-		return nil, 0, errors.New("is not a regular file; replace it with a note")
-	case stat.Size > largestNote:
-		return nil, 0, fmt.Errorf("is larger than %d MiB; split it", largestNote>>20)
+	data, perm, err := fspath.ReadOpened(file, largestNote)
+	if errors.Is(err, fspath.ErrNotRegular) {
+		err = errors.New("is not a regular file; replace it with a note")
+	} else if errors.Is(err, fspath.ErrTooLarge) {
+		err = fmt.Errorf("is larger than %d MiB; split it", largestNote>>20)
 	}
-	data := make([]byte, stat.Size)
-	filled := 0
-	for filled < len(data) {
-		n, err := uninterrupted(func() (int, error) { return syscall.Read(fd, data[filled:]) })
-		if err != nil {
-			return nil, 0, err
-		} else if n == 0 {
-			break
-		}
-		filled += n
-	}
-	return data[:filled], fs.FileMode(stat.Mode).Perm(), nil
-}
-
-func uninterrupted(call func() (int, error)) (int, error) {
-	for {
-		if n, err := call(); !errors.Is(err, syscall.EINTR) {
-			return n, err
-		}
-	}
+	return data, perm, err
 }
 
 // List names the notes in a folder and below it, in order. Links and hidden files are no notes, and a missing folder
