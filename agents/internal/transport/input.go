@@ -43,10 +43,12 @@ func (in *Input) Close() {
 }
 
 func (in *Input) Read(p []byte) (int, error) {
-	for open := true; in.reading == ""; {
-		if in.reading, open = <-in.queue; !open {
+	for in.reading == "" {
+		next, open := <-in.queue
+		if !open {
 			return 0, io.EOF
 		}
+		in.reading = next
 	}
 	n := copy(p, in.reading)
 	in.reading = in.reading[n:]
