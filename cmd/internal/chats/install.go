@@ -53,6 +53,52 @@ to its role during a loop and keeps the gate for you. A file that you edited is 
 	return command
 }
 
+func (a *app) upgradeCommand() *cobra.Command {
+	var names []string
+	var force bool
+	command := &cobra.Command{
+		Use:   "upgrade",
+		Short: "Refresh the installed chat commands, or replace loopAI's",
+		Long: `Refresh the chat commands of the tools in .loops/tools.json, whether loopgate or loopAI
+installed them. A file that you edited is kept. This does not update the loopgate binary.`,
+		Example: "  loopgate upgrade",
+		Args:    toolIsAFlag,
+		RunE: func(command *cobra.Command, _ []string) error {
+			root, tools, err := installTarget(command.Context(), names)
+			if err != nil {
+				return err
+			}
+			if len(tools) == 0 {
+				return cli.Usage(errors.New("no chat commands are installed here; run `loopgate install --tool` with " + toolChoices))
+			}
+			return a.ReportFiles(install.Install(root, tools, force))
+		},
+	}
+	command.Flags().StringSliceVarP(&names, "tool", "t", nil, "only this `chat`: "+toolChoices)
+	command.Flags().BoolVar(&force, "force", false, forceHelp)
+	return command
+}
+
+func (a *app) uninstallCommand() *cobra.Command {
+	var names []string
+	command := &cobra.Command{
+		Use:     "uninstall",
+		Short:   "Remove the chat commands and their hook",
+		Long:    "Remove the chat commands and their hook. Files that you edited, your specs and runs, and the guard all stay.",
+		Example: "  loopgate uninstall --tool gemini",
+		Args:    toolIsAFlag,
+		RunE: func(command *cobra.Command, _ []string) error {
+			root, tools, err := installTarget(command.Context(), names)
+			if err != nil {
+				return err
+			}
+			return a.ReportFiles(install.Uninstall(root, tools))
+		},
+	}
+	command.Flags().StringSliceVarP(&names, "tool", "t", []string{"all"}, "only this `chat`: "+toolChoices)
+	return command
+}
+
 func toolIsAFlag(command *cobra.Command, args []string) error {
 	if _, err := install.Select(args); len(args) > 0 && err == nil {
 		return fmt.Errorf("name the chat with --tool, as in `%s --tool %s`", command.CommandPath(), strings.Join(args, ","))

@@ -111,6 +111,14 @@ func (a *App) WarnAll(warnings []string) {
 	}
 }
 
+// Result is for a command that has failed or was given --json. It returns the failure, or else prints the value.
+func (a *App) Result(value any, failure error) error {
+	if failure != nil {
+		return failure
+	}
+	return a.PrintJSON(value)
+}
+
 func (a *App) PrintJSON(value any) error {
 	encoder := json.NewEncoder(a.Out)
 	encoder.SetEscapeHTML(false)

@@ -42,10 +42,8 @@ a read-only agent answers from the record and cites rounds. Neither touches the 
 				return a.askDocent(command.Context(), project, run, cmp.Or(agent, run.Spec.Checker), question)
 			}
 			progress, err := mission.ProgressOf(run, time.Now())
-			if err != nil {
-				return err
-			} else if a.JSON {
-				return a.PrintJSON(progress)
+			if err != nil || a.JSON {
+				return a.Result(progress, err)
 			}
 			var out strings.Builder
 			printProgress(&cli.Printer{Out: &out}, run, progress)
@@ -63,10 +61,8 @@ func (a *app) askDocent(ctx context.Context, project *runner.Project, run *state
 	if failure, is := errors.AsType[*agents.Failure](err); is {
 		a.Warn(strings.TrimSpace(project.Secrets(run.Config).Mask(fmt.Sprintf("%s gave no answer: %s\n%s", agent, failure.Message, failure.Fix))))
 		return cli.ExitPaused
-	} else if err != nil {
-		return cli.Usage(err)
-	} else if a.JSON {
-		return a.PrintJSON(answer)
+	} else if err != nil || a.JSON {
+		return a.Result(answer, cli.Usage(err))
 	}
 	p := &cli.Printer{Out: a.Out}
 	p.Line("%s, on %s as of round %d:", agent, run.ID, len(run.Rounds))

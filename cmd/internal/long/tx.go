@@ -100,11 +100,8 @@ func (a *app) txStatusCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: a.InProject(func(ctx context.Context, project *runner.Project, _ []string) error {
 			status, err := tx.Look(ctx, project)
-			if err != nil {
-				return err
-			}
-			if a.JSON {
-				return a.PrintJSON(status)
+			if err != nil || a.JSON {
+				return a.Result(status, err)
 			}
 			a.sayTxStatus(status)
 			return nil

@@ -28,10 +28,8 @@ add --general. Secrets are refused. With - for FACT, it is read from stdin.`,
 				return err
 			}
 			result, err := v.Capture(command.Context(), project, time.Now(), fact)
-			if err != nil {
-				return err
-			} else if a.JSON {
-				return a.PrintJSON(result)
+			if err != nil || a.JSON {
+				return a.Result(result, err)
 			}
 			if result.Action == "unchanged" {
 				a.Say("%s says that already.", result.Path)

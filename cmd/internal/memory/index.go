@@ -15,10 +15,8 @@ func (a *app) indexCommand() *cobra.Command {
 				return err
 			}
 			result, err := v.Reindex(command.Context())
-			if err != nil {
-				return err
-			} else if a.JSON {
-				return a.PrintJSON(result)
+			if err != nil || a.JSON {
+				return a.Result(result, err)
 			}
 			outcome := "is up to date"
 			if result.Changed {

@@ -45,10 +45,8 @@ func (a *app) closeCommand() *cobra.Command {
 				return err
 			}
 			closed, err := v.Close(command.Context(), project, time.Now(), args)
-			if err != nil {
-				return err
-			} else if a.JSON {
-				return a.PrintJSON(closed)
+			if err != nil || a.JSON {
+				return a.Result(closed, err)
 			}
 			for _, item := range closed {
 				a.Say("Closed: %s", item.Text)

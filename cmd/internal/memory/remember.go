@@ -26,10 +26,8 @@ and add nothing. Secrets are refused.`,
 			}
 			note.Text = strings.Join(args, " ")
 			r, err := place.Remember(command.Context(), note)
-			if err != nil {
-				return err
-			} else if a.JSON {
-				return a.PrintJSON(r)
+			if err != nil || a.JSON {
+				return a.Result(r, err)
 			}
 			a.Say("%s %s: %s", map[curate.Outcome]string{
 				curate.Added: "Added", curate.Replaced: "Replaced", curate.Known: "Already at", curate.Similar: "Not added, since it is much like",

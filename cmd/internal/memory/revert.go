@@ -1,8 +1,6 @@
 package memory
 
-import (
-	"github.com/spf13/cobra"
-)
+import "github.com/spf13/cobra"
 
 func (a *app) revertCommand() *cobra.Command {
 	return &cobra.Command{
@@ -18,11 +16,8 @@ other edits stay, and the lesson is not offered again.`,
 				return err
 			}
 			done, err := learner.Revert(command.Context(), args[0])
-			switch {
-			case err != nil:
-				return err
-			case a.JSON:
-				return a.PrintJSON(done)
+			if err != nil || a.JSON {
+				return a.Result(done, err)
 			}
 			a.Say("%s", done)
 			return nil

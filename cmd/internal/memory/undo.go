@@ -22,10 +22,8 @@ func (a *app) undoCommand() *cobra.Command {
 			}
 			undone, err := place.Undo(command.Context(), dryRun)
 			switch {
-			case err != nil:
-				return err
-			case a.JSON:
-				return a.PrintJSON(undone)
+			case err != nil || a.JSON:
+				return a.Result(undone, err)
 			case dryRun:
 				a.Say("Would take back: %s", undone.Summary)
 			default:

@@ -2,6 +2,7 @@ package research
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopgate/cmd/internal/cli"
+	"loopgate/runner"
 	"loopgate/runner/research"
 	"loopgate/runner/research/problem"
 	"loopgate/state"
@@ -108,11 +110,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Short:   "Write the best solutions to files",
 		Example: "  loopgate research export --count 3 --output best",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			_, study, err := a.study(command.Context(), args)
-			if err != nil {
-				return err
-			}
+		RunE: cli.With(a.study, func(_ context.Context, _ *runner.Project, study *research.Study) error {
 			written, err := study.Export(dir, *cmp.Or(count, new(1)))
 			switch {
 			case err != nil:
@@ -126,7 +124,7 @@ func (a *app) exportCommand() *cobra.Command {
 				a.Say("%s", file.File)
 			}
 			return nil
-		},
+		}),
 	}
 	command.Flags().VarP(cli.IterationsFlag(&count), "count", "n", "how many to write (default 1)")
 	command.Flags().StringVarP(&dir, "output", "o", "exported_solutions", "the folder to write in")

@@ -25,12 +25,7 @@ starting solution. Otherwise it exits 1, and export still gives the best that wa
 		Example: `  loopgate research run --max-loops 200 --budget '$20'
   loopgate research run tours --agent claude,gemini --jobs 4`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			ctx := command.Context()
-			project, site, err := a.site(ctx, args)
-			if err != nil {
-				return err
-			}
+		RunE: cli.With(a.site, func(ctx context.Context, project *runner.Project, site research.Site) error {
 			a.WarnAll(site.Warnings)
 			id, err := research.Resumable(project.Store, site, o)
 			if id == "" && err == nil {
@@ -45,7 +40,7 @@ starting solution. Otherwise it exits 1, and export still gives the best that wa
 				return a.DriveDetached(ctx, project, id)
 			}
 			return a.Drive(ctx, project, id)
-		},
+		}),
 	}
 	flags := command.Flags()
 	flags.StringSliceVar(&o.Agents, "agent", nil, "the agent, as agent or agent:model; several take turns (default claude)")

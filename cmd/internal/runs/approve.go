@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -18,18 +19,14 @@ func (a *app) approveCommand() *cobra.Command {
 		Example: `  loopgate approve
   loopgate approve bug-hunt --land commit`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			project, id, err := a.Find(command.Context(), args)
-			if err != nil {
-				return err
-			}
-			if err := project.Decide(command.Context(), id, decision); errors.Is(err, runner.ErrEdited) {
+		RunE: cli.With(a.Find, func(ctx context.Context, project *runner.Project, id string) error {
+			if err := project.Decide(ctx, id, decision); errors.Is(err, runner.ErrEdited) {
 				a.Warn(err.Error())
 			} else if err != nil {
 				return err
 			}
-			return a.DriveInLines(command.Context(), project, id)
-		},
+			return a.DriveInLines(ctx, project, id)
+		}),
 	}
 	command.Flags().Var(cli.LandFlag(&decision.Land), "land", cli.LandHelp)
 	return command

@@ -44,10 +44,8 @@ func (a *app) document(ctx context.Context, args []string, options handoff.Optio
 	}
 	a.Narrate(project)
 	written, err := write(ctx, project, id, options)
-	if err != nil {
-		return err
-	} else if a.JSON {
-		return a.PrintJSON(written)
+	if err != nil || a.JSON {
+		return a.Result(written, err)
 	}
 	a.printWritten(written)
 	return nil

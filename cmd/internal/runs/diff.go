@@ -40,11 +40,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Example: `  loopgate diff
   loopgate diff bug-hunt --round 1`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			project, id, err := a.Find(command.Context(), args)
-			if err != nil {
-				return err
-			}
+		RunE: cli.With(a.Find, func(ctx context.Context, project *runner.Project, id string) error {
 			run, err := project.Store.Load(id)
 			if err != nil {
 				return err
@@ -55,8 +51,8 @@ func (a *app) diffCommand() *cobra.Command {
 			} else if round > 0 {
 				snapshot = run.Rounds[round-1].Made.Snapshot
 			}
-			return a.diff(command.Context(), project, run, snapshot)
-		},
+			return a.diff(ctx, project, run, snapshot)
+		}),
 	}
 	command.Flags().Var(cli.RoundsFlag(&round), "round", "as it was after this round")
 	return command

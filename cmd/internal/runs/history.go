@@ -2,6 +2,7 @@ package runs
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"loopgate/cmd/internal/cli"
 	"loopgate/internal/text"
+	"loopgate/runner"
 	"loopgate/runner/checks"
 	"loopgate/runner/scored"
 	"loopgate/state"
@@ -36,11 +38,7 @@ func (a *app) historyCommand() *cobra.Command {
 		Short:   "List a scored run's attempts with their rewards",
 		Example: "  loopgate history coverage --last 5",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			project, id, err := a.Find(command.Context(), args)
-			if err != nil {
-				return err
-			}
+		RunE: cli.With(a.Find, func(_ context.Context, project *runner.Project, id string) error {
 			run, err := scored.Load(project, id)
 			if err != nil {
 				return err
@@ -53,7 +51,7 @@ func (a *app) historyCommand() *cobra.Command {
 				return a.PrintJSON(historyOf(run, climb))
 			}
 			return a.listAttempts(run, climb)
-		},
+		}),
 	}
 	command.Flags().UintVarP(&last, "last", "n", 0, "list only this many, from the end")
 	return command

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,12 +23,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		Example: `  loopgate resume
   loopgate resume bug-hunt --rounds 2 --maker claude:opus`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			ctx := command.Context()
-			project, id, err := a.Find(ctx, args)
-			if err != nil {
-				return err
-			}
+		RunE: cli.With(a.Find, func(ctx context.Context, project *runner.Project, id string) error {
 			run, err := project.Store.Load(id)
 			if err != nil {
 				return cli.Usage(err)
@@ -58,7 +54,7 @@ func (a *app) resumeCommand() *cobra.Command {
 				return a.DriveDetached(ctx, project, id)
 			}
 			return a.Drive(ctx, project, id)
-		},
+		}),
 	}
 	flags := command.Flags()
 	flags.Var(cli.RoundsFlag(&more.Rounds), "rounds", "add this many rounds")

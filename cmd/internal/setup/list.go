@@ -29,10 +29,8 @@ func (a *app) list(ctx context.Context) error {
 		return err
 	}
 	listings, err := presets.Catalog(store)
-	if err != nil {
-		return cli.Usage(err)
-	} else if a.JSON {
-		return a.PrintJSON(listings)
+	if err != nil || a.JSON {
+		return a.Result(listings, cli.Usage(err))
 	}
 	var rows [][]string
 	for _, listing := range listings {
