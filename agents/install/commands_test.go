@@ -149,3 +149,18 @@ func TestAudit(t *testing.T) {
 	put(t, root+"/"+recordPath, `{"tools": ["emacs"]}`)
 	want(`no tool "emacs"`, "the guard is off")
 }
+
+func TestACommandsFrontMatterIsReadAsPeopleTypeIt(t *testing.T) {
+	if command, err := ParseCommand("ship.md", "--- \ndescription: Ship\n--- \nShip it.\n"); err != nil || command.Body() != "Ship it.\n" {
+		t.Errorf("with spaces after the dashes: %q, %v", command.Body(), err)
+	}
+	for source, want := range map[string]string{
+		"---\ndescription:\u00a0Ship\nhint: x\n---\nShip it.": "non-breaking spaces",
+		"---\ndescription: Ship\nShip it.":                    `another "---"`,
+		"Ship it.":                                            `another "---"`,
+	} {
+		if _, err := ParseCommand("ship.md", source); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v", source, err)
+		}
+	}
+}

@@ -50,6 +50,8 @@ func ParseCommand(file, source string) (Command, error) {
 		return fault("loopgate has a chat command named %s itself; rename the file", p.name)
 	case strings.TrimSpace(p.body) == "" || err == nil && p.Description == "":
 		return fault(`a chat command is a line "---", a line "description: ...", another "---", and then its text`)
+	case err != nil && strings.Contains(strings.TrimSuffix(source, p.body), "\u00a0"):
+		return fault("replace the non-breaking spaces in the front matter with plain ones")
 	case err != nil:
 		return fault("%v", errors.Unwrap(err))
 	case p.Subagents || p.Tools != "":
