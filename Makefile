@@ -1,4 +1,4 @@
-.PHONY: examples build install uninstall dist docs demo test e2e lint bench microbench fuzz pictures
+.PHONY: examples build install uninstall dist docs demo test soak cover e2e lint bench microbench fuzz pictures
 
 FUZZTIME ?= 20s
 PREFIX ?= $(HOME)/.local
@@ -25,9 +25,21 @@ docs:
 demo: build
 	@bin/loopgate demo
 
+# Many tests wait for a process, so twice as many run at once as there are cores.
+GOTEST = go test -timeout 45m -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN)))
+
 # CI adds RACE=-race, which needs a C compiler and takes about twice as long.
 test:
-	go test $(RACE) -timeout 45m ./...
+	$(GOTEST) $(RACE) ./...
+
+# Runs in full each test that uses the package internal/soak.
+SOAK_FILES = $(shell grep -rl --include '*_test.go' '"loopgate/internal/soak"' .)
+SOAK_TESTS = $(shell awk -F '[^[:alnum:]_]' '/^func / { name = $$2 } /soak\.[A-Z]/ { print name }' $(SOAK_FILES))
+soak:
+	LOOPGATE_SOAK=1 $(GOTEST) $(RACE) -run "^($$(echo $(sort $(SOAK_TESTS)) | tr ' ' '|'))$$" $(sort $(dir $(SOAK_FILES)))
+
+cover:
+	GOTEST="$(GOTEST)" sh .ci/cover
 
 e2e:
 	bash e2e/run.sh

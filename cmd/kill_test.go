@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"loopgate/cmd/internal/cli"
+	"loopgate/internal/soak"
 	"loopgate/runner"
 	"loopgate/state"
 )
@@ -133,7 +134,7 @@ func TestKillAtEveryJournalWrite(t *testing.T) {
 	if err != nil || whole.status().State != state.Accepted || writes < 30 {
 		t.Fatalf("the run that was left alone: %v\n%s", err, journal)
 	}
-	for n := 1; n <= writes; n++ {
+	for n := 1; n <= writes; n += soak.Pick(6, 1) {
 		t.Run(strconv.Itoa(n), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, files)
@@ -187,7 +188,8 @@ func TestKillAtEveryGitCallOfALanding(t *testing.T) {
 	}
 	for mode, want := range want {
 		whole, _ := approve(t, mode, 0)
-		for n := range strings.Count(whole.read("seen/git-calls"), "\n") {
+		calls := strings.Count(whole.read("seen/git-calls"), "\n")
+		for n := calls - 1; n >= 0; n -= soak.Pick(9, 1) {
 			t.Run(fmt.Sprint(mode, n+1), func(t *testing.T) {
 				t.Parallel()
 				w, code := approve(t, mode, n+1)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"loopgate/cmd/internal/cli"
+	"loopgate/internal/soak"
 	"loopgate/tui/tuitest"
 )
 
@@ -23,7 +24,7 @@ func TestKillAtEveryGitCallOfApplyingALesson(t *testing.T) {
 	if output, code := w.run("sh", "-c", toGate); code != int(cli.ExitGate) {
 		t.Fatalf("exit %d:\n%s", code, output)
 	}
-	for n := 1; ; n++ {
+	for n := 1; ; n += soak.Pick(12, 1) {
 		w.run("sh", "-c", `cd "$WORK"; rm -rf repo vault seen/git-calls; cp -Rp "$SAVED"/* .`)
 		_, killed := w.run("env", fmt.Sprint("KILL_AT=", n), "loopgate", "approve", "improve")
 		output, code := w.run("loopgate", "resume", "improve")

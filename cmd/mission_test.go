@@ -14,6 +14,7 @@ import (
 
 	"loopgate/cmd/internal/cli"
 	"loopgate/internal/proc"
+	"loopgate/internal/soak"
 	"loopgate/state"
 	"loopgate/tui/tuitest"
 )
@@ -38,6 +39,9 @@ printf 'NOTES:\n%04000d\n' "$round"
 `
 
 func TestKillALongMissionAtRandomPoints(t *testing.T) {
+	if !soak.On() {
+		t.Skip("`make soak` runs it")
+	}
 	if runtime.GOOS != "linux" {
 		t.Skip("peak memory is read the Linux way")
 	}

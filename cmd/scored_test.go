@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"loopgate/cmd/internal/cli"
+	"loopgate/internal/soak"
 )
 
 // A scored run that is killed around any of its own steps goes on to the same attempts, prompts and result.
@@ -39,6 +40,9 @@ func TestScoredRunResumesExactly(t *testing.T) {
 			continue
 		}
 		kills++
+		if kills%soak.Pick(3, 1) != 0 {
+			continue
+		}
 		t.Run(strconv.Itoa(i+1), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, files)

@@ -67,7 +67,7 @@ func buildWorld(work, path string) (env []string, err error) {
 		"WORK=" + work, "HOME=" + filepath.Join(work, "home"), "SEEN=" + filepath.Join(work, "seen"),
 		"XDG_CONFIG_HOME=" + filepath.Join(work, "home", ".config"), "XDG_CACHE_HOME=" + filepath.Join(work, "home", ".cache"),
 		"PATH=" + filepath.Join(work, "bin") + ":" + path, "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0",
-		"ANTHROPIC_API_KEY=dummy-key-for-a-scripted-claude",
+		"ANTHROPIC_API_KEY=dummy-key-for-a-scripted-claude", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
 	}
 	setup := exec.Command("sh", "-ec", `mkdir -p "$SEEN"; mkfifo "$SEEN/go"; git init -qb main; git add -A; git commit -qm start`)
 	setup.Dir, setup.Env = filepath.Join(work, "repo"), env

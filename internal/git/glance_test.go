@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"loopgate/internal/soak"
 )
 
 // aged has a file of each kind. Its times are old, so that only their stamps speak for the files.
@@ -64,7 +66,7 @@ func (f *fixture) cold(commit string) call {
 }
 
 func TestAQuickScanIsGitsScan(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(soak.Pick(4, 12)) {
 		t.Run("", func(t *testing.T) {
 			random, answered := rand.New(rand.NewPCG(seed, 2)), 0
 			f := agedRun(t, fmt.Sprintf("git config index.version %d", 2+seed%2*2))
@@ -89,7 +91,7 @@ func TestAQuickScanIsGitsScan(t *testing.T) {
 }
 
 func TestSnapshotsAndRestoresAreThoseOfPlainGit(t *testing.T) {
-	for seed := range uint64(16) {
+	for seed := range uint64(soak.Pick(4, 16)) {
 		t.Run("", func(t *testing.T) {
 			random, ctx := rand.New(rand.NewPCG(seed, 3)), t.Context()
 			f := agedRun(t, "")
@@ -154,7 +156,7 @@ func TestTheCheckoutsSnapshotIsThatOfPlainGit(t *testing.T) {
 	actions := slices.DeleteFunc(slices.Clone(mischief), func(action string) bool {
 		return strings.Contains(action, ".git/") || strings.HasSuffix(action, " .git")
 	})
-	for seed := range uint64(6) {
+	for seed := range uint64(soak.Pick(2, 6)) {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
 			random, f := rand.New(rand.NewPCG(seed, 4)), newFixture(t, project+aged+age+"git add -A")
@@ -232,7 +234,7 @@ func TestOnlyAPlainIndexIsRead(t *testing.T) {
 }
 
 func TestARestoreAfterLookingAheadIsAFullOne(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(soak.Pick(2, 6)) {
 		t.Run("", func(t *testing.T) {
 			random, ctx := rand.New(rand.NewPCG(seed, 6)), t.Context()
 			f := agedRun(t, "")

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+
+	"loopgate/internal/soak"
 )
 
 const victimEnv = "LOOPGATE_TEST_VICTIM"
@@ -76,7 +78,7 @@ func TestLandingSurvivesAKillAtEveryStep(t *testing.T) {
 			l := f.land(mode, result)
 			after := state()
 			ok(t, f.Undo(t.Context(), l))
-			for n, killed := 1, true; killed; n++ {
+			for n, killed := 1, true; killed; n += soak.Pick(3, 1) {
 				l := f.plan(mode, result)
 				killed = killAt(t, n, victim{f.Root, l, false})
 				ok(t, f.Apply(t.Context(), l))

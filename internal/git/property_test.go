@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"loopgate/internal/soak"
 )
 
 // randomEdits is a script that turns a few colliding paths into files, links, folders or nothing.
@@ -22,7 +24,7 @@ func randomEdits(random *rand.Rand, who string) string {
 }
 
 func TestAnyLandingIsTakenBackExactly(t *testing.T) {
-	for seed := range uint64(18) {
+	for seed := range uint64(soak.Pick(6, 18)) {
 		t.Run("", func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
 			before, change, meanwhile := randomEdits(random, "staged"), randomEdits(random, "agent"), randomEdits(random, "user")

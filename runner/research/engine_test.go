@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"loopgate/internal/git"
+	"loopgate/internal/soak"
 	"loopgate/runner"
 	"loopgate/runner/research/templates"
 	"loopgate/state"
@@ -187,6 +188,9 @@ func TestTheExamplesRunWithTheirScriptedAgents(t *testing.T) {
 }
 
 func TestTheMatrixExampleFindsSevenProducts(t *testing.T) {
+	if !soak.On() {
+		t.Skip("`make soak` runs it")
+	}
 	needPython(t)
 	p, id := start(t, example("matmul"), 60)
 	run := must(Drive(t.Context(), p, id, nil))

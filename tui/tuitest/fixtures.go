@@ -18,7 +18,7 @@ func Build(dir string) (string, error) {
 	binary := filepath.Join(dir, "loopgate")
 	var output bytes.Buffer
 	result, err := proc.Quick(context.Background(), proc.Command{
-		Argv: []string{"go", "build", "-buildvcs=false", "-o", binary, "loopgate/cmd/loopgate"}, Stdout: &output, Stderr: &output,
+		Argv: []string{"go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "loopgate/cmd/loopgate"}, Stdout: &output, Stderr: &output,
 	})
 	if err == nil && result.ExitCode != 0 {
 		err = fmt.Errorf("build loopgate:\n%s", &output)
@@ -28,7 +28,9 @@ func Build(dir string) (string, error) {
 
 // Env is an environment with this machine's PATH and nothing else of it: no credentials, no git or loopgate config.
 func Env(home string, more ...string) []string {
-	return append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1"}, more...)
+	return append([]string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
+	}, more...)
 }
 
 // CheckFits fails the test if the frame is wider or taller than its window.

@@ -15,6 +15,7 @@ import (
 	"image/color"
 	"io"
 	"os"
+	"os/signal"
 	"reflect"
 	"strings"
 	"sync"
@@ -97,6 +98,7 @@ func Start(t T, o Options) *Terminal {
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = m.slave, m.slave, m.slave
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	stopIgnoringSignals()
 	m.check(cmd.Start())
 	m.Process = cmd.Process
 
@@ -113,6 +115,16 @@ func Start(t T, o Options) *Terminal {
 	}()
 	t.Cleanup(m.close)
 	return m
+}
+
+// stopIgnoringSignals gives a program the signals of a fresh terminal. Under nohup or in a script's background job, this
+// process ignores some, and a child would inherit that. A signal that is caught and dropped is not inherited.
+func stopIgnoringSignals() {
+	for _, each := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(each) {
+			signal.Notify(make(chan os.Signal, 1), each)
+		}
+	}
 }
 
 // openPTY puts the master in non-blocking mode, so that closing it ends a read and hangs the terminal up.

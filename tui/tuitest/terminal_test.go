@@ -1,6 +1,7 @@
 package tuitest
 
 import (
+	"os/signal"
 	"syscall"
 	"testing"
 )
@@ -25,6 +26,7 @@ func TestKeysSizeAndExitCode(t *testing.T) {
 }
 
 func TestHangUpSignalsTheProgram(t *testing.T) {
+	signal.Ignore(syscall.SIGHUP) // as nohup does
 	term := shell(t, `echo ready; exec sleep 600`)
 	term.WaitFor("ready")
 	term.HangUp()
