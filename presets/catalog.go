@@ -24,12 +24,13 @@ type Listing struct {
 
 // Outcome is how a spec's latest run stands.
 type Outcome struct {
-	Run    string       `json:"run,omitempty"` // empty for a run of loopAI's
-	State  state.Status `json:"state"`
-	Rounds int          `json:"rounds"`
-	Date   time.Time    `json:"date"`
-	Undone bool         `json:"undone,omitempty"`
-	Maker  string       `json:"-"` // of a run whose journal is here
+	Run      string       `json:"run,omitempty"` // empty for a run of loopAI's
+	State    state.Status `json:"state"`
+	Rounds   int          `json:"rounds"`
+	Date     time.Time    `json:"date"`
+	Undone   bool         `json:"undone,omitempty"`
+	Conflict bool         `json:"conflict,omitempty"`
+	Maker    string       `json:"-"` // of a run whose journal is here
 }
 
 // Catalog lists the project's specs, then the presets that they do not replace.
@@ -66,7 +67,7 @@ func lastRecorded(store *state.Store) (map[string]*Outcome, error) {
 	outcomes := map[string]*Outcome{}
 	_, err := store.History(func(row *state.Row) {
 		if last := outcomes[row.Slug]; last == nil || row.Date.After(last.Date) {
-			outcomes[strings.Clone(row.Slug)] = &Outcome{Run: strings.Clone(row.Run), State: states[row.Verdict], Rounds: row.Rounds, Date: row.Date}
+			outcomes[strings.Clone(row.Slug)] = &Outcome{Run: strings.Clone(row.Run), State: states[row.Verdict], Rounds: row.Rounds, Date: row.Date, Conflict: row.Conflict}
 		}
 	})
 	return outcomes, err
@@ -77,7 +78,7 @@ func lastOutcome(store *state.Store, slug string, last *Outcome) *Outcome {
 	if id, err := store.Latest(slug); err == nil {
 		run, err := store.Load(id)
 		if err == nil && (last == nil || last.Run == "" || last.Run == id || !run.Status.Finished() || run.UpdatedAt.After(last.Date)) {
-			return &Outcome{id, run.State(), len(run.Rounds), run.UpdatedAt, run.Undone, run.Spec.Maker}
+			return &Outcome{id, run.State(), len(run.Rounds), run.UpdatedAt, run.Undone, run.InConflict(), run.Spec.Maker}
 		}
 	}
 	return last
@@ -89,6 +90,8 @@ func (o *Outcome) String() string {
 		return "never run"
 	case o.Undone:
 		return "undone"
+	case o.Conflict:
+		return "conflict"
 	}
 	return map[state.Status]string{
 		state.Running: "running", state.AtGate: "at the gate", state.OnPause: "paused",

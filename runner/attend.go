@@ -47,8 +47,8 @@ func (e *Engine) attend(ctx context.Context, work func(ctx context.Context, inTu
 		select {
 		case now := <-ticker.C:
 			inTurn(func() error {
-				err := errors.Join(e.takeRequests(), e.outOfTime(), e.tick())
-				if over := e.overspent(); over == nil || !e.calling() {
+				err := errors.Join(e.takeRequests(), e.hearChildren(), e.outOfTime(), e.tick())
+				if over := e.account.overspent(); over == nil || !e.calling() {
 					lastWithin = now
 				} else if now.Sub(lastWithin) > overspendGrace {
 					return over
@@ -77,18 +77,19 @@ func (e *Engine) tick() error {
 
 // takeRequests records what other processes have asked. Taking a request out of the inbox is the sender's receipt.
 func (e *Engine) takeRequests() error {
-	if e.run.Approved && e.run.Land != git.LandPR { // only a transaction takes long enough to need stopping
-		return nil
-	}
 	for _, request := range e.Store.Requests(e.run.ID) {
 		var err error
 		switch request.Kind {
 		case state.AskNote:
+			if e.run.Approved && e.run.Land != git.LandPR { // no agent is left to get it; its sender is told so
+				continue
+			}
 			if !slices.ContainsFunc(e.run.Notes, func(n state.Note) bool { return n.ID == request.ID }) {
 				err = e.record(state.Noted{ID: request.ID, Text: request.Text})
 			}
 		case state.AskPause, state.AskStop:
 			err = e.record(state.PauseAsked{})
+			e.pauseChildren()
 		}
 		if err != nil {
 			return err

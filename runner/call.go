@@ -6,11 +6,12 @@ import (
 
 	"loopgate/agents"
 	"loopgate/internal/atomicfile"
+	"loopgate/runner/internal/workspace"
 	"loopgate/state"
 )
 
-// call runs one agent once. A failure comes back as an *agents.Failure, with its spend on record.
-func (e *Engine) call(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
+// call asks the agent of a role once, within the run's bounds. A failure comes back as an *agents.Failure.
+func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
 	called := e.nextCall(role)
 	if called.Agent == ChatAgent {
 		return e.takeAnswer()
@@ -19,41 +20,38 @@ func (e *Engine) call(ctx context.Context, role state.Role, prompt string, schem
 	if err := atomicfile.WriteUnsynced(path(state.PromptFile), []byte(e.secrets.Mask(prompt)), 0o600); err != nil {
 		return agents.Reply{}, err
 	}
-	turn, err := e.site.beginTurn(called.Agent, state.PhaseLock{
-		Slug: e.run.Spec.Slug, Phase: string(role), Autonomy: string(e.run.Spec.Autonomy), Run: e.run.ID,
-	}, len(e.run.Rounds))
-	if err != nil {
-		return agents.Reply{}, err
-	}
-	defer turn.end()
-	withdraw, err := e.handOut(role)
-	if err != nil {
-		return agents.Reply{}, err
-	}
-	defer withdraw()
 	log, err := openCallLog(path(state.TranscriptFile), path(state.RawFile), e.secrets)
 	if err != nil {
 		return agents.Reply{}, err
 	}
 	defer log.close()
-	turn.Prompt, turn.Schema, turn.Raw, turn.BudgetUSD = prompt, schema, log.raw, e.dollarsLeft()
-	turn.Timeout, turn.Idle = e.run.Spec.Timeouts.Phase, e.run.Spec.Timeouts.Idle
+	q := question{
+		agent: called.Agent, round: len(e.run.Rounds),
+		lock: state.PhaseLock{Slug: e.run.Spec.Slug, Phase: string(role), Autonomy: string(e.run.Spec.Autonomy), Run: e.run.ID},
+		Request: agents.Request{
+			Prompt: prompt, Schema: schema, Raw: log.raw, BudgetUSD: e.account.dollarsLeft(e.run.ID),
+			Timeout: e.run.Spec.Timeouts.Phase, Idle: e.run.Spec.Timeouts.Idle,
+		},
+	}
 	for _, check := range e.run.Checks() {
-		turn.Checks = append(turn.Checks, check.Run)
+		q.Checks = append(q.Checks, check.Run)
 	}
-	if err := e.record(called); err != nil {
-		return agents.Reply{}, err
+	if briefer, is := e.policy.(Briefer); is {
+		q.handout = briefer.Handout(e, role)
 	}
-
-	var reply agents.Reply
-	callErr := e.attend(ctx, func(ctx context.Context, inTurn func(func() error)) (err error) {
-		reply, err = turn.take(ctx, func(event agents.Event) {
-			inTurn(func() error { return e.hear(called, log, event) })
+	return ask(w, q, func(take takeTurn) (reply agents.Reply, err error) {
+		if err := e.record(called); err != nil {
+			return reply, err
+		}
+		err = e.attend(ctx, func(ctx context.Context, inTurn func(func() error)) (err error) {
+			reply, err = take(ctx, func(event agents.Event) {
+				inTurn(func() error { return e.hear(called, log, event) })
+			})
+			return err
 		})
-		return err
+		e.show(called, log.flush())
+		return reply, e.returned(called, reply, err)
 	})
-	e.show(called, log.flush())
-	return reply, e.returned(reply, callErr)
 }
 
 func (e *Engine) nextCall(role state.Role) state.Called {
@@ -69,7 +67,7 @@ func (e *Engine) hear(called state.Called, log *callLog, event agents.Event) err
 		e.quota = event.Quota
 	}
 	if usage := usageOf(event.Usage); usage != (state.Usage{}) && usage != e.lastCall().Usage {
-		return e.record(state.Used{Usage: usage})
+		return e.record(state.Used{Call: called.Number, Usage: usage})
 	}
 	return nil
 }
@@ -82,14 +80,14 @@ func (e *Engine) show(called state.Called, outputs []state.Output) {
 	}
 }
 
-func (e *Engine) returned(reply agents.Reply, callErr error) error {
+func (e *Engine) returned(called state.Called, reply agents.Reply, callErr error) error {
 	if reply.Quota != nil {
 		e.quota = reply.Quota
 	}
 	if callErr == nil {
 		e.failures = 0
 	}
-	returned := state.Returned{Usage: usageOf(reply.Usage)}
+	returned := state.Returned{Call: called.Number, Usage: usageOf(reply.Usage)}
 	if returned.Usage == (state.Usage{}) {
 		returned.Usage = e.lastCall().Usage
 	}
@@ -98,7 +96,10 @@ func (e *Engine) returned(reply agents.Reply, callErr error) error {
 	} else if callErr != nil {
 		returned.Failure = "stopped"
 	}
-	e.uncapped = e.ready[e.lastCall().Agent].ReportsCost && returned.Usage.Tokens > 0 && !returned.Usage.HasCost
+	e.uncapped = e.ready[called.Agent].ReportsCost && returned.Usage.Tokens > 0 && !returned.Usage.HasCost
+	if !hasHistory(e.run) {
+		e.warn(e.Store.Charge(called.Role, returned.Usage))
+	}
 	if err := e.record(returned); err != nil {
 		return err
 	}

@@ -68,11 +68,11 @@ func (e *Engine) handOver(role state.Role, prompt, before string) (string, error
 func (e *Engine) takeAnswer() (agents.Reply, error) {
 	reply, call := agents.Reply{Text: text.Clean(e.answer)}, e.lastCall()
 	e.answer = ""
-	e.site.clearPhaseLock()
+	e.site.ClearPhaseLock()
 	path := func(file string) string { return e.Store.CallPath(e.run.ID, call.Number, file) }
 	if log, err := openCallLog(path(state.TranscriptFile), path(state.RawFile), e.secrets); err == nil {
 		log.add(agents.Event{Kind: agents.Text, Text: reply.Text + "\n"})
 		log.close()
 	}
-	return reply, e.record(state.Returned{})
+	return reply, e.record(state.Returned{Call: call.Number})
 }

@@ -25,7 +25,7 @@ func (e *Engine) judge(ctx context.Context) error {
 		verdict, err = vetter.Vet(e.run, verdict)
 	}
 	if err != nil {
-		return e.record(state.Misread{Why: err.Error()})
+		return e.record(state.Misread{Call: len(e.run.Calls), Why: err.Error()})
 	}
-	return e.record(state.Judged{Verdict: verdict})
+	return e.record(state.Judged{Call: len(e.run.Calls), Verdict: verdict})
 }

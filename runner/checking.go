@@ -1,20 +1,23 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/runner/checks"
+	"loopgate/runner/internal/workspace"
 	"loopgate/specs"
 	"loopgate/state"
 )
 
 func (e *Engine) baseline(ctx context.Context) error {
-	checked, err := e.checkTip(ctx)
+	checked, err := e.checkSnapshot(ctx, e.site, e.run.Tip, e.run.Checks())
 	if err != nil {
 		return err
 	}
@@ -30,7 +33,7 @@ func (e *Engine) check(ctx context.Context) error {
 	if !e.run.Spec.Autonomy.Edits() {
 		return e.record(state.Checked{Results: e.run.Baseline.Results}) // the tree is still the baseline's
 	}
-	checked, err := e.checkTip(ctx)
+	checked, err := e.checkSnapshot(ctx, e.site, e.run.Tip, e.run.Checks())
 	if err == nil {
 		err = e.record(checked)
 	}
@@ -52,107 +55,135 @@ func lacksProgram(result state.CheckResult) bool {
 	return result.ExitCode == notFound && strings.Contains(result.Output, "not found") && !strings.Contains(result.Output, "./")
 }
 
-// checkTip runs the checks on the run's newest snapshot, and sweeps up after them.
-func (e *Engine) checkTip(ctx context.Context) (state.Checked, error) {
-	var checked state.Checked
-	before, err := e.readySite(ctx)
+// checkSnapshot runs checks on a snapshot, as on a fresh checkout of it, and undoes what they change.
+func (e *Engine) checkSnapshot(ctx context.Context, w *workspace.Workspace, snapshot string, list []specs.Check) (checked state.Checked, err error) {
+	before := snapshot
+	if w.InPlace {
+		before, err = e.restoreTip(ctx)
+	} else {
+		err = w.Restore(ctx, snapshot)
+	}
 	if err != nil {
 		return checked, err
 	}
-	if failure, err := e.setUp(ctx); err != nil || failure != nil {
-		return state.Checked{Results: failure}, err
+	if failure, err := e.setUp(ctx, w, snapshot, false); err != nil {
+		return checked, err
+	} else if failure != nil {
+		return state.Checked{Results: []state.CheckResult{*failure}}, nil
 	}
-	if checked.Results, err = e.runChecks(ctx, e.run.Checks()); err != nil {
+	if checked.Results, err = e.runChecks(ctx, w.Place(e.run.ID, e.run.Spec.Timeouts.Check), list); err != nil {
 		return checked, err
 	}
-	checked.Flags = doubtFlags(checked.Results)
-	after, err := e.look(ctx, e.site)
+	after, err := w.Snapshot(ctx, snapshot, "")
 	if err == nil {
-		err = e.site.learnIgnored(after)
+		err = w.AfterChecks(after)
 	}
 	if err != nil {
 		return checked, err
 	}
-	checked.Skipped = after.Hidden
+	checked.Flags, checked.Skipped = doubtFlags(checked.Results), after.Hidden
 	for _, skipped := range after.Skipped {
 		checked.Skipped = append(checked.Skipped, skipped.Path)
 	}
-	changes, err := e.Repo.Changes(ctx, before, after.Commit)
-	if err != nil || len(changes) == 0 {
+	written, err := e.Repo.Changes(ctx, before, after.Commit)
+	if err != nil || len(written) == 0 {
 		return checked, err
 	}
-	made, err := e.Repo.Changes(ctx, e.run.Base, e.run.Tip)
-	if err != nil {
-		return checked, err
-	}
-	inChange := map[string]bool{}
-	for _, change := range made {
-		inChange[change.Path] = true
-	}
-	var rewritten []string
-	for _, change := range changes[:min(len(changes), mostLitter)] {
+	for _, change := range written[:min(len(written), mostLitter)] {
 		checked.Litter = append(checked.Litter, change.Path)
-		if change.Status != 'A' && (inChange[change.Path] || !e.rewrittenAtBaseline(change.Path)) {
-			rewritten = append(rewritten, change.Path)
-		}
 	}
-	if len(rewritten) > 0 && e.run.Current() != nil {
-		checked.Flags = append(checked.Flags, state.Flag{Kind: "rewritten", Text: "the checks changed " + text.Few(rewritten) + ", so what they tested may not be what lands"})
+	if e.run.Baseline == nil {
+		checked.After, err = after.Commit, e.Repo.Keep(ctx, e.run.ID+"/baseline", after.Commit)
+	} else {
+		var flags []state.Flag
+		flags, err = e.flagDropped(ctx, snapshot, after.Commit, written)
+		checked.Flags = append(checked.Flags, flags...)
 	}
-	return checked, e.site.restore(ctx, before)
+	return checked, errors.Join(err, w.Restore(ctx, before))
 }
 
-func (e *Engine) rewrittenAtBaseline(path string) bool {
-	return e.run.Baseline != nil && slices.Contains(e.run.Baseline.Litter, path)
+// flagDropped names the source that checks wrote, which was tested and will not land. What they wrote in just the
+// same way before any change has nothing to do with the run.
+func (e *Engine) flagDropped(ctx context.Context, snapshot, after string, written []git.Change) ([]state.Flag, error) {
+	baseline := e.run.Baseline
+	differs, err := e.Repo.Changes(ctx, cmp.Or(baseline.After, e.run.Base), after)
+	if err != nil {
+		return nil, err
+	}
+	made, err := e.Repo.Changes(ctx, e.run.Base, snapshot)
+	isNew := map[string]bool{}
+	for _, change := range slices.Concat(differs, made) {
+		isNew[change.Path], isNew[change.OldPath] = true, true
+	}
+	dropped := unexplained(slices.DeleteFunc(written, func(change git.Change) bool {
+		// A project that does not keep a file which its checks always write is not meant to get it.
+		return !isNew[change.Path] || (change.Status == 'A' && len(unexplained([]git.Change{change}, baseline.Litter)) == 0)
+	}), nil)
+	if len(dropped) == 0 {
+		return nil, err
+	}
+	return []state.Flag{{Kind: "rewritten", Text: "the checks changed " + text.Few(dropped) + ", so what they tested may not be what lands"}}, err
+}
+
+// doubtFlags keeps a pass that may be about other code from landing unseen.
+func doubtFlags(results []state.CheckResult) (flags []state.Flag) {
+	for _, result := range results {
+		for _, doubt := range result.Doubts {
+			if flag := (state.Flag{Kind: "other-code", Text: state.DoubtLead + doubt}); !slices.Contains(flags, flag) {
+				flags = append(flags, flag)
+			}
+		}
+	}
+	return flags
 }
 
 // setUp runs the setup command if it is due. When a maker's change has broken it, that is a red check.
-func (e *Engine) setUp(ctx context.Context) (failure []state.CheckResult, err error) {
-	patched, err := e.site.dropPatched()
-	if err == nil && len(patched) > 0 {
-		err = e.notice("an agent changed %s, which setup made and which cannot land, so setup runs afresh", text.Few(patched))
-	}
-	if err != nil {
-		return nil, err
-	}
-	setup, done, err := e.site.dueSetup(ctx, e.run.Tip)
-	if err != nil || setup == nil {
-		return nil, err
-	}
-	results, err := e.runChecks(ctx, []specs.Check{*setup})
+func (e *Engine) setUp(ctx context.Context, w *workspace.Workspace, snapshot string, thorough bool) (failure *state.CheckResult, err error) {
+	outcome, err := w.SetUp(ctx, workspace.Setup{Snapshot: snapshot, Thorough: thorough, Run: func(setup specs.Check) (state.CheckResult, error) {
+		return only(e.runChecks(ctx, w.Place(e.run.ID, e.run.Spec.Timeouts.Check), []specs.Check{setup}))
+	}})
 	switch {
 	case err != nil:
-		return nil, err
-	case !results[0].Passed && e.run.Current() != nil:
-		return results, nil
-	case !results[0].Passed:
-		return nil, pause(state.BySetup, fmt.Sprintf("setup (%s) %s:\n%s", setup.Run, results[0].Outcome(), text.Ends(results[0].Output, longestRemark)),
+	case outcome.Patched != "" && thorough:
+		err = e.notice("an agent or a command changed what setup made, so setup runs again each time that happens")
+	case outcome.Patched != "":
+		err = e.notice("an agent changed %s, which setup made and which cannot land, so setup runs afresh", outcome.Patched)
+	}
+	if err == nil && outcome.Unignored != "" {
+		err = e.notice("setup wrote %s, which git does not ignore, so it is undone before each phase; add it to .gitignore", outcome.Unignored)
+	}
+	if failure = outcome.Failure; err == nil && failure != nil && e.run.Current() == nil {
+		err = pause(state.BySetup, fmt.Sprintf("setup (%s) %s:\n%s", failure.Command, failure.Outcome(), text.Ends(failure.Output, longestRemark)),
 			fmt.Sprintf("fix the cause; if that means changing the config, start afresh with `loopgate run %s`", e.run.Spec.Slug))
 	}
-	if err := e.tidyAfterSetup(ctx); err != nil {
-		return nil, err
-	}
-	return nil, done()
+	return failure, err
 }
 
-func (e *Engine) tidyAfterSetup(ctx context.Context) error {
-	after, err := e.look(ctx, e.site)
+func only(results []state.CheckResult, err error) (state.CheckResult, error) {
+	if err != nil {
+		return state.CheckResult{}, err
+	}
+	return results[0], nil
+}
+
+// withPrivateSite gives work a workspace that it may fill with any snapshot. For a run in place, that is not its own.
+func (e *Engine) withPrivateSite(ctx context.Context, work func(w *workspace.Workspace) error) error {
+	if !e.run.InPlace {
+		if err := e.openSite(ctx); err != nil {
+			return err
+		}
+		return work(e.site)
+	}
+	w, err := e.pool().OpenAside(ctx, e.run.Started)
 	if err != nil {
 		return err
 	}
-	changes, err := e.Repo.Changes(ctx, e.run.Tip, after.Commit)
-	if err = errors.Join(err, e.site.learnIgnored(after), e.site.learnInstalled(after)); err != nil || len(changes) == 0 {
-		return err
-	}
-	return errors.Join(
-		e.notice("setup wrote %s, which git does not ignore, so it is undone before each phase; add it to .gitignore", changes[0].Path),
-		e.site.restore(ctx, e.run.Tip))
+	defer w.Close()
+	return work(w)
 }
 
-func (e *Engine) runChecks(ctx context.Context, list []specs.Check) ([]state.CheckResult, error) {
-	place := e.site.place(e.run.ID, e.run.Spec.Timeouts.Check)
+func (e *Engine) runChecks(ctx context.Context, place checks.Place, list []specs.Check) ([]state.CheckResult, error) {
 	place.Standard = e.run.Standard
-	defer e.site.markChecked()
 	results := make([]state.CheckResult, 0, len(list))
 	for _, batch := range checks.Batches(list) {
 		for _, check := range batch {

@@ -3,9 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"loopgate/state"
@@ -13,7 +10,7 @@ import (
 
 // Sweep is what Clean would remove.
 type Sweep struct {
-	Workspaces []string `json:"workspaces"` // by slug
+	Workspaces []string `json:"workspaces"` // by name: the slug that first needed it
 	Runs       []string `json:"runs"`
 	Unlanded   []string `json:"unlanded"` // old runs whose work is nowhere else, or whose journal is unreadable
 }
@@ -31,7 +28,7 @@ func (p *Project) PlanClean(age time.Duration) (Sweep, error) {
 	for _, id := range ids {
 		switch run, err := p.Store.Load(id); {
 		case errors.Is(err, state.ErrNewer) || (err == nil && !run.Status.Finished()):
-			busy[state.SlugOf(id)] = true
+			busy[id] = true
 		case err != nil:
 			sweep.Unlanded = append(sweep.Unlanded, id)
 		case time.Since(run.UpdatedAt) < age || (id == lastLanded && age > 0):
@@ -41,16 +38,13 @@ func (p *Project) PlanClean(age time.Duration) (Sweep, error) {
 			sweep.Runs = append(sweep.Runs, id)
 		}
 	}
-	areas, err := os.ReadDir(p.Cache)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return sweep, err
-	}
-	for _, area := range areas {
-		if !busy[area.Name()] {
-			sweep.Workspaces = append(sweep.Workspaces, area.Name())
+	names, err := p.pool().Names()
+	for _, name := range names {
+		if !busy[p.pool().Owner(p.pool().Path(name))] {
+			sweep.Workspaces = append(sweep.Workspaces, name)
 		}
 	}
-	return sweep, nil
+	return sweep, err
 }
 
 // Clean removes a sweep's Workspaces and Runs. History rows, reports and branches stay.
@@ -59,55 +53,26 @@ func (p *Project) Clean(ctx context.Context, sweep Sweep) error {
 	if err != nil {
 		return err
 	}
-	for _, slug := range sweep.Workspaces {
-		err = errors.Join(err, p.locked(ctx, slug, func() error {
-			if id, _ := p.Store.Latest(slug); id != "" && p.unfinished(id) {
-				return nil // started since the plan
-			}
-			return removeTree(filepath.Join(p.Cache, slug))
-		}))
+	for _, name := range sweep.Workspaces {
+		err = errors.Join(err, p.pool().Remove(ctx, name, p.reclaim(ctx, func(run *state.Run, _ bool) bool { return run.Status.Finished() })))
 	}
 	for _, id := range sweep.Runs {
-		remove := func() error {
-			if p.unfinished(id) {
-				return nil
-			}
-			if err := p.Repo.Forget(ctx, id); err != nil {
-				return err
-			}
-			return p.Store.Delete(id)
-		}
-		// Only a spec's latest run can be reopened, and its lock may be held by a newer one.
-		if latest, _ := p.Store.Latest(state.SlugOf(id)); latest == id {
-			err = errors.Join(err, p.locked(ctx, state.SlugOf(id), remove))
-		} else {
-			err = errors.Join(err, remove())
-		}
+		err = errors.Join(err, p.remove(ctx, id))
 	}
 	return err
 }
 
-func (p *Project) unfinished(id string) bool {
-	run, err := p.Store.Load(id)
-	return err == nil && !run.Status.Finished()
-}
-
-func (p *Project) locked(ctx context.Context, slug string, work func() error) error {
-	lock, err := p.Store.Lock(ctx, slug)
+func (p *Project) remove(ctx context.Context, id string) error {
+	lock, err := p.Store.Lock(ctx, id)
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
-	return work()
-}
-
-// removeTree copes with read-only folders, such as a Go module cache.
-func removeTree(dir string) error {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
+	if run, err := p.Store.Load(id); err == nil && !run.Status.Finished() {
+		return nil // reopened since the plan
+	}
+	if err := p.Repo.Forget(ctx, id); err != nil {
+		return err
+	}
+	return p.Store.Delete(id)
 }

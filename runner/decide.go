@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -23,6 +24,7 @@ type Decision struct {
 	Note     string
 	Finding  string
 	Land     git.LandMode
+	Force    bool // land without checking the merged tree
 }
 
 // Decide records a decision. Drive then acts on it.
@@ -42,6 +44,8 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 		return refuse("only a person may decide on a chat's work, and this command comes from an agent (%s is set); run it in a terminal of your own", variable)
 	case s.run.NoMaker && d.Land != "" && d.Land != s.run.Land:
 		return refuse("run %s closes a transaction, so approving it merges; --land cannot change that", id)
+	case d.Force && cmp.Or(d.Land, s.run.Land) == git.LandPR:
+		return refuse("a transaction always checks the tree that it merges, so --force cannot go with it")
 	case d.Action == state.Waive && (gate != nil || s.run.Status == state.NoPass):
 		return s.waive(ctx, d.Finding)
 	case gate == nil:
@@ -63,7 +67,7 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 	} else if edited {
 		return ErrEdited
 	}
-	return s.record(state.Decided{Action: state.Approve, Land: d.Land})
+	return s.record(state.Decided{Action: state.Approve, Land: d.Land, Force: d.Force})
 }
 
 func cleanNote(note string) (string, error) {
@@ -81,6 +85,9 @@ func (s *session) reject(ctx context.Context, note string) error {
 	note, err := cleanNote(note)
 	if err == nil {
 		err = s.rescue(ctx)
+	}
+	if check := s.run.LandingCheck; err == nil && check != nil && len(state.Red(check.Results)) > 0 && CanGoBack(s.run) {
+		err = s.sendBack(ctx, git.Head{}, check.Results) // or the maker could not see the failure
 	}
 	if err != nil {
 		return err
@@ -121,36 +128,36 @@ func (p *Project) Recheck(ctx context.Context, id string) (changed bool, err err
 		return false, refuse("run %s is not at a gate: its state is %s", id, s.run.State())
 	}
 	if latest, _ := p.Store.Latest(s.run.Spec.Slug); latest != id {
-		return false, refuse("the workspace now belongs to run %s", latest)
+		return false, refuse("run %s has been followed by %s; `loopgate diff %[1]s` shows its work", id, latest)
 	}
 	return s.recheck(ctx, false)
 }
 
 func (s *session) recheck(ctx context.Context, always bool) (edited bool, err error) {
-	var w *worksite
-	var paths []string
-	if s.run.Spec.Autonomy.Edits() {
-		if w, err = s.openSite(ctx); err != nil {
-			return false, err
-		}
-		defer w.close()
-		paths, err = s.edits(ctx, w)
-	}
-	if err != nil || (len(paths) == 0 && !always) {
+	if err := s.rescue(ctx); err != nil {
 		return false, err
 	}
-	return len(paths) > 0, s.beginRecheck(ctx, w, paths)
+	if s.run.InPlace && s.run.Spec.Autonomy.Edits() {
+		if _, err := s.takeInCheckout(ctx); err != nil {
+			return false, err
+		}
+	}
+	round := s.run.Current()
+	if edited = round != nil && round.Edited || s.run.Gate != nil && s.run.Gate.Snapshot != s.run.Tip; !edited && !always {
+		return false, nil
+	}
+	return edited, s.beginRecheck(ctx)
 }
 
 // Extend gives a run more rounds, another budget or other agents, after recording any events of its policy's. Drive
-// then goes on with it.
+// then goes on with it. After a conflict, that is to merge its work.
 func (p *Project) Extend(ctx context.Context, id string, more state.Extended, first ...state.Payload) error {
 	s, err := p.open(ctx, id)
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	if s.run.Status.Finished() && (s.run.Status != state.NoPass || s.run.Ending.Limit == state.Conflict) {
+	if s.run.Status.Finished() && (s.run.Status != state.NoPass || s.run.InConflict() && !CanGoBack(s.run)) {
 		return refuse("run %s is over: %s", id, s.run.Reason())
 	}
 	if latest, _ := p.Store.Latest(s.run.Spec.Slug); latest != id {
@@ -161,8 +168,13 @@ func (p *Project) Extend(ctx context.Context, id string, more state.Extended, fi
 			return &Refusal{err}
 		}
 	}
-	if s.run.Status == state.NoPass && s.run.Ending.Limit == state.OutOfBudget && more.Budget == nil && len(first) == 0 {
+	if s.run.Status == state.NoPass && s.run.Ending.Limit == state.OutOfBudget && more.Budget == nil && len(first) == 0 && s.run.Outer == "" {
 		return refuse("%s, so the run needs a new one: add --budget CAPS", s.run.Reason())
+	}
+	if s.run.InConflict() {
+		if err := s.takeUpConflict(ctx); err != nil {
+			return err
+		}
 	}
 	return s.record(append(first, more)...)
 }
@@ -203,6 +215,9 @@ func (s *session) abandon(ctx context.Context, why string) error {
 	}
 	if awaitsChat(s.run) {
 		_ = os.Remove(state.PhaseLockPath(s.Repo.Root))
+	}
+	if policy, err := s.policyFor(s.run); err == nil {
+		s.warn(s.abandonChildren(ctx, policy))
 	}
 	return s.record(state.Ended{Status: state.Abandoned, Text: why})
 }

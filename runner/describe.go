@@ -13,6 +13,8 @@ import (
 
 const largestTestFile = 2 << 20
 
+var conflictMarker = text.Pattern(`(?m)^(<{7,}|>{7,}) `)
+
 // describe measures a snapshot against the run's base, and flags what could fake a pass.
 func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Made, error) {
 	made := state.Made{Snapshot: snapshot.Commit}
@@ -47,6 +49,14 @@ func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Ma
 		for _, flag := range result.Made.Flags {
 			if flag.Kind == "skipped" && !slices.ContainsFunc(made.Flags, func(f state.Flag) bool { return f.File == flag.File }) {
 				made.Flags = append(made.Flags, flag)
+			}
+		}
+	}
+	if round := s.run.LastSentBack(); round != nil {
+		for _, path := range round.SentBack.Conflicts {
+			now, _ := input.After(path) // a file that is gone has no markers
+			if before, _ := input.Before(path); len(conflictMarker().FindAll(now, -1)) > len(conflictMarker().FindAll(before, -1)) {
+				made.Unmerged = append(made.Unmerged, text.Line(path))
 			}
 		}
 	}

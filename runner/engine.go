@@ -13,17 +13,16 @@ import (
 // Engine drives one run for as long as it can go on by itself.
 type Engine struct {
 	*session
-	policy Policy
-	site   *worksite
-	ahead  *git.Workspace              // see headStart
-	ready  map[string]agents.Readiness // by agent, once its preflight has passed
-	quota  *agents.Quota
-	sealed map[string]stamp // see Isolate
+	policy   Policy
+	ready    map[string]agents.Readiness // by agent, once its preflight has passed
+	quota    *agents.Quota
+	account  *account
+	children children
 
 	failures int    // failed calls in a row
 	rechecks int    // of a checkout that changed under a run in place
 	uncapped bool   // a call has just used tokens at a cost that nobody knows
-	closing  bool   // see Closer; time has run out already, or no longer matters
+	untimed  bool   // the time budget has run out already, or no longer matters: see Closer
 	answer   string // the chat's reply, until its phase takes it
 }
 
@@ -59,15 +58,14 @@ func (p *Project) drive(ctx context.Context, id string, observer *Observer, answ
 		s.summarise()
 		return s.run, nil
 	}
-	e := &Engine{session: s, ready: map[string]agents.Readiness{}, answer: answer, ahead: s.takeHeadStart()}
+	e := &Engine{session: s, ready: map[string]agents.Readiness{}, answer: answer}
 	if e.policy, err = p.policyFor(s.run); err == nil {
+		e.account = p.accountOf(ctx, s.run)
 		err = e.loop(ctx)
+		err = errors.Join(err, e.finishChildren(ctx, err != nil))
 	}
-	if e.site != nil {
-		if err == nil {
-			e.warn(e.rest(context.WithoutCancel(ctx)))
-		}
-		e.site.close()
+	if err == nil {
+		e.warn(e.rest(context.WithoutCancel(ctx)))
 	}
 	s.run.Live = false
 	s.close()
@@ -86,8 +84,8 @@ func (e *Engine) loop(ctx context.Context) error {
 	if err := e.record(state.Resumed{}); err != nil {
 		return err
 	}
-	for e.run.Status == state.Running {
-		err := e.closeIfSpent(ctx, e.step(ctx))
+	for step := e.begin; e.run.Status == state.Running; step = e.step {
+		err := e.closeIfSpent(ctx, step(ctx))
 		if err == nil {
 			continue
 		}
@@ -100,38 +98,55 @@ func (e *Engine) loop(ctx context.Context) error {
 				e.warn(finisher.Finish(context.WithoutCancel(ctx), e))
 			}
 		}
-		if err := e.record(stop.event); err != nil {
+		if err := e.write(stop.event); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// begin saves what changed in the workspace while no process drove the run, since that may change what comes next.
+func (e *Engine) begin(ctx context.Context) error {
+	if e.run.Landing == nil {
+		if err := e.rescue(ctx); err != nil {
+			return err
+		}
+	}
+	return e.startChildren(ctx)
+}
+
 func (e *Engine) step(ctx context.Context) error {
-	if err := errors.Join(ctx.Err(), e.takeRequests()); err != nil {
+	if err := errors.Join(ctx.Err(), e.takeRequests(), e.hearChildren()); err != nil {
 		return err
 	}
+	if editsAwaitChecks(e.run) {
+		return e.beginRecheck(ctx)
+	}
 	step := e.policy.Next(e.run)
+	if e.run.Landing != nil && e.run.Landing.Mode != git.LandPR { // it was let through, and may be half done
+		step = Step{Phase: state.PhaseLand}
+	}
 	_, begins := step.Event.(state.RoundBegan)
 	switch {
 	case step.Event != nil && !begins:
 		return e.record(step.Event)
 	case e.run.PauseAsked:
 		return e.pauseIfAsked()
-	case step.Phase == state.PhaseLand && step.Do == nil && (e.run.Approved || !e.run.InPlace || e.run.Landing != nil):
-		return e.land(ctx)
 	}
-	tip := e.run.Tip
-	if err := e.prepare(ctx); err != nil || e.run.Tip != tip { // work saved from a crash may change what comes next
+	if moved, err := e.checkoutMoved(ctx); moved || err != nil {
 		return err
 	}
-	if moved, err := e.drifted(ctx); moved || err != nil {
+	if step.Phase == state.PhaseLand {
+		if err := e.RequirePass(); err != nil {
+			return err
+		} else if step.Do == nil {
+			return e.land(ctx)
+		}
+	}
+	if err := e.prepare(ctx); err != nil {
 		return err
 	}
-	if step.Phase == state.PhaseLand && step.Do == nil {
-		return e.land(ctx)
-	}
-	if err := e.afford(begins || step.Phase == state.PhaseMaker || step.Phase == state.PhaseChecker); err != nil {
+	if err := e.afford(ctx, begins || step.Phase == state.PhaseMaker || step.Phase == state.PhaseChecker); err != nil {
 		return err
 	}
 	if begins {

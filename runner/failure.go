@@ -39,7 +39,7 @@ func (e *Engine) failed(ctx context.Context, role state.Role, err error) error {
 		e.failures = 0
 		return e.record(state.RoundFailed{Why: strings.TrimSuffix(fmt.Sprintf("the %s timed out; %s", role, failure.Fix), "; ")})
 	case agents.OverBudget:
-		return outOfBudget("the budget of %s ran out: %s", state.Dollars(e.run.Budget.USD), failure.Message)
+		return outOfBudget("the budget of %s ran out: %s", state.Dollars(e.account.budget.USD), failure.Message)
 	case agents.Crashed:
 		if e.failures < mostCrashes {
 			return e.wait(backoff/2, failure)

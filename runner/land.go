@@ -5,15 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/git"
 	"loopgate/internal/text"
+	"loopgate/runner/internal/landing"
 	"loopgate/state"
 )
 
-// mostPlans bounds the race with a user who keeps saving the very files that are landing.
-const mostPlans = 5
+const (
+	// These bound the race with a user who keeps saving files while the work is landing.
+	mostPlans         = 8
+	mostLandingChecks = 3
+	longestTurnWait   = 2 * time.Hour
+)
 
 // land carries out an accepted result. The plan is on record before anything is touched, so a crash can finish it.
 func (e *Engine) land(ctx context.Context) error {
@@ -35,56 +41,87 @@ func (e *Engine) land(ctx context.Context) error {
 	if e.run.Land == git.LandPR && e.Transact != nil {
 		return e.Transact(ctx, e, made.Snapshot)
 	}
-	if err := e.applyPlan(context.WithoutCancel(ctx), made.Snapshot); err != nil {
+	e.untimed = e.run.Approved
+	if err := e.planAndApply(ctx, made.Snapshot); err != nil || e.run.Landing == nil {
 		return err
 	}
-	landing := e.run.Landing
-	if landing.Note != "" {
-		if err := e.notice("%s", landing.Note); err != nil {
+	plan := e.run.Landing
+	if plan.Note != "" {
+		if err := e.notice("%s", plan.Note); err != nil {
 			return err
 		}
 	}
 	switch {
-	case len(landing.Conflicts) > 0:
+	case len(plan.Conflicts) > 0:
 		return e.record(state.Ended{Status: state.NoPass, Limit: state.Conflict, Text: fmt.Sprintf(
-			"landing conflict in %s; your files are untouched, and the work is on branch %s", text.Few(landing.Conflicts), landing.Branch)})
-	case landing.Mode == git.LandBranch:
-		return accept(fmt.Sprintf("landed on branch %s (%s)", landing.Branch, made.Size()))
-	case landing.Mode == git.LandCommit:
-		return accept(fmt.Sprintf("landed as commit %.10s (%s)", landing.Commit, made.Size()))
+			"landing conflict in %s; your files are untouched, and the work is on branch %s", text.Few(plan.Conflicts), plan.Branch)})
+	case plan.Mode == git.LandBranch:
+		return accept(fmt.Sprintf("landed on branch %s (%s)", plan.Branch, made.Size()))
+	case plan.Mode == git.LandCommit:
+		return accept(fmt.Sprintf("landed as commit %.10s (%s)", plan.Commit, made.Size()))
 	}
 	return accept(fmt.Sprintf("landed in your working tree (%s)", made.Size()))
 }
 
-func (e *Engine) applyPlan(ctx context.Context, result string) error {
-	turn, err := e.takeLandingTurn(ctx)
+// planAndApply leaves the run with no Landing if it has to do something else first.
+func (e *Engine) planAndApply(ctx context.Context, result string) error {
+	turn, err := e.awaitLandingTurn(ctx)
 	if err != nil {
 		return err
 	}
 	defer turn.Release()
+	lasting, notes := context.WithoutCancel(ctx), len(e.run.Notes)
 	err = git.ErrMoved
 	if e.run.Landing != nil {
-		err = e.Repo.Apply(ctx, *e.run.Landing)
+		err = e.Repo.Apply(lasting, *e.run.Landing)
 	}
-	for plans := 0; errors.Is(err, git.ErrMoved) && plans < mostPlans; plans++ {
-		if err := e.Repo.Ready(ctx); err != nil && e.run.Land != git.LandBranch {
+	for plans, checks := 0, 0; errors.Is(err, git.ErrMoved) && plans < mostPlans && len(e.run.Notes) == notes; plans++ {
+		if err := e.Repo.Ready(lasting); err != nil && e.run.Land != git.LandBranch {
 			return pause(state.BySetup, "cannot land yet: "+err.Error(), "")
 		}
-		var landing git.Landing
-		if landing, err = e.Repo.Plan(ctx, e.landRequest(e.run.Land, result)); err != nil {
+		plan, planErr := e.Repo.Plan(lasting, e.landRequest(e.run.Land, result))
+		if planErr != nil {
+			return planErr
+		}
+		switch tree, uncheckedErr := landing.Unchecked(lasting, e.Repo, e.run, plan); {
+		case uncheckedErr != nil:
+			return uncheckedErr
+		case tree != "" && checks == mostLandingChecks:
+			return e.holdLanding("Your files changed again each time that the checks had passed on the merged tree. Approve once they are at rest.")
+		case tree != "":
+			checks++
+			if passed, err := e.checkMerged(ctx, plan, tree); !passed {
+				return err
+			}
+			continue // the checks took time, so the plan may be out of date
+		}
+		if err := e.record(state.Planned{Landing: plan}); err != nil {
 			return err
 		}
-		if err := e.record(state.Planned{Landing: landing}); err != nil {
-			return err
-		}
-		err = e.Repo.Apply(ctx, landing)
+		err = e.Repo.Apply(lasting, plan)
+	}
+	if len(e.run.Notes) > notes && e.run.Landing == nil {
+		return nil // the policy decides what a note means
 	}
 	return err
 }
 
-// takeLandingTurn keeps two runs from changing the checkout at the same moment.
-func (p *Project) takeLandingTurn(ctx context.Context) (*state.Lock, error) {
-	return p.Store.Lock(ctx, ".landing")
+// awaitLandingTurn keeps any other run of the repository from landing between this one's checks and its landing.
+func (e *Engine) awaitLandingTurn(ctx context.Context) (turn *state.Lock, err error) {
+	err = e.attend(ctx, func(ctx context.Context, inTurn func(func() error)) (err error) {
+		turn, err = e.Store.LockUnless(ctx, state.LandingLock, func(waited time.Duration, holder state.Holder) bool {
+			if holder.Run != "" {
+				inTurn(func() error { return e.notice("%s was landing, so this run waited for its turn", holder.Run) })
+			}
+			return waited > longestTurnWait
+		})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	e.warn(turn.Claim(e.run.ID))
+	return turn, nil
 }
 
 func (s *session) landRequest(mode git.LandMode, result string) git.LandRequest {
@@ -167,7 +204,7 @@ func (p *Project) Undo(ctx context.Context, id string) error {
 	if err := p.Repo.Ready(ctx); err != nil {
 		return &Refusal{err}
 	}
-	turn, err := p.takeLandingTurn(ctx)
+	turn, err := p.Store.Lock(ctx, state.LandingLock)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"loopgate/agents"
 	"loopgate/internal/git"
 	"loopgate/internal/text"
+	"loopgate/runner/internal/pass"
 	"loopgate/state"
 )
 
@@ -31,46 +32,58 @@ func (e *Engine) make(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	made := state.Made{Snapshot: e.run.Tip, Unchanged: true}
 	if e.run.Spec.Autonomy.Edits() {
-		snapshot, err := e.keep(ctx, e.site, fmt.Sprintf("round-%d", len(e.run.Rounds)))
+		snapshot, err := e.keep(ctx, fmt.Sprintf("round-%d", len(e.run.Rounds)))
 		if err != nil {
 			return err
 		}
-		if made, err = e.describe(ctx, snapshot); err != nil {
-			return err
-		}
-		if made.Swept, err = e.sweep(snapshot); err != nil {
+		if made, err = e.handIn(ctx, snapshot); err != nil {
 			return err
 		}
 	}
+	made.Call = len(e.run.Calls)
 	made.Message = text.Ends(e.secrets.Mask(strings.TrimSpace(text.Clean(reply.Text))), longestMessage)
 	made.Question, made.Answers = readQuestion(made.Message), readAnswers(made.Message, e.run.Ledger)
 	return e.record(made)
 }
 
-func (e *Engine) sweep(snapshot git.Snapshot) (string, error) {
-	swept, err := e.site.sweepIgnored(snapshot)
-	if err != nil || len(swept) == 0 {
-		return "", err
+// handIn describes the snapshot that a turn in the workspace has ended with, and deals with what it does not hold.
+func (s *session) handIn(ctx context.Context, snapshot git.Snapshot) (state.Made, error) {
+	made, err := s.describe(ctx, snapshot)
+	if err != nil {
+		return made, err
 	}
-	told := fmt.Sprintf("git ignores %s, so what the maker wrote there cannot land, and was moved away before the checks", text.Few(swept))
-	return told, e.notice("%s, to %s", told, e.site.path("swept"))
+	moved, installed, err := s.site.AfterMaker(snapshot)
+	if len(installed) > 0 && len(pass.Required(s.run)) > 0 {
+		made.Flags = append(made.Flags, state.Flag{Kind: "installed", Text: "the checks ran with " + text.Few(installed) +
+			", which neither setup nor a check made and a fresh checkout lacks; if they need it, set setup in .loops/config.yaml"})
+	}
+	if err != nil || len(moved) == 0 {
+		return made, err
+	}
+	made.Swept = fmt.Sprintf("git ignores %s, so what was written there cannot land, and was moved away before the checks", text.Few(moved))
+	return made, s.notice("%s, to %s", made.Swept, s.site.MovedTo())
 }
 
 // callEditing keeps what a maker had done when its call failed or was stopped.
 func (e *Engine) callEditing(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
-	prompt = withMemory(e.run, role, prompt)
-	if _, err := e.readySite(ctx); err != nil {
+	var err error
+	if e.run.InPlace && agentName(e.run, role) != ChatAgent {
+		_, err = e.takeInCheckout(ctx)
+	} else {
+		err = e.site.Restore(ctx, e.run.Tip)
+	}
+	if err == nil {
+		prompt, err = withPreface(e.run, role, prompt)
+	}
+	if err == nil && agentName(e.run, role) == ChatAgent {
+		_, err = e.handOver(role, prompt, "")
+	}
+	if err != nil {
 		return agents.Reply{}, err
 	}
-	if agentName(e.run, role) == ChatAgent {
-		if _, err := e.handOver(role, prompt, ""); err != nil {
-			return agents.Reply{}, err
-		}
-	}
-	e.site.Fresh = false
-	reply, err := e.call(ctx, role, prompt, schema)
+	reply, err := e.call(ctx, e.site, role, prompt, schema)
 	if err = errors.Join(err, e.guardJournal(role)); err != nil {
-		if keepErr := e.salvage(context.WithoutCancel(ctx), e.site); keepErr != nil {
+		if keepErr := e.keepUnfinished(context.WithoutCancel(ctx)); keepErr != nil {
 			return reply, keepErr
 		}
 	}
@@ -79,8 +92,10 @@ func (e *Engine) callEditing(ctx context.Context, role state.Role, prompt string
 
 // callReadOnly voids the round if the tree is not as it was, however the agent managed to write.
 func (e *Engine) callReadOnly(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
-	prompt = withMemory(e.run, role, prompt)
-	before, err := e.readySite(ctx)
+	before, err := e.restoreTip(ctx)
+	if err == nil {
+		prompt, err = withPreface(e.run, role, prompt)
+	}
 	if err != nil {
 		return agents.Reply{}, err
 	}
@@ -89,19 +104,19 @@ func (e *Engine) callReadOnly(ctx context.Context, role state.Role, prompt strin
 			return agents.Reply{}, err
 		}
 	}
-	reply, callErr := e.call(ctx, role, prompt, schema)
+	reply, callErr := e.call(ctx, e.site, role, prompt, schema)
 	if callErr = errors.Join(callErr, e.guardJournal(role)); callErr != nil && ctx.Err() != nil {
 		return reply, callErr
 	}
 	ctx = context.WithoutCancel(ctx)
-	changes, err := e.written(ctx, e.site, before)
+	changes, err := e.changesSince(ctx, before)
 	if err == nil && len(changes) > 0 {
-		err = e.site.restore(ctx, before)
+		err = e.site.Restore(ctx, before)
 	}
 	if err != nil {
 		return reply, err
 	}
-	if paths := meddling(changes, e.run.Litter); len(paths) > 0 && !errors.As(callErr, new(*halt)) {
+	if paths := unexplained(changes, e.run.Litter); len(paths) > 0 && !errors.As(callErr, new(*halt)) {
 		why := fmt.Sprintf("voided: the %s may only read, but it changed %s", role, text.Few(paths))
 		if e.run.InPlace {
 			why = fmt.Sprintf("voided: %s changed while the %s was reading, and was left so", text.Few(paths), role)

@@ -4,12 +4,46 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"loopgate/internal/text"
 	"loopgate/runner/checks"
+	"loopgate/runner/internal/workspace"
 	"loopgate/specs"
 	"loopgate/state"
 )
+
+const asideTimeout = 10 * time.Minute
+
+// aside lends work a private copy of the user's tree, outside any run.
+func (p *Project) aside(ctx context.Context, spec specs.Spec, work func(w *workspace.Workspace, snapshot string) error) (err error) {
+	spec.Slug = ""
+	run := state.Started{Spec: spec}
+	if run.Config, err = specs.LoadConfig(p.Repo.Root); err != nil {
+		return err
+	}
+	if run.Head, err = p.Repo.Head(ctx); err != nil {
+		return err
+	}
+	if err := cmp.Or(p.vet(ctx, run, Options{}), p.Store.Prepare()); err != nil {
+		return err
+	}
+	run.Config.Setup = cmp.Or(run.Config.Setup, run.Config.GuessSetup(p.Repo.Root, spec.Checks))
+	w, err := p.pool().OpenAside(ctx, run)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	done := p.busy("preparing a workspace")
+	snapshot, err := p.Repo.Snapshot(ctx, "")
+	if err == nil {
+		err = w.Restore(ctx, snapshot.Commit)
+	}
+	if done(); err != nil {
+		return err
+	}
+	return work(w, snapshot.Commit)
+}
 
 // Measure runs a spec's checks once, as a run's baseline would: in a private copy of the user's tree, after setup.
 // It returns the spec with the checks that it chose, and hands over each result as it comes.
@@ -29,10 +63,10 @@ func (p *Project) Measure(ctx context.Context, spec specs.Spec, trust bool, each
 	if err := cmp.Or(p.refuseAgents(), p.vet(ctx, run, Options{Trust: trust})); err != nil {
 		return spec, &Refusal{err}
 	}
-	return spec, p.aside(ctx, spec, func(w *worksite, snapshot string) error {
-		w.config.Setup = run.Config.Setup
-		place := w.place("try", spec.Timeouts.Check)
-		if err := w.setUpAside(ctx, place, snapshot); err != nil {
+	return spec, p.aside(ctx, spec, func(w *workspace.Workspace, snapshot string) error {
+		w.Config.Setup = run.Config.Setup
+		place := w.Place("try", spec.Timeouts.Check)
+		if err := p.setUpAside(ctx, w, place, snapshot); err != nil {
 			return err
 		}
 		for _, batch := range checks.Batches(spec.Checks) {
@@ -53,19 +87,15 @@ func (p *Project) Measure(ctx context.Context, spec specs.Spec, trust bool, each
 	})
 }
 
-func (w *worksite) setUpAside(ctx context.Context, place checks.Place, snapshot string) error {
-	setup, done, err := w.dueSetup(ctx, snapshot)
-	if err != nil || setup == nil {
-		return err
+func (p *Project) setUpAside(ctx context.Context, w *workspace.Workspace, place checks.Place, snapshot string) error {
+	outcome, err := w.SetUp(ctx, workspace.Setup{Snapshot: snapshot, Run: func(setup specs.Check) (state.CheckResult, error) {
+		defer p.busy("running setup (" + w.Secrets.Mask(setup.Run) + ")")()
+		return checks.Run(ctx, place, setup)
+	}})
+	if outcome.Failure != nil {
+		return &SetupFailed{*outcome.Failure}
 	}
-	defer w.project.busy("running setup (" + w.secrets.Mask(setup.Run) + ")")()
-	if result, err := checks.Run(ctx, place, *setup); err != nil {
-		return err
-	} else if !result.Passed {
-		return &SetupFailed{result}
-	}
-	// As in a run, what setup wrote and git does not ignore is undone.
-	return cmp.Or(w.restore(ctx, snapshot), done())
+	return err
 }
 
 // TryCheck runs a check as a run would: in a private copy of the user's tree, after setup.
@@ -75,9 +105,9 @@ func (p *Project) TryCheck(ctx context.Context, check specs.Check) (state.CheckR
 
 // TryCheckOf is TryCheck for one of a spec's checks. Like a run of that spec, it refuses commands from the branch.
 func (p *Project) TryCheckOf(ctx context.Context, spec specs.Spec, check specs.Check) (result state.CheckResult, err error) {
-	err = p.aside(ctx, spec, func(w *worksite, snapshot string) error {
-		place := w.place("try", cmp.Or(spec.Timeouts.Check, asideTimeout))
-		err := w.setUpAside(ctx, place, snapshot)
+	err = p.aside(ctx, spec, func(w *workspace.Workspace, snapshot string) error {
+		place := w.Place("try", cmp.Or(spec.Timeouts.Check, asideTimeout))
+		err := p.setUpAside(ctx, w, place, snapshot)
 		if err == nil {
 			result, err = checks.Run(ctx, place, check)
 		}

@@ -2,8 +2,8 @@ package runner
 
 import (
 	"errors"
-	"strings"
 
+	"loopgate/presets"
 	"loopgate/state"
 	"loopgate/state/vault"
 )
@@ -25,24 +25,24 @@ func (p *Project) recall(started *state.Started) (notices []string) {
 	return nil
 }
 
-// withMemory is outside the templates, so that no policy and no override can drop it. It comes first, being the same
-// in every round.
-func withMemory(run *state.Run, role state.Role, prompt string) string {
+// withPreface is outside the role's template, so that no policy and no override can drop it. The memory comes first,
+// being the same in every round.
+func withPreface(run *state.Run, role state.Role, prompt string) (string, error) {
+	data := struct {
+		Maker     bool
+		HandEdits []string
+		SentBack  *state.SentBack
+	}{Maker: role == state.Maker, HandEdits: capNames(run.HandEdits)}
+	if round := run.LastSentBack(); round != nil {
+		data.SentBack = round.SentBack
+	}
+	changes, err := presets.Prompt("outside-changes", run.Prompts, data)
 	memory := run.Memory.Taste
 	if role.Side() == state.Maker {
 		memory = run.Memory.Text
 	}
-	if memory == "" {
-		return prompt
+	if memory != "" {
+		memory += "\n"
 	}
-	return memory + "\n" + prompt
-}
-
-// vaultTrees is the vault, for the kernel to keep agents out of, unless the work itself is in there.
-func vaultTrees(workspace string) []string {
-	v, err := vault.Find()
-	if err != nil || strings.HasPrefix(workspace+"/", v.Root+"/") {
-		return nil
-	}
-	return []string{v.Root}
+	return memory + changes + prompt, err
 }

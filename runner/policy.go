@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"loopgate/specs"
+	"loopgate/runner/internal/pass"
 	"loopgate/state"
 )
 
 // Policy is what sets one workflow apart from another. The engine owns processes, snapshots, budgets and the journal.
-// A policy sees only the run, so it gives the same answer after a crash as before.
+// What a policy keeps in memory must follow from the journal, so that it gives the same answer after a crash as before.
 type Policy interface {
 	// Next says what follows from the run as it stands.
 	Next(run *state.Run) Step
@@ -51,9 +50,8 @@ func (p *Project) policyFor(run *state.Run) (Policy, error) {
 }
 
 const (
-	unreadableLimit = 2
-	streakLimit     = 3
-	unchangedLimit  = 2
+	streakLimit    = 3
+	unchangedLimit = 2
 )
 
 const lateNote = "a note from the user came after the maker had started"
@@ -83,74 +81,41 @@ func (Review) Next(run *state.Run) Step {
 		return Step{Phase: state.PhaseMaker}
 	case round.Made.Question != "":
 		return Step{Event: gate(run, state.Question, "The maker asks: "+round.Made.Question)}
-	case !round.Checked:
-		return Step{Phase: state.PhaseChecks}
 	}
-	return judge(run, round)
+	return afterMaker(run, round)
 }
 
-func judge(run *state.Run, round *state.Round) Step {
-	fail := func(why string) Step { return Step{Event: state.RoundFailed{Why: why}} }
-	edits, red := run.Spec.Autonomy.Edits(), state.Red(round.Checks)
-	canAsk := !run.Spec.Unjudged() && round.Verdict == nil && len(round.Unread) < unreadableLimit
+func afterMaker(run *state.Run, round *state.Round) Step {
+	answer := pass.Of(run)
+	canAsk := !run.Spec.Unjudged() && round.Checked && round.Verdict == nil && len(round.Unread) < pass.CheckerTries
 	// In the last round the checker is called even for failed work, if that is its one chance to see a note.
 	owed := canAsk && round.Number >= run.MaxRounds &&
 		slices.ContainsFunc(run.Notes, func(n state.Note) bool { return n.ToMaker && !n.ToChecker })
 	switch {
-	case edits && len(red) == 0 && run.Spec.RedFirst && round.RedFirst == nil:
-		return Step{Phase: state.PhaseRedFirst}
+	case answer.Needs != "":
+		return Step{Phase: answer.Needs}
 	case owed:
 		return Step{Phase: state.PhaseChecker}
-	case edits && len(red) > 0:
-		return fail("required checks are red: " + strings.Join(red, ", "))
-	case round.RedFirst != nil && !round.RedFirst.Held:
-		return fail(round.RedFirst.Text)
-	case canAsk:
-		return Step{Phase: state.PhaseChecker}
-	case run.Spec.Unjudged() && len(run.Undelivered()) == 0:
-		return afterPass(run, round)
-	case run.Spec.Unjudged():
-		return fail(lateNote)
-	case round.Verdict == nil:
-		return fail("the checker's verdict was unreadable twice: " + round.Unread[len(round.Unread)-1])
-	case round.Verdict.Verdict == state.Blocked:
-		return Step{Event: gate(run, state.Question, "The checker asks: "+round.Verdict.Summary)}
-	case round.Verdict.Verdict != state.Pass:
-		return fail("the checker failed it")
+	case answer.Asks != "":
+		return Step{Event: gate(run, state.Question, "The checker asks: "+answer.Asks)}
+	case !answer.Passed():
+		return Step{Event: state.RoundFailed{Why: answer.Failure}}
 	case len(run.Undelivered()) > 0:
-		return fail(lateNote)
-	}
-	return afterPass(run, round)
-}
-
-func afterPass(run *state.Run, round *state.Round) Step {
-	flags := len(round.Flags())
-	// Once a person has had a say in the run, the last word is theirs too.
-	steppedIn := run.LastLooked != ""
-	// A bare verdict is allowed. One that speaks to some rules and not to others has left those out.
-	skipped := 0
-	for i := range run.Rules() {
-		if _, given := round.Verdict.Rule(i + 1); !given && round.Verdict != nil && len(round.Verdict.Rules) > 0 {
-			skipped++
-		}
-	}
-	if run.Spec.Autonomy == specs.L3 && !run.Spec.HumanGate && flags == 0 && !steppedIn && skipped == 0 {
+		return Step{Event: state.RoundFailed{Why: lateNote}}
+	case answer.MayLand():
 		return Step{Phase: state.PhaseLand}
 	}
-	text := "The checker passed the report."
-	if run.Spec.Autonomy.Edits() {
-		text = fmt.Sprintf("The checker passed the work (%s).", round.Made.Size())
-	}
+	return Step{Event: reviewGate(run, answer)}
+}
+
+func reviewGate(run *state.Run, answer pass.Answer) state.Gate {
+	text, size := "The checker passed the report.", run.Current().Made.Size()
 	if run.Spec.Unjudged() {
-		text = fmt.Sprintf("No checker has read the work (%s), so the pass rests on the checks alone.", round.Made.Size())
+		text = fmt.Sprintf("No checker has read the work (%s), so the pass rests on the checks alone.", size)
+	} else if run.Spec.Autonomy.Edits() {
+		text = fmt.Sprintf("The checker passed the work (%s).", size)
 	}
-	if skipped > 0 {
-		text += fmt.Sprintf(" It gave no evidence for %s.", state.Plural(skipped, "rule"))
-	}
-	if flags > 0 {
-		text += fmt.Sprintf(" It has %s.", state.Plural(flags, "integrity flag"))
-	}
-	return Step{Event: gate(run, state.Review, text)}
+	return gate(run, state.Review, text+answer.Remarks())
 }
 
 func betweenRounds(run *state.Run) state.Payload {

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"loopgate/agents"
@@ -41,25 +40,10 @@ func (e *Engine) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	if e.site != nil {
-		return nil
-	}
 	if err := e.disclose(); err != nil {
 		return err
 	}
-	site, err := e.siteAfter(ctx, e.run.Started, e.lock, e.ahead)
-	if err != nil {
-		return err
-	}
-	if e.run.Spec.Autonomy.Edits() && len(e.run.Rounds) > 0 {
-		err = e.rescueFrom(ctx, site)
-	}
-	if err != nil {
-		site.close() // and it stays unset, so that nothing resets what could not be saved
-		return err
-	}
-	e.site = site
-	return os.RemoveAll(site.path("resting"))
+	return e.openSite(ctx)
 }
 
 func (e *Engine) preflight(ctx context.Context, name string) error {
@@ -84,10 +68,10 @@ func (e *Engine) preflight(ctx context.Context, name string) error {
 	for _, note := range readiness.Notes {
 		err = errors.Join(err, e.notice("%s: %s", name, note))
 	}
-	if e.run.Budget.USD > 0 && !readiness.ReportsCost {
+	if e.account.budget.USD > 0 && !readiness.ReportsCost {
 		err = errors.Join(err, e.notice("budget.usd cannot be enforced for %s, which reports no cost", name))
 	}
-	if e.run.Budget.Tokens > 0 && !readiness.ReportsTokens {
+	if e.account.budget.Tokens > 0 && !readiness.ReportsTokens {
 		err = errors.Join(err, e.notice("budget.tokens cannot be enforced for %s, which reports no tokens", name))
 	}
 	if e.run.Budget.Quota > 0 && !readiness.ReportsQuota {

@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"loopgate/internal/git"
+	"loopgate/internal/text"
+	"loopgate/runner/internal/workspace"
+	"loopgate/specs"
 	"loopgate/state"
 )
 
@@ -19,7 +21,7 @@ import (
 type Project struct {
 	Repo  *git.Repo
 	Store *state.Store
-	Cache string // holds the workspaces, a folder for each spec
+	Cache string // holds the pool of workspaces
 
 	// Policies builds the policy of each kind of run that is not an ordinary spec, by Options.Policy.
 	Policies map[string]func(*Project, *state.Run) (Policy, error)
@@ -29,8 +31,6 @@ type Project struct {
 	Ended func(p *Project, id string)
 	// Busy, if set, hears when slow work begins outside a run. What it returns is called when that has ended.
 	Busy func(what string) (done func())
-
-	headStarts *sync.Map // by run id; nil unless Open made the Project
 }
 
 func (p *Project) busy(what string) (done func()) {
@@ -53,13 +53,16 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 	name := filepath.Base(repo.Root) + "-" + digest(repo.Root)[:10]
 	return &Project{
 		Repo: repo, Store: state.NewStore(repo.Root, repo.CommonDir), Cache: filepath.Join(cache, "loopgate", "workspaces", name),
-		headStarts: &sync.Map{},
 	}, nil
 }
 
-// workspaceDir has the checkout's own name, since some tools name things after their folder.
-func (p *Project) workspaceDir(slug string) string {
-	return filepath.Join(p.Cache, slug, filepath.Base(p.Repo.Root))
+func (p *Project) pool() workspace.Pool {
+	return workspace.Pool{Repo: p.Repo, Store: p.Store, Dir: p.Cache}
+}
+
+// Secrets learns what to mask from the environment and the config's copy files.
+func (p *Project) Secrets(config specs.Config) *text.Masker {
+	return workspace.Secrets(p.Repo.Root, config)
 }
 
 func digest(parts ...string) string {

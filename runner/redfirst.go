@@ -7,6 +7,8 @@ import (
 
 	"loopgate/internal/text"
 	"loopgate/runner/integrity"
+	"loopgate/runner/internal/pass"
+	"loopgate/runner/internal/workspace"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -21,7 +23,7 @@ func (e *Engine) proveRed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	required := slices.DeleteFunc(slices.Clone(e.run.Spec.Checks), func(c specs.Check) bool { return c.Optional })
+	required := pass.Required(e.run)
 	switch {
 	case len(required) == 0:
 		return e.record(unproved("there is no required check to run the new tests with"))
@@ -41,48 +43,29 @@ func (e *Engine) proveRed(ctx context.Context) error {
 	return e.record(proved)
 }
 
-func (e *Engine) runOnOldCode(ctx context.Context, testFiles []string, required []specs.Check) ([]state.CheckResult, error) {
+func (e *Engine) runOnOldCode(ctx context.Context, testFiles []string, required []specs.Check) (results []state.CheckResult, err error) {
 	old, err := e.Repo.Overlay(ctx, e.run.Base, e.run.Tip, testFiles)
 	if err != nil {
 		return nil, err
 	}
-	if e.run.InPlace {
-		return e.runAside(ctx, old, required)
-	}
-	if err := e.site.restore(ctx, old); err != nil {
-		return nil, err
-	}
-	results, err := e.runChecks(ctx, required)
-	if err != nil {
-		return nil, err
-	}
-	return results, e.site.restore(ctx, e.run.Tip)
-}
-
-// runAside uses the private workspace, since a run in place may not rewind the checkout. Checks that are red there
-// for want of the checkout's surroundings prove nothing, so they are first tried on the new code.
-func (e *Engine) runAside(ctx context.Context, old string, required []specs.Check) ([]state.CheckResult, error) {
-	private := e.run.Started
-	private.InPlace, private.Workspace = false, e.workspaceDir(private.Spec.Slug)
-	aside, err := e.newSite(ctx, private, e.lock)
-	if err != nil {
-		return nil, err
-	}
-	defer func(checkout *worksite) { e.site = checkout }(e.site)
-	e.site = aside
-	if err := aside.restore(ctx, e.run.Tip); err != nil {
-		return nil, err
-	}
-	if failure, err := e.setUp(ctx); err != nil || failure != nil {
-		return nil, err
-	}
-	if results, err := e.runChecks(ctx, required); err != nil || len(state.Red(results)) > 0 {
-		return nil, err
-	}
-	if err := aside.restore(ctx, old); err != nil {
-		return nil, err
-	}
-	return e.runChecks(ctx, required)
+	err = e.withPrivateSite(ctx, func(w *workspace.Workspace) error {
+		// Checks that are red for want of the checkout's surroundings prove nothing, so they are first tried on the new code.
+		if e.run.InPlace {
+			if onNew, err := e.checkSnapshot(ctx, w, e.run.Tip, required); err != nil || len(state.Red(onNew.Results)) > 0 {
+				return err
+			}
+		}
+		onOld, err := e.checkSnapshot(ctx, w, old, required)
+		if results = onOld.Results; err != nil || e.run.InPlace {
+			return err
+		}
+		if err := w.Restore(ctx, e.run.Tip); err != nil {
+			return err
+		}
+		_, err = e.setUp(ctx, w, e.run.Tip, false) // for the checker's own test runs
+		return err
+	})
+	return results, err
 }
 
 func weighRed(run *state.Run, tests integrity.Tests, results []state.CheckResult) state.Proved {

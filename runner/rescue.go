@@ -2,149 +2,211 @@ package runner
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"loopgate/internal/atomicfile"
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/state"
 )
 
+// This file keeps what a workspace holds and no snapshot does, and tells a maker's work from a person's and from damage.
+
 // mostRechecks stops a run in place whose checkout something keeps writing to.
 const mostRechecks = 5
 
-// rest leaves the workspace at the run's tip and notes that, so that a later difference is known to be a person's.
+func holdsWork(run *state.Run) bool {
+	return run.Spec.Autonomy.Edits() && len(run.Rounds) > 0 && run.Status != state.Accepted && run.Status != state.Abandoned
+}
+
+// makerUnfinished reports that the round's maker was called, and that nothing has kept its work.
+func (s *session) makerUnfinished() bool {
+	round, call := s.run.Current(), s.lastCall()
+	return round.Made == nil && !round.Closed && call.Role == state.Maker && call.Round == round.Number && s.run.Salvaged != call.Number
+}
+
+// rest leaves the workspace at the run's tip, so that a later difference is known not to be an agent's.
 func (e *Engine) rest(ctx context.Context) error {
-	faulted := e.run.Pause != nil && e.run.Pause.Cause == state.ByFault
-	over := e.run.Status == state.Accepted || e.run.Status == state.Abandoned
-	if faulted || over || e.run.InPlace || !e.run.Spec.Autonomy.Edits() || len(e.run.Rounds) == 0 {
+	// After a fault or an interrupt, it may hold work that could not be saved.
+	if e.site == nil || !holdsWork(e.run) || e.run.InPlace || e.unsaved || (e.run.Pause != nil && e.run.Pause.Cause == state.ByFault) {
 		return nil
 	}
-	if err := e.salvage(ctx, e.site); err != nil {
-		return err
-	}
-	if err := e.site.restore(ctx, e.run.Tip); err != nil {
-		return err
-	}
-	return atomicfile.Write(e.site.path("resting"), []byte(e.run.ID+" "+e.run.Tip), 0o600)
+	return e.site.Rest(ctx, e.run.Tip)
 }
 
-// edits lists what a person changed in the workspace while the run stood still.
-func (s *session) edits(ctx context.Context, w *worksite) (paths []string, err error) {
-	if w.Fresh { // the cache was cleared
-		return nil, w.restore(ctx, s.run.Tip)
+// keepUnfinished keeps what a maker had done when its call failed or was stopped.
+func (s *session) keepUnfinished(ctx context.Context) error {
+	if !s.makerUnfinished() {
+		return nil
 	}
-	changes, err := s.written(ctx, w, s.run.Tip)
-	for _, change := range changes {
-		if !w.inPlace || !slices.Contains(s.run.Litter, change.Path) {
-			paths = append(paths, change.Path)
-		}
+	s.unsaved = true
+	snapshot, changes, err := s.keepChanges(ctx, "unfinished")
+	if err == nil && len(changes) == 0 {
+		snapshot = s.run.Tip
 	}
-	return paths, err
-}
-
-// rescue keeps whatever the workspace holds that no snapshot does: a crashed maker's work, or a person's edits.
-func (s *session) rescue(ctx context.Context) error {
-	_, err := s.rescueAndLook(ctx)
+	if err == nil {
+		err = s.record(state.Kept{Snapshot: snapshot})
+	}
+	s.unsaved = err != nil
 	return err
 }
 
-// rescueAndLook also returns the workspace, if that took a look at it.
-func (s *session) rescueAndLook(ctx context.Context) (looked *git.Workspace, err error) {
-	if !s.run.Spec.Autonomy.Edits() || len(s.run.Rounds) == 0 || (s.run.Status.Finished() && !s.resting()) {
-		return nil, nil
+// keepChanges keeps a snapshot of the workspace, if that differs from the tip.
+func (s *session) keepChanges(ctx context.Context, name string) (snapshot string, changes []git.Change, err error) {
+	if changes, err = s.changesSince(ctx, s.run.Tip); err != nil || len(changes) == 0 {
+		return s.run.Tip, nil, err
 	}
-	w, err := s.bareSite(ctx, s.run.Started, s.lock, nil)
-	if err != nil {
-		return nil, err
+	kept, err := s.keep(ctx, name)
+	if err == nil {
+		changes, err = s.Repo.Changes(ctx, s.run.Tip, kept.Commit)
 	}
-	defer w.close()
-	if w.Fresh { // it is about to be filled
-		if err := w.planRoutes(ctx, s.run.Started); err != nil {
-			return nil, err
+	return kept.Commit, changes, err
+}
+
+func pathsOf(changes []git.Change) (paths []string) {
+	for _, change := range changes {
+		if paths = append(paths, change.Path); change.OldPath != "" {
+			paths = append(paths, change.OldPath)
 		}
 	}
-	if err := s.rescueFrom(ctx, w); err != nil || !w.looked {
+	return paths
+}
+
+// rescue keeps what was done in the workspace while no process drove the run: a killed maker's work, or a person's edits.
+func (s *session) rescue(ctx context.Context) (err error) {
+	if s.site != nil || !holdsWork(s.run) || !s.hasWorkspace() || (s.run.InPlace && !s.makerUnfinished()) {
+		return nil
+	}
+	defer func() { s.unsaved = err != nil }()
+	if err := s.openSite(ctx); err != nil || !s.site.Holds(s.run.Tip) {
+		return err
+	}
+	now, changes, err := s.keepChanges(ctx, "edit")
+	if err != nil || len(changes) == 0 {
+		return err
+	}
+	keep, byHand := pathsOf(changes), s.site.ChangedWhileIdle(pathsOf(changes))
+	if s.lastCall().Agent == ChatAgent { // it works while no process of ours does
+		byHand = nil
+	}
+	if !s.makerUnfinished() { // the rest is what killed checks or a killed checker left
+		keep = byHand
+	}
+	if lost := s.lostFiles(changes, byHand); len(lost) > 0 {
+		if err := s.notice("%s vanished from the workspace while no agent was at work, as after a cache cleaner, so it was put back", text.Few(lost)); err != nil {
+			return err
+		}
+		keep, byHand = without(keep, lost), without(byHand, lost)
+	}
+	if err := s.keepPaths(ctx, now, keep, byHand); err != nil || s.run.InPlace {
+		return err
+	}
+	return s.site.Rest(ctx, s.run.Tip)
+}
+
+func without(paths, others []string) []string {
+	others = slices.Sorted(slices.Values(others))
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, found := slices.BinarySearch(others, path)
+		return found
+	})
+}
+
+// lostFiles lists the deletions that are taken for damage. They are a person's only where a person may be expected to
+// have been at work: at a gate, or beside other edits.
+func (s *session) lostFiles(changes []git.Change, byHand []string) []string {
+	others := without(byHand, pathsOf(slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return c.Status != 'D' })))
+	expected := len(others) > 0 || s.run.Status == state.AtGate || s.run.Status == state.NoPass
+	if s.run.InPlace || (expected && !s.site.Cleaned()) {
+		return nil
+	}
+	return without(byHand, others)
+}
+
+// keepPaths takes these paths from a snapshot into the run's tip.
+func (s *session) keepPaths(ctx context.Context, from string, paths, byHand []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	snapshot, err := s.Repo.Overlay(ctx, s.run.Tip, from, paths)
+	if err == nil {
+		err = s.Repo.Keep(ctx, s.run.ID+"/kept-"+snapshot, snapshot)
+	}
+	if err == nil && len(byHand) > 0 { // first, so that a crash cannot make them the maker's
+		err = s.record(state.Edited{Paths: capNames(byHand)})
+	}
+	if err != nil {
+		return err
+	}
+	return s.record(state.Kept{Snapshot: snapshot})
+}
+
+// takeInCheckout makes what has changed in the checkout a part of a run in place, and lists that.
+func (s *session) takeInCheckout(ctx context.Context) (paths []string, err error) {
+	if err := s.openSite(ctx); err != nil {
 		return nil, err
 	}
-	return w.Workspace, nil
+	now, changes, err := s.keepChanges(ctx, "edit")
+	if paths = without(pathsOf(changes), s.run.Litter); err != nil {
+		return nil, err
+	}
+	return paths, s.keepPaths(ctx, now, paths, paths)
 }
 
-func (s *session) resting() bool {
-	note, _ := os.ReadFile(filepath.Join(s.Cache, s.run.Spec.Slug, ".loopgate-resting"))
-	return string(note) == s.run.ID+" "+s.run.Tip && !s.run.Approved
-}
-
-func (s *session) rescueFrom(ctx context.Context, w *worksite) error {
-	if s.run.Status != state.AtGate && !s.resting() {
-		return s.salvage(ctx, w)
-	}
-	paths, err := s.edits(ctx, w)
-	if err != nil || len(paths) == 0 {
-		return err
-	}
-	// A round that has its snapshot may have been checked in part, so the edits need a round of their own.
-	if round := s.run.Current(); s.run.Status == state.Running && round.Made != nil && !round.Closed {
-		return s.beginRecheck(ctx, w, paths)
-	}
-	snapshot, err := s.keep(ctx, w, "edit")
-	if err != nil {
-		return err
-	}
-	return s.record(state.Kept{Snapshot: snapshot.Commit})
-}
-
-// beginRecheck starts a round with no maker, on the tip and a person's edits to these paths.
-func (s *session) beginRecheck(ctx context.Context, w *worksite, paths []string) (err error) {
-	made, snapshot := state.Made{Snapshot: s.run.Tip}, git.Snapshot{Commit: s.run.Tip}
-	if len(paths) > 0 {
-		snapshot, err = s.keep(ctx, w, "edit")
-	}
-	if err == nil && s.run.Spec.Autonomy.Edits() {
-		made, err = s.describe(ctx, snapshot)
-	}
-	if err != nil {
-		return err
-	}
-	if len(paths) > 0 && s.run.InPlace {
-		made.Flags = append(made.Flags, state.Flag{Kind: "taken-in",
-			Text: "what changed in " + text.Few(paths) + " after the maker had finished is now part of this run: it lands with it, and undo removes it"})
-	}
-	if result := s.run.Result(); result != nil {
-		made.Message = result.Made.Message
-	}
-	return s.record(state.RoundBegan{Round: len(s.run.Rounds) + 1, Rechecks: &made})
-}
-
-// drifted holds a run in place to one snapshot: if the checkout has moved on since the maker, the round starts over.
-func (e *Engine) drifted(ctx context.Context) (bool, error) {
+// checkoutMoved holds a run in place to one snapshot: if the checkout has moved on since the maker, the round starts over.
+func (e *Engine) checkoutMoved(ctx context.Context) (bool, error) {
 	round := e.run.Current()
-	if !e.run.InPlace || !e.run.Spec.Autonomy.Edits() || e.run.Approved || e.run.Landing != nil || e.answer != "" ||
-		round == nil || round.Made == nil || round.Closed || e.calling() && e.lastCall().Agent == ChatAgent {
+	if !e.run.InPlace || !holdsWork(e.run) || e.run.Approved || e.run.Landing != nil || e.answer != "" ||
+		round.Made == nil || round.Closed || e.calling() && e.lastCall().Agent == ChatAgent {
 		return false, nil
 	}
-	paths, err := e.edits(ctx, e.site)
+	paths, err := e.takeInCheckout(ctx)
 	if err != nil || len(paths) == 0 {
 		return false, err
 	}
 	if e.rechecks++; e.rechecks > mostRechecks {
 		return false, pause(state.BySetup, "something keeps changing "+text.Few(paths), "stop it, or add the file to .gitignore")
 	}
-	return true, e.beginRecheck(ctx, e.site, paths)
+	return true, nil
 }
 
-// setAside moves a workspace that git cannot read to where no run or clean-up touches it, and says so.
-func (s *session) setAside(cause error) (string, error) {
-	if s.run.InPlace {
-		return "its last edits are in your checkout only", nil
+// editsAwaitChecks reports edits by hand to work that was handed in, and that no maker is about to go on from.
+func editsAwaitChecks(run *state.Run) bool {
+	round := run.Current()
+	return round != nil && round.Edited && round.Made != nil && (!round.Closed || run.Approved) &&
+		!slices.ContainsFunc(round.Decisions, func(d state.Decided) bool { return d.Action == state.Reject })
+}
+
+// beginRecheck starts a round with no maker on the run's tip.
+func (s *session) beginRecheck(ctx context.Context) (err error) {
+	made, result := state.Made{Snapshot: s.run.Tip}, s.run.Result()
+	if s.run.Spec.Autonomy.Edits() {
+		if made, err = s.describeTip(ctx); err != nil {
+			return err
+		}
 	}
-	aside := filepath.Join(filepath.Dir(filepath.Dir(s.Cache)), "unsaved", filepath.Base(s.Cache), s.run.ID)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(s.run.Workspace, aside)); err != nil {
-		return "", fmt.Errorf("keep the work of %s: %w", s.run.ID, errors.Join(cause, err))
+	if result != nil {
+		made.Message = result.Made.Message
 	}
-	return fmt.Sprintf("its last edits could not be stored (%s), and are in %s", s.secrets.Mask(cause.Error()), aside), nil
+	if s.run.InPlace && result != nil && s.run.Current().Edited {
+		taken, err := s.Repo.Changes(ctx, result.Made.Snapshot, s.run.Tip)
+		if err != nil {
+			return err
+		}
+		made.Flags = append(made.Flags, state.Flag{Kind: "taken-in",
+			Text: "what changed in " + text.Few(pathsOf(taken)) + " after the maker had finished is now part of this run: it lands with it, and undo removes it"})
+	}
+	return s.record(state.RoundBegan{Round: len(s.run.Rounds) + 1, Rechecks: &made})
+}
+
+// describeTip also tells of what the workspace holds beside the tip.
+func (s *session) describeTip(ctx context.Context) (state.Made, error) {
+	if s.site == nil || !s.site.Holds(s.run.Tip) {
+		return s.describe(ctx, git.Snapshot{Commit: s.run.Tip})
+	}
+	snapshot, err := s.site.Snapshot(ctx, s.run.Tip, "")
+	if err != nil {
+		return state.Made{}, err
+	}
+	snapshot.Commit = s.run.Tip
+	return s.handIn(ctx, snapshot)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"loopgate/internal/text"
+	"loopgate/runner/internal/workspace"
 	"loopgate/state"
 )
 
@@ -25,32 +26,35 @@ type session struct {
 	run      *state.Run
 	secrets  *text.Masker
 	observer Observer
+	site     *workspace.Workspace // see openSite
+	unsaved  bool                 // the site holds work that could not be kept, so nothing may reset it
 }
 
 func (p *Project) open(ctx context.Context, id string) (*session, error) {
 	if err := p.refuseAgents(); err != nil {
 		return nil, err
 	}
-	lock, err := p.Store.Lock(ctx, state.SlugOf(id))
+	lock, err := p.Store.Lock(ctx, id)
 	if err != nil {
 		return nil, &Refusal{err}
 	}
-	s, err := p.openLocked(lock, id)
-	if err != nil {
-		lock.Release()
-	}
-	return s, err
+	return p.openLocked(lock, id)
 }
 
+// openLocked gives the lock up if it fails.
 func (p *Project) openLocked(lock *state.Lock, id string) (*session, error) {
 	journal, err := p.Store.Reopen(id)
 	if err != nil {
+		lock.Release()
 		return nil, &Refusal{err}
 	}
 	return &session{Project: p, lock: lock, journal: journal, run: journal.Run, secrets: p.Secrets(journal.Run.Config)}, nil
 }
 
 func (s *session) close() {
+	if s.site != nil {
+		s.site.Close()
+	}
 	s.journal.Close()
 	s.lock.Release()
 }
@@ -85,7 +89,7 @@ func (s *session) record(payloads ...state.Payload) error {
 			s.Ended(s.Project, s.run.ID)
 		}
 		switch payload.(type) {
-		case state.Used, state.Ticked, state.Called, state.CheckBegan, state.CheckEnded, state.Entered:
+		case state.Used, state.ChildSpent, state.Ticked, state.Called, state.CheckBegan, state.CheckEnded, state.Entered:
 		default:
 			s.summarise()
 		}
@@ -96,10 +100,13 @@ func (s *session) record(payloads ...state.Payload) error {
 // summarise only warns when it fails: the journal has it all, and the next event or resume writes it again.
 func (s *session) summarise() {
 	s.warn(s.Store.WriteSummary(s.run, s.secrets))
-	if s.run.Status.Finished() && len(s.run.Rounds) > 0 && s.run.Outer == "" && s.run.Land != state.LandByPolicy {
+	if s.run.Status.Finished() && len(s.run.Rounds) > 0 && s.run.Outer == "" && hasHistory(s.run) {
 		s.warn(s.Store.Record(s.run))
 	}
 }
+
+// hasHistory reports a kind of run that the history counts, in its own row or its parent's.
+func hasHistory(run *state.Run) bool { return run.Land != state.LandByPolicy }
 
 func (s *session) warn(err error) {
 	if err != nil && s.observer.Warn != nil {

@@ -22,6 +22,7 @@ import (
 const (
 	// DefaultAgent plays each role that neither the spec nor a flag fills.
 	DefaultAgent = "claude"
+	nobody       = "none" // stands where a run with no maker would name it
 	// LargestContext is the most bytes of CONTEXT.md that a run takes.
 	LargestContext = 128 << 10
 )
@@ -45,6 +46,8 @@ type Options struct {
 	Spec   *specs.Spec     // used instead of the one that Slug names
 	Policy string          // a key of Project.Policies
 	Params json.RawMessage // frozen for that policy
+	Outer  string          // the parent run, whose budget this one shares
+	Queue  string          // names the runs that hand workspaces on to one another; each leases one only when it is driven
 }
 
 // NeedsTask means that the spec cannot run until its question is answered in Options.Task.
@@ -65,23 +68,31 @@ func (p *Project) Start(ctx context.Context, o Options) (string, error) {
 	return p.create(ctx, started, notices, o.Restart)
 }
 
+// create holds the lock of the slug, under which a spec's runs start one at a time, and then the run's own.
 func (p *Project) create(ctx context.Context, started state.Started, notices []string, restart bool) (string, error) {
-	lock, err := p.Store.Lock(ctx, started.Spec.Slug)
+	starting, err := p.Store.Lock(ctx, started.Spec.Slug)
 	if err != nil {
 		return "", &Refusal{err}
 	}
-	defer lock.Release()
+	defer starting.Release()
 	if err := p.Store.Prepare(); err != nil {
 		return "", err
 	}
-	finished, err := p.makeWay(ctx, lock, started.Spec.Slug, restart)
-	if err != nil {
+	if err := p.makeWay(ctx, started.Spec.Slug, restart); err != nil {
 		return "", err
-	} else if finished != nil {
-		defer finished.journal.Close()
 	}
 	started.ID = p.Store.NewID(started.Spec.Slug)
-	base, ahead, err := p.lookAtBoth(ctx, started, finished)
+	lock, err := p.Store.Lock(ctx, started.ID)
+	if err != nil {
+		return "", err
+	}
+	defer lock.Release()
+	if !started.InPlace && started.Queue == "" {
+		if started.Workspace, err = p.lease(ctx, started); err != nil {
+			return "", err
+		}
+	}
+	base, err := p.Repo.Snapshot(ctx, started.ID+"/base")
 	if err != nil {
 		return "", err
 	}
@@ -100,33 +111,30 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 			return "", err
 		}
 	}
-	if ahead != nil && p.headStarts != nil {
-		p.headStarts.Store(started.ID, headStart{ahead, s.run.UpdatedAt})
-	}
 	return started.ID, nil
 }
 
-// makeWay refuses a second run while the spec has an unfinished one, unless that one never got going. If the last
-// run has finished, it is returned with its journal open.
-func (p *Project) makeWay(ctx context.Context, lock *state.Lock, slug string, restart bool) (finished *session, err error) {
+// makeWay refuses a second run while the spec has an unfinished one, unless that one never got going.
+func (p *Project) makeWay(ctx context.Context, slug string, restart bool) error {
 	id, err := p.Store.Latest(slug)
 	if errors.Is(err, state.ErrNoRun) {
-		return nil, nil
+		return nil
 	} else if err != nil {
-		return nil, err
+		return err
 	}
-	s, err := p.openLocked(lock, id)
+	s, err := p.open(ctx, id)
 	if errors.Is(err, state.ErrNoStart) || errors.Is(err, state.ErrForeign) {
-		return nil, nil // it cannot be continued, so it is in nobody's way
+		return nil // it cannot be continued, so it is in nobody's way
 	} else if err != nil {
-		return nil, err
+		return err
 	}
+	defer s.close()
 	if s.run.Status.Finished() {
-		return s, nil
+		s.summarise()
+		return nil
 	}
-	defer s.journal.Close()
 	if restart || (s.run.Status == state.OnPause && len(s.run.Rounds) == 0) {
-		return nil, s.abandon(ctx, "replaced by a new run")
+		return s.abandon(ctx, "replaced by a new run")
 	}
 	next := "Go on with `loopgate resume " + slug + "`"
 	if s.run.Status == state.AtGate {
@@ -136,7 +144,7 @@ func (p *Project) makeWay(ctx context.Context, lock *state.Lock, slug string, re
 	if s.run.Params != nil { // it did not come from a spec
 		instead = fmt.Sprintf("end it with `loopgate abandon %s`", slug)
 	}
-	return nil, refuse("%s has an unfinished run, %s (%s)\n%s, or %s", slug, id, s.run.State(), next, instead)
+	return refuse("%s has an unfinished run, %s (%s)\n%s, or %s", slug, id, s.run.State(), next, instead)
 }
 
 // freeze reads and checks all that a run depends on. It changes nothing.
@@ -144,7 +152,7 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	root := p.Repo.Root
 	started = state.Started{
 		Task: strings.TrimSpace(text.Clean(o.Task)), InPlace: o.InPlace || o.Chat, Land: cmp.Or(o.Land, git.LandApply),
-		Scripted: o.Scripted, Policy: o.Policy, Params: o.Params,
+		Scripted: o.Scripted, Policy: o.Policy, Params: o.Params, Outer: o.Outer, Queue: o.Queue,
 	}
 	if o.Spec != nil {
 		started.Spec = *o.Spec
@@ -167,7 +175,7 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.Head, err = p.Repo.Head(ctx); err != nil {
 		return started, nil, err
 	}
-	if started.Workspace = p.workspaceDir(started.Spec.Slug); started.InPlace {
+	if started.InPlace {
 		started.Workspace = root
 	}
 	notices = append(chooseChecks(&started, root), started.Spec.Warnings...)

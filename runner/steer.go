@@ -9,7 +9,7 @@ import (
 
 // request passes a message to the process that drives a run. It reports false if there is none to take it.
 func (p *Project) request(ctx context.Context, id string, kind state.RequestKind, text string) (taken bool, err error) {
-	live := func() bool { return p.Store.Holder(state.SlugOf(id)).Run == id }
+	live := func() bool { return p.Store.Holder(id).Run == id }
 	if err := p.refuseAgents(); err != nil || !live() {
 		return false, err
 	}

@@ -20,7 +20,7 @@ func (r *Run) Apply(e Event) {
 // byPerson picks out the events that may follow a crash by days, so the time before them is not work.
 func byPerson(p Payload) bool {
 	switch p := p.(type) {
-	case Extended, Noted, Branched:
+	case Extended, Noted, Branched, Leased, Edited:
 		return true
 	case Ended:
 		return p.Status == Abandoned
@@ -36,11 +36,14 @@ func (r *Run) round() *Round {
 	return &Round{}
 }
 
-func (r *Run) call() *Call {
-	if len(r.Calls) == 0 {
+func (r *Run) call(number int) *Call {
+	if number == 0 {
+		number = len(r.Calls)
+	}
+	if number < 1 || number > len(r.Calls) {
 		return &Call{}
 	}
-	return &r.Calls[len(r.Calls)-1]
+	return &r.Calls[number-1]
 }
 
 func (r *Run) become(status Status) {
@@ -48,8 +51,8 @@ func (r *Run) become(status Status) {
 	r.PauseAsked = false
 }
 
-func (r *Run) deliver(role Role) {
-	for i := range r.Notes[:min(len(r.Notes), max(0, r.call().Notes))] {
+func (r *Run) deliver(role Role, call int) {
+	for i := range r.Notes[:min(len(r.Notes), max(0, r.call(call).Notes))] {
 		r.Notes[i].ToMaker = r.Notes[i].ToMaker || role == Maker || r.NoMaker
 		r.Notes[i].ToChecker = r.Notes[i].ToChecker || role == Checker || r.Spec.Unjudged()
 	}
@@ -70,6 +73,7 @@ func (e Noticed) apply(r *Run, _ time.Time) { r.Notices = append(r.Notices, e.Te
 
 func (e RoundBegan) apply(r *Run, at time.Time) {
 	r.round().Closed = true
+	r.Approved, r.Forced, r.LandingCheck = false, false, nil
 	if old := len(r.Rounds) - detailedRounds; old >= 0 {
 		r.Rounds[old].shrink()
 	}
@@ -92,22 +96,28 @@ func (e Entered) apply(r *Run, at time.Time) {
 func (e Called) apply(r *Run, at time.Time) {
 	r.Wait = nil
 	r.Calls = append(r.Calls, Call{Called: e, Round: len(r.Rounds), StartedAt: at})
-	r.spent, r.settled = r.spend(len(r.Calls)-1), len(r.Calls)-1
 }
 
-func (e Used) apply(r *Run, _ time.Time) { r.call().Usage = e.Usage }
+func (e Used) apply(r *Run, _ time.Time) { r.call(e.Call).Usage = e.Usage }
 
 func (e Returned) apply(r *Run, at time.Time) {
-	call := r.call()
+	call := r.call(e.Call)
 	call.Usage, call.Failure, call.FailureKind, call.EndedAt = e.Usage, e.Failure, e.Kind, at
 }
 
 func (Ticked) apply(*Run, time.Time)     {}
 func (e Kept) apply(r *Run, _ time.Time) { r.Tip, r.Salvaged = e.Snapshot, len(r.Calls) }
 
+func (e Leased) apply(r *Run, _ time.Time) { r.Workspace = e.Workspace }
+
+func (e Edited) apply(r *Run, _ time.Time) {
+	r.round().Edited = true
+	r.HandEdits = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.HandEdits, e.Paths))))
+}
+
 func (e Made) apply(r *Run, _ time.Time) {
-	r.round().Made, r.Tip = &e, e.Snapshot
-	r.deliver(Maker)
+	r.round().Made, r.round().Edited, r.Tip = &e, false, e.Snapshot
+	r.deliver(Maker, e.Call)
 	for id, answer := range e.Answers {
 		if entry := r.Ledger.Find(id); entry != nil {
 			entry.Arguments = append(entry.Arguments, Argument{len(r.Rounds), Maker, answer})
@@ -130,7 +140,7 @@ func (e Checked) apply(r *Run, _ time.Time) {
 	r.Litter = slices.Compact(r.Litter)
 	r.setStandard(e.Results)
 	if round := r.Current(); round != nil {
-		round.Checks, round.Checked, round.Suspect = e.Results, true, e.Flags
+		round.Checks, round.Checked, round.CheckedOn, round.Suspect = e.Results, true, r.Tip, e.Flags
 	} else {
 		r.Baseline = &e
 	}
@@ -139,9 +149,9 @@ func (e Checked) apply(r *Run, _ time.Time) {
 func (e Proved) apply(r *Run, _ time.Time) { r.round().RedFirst = &e }
 
 func (e Judged) apply(r *Run, _ time.Time) {
-	r.round().Verdict = &e.Verdict
+	r.round().Verdict, r.round().JudgedOn = &e.Verdict, r.Tip
 	r.Ledger = r.Ledger.after(e.Verdict, len(r.Rounds))
-	r.deliver(Checker)
+	r.deliver(Checker, e.Call)
 }
 
 func (e Misread) apply(r *Run, _ time.Time) { r.round().Unread = append(r.round().Unread, e.Why) }
@@ -156,6 +166,10 @@ func (e Waiting) apply(r *Run, _ time.Time) { r.Wait = &e }
 func (e Gate) apply(r *Run, at time.Time) {
 	r.become(AtGate)
 	r.Gate, r.Phase, r.PhaseSince = &e, PhaseGate, at
+	r.Approved, r.Forced, r.Landing = false, false, nil
+	if r.LandingCheck != nil {
+		r.LandingCheck.Shown = true
+	}
 }
 
 func (r *Run) leaveGate() {
@@ -178,7 +192,7 @@ func (e Decided) apply(r *Run, _ time.Time) {
 			entry.State = Waived
 		}
 	case Approve:
-		r.Approved = r.Gate == nil || r.Gate.Kind != Checkpoint
+		r.Approved, r.Forced = r.Gate == nil || r.Gate.Kind != Checkpoint, e.Force
 		if e.Land != "" {
 			r.Land = e.Land
 		}
@@ -214,6 +228,7 @@ func (Resumed) apply(r *Run, _ time.Time) {
 	wait := r.Wait
 	r.become(Running)
 	r.Wait = wait // a limit's reset outlasts a crash
+	r.lostCalls = len(r.Calls)
 }
 
 func (e Extended) apply(r *Run, _ time.Time) {
@@ -230,10 +245,14 @@ func (e Extended) apply(r *Run, _ time.Time) {
 	if e.Deadline != nil {
 		r.Deadline = e.Deadline
 	}
+	r.reopen("the run was given more room")
+}
+
+func (r *Run) reopen(why string) {
 	if r.Status == NoPass {
-		r.KeptOn, r.Reopened = "", len(r.Rounds)
+		r.KeptOn, r.Reopened, r.Landing = "", len(r.Rounds), nil
 		r.become(OnPause)
-		r.Pause = &Paused{Cause: ByRequest, Text: "the run was given more room"}
+		r.Pause = &Paused{Cause: ByRequest, Text: why}
 	}
 }
 

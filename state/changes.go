@@ -1,9 +1,10 @@
 package state
 
 import (
-	"github.com/fsnotify/fsnotify"
 	"sync/atomic"
 	"time"
+
+	"github.com/fsnotify/fsnotify"
 )
 
 // maxQueued is how many events can wait for a reader. The system merges those that come after.

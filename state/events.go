@@ -15,7 +15,7 @@ type Event struct {
 	Data Payload
 }
 
-// Payload is what an event says: one of the types in this file.
+// Payload is what an event says: one of the types in payloads.
 type Payload interface{ apply(r *Run, at time.Time) }
 
 // Started opens a journal, and freezes all that the run depends on.
@@ -29,14 +29,15 @@ type Started struct {
 	Diffs     []InputDiff       `json:"diffs,omitempty"`
 	Base      string            `json:"base"` // the user's tree at the start
 	Head      git.Head          `json:"head"`
-	Workspace string            `json:"workspace"`
+	Workspace string            `json:"workspace"` // empty while the run has none; see Leased
 	InPlace   bool              `json:"inPlace,omitempty"`
 	Land      git.LandMode      `json:"land"`
 	Scripted  bool              `json:"scripted,omitempty"` // the agents are scripts, not models
 	Policy    string            `json:"policy,omitempty"`   // empty for an ordinary spec
 	Params    json.RawMessage   `json:"params,omitempty"`   // the policy's own settings
 	NoMaker   bool              `json:"noMaker,omitempty"`  // it judges work that was done elsewhere
-	Outer     string            `json:"outer,omitempty"`    // the run that started it, and whose history row counts its spend
+	Outer     string            `json:"outer,omitempty"`    // the parent run, whose budget and history row count its spend
+	Queue     string            `json:"queue,omitempty"`    // the runs of one queue hand workspaces on to one another
 	Memory    Memory            `json:"memory,omitzero"`
 }
 
@@ -100,16 +101,28 @@ type Called struct {
 	Before string `json:"before,omitempty"` // the tree when the turn was handed to a chat
 }
 
-// Used is the running total of the call under way.
+// Used is the running total of a call. In this and other events, no Call means the latest.
 type Used struct {
+	Call  int   `json:"call,omitempty"`
 	Usage Usage `json:"usage"`
 }
 
-// Returned ends the call under way.
+// Returned ends a call.
 type Returned struct {
+	Call    int    `json:"call,omitempty"`
 	Usage   Usage  `json:"usage"`
 	Failure string `json:"failure,omitempty"`
 	Kind    string `json:"kind,omitempty"` // of an agent's failure
+}
+
+// Leased gives the run another workspace. An empty one means that another run has taken its own over.
+type Leased struct {
+	Workspace string `json:"workspace"`
+}
+
+// Edited says that these paths of the tip changed while no agent was at work.
+type Edited struct {
+	Paths []string `json:"paths"`
 }
 
 // Ticked keeps the working time on record through a long phase.
@@ -122,6 +135,7 @@ type Kept struct {
 
 // Made is a maker's finished turn.
 type Made struct {
+	Call      int               `json:"call,omitempty"`
 	Message   string            `json:"message"`
 	Question  string            `json:"question,omitempty"` // set when the maker is blocked
 	Answers   map[string]string `json:"answers,omitempty"`  // by finding id
@@ -131,7 +145,8 @@ type Made struct {
 	Added     int               `json:"added"`
 	Deleted   int               `json:"deleted"`
 	Flags     []Flag            `json:"flags,omitempty"`
-	Swept     string            `json:"swept,omitempty"` // tells of ignored files that the maker wrote
+	Swept     string            `json:"swept,omitempty"`    // tells of ignored files that the maker wrote
+	Unmerged  []string          `json:"unmerged,omitempty"` // files that still hold the markers of a conflict
 }
 
 // CheckBegan starts one check.
@@ -148,6 +163,7 @@ type CheckEnded struct {
 type Checked struct {
 	Results []CheckResult `json:"results"`
 	Litter  []string      `json:"litter,omitempty"`  // paths that the checks wrote
+	After   string        `json:"after,omitempty"`   // a snapshot with what they wrote; kept for the baseline only
 	Skipped []string      `json:"skipped,omitempty"` // paths in the workspace that a snapshot leaves out
 	Flags   []Flag        `json:"flags,omitempty"`
 }
@@ -162,12 +178,14 @@ type Proved struct {
 
 // Judged is a readable verdict on the round's snapshot.
 type Judged struct {
+	Call    int     `json:"call,omitempty"`
 	Verdict Verdict `json:"verdict"`
 }
 
 // Misread is a checker's reply that held no readable verdict.
 type Misread struct {
-	Why string `json:"why"`
+	Call int    `json:"call,omitempty"`
+	Why  string `json:"why"`
 }
 
 // RoundFailed closes a round short of the gate.
@@ -221,7 +239,8 @@ type Decided struct {
 	Action  Action       `json:"action"`
 	Note    string       `json:"note,omitempty"`
 	Finding string       `json:"finding,omitempty"`
-	Land    git.LandMode `json:"land,omitempty"` // replaces the run's landing mode
+	Land    git.LandMode `json:"land,omitempty"`  // replaces the run's landing mode
+	Force   bool         `json:"force,omitempty"` // land without checking the merged tree
 }
 
 // Noted is a steering note.
@@ -290,9 +309,10 @@ const (
 
 // Ended closes the run.
 type Ended struct {
-	Status Status `json:"status"`
-	Limit  Limit  `json:"limit,omitempty"`
-	Text   string `json:"text"`
+	Status Status   `json:"status"`
+	Limit  Limit    `json:"limit,omitempty"`
+	Text   string   `json:"text"`
+	Onto   git.Head `json:"onto,omitzero"` // what a Conflict is with, if that is not the checkout
 }
 
 // Undone says that the landing was taken back.
@@ -316,4 +336,6 @@ var payloads = map[string]Payload{
 	"decided": Decided{}, "noted": Noted{}, "pause_asked": PauseAsked{}, "paused": Paused{}, "resumed": Resumed{},
 	"extended": Extended{}, "planned": Planned{}, "branched": Branched{}, "ended": Ended{}, "undone": Undone{},
 	"marked": Marked{}, "focused": Focused{}, "moved": Moved{}, "rebased": Rebased{},
+	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
+	"landing_checked": LandingChecked{}, "sent_back": SentBack{},
 }

@@ -44,7 +44,7 @@ func (f *Follower) Each(visit func(Event)) error { return f.read(visit) }
 
 func (f *Follower) read(each func(Event)) error {
 	// The lock is looked at first: a run that ends in between then reads as ended, and never as crashed.
-	f.Run.Live = f.store.Holder(SlugOf(f.id)).Run == f.id
+	f.Run.Live = f.store.Holder(f.id).Run == f.id
 	file, err := os.Open(f.store.journalPath(f.id))
 	if err != nil {
 		return fmt.Errorf("read the journal of %s: %w", f.id, err)
@@ -77,7 +77,7 @@ func (f *Follower) read(each func(Event)) error {
 		f.Run.Damage = "the journal was not signed in this repository, so it can be read but not acted on"
 	}
 	if !f.Run.Live && f.Run.Status == Running {
-		f.Run.Live = f.store.Holder(SlugOf(f.id)).Run == f.id // it may have been resumed in between
+		f.Run.Live = f.store.Holder(f.id).Run == f.id // it may have been resumed in between
 	}
 	return nil
 }

@@ -37,6 +37,7 @@ type Row struct {
 	Waived      int      `json:"waived,omitempty"` // blockers that a person waived
 	Flagged     bool     `json:"flagged,omitempty"`
 	Scripted    bool     `json:"scripted,omitempty"`
+	Conflict    bool     `json:"conflict,omitempty"` // a NO_PASS that passed, and then did not merge
 }
 
 // Row sums up a finished run.
@@ -45,7 +46,7 @@ func (r *Run) Row() Row {
 		Slug: r.Spec.Slug, Maker: r.Spec.Maker, Checker: r.Spec.Checker, Agent: r.Spec.Maker,
 		Verdict: map[Status]string{Accepted: RowPass, NoPass: RowNoPass, Abandoned: RowAbandoned}[r.Status],
 		Rounds:  len(r.Rounds), Autonomy: string(r.Spec.Autonomy), Date: r.UpdatedAt.Truncate(time.Millisecond),
-		Version: Version, Run: r.ID, Seconds: r.Worked.Round(time.Millisecond).Seconds(), Scripted: r.Scripted,
+		Version: Version, Run: r.ID, Seconds: r.Worked.Round(time.Millisecond).Seconds(), Scripted: r.Scripted, Conflict: r.InConflict(),
 	}
 	spend := r.Spend()
 	if spend.HasTokens {
@@ -106,7 +107,7 @@ func (s *Store) Record(run *Run) error {
 	began := run.ID[:min(len(run.ID), len(idTime))] // the part of an id that JSON never escapes
 	for _, line := range slices.Backward(lines) {
 		if old := new(Row); strings.Contains(line, began) && old.decode(line) && old.Run == row.Run {
-			if old.Verdict == row.Verdict && old.Rounds == row.Rounds && old.Overturned == row.Overturned {
+			if old.Verdict == row.Verdict && old.Conflict == row.Conflict && old.Rounds == row.Rounds && old.Overturned == row.Overturned {
 				return nil
 			}
 			break

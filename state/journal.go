@@ -12,15 +12,16 @@ import (
 	"loopgate/internal/atomicfile"
 )
 
-// Journal appends to one run's record. Its user holds the spec's Lock.
+// Journal appends to one run's record. Its user holds the run's Lock.
 type Journal struct {
 	Run *Run
 
-	path string
-	key  []byte
-	seq  int
-	mac  string
-	size int64
+	path   string
+	gitDir string
+	key    []byte
+	seq    int
+	mac    string
+	size   int64
 	// mirror is a nameless copy, from which the file is put back if anyone else changes it.
 	mirror   *os.File
 	left     fs.FileInfo // the file as this journal last left it
@@ -53,7 +54,7 @@ func (s *Store) Reopen(id string) (*Journal, error) {
 	if follower.foreign {
 		return nil, fmt.Errorf("the journal of %s %w", id, ErrForeign)
 	}
-	j := &Journal{Run: follower.Run, path: s.journalPath(id), key: follower.key, seq: follower.seq, mac: follower.mac, size: follower.offset}
+	j := &Journal{Run: follower.Run, path: s.journalPath(id), gitDir: filepath.Dir(filepath.Dir(s.keyPath)), key: follower.key, seq: follower.seq, mac: follower.mac, size: follower.offset}
 	file, err := os.OpenFile(j.path, os.O_RDWR, 0)
 	if err != nil {
 		return nil, err
@@ -146,6 +147,9 @@ func (j *Journal) Repair() error {
 	now, err := os.Lstat(j.path)
 	if err == nil && os.SameFile(now, j.left) && now.Size() == j.size && now.ModTime().Equal(j.left.ModTime()) {
 		return nil
+	}
+	if _, err := os.Stat(j.gitDir); err != nil { // the journal has gone along, and a copy here would be a second one
+		return fmt.Errorf("the checkout was moved or deleted; resume the run from where it is now: %w", err)
 	}
 	j.tampered = true
 	content := make([]byte, j.size)

@@ -34,7 +34,7 @@ func atGate(t testing.TB) (*Store, *Journal, []byte) {
 	t.Cleanup(journal.Close)
 	for _, event := range []Payload{
 		Checked{}, RoundBegan{Round: 1}, Called{Number: 1, Role: Maker}, Returned{Usage: Usage{USD: 1, HasCost: true}},
-		Made{Message: "done\n\"quoted\""}, Checked{}, Judged{Verdict{Verdict: Pass}}, Gate{Kind: Review, Round: 1},
+		Made{Message: "done\n\"quoted\""}, Checked{}, Judged{Verdict: Verdict{Verdict: Pass}}, Gate{Kind: Review, Round: 1},
 	} {
 		_, err := journal.Append(event)
 		check(t, err)

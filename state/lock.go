@@ -3,21 +3,22 @@ package state
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"syscall"
+	"strings"
 	"time"
 
+	"loopgate/internal/flock"
 	"loopgate/internal/proc"
 )
 
-// Lock is the right to write the journals of one spec, and to use its workspace. It dies with its last holder.
+// Lock is the right to write one run's journal and use its workspace, or to do whatever else it is named after. It
+// dies with its last holder.
 type Lock struct{ File *os.File }
 
-// Holder is who has a spec's lock. The zero value is nobody.
+// Holder is who has a lock. The zero value is nobody.
 type Holder struct {
 	Run string `json:"run"`
 	PID int    `json:"pid"`
@@ -37,23 +38,43 @@ func (e *BusyError) Error() string {
 		e.Slug, e.Holder.Run, e.Holder.PID)
 }
 
+// LandingLock names the lock on which the landings of all worktrees take turns.
+const LandingLock = ".landing"
+
 const (
-	lockPoll     = 20 * time.Millisecond
 	livePatience = time.Second      // a reader passing by
 	deadPatience = 30 * time.Second // the agents of a killed owner, while they are being stopped
 )
 
-// Locks are kept beside the key, so that deleting .loops cannot let a second run in.
-func (s *Store) lockPath(slug string) string {
-	return filepath.Join(filepath.Dir(s.keyPath), "locks", slug+"-"+s.checkoutName())
+// lockPath is in the git folder, so that deleting .loops cannot let a second process in, and holds nothing of the
+// checkout's path, so that renaming it cannot either.
+func (s *Store) lockPath(name string) string {
+	if !idPattern().MatchString(name) && name != LandingLock {
+		link, _ := os.ReadFile(filepath.Join(s.Root, ".git")) // a file only in a linked worktree, which it names
+		name += "@" + filepath.Base(strings.TrimSpace(string(link)))
+	}
+	return filepath.Join(filepath.Dir(s.keyPath), "locks", name)
 }
 
 // checkoutName tells apart the worktrees that share a git folder.
 func (s *Store) checkoutName() string { return sign(nil, "", []byte(s.Root))[:8] }
 
-// Lock takes a spec's lock.
-func (s *Store) Lock(ctx context.Context, slug string) (*Lock, error) {
-	path := s.lockPath(slug)
+// Lock takes the lock of a run by its id. A slug names the lock under which that spec's runs are started.
+func (s *Store) Lock(ctx context.Context, name string) (*Lock, error) {
+	return s.LockUnless(ctx, name, func(waited time.Duration, holder Holder) bool {
+		return waited > deadPatience || (holder.Run != "" && waited > livePatience && !s.windingDown(holder))
+	})
+}
+
+// LockUnless is Lock for a caller that decides how long to wait.
+func (s *Store) LockUnless(ctx context.Context, name string, giveUp func(waited time.Duration, holder Holder) bool) (*Lock, error) {
+	busy := &BusyError{Slug: name}
+	if idPattern().MatchString(name) {
+		if busy.Slug, busy.Holder = SlugOf(name), s.olderHolder(name); busy.Holder.Run != "" {
+			return nil, busy
+		}
+	}
+	path := s.lockPath(name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
@@ -61,27 +82,16 @@ func (s *Store) Lock(ctx context.Context, slug string) (*Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	for start := time.Now(); ; time.Sleep(lockPoll) {
-		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		if err == nil {
-			return &Lock{file}, file.Truncate(0)
+	err = flock.Wait(ctx, file, func(waited time.Duration) error {
+		if busy.Holder = liveHolder(file); giveUp(waited, busy.Holder) {
+			return busy
 		}
-		holder, patience := liveHolder(file), deadPatience
-		if holder.Run != "" {
-			patience = livePatience
-		}
-		switch {
-		case !errors.Is(err, syscall.EWOULDBLOCK):
-			err = fmt.Errorf("lock %s: %w", path, err)
-		case ctx.Err() != nil:
-			err = ctx.Err()
-		case time.Since(start) > patience && (time.Since(start) > deadPatience || !s.windingDown(holder)):
-			err = &BusyError{slug, holder}
-		default:
-			continue
-		}
-		return nil, errors.Join(err, file.Close())
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	return &Lock{file}, file.Truncate(0)
 }
 
 // windingDown reports whether a holder's run has come to rest, so that it is about to let go.
@@ -102,19 +112,38 @@ func (l *Lock) Claim(run string) error {
 // Release gives the lock up.
 func (l *Lock) Release() {
 	_ = l.File.Truncate(0)
-	_ = syscall.Flock(int(l.File.Fd()), syscall.LOCK_UN)
-	_ = l.File.Close()
+	flock.Release(l.File)
 }
 
-// Holder reports who is driving a run of this spec now.
-func (s *Store) Holder(slug string) Holder {
-	file, err := os.Open(s.lockPath(slug))
+// Holder reports who is driving a run now. A slug stands for its latest run.
+func (s *Store) Holder(name string) Holder {
+	if holder := holderOf(s.lockPath(name)); holder.Run != "" {
+		return holder
+	}
+	if idPattern().MatchString(name) {
+		return s.olderHolder(name)
+	}
+	if id, err := s.Latest(name); err == nil {
+		return s.Holder(id)
+	}
+	return Holder{}
+}
+
+// olderHolder finds a loopgate 0.1.0 that is still driving a run. It locks the run's slug.
+func (s *Store) olderHolder(id string) Holder {
+	if holder := holderOf(filepath.Join(filepath.Dir(s.lockPath(id)), SlugOf(id)+"-"+s.checkoutName())); holder.Run == id {
+		return holder
+	}
+	return Holder{}
+}
+
+func holderOf(path string) Holder {
+	file, err := os.Open(path)
 	if err != nil {
 		return Holder{}
 	}
 	defer file.Close()
-	if syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) == nil {
-		_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)
+	if !flock.Held(file) {
 		return Holder{}
 	}
 	return liveHolder(file)

@@ -32,5 +32,6 @@ func (s *Store) recoverRuns(name string) (recovered bool) {
 // Delete removes a run's record for good.
 func (s *Store) Delete(id string) error {
 	_ = os.Remove(s.sparePath(id))
+	_ = os.Remove(s.lockPath(id))
 	return os.RemoveAll(s.RunDir(id))
 }

@@ -4,42 +4,45 @@ import "time"
 
 // Report is a run as `status --json` and the notify command give it. Released fields keep their names.
 type Report struct {
-	Run       string        `json:"run"`
-	Slug      string        `json:"slug"`
-	Round     int           `json:"round"`
-	State     Status        `json:"state"`
-	Phase     Phase         `json:"phase"`
-	MaxRounds int           `json:"maxRounds"`
-	Autonomy  string        `json:"autonomy"`
-	Maker     string        `json:"maker"`
-	Checker   string        `json:"checker"`
-	Agents    []AgentInfo   `json:"agents,omitempty"`
-	Focus     string        `json:"focus,omitempty"` // the piece of work under way
-	Scripted  bool          `json:"scripted,omitempty"`
-	Reason    string        `json:"reason,omitempty"` // why it is not running
-	Fix       string        `json:"fix,omitempty"`
-	Gate      GateKind      `json:"gate,omitempty"`
-	Limit     Limit         `json:"limit,omitempty"` // what ended it without a pass
-	Waiting   *Waiting      `json:"waiting,omitempty"`
-	StartedAt time.Time     `json:"startedAt"`
-	UpdatedAt time.Time     `json:"updatedAt"`
-	Seconds   float64       `json:"seconds"`
-	Tokens    *int64        `json:"tokens"`  // null when unknown
-	CostUSD   *float64      `json:"costUsd"` // null when unknown
-	Partial   bool          `json:"costPartial,omitempty"`
-	Change    string        `json:"change,omitempty"`
-	Result    string        `json:"result,omitempty"` // the maker's final message
-	Checks    []CheckReport `json:"checks,omitempty"`
-	Verdict   *Verdict      `json:"verdict,omitempty"`
-	Flags     []Flag        `json:"flags,omitempty"`
-	Findings  Ledger        `json:"findings,omitempty"`
-	Notices   []string      `json:"notices,omitempty"`
-	Recap     []string      `json:"recap,omitempty"`
-	Branch    string        `json:"branch,omitempty"`
-	Undone    bool          `json:"undone,omitempty"`
-	Workspace string        `json:"workspace"`
-	Dir       string        `json:"dir"` // journal, prompts and raw output
-	Damage    string        `json:"damage,omitempty"`
+	Run        string        `json:"run"`
+	Slug       string        `json:"slug"`
+	Round      int           `json:"round"`
+	State      Status        `json:"state"`
+	Phase      Phase         `json:"phase"`
+	MaxRounds  int           `json:"maxRounds"`
+	Autonomy   string        `json:"autonomy"`
+	Maker      string        `json:"maker"`
+	Checker    string        `json:"checker"`
+	Agents     []AgentInfo   `json:"agents,omitempty"`
+	Focus      string        `json:"focus,omitempty"` // the piece of work under way
+	Scripted   bool          `json:"scripted,omitempty"`
+	Reason     string        `json:"reason,omitempty"` // why it is not running
+	Fix        string        `json:"fix,omitempty"`
+	Gate       GateKind      `json:"gate,omitempty"`
+	Limit      Limit         `json:"limit,omitempty"` // what ended it without a pass
+	Waiting    *Waiting      `json:"waiting,omitempty"`
+	StartedAt  time.Time     `json:"startedAt"`
+	UpdatedAt  time.Time     `json:"updatedAt"`
+	Seconds    float64       `json:"seconds"`
+	Tokens     *int64        `json:"tokens"`  // null when unknown
+	CostUSD    *float64      `json:"costUsd"` // null when unknown
+	Partial    bool          `json:"costPartial,omitempty"`
+	Change     string        `json:"change,omitempty"`
+	Result     string        `json:"result,omitempty"` // the maker's final message
+	Checks     []CheckReport `json:"checks,omitempty"`
+	Verdict    *Verdict      `json:"verdict,omitempty"`
+	Flags      []Flag        `json:"flags,omitempty"`
+	Exemptions []Exemption   `json:"exemptions,omitempty"`   // what its pass was let off
+	HandEdits  []string      `json:"handEdits,omitempty"`    // paths that changed while no agent was at work
+	Merged     []CheckReport `json:"mergedChecks,omitempty"` // on the tree that would land
+	Findings   Ledger        `json:"findings,omitempty"`
+	Notices    []string      `json:"notices,omitempty"`
+	Recap      []string      `json:"recap,omitempty"`
+	Branch     string        `json:"branch,omitempty"`
+	Undone     bool          `json:"undone,omitempty"`
+	Workspace  string        `json:"workspace"`
+	Dir        string        `json:"dir"` // journal, prompts and raw output
+	Damage     string        `json:"damage,omitempty"`
 }
 
 // CheckReport is a check's latest result beside its baseline.
@@ -61,7 +64,7 @@ func (s *Store) Report(r *Run) Report {
 		Reason: r.Reason(), Waiting: r.Wait, StartedAt: r.StartedAt, UpdatedAt: r.UpdatedAt,
 		Seconds: r.Elapsed(time.Now()).Round(time.Millisecond).Seconds(), Tokens: row.Tokens, CostUSD: row.CostUSD, Partial: row.CostPartial,
 		Findings: r.Ledger, Notices: r.Notices, Recap: r.Recap(), Branch: r.KeptOn, Undone: r.Undone,
-		Workspace: r.Workspace, Dir: s.RunDir(r.ID), Damage: r.Damage,
+		Workspace: r.Workspace, Dir: s.RunDir(r.ID), Damage: r.Damage, HandEdits: r.HandEdits,
 	}
 	if r.Pause != nil {
 		report.Fix = r.Pause.Fix
@@ -86,12 +89,20 @@ func (s *Store) Report(r *Run) Report {
 	if r.Spec.Autonomy.Edits() {
 		report.Change = result.Made.Size()
 	}
-	for _, check := range result.Checks {
+	report.Checks, report.Exemptions = r.checkReports(result.Checks), result.Exemptions
+	if r.LandingCheck != nil {
+		report.Merged = r.checkReports(r.LandingCheck.Results)
+	}
+	return report
+}
+
+func (r *Run) checkReports(results []CheckResult) (reports []CheckReport) {
+	for _, check := range results {
 		entry := CheckReport{Name: check.Name, Passed: check.Passed, Optional: check.Optional, Score: check.Score, Seconds: check.Duration.Round(time.Millisecond).Seconds()}
 		if baseline, ran := r.BaselineOf(check.Name); ran {
 			entry.Baseline = &baseline.Passed
 		}
-		report.Checks = append(report.Checks, entry)
+		reports = append(reports, entry)
 	}
-	return report
+	return reports
 }

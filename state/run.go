@@ -81,33 +81,36 @@ type Run struct {
 	Notices      []string
 	RunningCheck string
 
-	Baseline *Checked
-	Focus    *Focus        // set while the run is on one piece of its work
-	Standard []CheckResult // what scores are held against: the baseline's results, unless Rebased
-	Rounds   []Round
-	Calls    []Call
-	Ledger   Ledger
-	Notes    []Note
-	Marks    []Marked
-	Tip      string   // the newest snapshot, unfinished work included
-	Salvaged int      // the last call whose unfinished work is in Tip
-	Litter   []string // paths that the checks write
+	Baseline  *Checked
+	Focus     *Focus        // set while the run is on one piece of its work
+	Standard  []CheckResult // what scores are held against: the baseline's results, unless Rebased
+	Rounds    []Round
+	Calls     []Call
+	Ledger    Ledger
+	Notes     []Note
+	Marks     []Marked
+	Tip       string                // the newest snapshot, unfinished work included
+	Salvaged  int                   // the last call whose unfinished work is in Tip
+	Litter    []string              // paths that the checks write
+	HandEdits []string              // paths that changed while no agent was at work
+	Children  map[string]ChildSpent // by run
 
-	Gate       *Gate    // set while Status is AtGate
-	LastLooked string   // the snapshot at the gate where a person last decided
-	Wait       *Waiting // set during a countdown
-	Pause      *Paused  // set while Status is OnPause
-	PauseAsked bool
-	Approved   bool
-	Landing    *git.Landing // planned; carried out once Landed
-	Landed     bool
-	Undone     bool
-	KeptOn     string // a branch that holds unlanded work
-	Ending     *Ended
-	Damage     string // why the end of the journal was not read
+	Gate         *Gate    // set while Status is AtGate
+	LastLooked   string   // the snapshot at the gate where a person last decided
+	Wait         *Waiting // set during a countdown
+	Pause        *Paused  // set while Status is OnPause
+	PauseAsked   bool
+	Approved     bool            // the current round is
+	Forced       bool            // and its merged tree is not to be checked
+	LandingCheck *LandingChecked // the latest on the current round's work
+	Landing      *git.Landing    // planned; carried out once Landed
+	Landed       bool
+	Undone       bool
+	KeptOn       string // a branch that holds unlanded work
+	Ending       *Ended
+	Damage       string // why the end of the journal was not read
 
-	spent   Spend // by the first settled calls, so that a long run does not add them all up at each event
-	settled int
+	lostCalls int // how many calls came before the process that drives the run now
 }
 
 // Round is one pass from maker to verdict.
@@ -130,6 +133,12 @@ type Round struct {
 	Decisions []Decided
 	Marks     []Marked
 	Closed    bool // the next step is another round
+
+	CheckedOn, JudgedOn string // the snapshots that Checks and Verdict are about
+	Edited              bool   // the tip was changed by hand during it
+	Excused             []Flag
+	Exemptions          []Exemption
+	SentBack            *SentBack
 }
 
 // Flags are the round's integrity flags.
@@ -246,6 +255,9 @@ func (r *Run) Unlanded() bool {
 	result := r.Result()
 	return result == nil || result.Made.Files > 0 || result.Made.Snapshot != r.Tip
 }
+
+// InConflict reports whether the run passed, and then ended because its work did not merge.
+func (r *Run) InConflict() bool { return r.Ending != nil && r.Ending.Limit == Conflict }
 
 // Reason says in a sentence why the run is not running.
 func (r *Run) Reason() string {

@@ -1,6 +1,11 @@
 package state
 
-import "fmt"
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
 
 // Usage is what an agent reported for one call. What it did not report is unknown, not zero.
 type Usage struct {
@@ -16,18 +21,37 @@ type Spend struct {
 	Unpriced int // finished or lost calls that reported no cost
 }
 
-// Spend is what the run has used so far.
-func (r *Run) Spend() Spend { return r.spend(len(r.Calls)) }
+// ChildSpent is all that a child run has spent of this run's budget so far.
+type ChildSpent struct {
+	Run string `json:"run"`
+	// After is how many of the child's calls are left out, because this run's own calls repeat them.
+	After    int   `json:"after,omitempty"`
+	Usage    Usage `json:"usage"`
+	Unpriced int   `json:"unpriced,omitempty"`
+}
 
-func (r *Run) spend(calls int) Spend {
-	spend := r.spent
-	for i := r.settled; i < calls; i++ {
+func (e ChildSpent) apply(r *Run, _ time.Time) {
+	if r.Children == nil {
+		r.Children = map[string]ChildSpent{}
+	}
+	r.Children[e.Run] = e
+}
+
+// Spend is what the run and its children have used so far.
+func (r *Run) Spend() Spend {
+	spend := r.OwnSpend(0)
+	for _, id := range slices.Sorted(maps.Keys(r.Children)) { // in order, so that the rounding is always the same
+		spend = spend.Plus(Spend{r.Children[id].Usage, r.Children[id].Unpriced})
+	}
+	return spend
+}
+
+// OwnSpend adds up the run's own calls, but for the first so many.
+func (r *Run) OwnSpend(after int) (spend Spend) {
+	for i := after; i < len(r.Calls); i++ {
 		call := &r.Calls[i]
-		spend.Tokens += call.Usage.Tokens
-		spend.USD += call.Usage.USD
-		spend.HasTokens = spend.HasTokens || call.Usage.HasTokens
-		spend.HasCost = spend.HasCost || call.Usage.HasCost
-		underWay := i == len(r.Calls)-1 && call.EndedAt.IsZero() && r.State() == Running
+		spend = spend.Plus(Spend{Usage: call.Usage})
+		underWay := i >= r.lostCalls && call.EndedAt.IsZero() && r.State() == Running
 		if !call.Usage.HasCost && !underWay {
 			spend.Unpriced++
 		}

@@ -68,15 +68,19 @@ func StartOf(id string, otherwise time.Time) time.Time {
 	return otherwise
 }
 
-// NewID names a new run so that it sorts after every earlier run of its spec. The caller holds the spec's lock.
+// NewID names a new run so that it sorts after every earlier run of its spec, and so that no run of another worktree
+// has the same id. The caller holds the spec's lock.
 func (s *Store) NewID(slug string) string {
 	at := time.Now().UTC().Truncate(time.Second)
-	if latest, err := s.Latest(slug); err == nil {
-		if last, err := time.Parse(idTime, latest[:len(idTime)]); err == nil && !at.After(last) {
-			at = last.Add(time.Second)
+	if latest, err := s.Latest(slug); err == nil && !at.After(StartOf(latest, at)) {
+		at = StartOf(latest, at).Add(time.Second)
+	}
+	// Making its lock reserves an id. Any other error comes up again when that lock is taken.
+	for ; ; at = at.Add(time.Second) {
+		if id := at.Format(idTime) + "-" + slug; !errors.Is(atomicfile.Create(s.lockPath(id), nil, 0o644), fs.ErrExist) {
+			return id
 		}
 	}
-	return at.Format(idTime) + "-" + slug
 }
 
 // IDs lists the runs, newest first.

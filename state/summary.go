@@ -107,10 +107,12 @@ func (r *Run) Summary() string {
 		s.round(r, &r.Rounds[i])
 	}
 	s.heading("## Verdict")
-	switch r.Status {
-	case Accepted:
+	switch {
+	case r.Status == Accepted:
 		s.line("PASS (round %d)", len(r.Rounds))
-	case NoPass, Abandoned:
+	case r.InConflict():
+		s.line("CONFLICT after %d rounds - %s", len(r.Rounds), r.Reason())
+	case r.Status.Finished():
 		s.line("NO PASS after %d rounds - %s", len(r.Rounds), r.Reason())
 	default:
 		s.line("PENDING")
@@ -159,6 +161,9 @@ func (s *summary) round(run *Run, round *Round) {
 		if mark.Text != "" {
 			s.line("- %s", mark.Text)
 		}
+	}
+	for _, exemption := range round.Exemptions {
+		s.line("- Exemption: %s", exemption)
 	}
 	if round.Failure != "" {
 		s.line("- Round failed: %s", round.Failure)

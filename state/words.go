@@ -28,6 +28,8 @@ func (f Flag) String() string {
 	return f.File + ": " + f.Text
 }
 
+func (e Exemption) String() string { return e.Name + ": " + e.Text }
+
 func (f Finding) String() string {
 	return strings.TrimSpace(fmt.Sprintf("%s (%s) %s", f.ID, f.Severity, f.Place())) + ": " + f.Text
 }
@@ -35,6 +37,9 @@ func (f Finding) String() string {
 func (d Decided) String() string {
 	switch d.Action {
 	case Approve:
+		if d.Force {
+			return "Approved, without checking the merged tree"
+		}
 		return "Approved"
 	case Waive:
 		return "Waived " + d.Finding

@@ -49,6 +49,14 @@ func Take(ctx context.Context, file *os.File, patience time.Duration) (release f
 	return func() { Release(file) }, nil
 }
 
+// Share takes a lock that others can share, and that keeps Take out. If it fails, it closes the file.
+func Share(file *os.File) (release func(), err error) {
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_SH); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return func() { Release(file) }, nil
+}
+
 // Release unlocks a file and closes it. Closing is not enough while a child that is being started shares the file.
 func Release(file *os.File) {
 	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)

@@ -110,16 +110,15 @@ func TestSnapshotsAndRestoresAreThoseOfPlainGit(t *testing.T) {
 				equal(t, "the tree", tip.Tree, must(plain.text(ctx, "write-tree")))
 				equal(t, "the commit's tree", f.user("git rev-parse '"+tip.Commit+"^{tree}'"), tip.Tree)
 
-				restore := f.ws.RestoreAtOnce
 				if taken = append(taken, tip); random.IntN(3) == 0 {
 					tip = taken[random.IntN(len(taken))]
 				}
 				if random.IntN(3) == 0 {
-					script, restore = someOf(random, slices.Concat(mischief, leftOut[:2])), f.ws.Restore
+					script = someOf(random, slices.Concat(mischief, leftOut[:2]))
 					t.Log("before the restore: " + script)
 					f.inside(script)
 				}
-				ok(t, restore(ctx, f.head, tip.Commit))
+				ok(t, f.ws.Restore(ctx, f.head, tip.Commit))
 				after := must(f.ws.scanWithGit(ctx, f.cold(tip.Commit)))
 				equal(t, "what differs after a restore", slices.Concat(after.modified, after.deleted, after.untracked, after.litter), nil)
 				equal(t, ".loops", f.inside("cat .loops/spec"), "s")
@@ -128,28 +127,6 @@ func TestSnapshotsAndRestoresAreThoseOfPlainGit(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestRestoreAtOnceUndoesWhatTheSnapshotLeftOut(t *testing.T) {
-	for _, script := range leftOut {
-		t.Run(script, func(t *testing.T) {
-			f := agedRun(t, "")
-			result := f.agent("n=1; " + script)
-			const look = "find . -path ./.git -prune -o -print | LC_ALL=C sort; cat .loops/spec"
-			ok(t, f.ws.RestoreAtOnce(t.Context(), f.head, result.Commit))
-			got := f.inside(look)
-			f.restore(result)
-			equal(t, "files", got, f.inside(look))
-		})
-	}
-}
-
-func TestAnOldLookIsNotBelieved(t *testing.T) {
-	f := agedRun(t, "")
-	f.ws.look.began = f.ws.look.began.Add(-lookLasts)
-	f.inside("echo edited >b.txt")
-	ok(t, f.ws.RestoreAtOnce(t.Context(), f.head, f.base.Commit))
-	equal(t, "the file", f.inside("cat b.txt"), "b")
 }
 
 func TestTheCheckoutsSnapshotIsThatOfPlainGit(t *testing.T) {
@@ -179,10 +156,9 @@ func TestAnUnchangedWorkspaceNeedsNoGit(t *testing.T) {
 	before := must(os.Stat(f.ws.Dir + "/.git/index"))
 	t.Setenv("PATH", "/nowhere")
 	equal(t, "the snapshot", must(f.ws.Snapshot(t.Context(), f.base.Commit, "")), Snapshot{Commit: f.base.Commit, Tree: f.base.Tree})
-	ok(t, f.ws.RestoreAtOnce(t.Context(), f.head, f.base.Commit))
 	f.restore(f.base)
 	equal(t, "its .git was left alone", os.SameFile(before, must(os.Stat(f.ws.Dir+"/.git/index"))), true)
-	must(f.ws.Fingerprint(t.Context(), f.base.Commit, []string{"c.txt"}))
+	must(f.ws.Fingerprint(t.Context(), f.base.Commit, func(string) bool { return true }))
 }
 
 func TestAnIndexReadsAsGitListsIt(t *testing.T) {
@@ -202,7 +178,7 @@ func TestAnIndexReadsAsGitListsIt(t *testing.T) {
 			tree := f.user("git write-tree")
 			equal(t, "the tree", f.readIndex(file).tree, tree)
 			f.start()
-			names := []string{"c.txt", "z"}
+			names := func(name string) bool { return name != "c.txt" }
 			equal(t, "fingerprint", must(f.ws.Fingerprint(t.Context(), f.base.Commit, names)), must(f.InPlace().Fingerprint(t.Context(), f.base.Commit, names)))
 
 			whole, random := must(os.ReadFile(file)), rand.New(rand.NewPCG(1, 5))
@@ -233,48 +209,6 @@ func TestOnlyAPlainIndexIsRead(t *testing.T) {
 	}
 }
 
-func TestARestoreAfterLookingAheadIsAFullOne(t *testing.T) {
-	for seed := range uint64(soak.Pick(2, 6)) {
-		t.Run("", func(t *testing.T) {
-			random, ctx := rand.New(rand.NewPCG(seed, 6)), t.Context()
-			f := agedRun(t, "")
-			for turn := range 6 {
-				script := someOf(random, mischief)
-				t.Log(script)
-				f.restore(f.agent(script + age))
-				if turn%2 == 1 {
-					script = someOf(random, slices.Concat(mischief, leftOut[:2]))
-					t.Log("by hand: " + script)
-					f.inside(script)
-				}
-				if ahead := f.LookAhead(ctx, f.ws.Dir); ahead != nil {
-					ok(t, ahead.RestoreAtOnce(ctx, f.head, f.base.Commit))
-					after := must(f.ws.scanWithGit(ctx, f.cold(f.base.Commit)))
-					equal(t, "what differs after a restore", slices.Concat(after.modified, after.deleted, after.untracked, after.litter), nil)
-					equal(t, ".loops", f.inside("cat .loops/spec"), "s")
-				}
-				f.restore(f.base)
-			}
-		})
-	}
-}
-
-func TestLookingAheadTakesOnlyATidyWorkspaceThatIsThere(t *testing.T) {
-	f := agedRun(t, "")
-	f.restore(f.base)
-	missing := filepath.Join(tempDir(t), "none")
-	equal(t, "a workspace that was never made", f.LookAhead(t.Context(), missing), nil)
-	equal(t, "it was made", exists(missing), false)
-
-	ahead := f.LookAhead(t.Context(), f.ws.Dir)
-	equal(t, "a tidy one is looked at", ahead != nil && ahead.Looked(), true)
-	f.inside("echo mine >new")
-	equal(t, "one with a new file", f.LookAhead(t.Context(), f.ws.Dir), nil)
-	equal(t, "that file", f.inside("cat new"), "mine")
-	ok(t, os.RemoveAll(f.ws.Dir))
-	equal(t, "the look outlasts the folder", ahead.Looked(), false)
-}
-
 func TestAnIndexIsParsedOnceForEachContent(t *testing.T) {
 	f := newFixture(t, project)
 	file := f.gitDir + "/index"
@@ -297,7 +231,7 @@ func TestAnIndexIsParsedOnceForEachContent(t *testing.T) {
 	}
 }
 
-func TestARestoreAtOnceSweepsWhatItUncovers(t *testing.T) {
+func TestARestoreSweepsWhatItUncovers(t *testing.T) {
 	for name, script := range map[string]string{
 		"an ignore rule goes": "echo stray >>.gitignore; echo x >stray",
 		"a folder goes":       "mkdir stray; echo x >stray/f",
@@ -306,9 +240,7 @@ func TestARestoreAtOnceSweepsWhatItUncovers(t *testing.T) {
 			f := agedRun(t, "")
 			f.restore(f.agent(script + "\n" + age))
 			f.inside("[ ! -d stray ] || git init -q stray")
-			ahead := f.LookAhead(t.Context(), f.ws.Dir)
-			equal(t, "it is tidy", ahead != nil, true)
-			ok(t, ahead.RestoreAtOnce(t.Context(), f.head, f.base.Commit))
+			f.restore(f.base)
 			equal(t, "the stray is left", exists(f.ws.Dir+"/stray"), false)
 		})
 	}

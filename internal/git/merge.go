@@ -7,7 +7,7 @@ import (
 )
 
 // merge carries the change from base to theirs over to ours, without touching a file or an index. Each is a commit
-// or a tree. The tree it returns means nothing if there are conflicts.
+// or a tree. If there are conflicts, the tree has their markers.
 func (r *Repo) merge(ctx context.Context, base, ours, theirs string) (tree string, conflicts []string, err error) {
 	trees, err := r.trees(ctx, base, ours, theirs)
 	if err != nil {
@@ -48,5 +48,5 @@ func (r *Repo) merge(ctx context.Context, base, ours, theirs string) (tree strin
 		conflicts = append(conflicts, strings.TrimSuffix(strings.TrimSuffix(name, "~"+left), "~"+right))
 	}
 	slices.Sort(conflicts)
-	return "", slices.Compact(conflicts), nil
+	return records[0], slices.Compact(conflicts), nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 )
 
 // Snapshot is a folder's files at one moment, stored as a commit in the user's repository. Its .loops/ is always
@@ -58,7 +57,6 @@ func (r *Repo) unstageLoops(ctx context.Context, index call, head string) error 
 func (w *Workspace) Snapshot(ctx context.Context, parent, ref string) (Snapshot, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.look = look{}
 	index := w.git()
 	if w.inPlace {
 		copied, discard, err := w.repo.copyOfIndex()
@@ -82,7 +80,6 @@ func (w *Workspace) Snapshot(ctx context.Context, parent, ref string) (Snapshot,
 }
 
 func (w *Workspace) capture(ctx context.Context, index call, file *indexFile, parent, ref string) (Snapshot, error) {
-	started := time.Now().Round(0) // by the wall clock, which goes on while a laptop sleeps
 	found, err := w.scan(ctx, index, file, everyFile)
 	if err != nil {
 		return Snapshot{}, err
@@ -115,12 +112,6 @@ func (w *Workspace) capture(ctx context.Context, index call, file *indexFile, pa
 		snapshot.Tree = file.tree
 	} else if snapshot.Tree, err = index.text(ctx, "write-tree"); err != nil {
 		return Snapshot{}, err
-	}
-	if whole {
-		w.look.began = started
-		if len(found.litter)+len(found.skipped)+len(found.deleted) == 0 { // a deletion can uncover a nested repository
-			w.look.tidyAt = snapshot.Tree
-		}
 	}
 	if ref == "" && !w.inPlace && w.repo.hasTree(ctx, parent, snapshot.Tree) {
 		snapshot.Commit = parent

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -179,7 +180,7 @@ func TestOverlayReadAndFingerprint(t *testing.T) {
 	}
 	var prints []string
 	for _, commit := range []string{f.base.Commit, result.Commit, overlay} {
-		prints = append(prints, must(f.InPlace().Fingerprint(ctx, commit, []string{"go.sum"})))
+		prints = append(prints, must(f.InPlace().Fingerprint(ctx, commit, func(name string) bool { return path.Base(name) == "go.sum" })))
 	}
 	equal(t, "distinct fingerprints", slices.Compact(slices.Clone(prints)), prints[:2])
 }

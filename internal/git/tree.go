@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 )
@@ -220,27 +219,26 @@ func (c *capped) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Fingerprint hashes the files of a commit that have one of these base names, at any depth. It needs no git process when
-// the workspace is at commit.
-func (w *Workspace) Fingerprint(ctx context.Context, commit string, names []string) (string, error) {
+// Fingerprint hashes the files of a commit that count. It needs no git process when the workspace is at commit.
+func (w *Workspace) Fingerprint(ctx context.Context, commit string, counts func(path string) bool) (string, error) {
 	if !w.inPlace {
 		if file := w.repo.indexAt(ctx, w.git(), commit); file != nil {
 			entries := make([]entry, len(file.entries))
 			for i, e := range file.entries {
 				entries[i] = e.entry
 			}
-			return fingerprint(entries, names), nil
+			return fingerprint(entries, counts), nil
 		}
 	}
 	entries, err := w.repo.listTree(ctx, commit)
-	return fingerprint(entries, names), err
+	return fingerprint(entries, counts), err
 }
 
-func fingerprint(entries []entry, names []string) string {
-	sum, wanted := sha256.New(), setOf(names)
+func fingerprint(entries []entry, counts func(string) bool) string {
+	sum := sha256.New()
 	for _, e := range entries {
-		if wanted[path.Base(e.path)] {
-			fmt.Fprintf(sum, "%s %s\x00", e.id, e.path)
+		if counts(e.path) {
+			fmt.Fprintf(sum, "%v %s %s\x00", e.mode, e.id, e.path)
 		}
 	}
 	return hex.EncodeToString(sum.Sum(nil))

@@ -27,7 +27,6 @@ type Workspace struct {
 	state   string // holds the private index; inside the user's git folder, which agents cannot write
 	mirror  *mirror
 	mu      sync.Mutex
-	look    look
 }
 
 func stateName(dir string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(dir))) }

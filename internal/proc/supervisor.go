@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // Run puts two copies of this binary between loopgate and a command:
@@ -87,6 +89,10 @@ func backstop(inherited int, grace time.Duration) {
 	}
 	t.wait(nil, nil)
 	t.end(grace)
+	// The time on the held files tells the next process which changes were made after the command had ended.
+	for fd := fdStderr + 1; fd < len(fds); fd++ {
+		_ = unix.Futimes(fd, nil)
+	}
 }
 
 func supervise() report {

@@ -21,6 +21,9 @@ func (d *dossier) standing(p *page) []string {
 		state.Running: "is running", state.AtGate: "waits at the gate", state.OnPause: "is paused",
 		state.Accepted: "was accepted", state.NoPass: "ended without a pass", state.Abandoned: "was abandoned",
 	}
+	if run.InConflict() {
+		words[state.NoPass] = "passed, and met a conflict"
+	}
 	first := fmt.Sprintf("The run %s after %s of %d", words[run.State()], state.Plural(len(run.Rounds), "round"), run.MaxRounds)
 	if reason := p.inline(run.Reason()); reason != "" {
 		first += ": " + reason

@@ -1,49 +1,12 @@
 package learn
 
 import (
-	"bufio"
-	"cmp"
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"loopgate/runner"
 	"loopgate/state"
 )
-
-// charge is one call that learning made. No run's row in the history holds it, so it has a file of its own.
-type charge struct {
-	Version int         `json:"version"`
-	At      time.Time   `json:"at"`
-	Role    state.Role  `json:"role"`
-	Usage   state.Usage `json:"usage"`
-}
-
-func chargesPath(store *state.Store) string { return filepath.Join(store.Dir(), "learning.jsonl") }
-
-// charge records a call, as far as it can: a reply that was paid for is worth more than its figure.
-func (l *Learner) charge(role state.Role, usage state.Usage) {
-	file, err := os.OpenFile(chargesPath(l.project.Store), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
-	if err == nil {
-		_ = json.NewEncoder(file).Encode(charge{state.Version, time.Now().UTC(), role, usage})
-		_ = file.Close()
-	}
-}
-
-// ask makes a call of a pass, and charges for it even if it fails.
-func (l *Learner) ask(ctx context.Context, e *runner.Engine, q runner.Apart) (runner.Answered, bool, error) {
-	before := len(e.Run().Calls)
-	answered, ok, err := e.AskApart(ctx, q)
-	for _, call := range e.Run().Calls[before:] {
-		l.charge(q.Role, call.Usage)
-	}
-	return answered, ok, err
-}
 
 // Cost is what reflect and improve have spent in a checkout, beside its runs.
 type Cost struct {
@@ -58,21 +21,20 @@ type Cost struct {
 // Charges are the calls that learning has made in a checkout.
 type Charges []charge
 
+type charge state.Charge
+
+// Plays reports a role that Cost counts.
+func Plays(role state.Role) bool { return role == reflector || role == matcher || role == verifier }
+
 // ReadCharges passes over a damaged line. With an error, it still gives what could be read.
 func ReadCharges(store *state.Store) (all Charges, err error) {
-	file, err := os.Open(chargesPath(store))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	lines := bufio.NewScanner(file)
-	for lines.Scan() {
-		if c := (charge{}); json.Unmarshal(lines.Bytes(), &c) == nil && c.Role != "" {
-			all = append(all, c)
+	charges, err := store.Charges()
+	for _, c := range charges {
+		if Plays(c.Role) {
+			all = append(all, charge(c))
 		}
 	}
-	return all, cmp.Or(lines.Err(), file.Close())
+	return all, err
 }
 
 // Since adds up the calls from a time on.

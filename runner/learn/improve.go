@@ -117,6 +117,14 @@ func New(project *runner.Project, run *state.Run) (runner.Policy, error) {
 	return policy{For(project, &vault.Vault{Root: frozen.Vault})}, err
 }
 
+// Labels speak of a lesson, where others speak of a maker's work.
+func (policy) Labels(*state.Run) runner.Labels {
+	return runner.Labels{
+		RejectHint: "Why not? The lesson is not offered again.", ExplainsGate: true,
+		AfterEdit: "If you reworded it, approving has it verified and shown again first.",
+	}
+}
+
 // Prompt is never asked for: no step is a maker's or a checker's.
 func (policy) Prompt(context.Context, *runner.Engine, state.Role) (string, error) { return "", nil }
 

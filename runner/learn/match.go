@@ -68,7 +68,7 @@ func (p policy) compare(ctx context.Context, e *runner.Engine) error {
 	if err != nil {
 		return err
 	}
-	answered, ok, err := p.ask(ctx, e, runner.Apart{Role: matcher, Prompt: prompt, Schema: matchSchema, Guarded: []string{p.vault.Root}})
+	answered, ok, err := e.AskApart(ctx, runner.Apart{Role: matcher, Prompt: prompt, Schema: matchSchema, Guarded: []string{p.vault.Root}})
 	if !ok {
 		return err
 	}

@@ -176,9 +176,6 @@ func (l *Learner) askReview(ctx context.Context, run *state.Run, caller runner.C
 		return vault.Review{}, err
 	}
 	answered, err := l.project.AskApart(ctx, caller, runner.Apart{Role: reflector, Prompt: prompt, Schema: reviewSchema, Guarded: []string{l.vault.Root}})
-	if answered.Called {
-		l.charge(reflector, answered.Usage)
-	}
 	if bill.add(answered); err != nil {
 		return vault.Review{}, err
 	}

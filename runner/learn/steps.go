@@ -67,7 +67,7 @@ func (p policy) verify(ctx context.Context, e *runner.Engine, c candidate) error
 		return err
 	}
 	ruling, err := rule(claim, proof, run.Prompts, func(q runner.Apart) (runner.Answered, error) {
-		answered, ok, err := p.ask(ctx, e, q)
+		answered, ok, err := e.AskApart(ctx, q)
 		if !ok && err == nil {
 			err = errAgain
 		}
@@ -166,6 +166,9 @@ func (p policy) settle(ctx context.Context, e *runner.Engine, c candidate) error
 }
 
 func (p policy) land(ctx context.Context, e *runner.Engine, c candidate) error {
+	if err := e.RequirePass(); err != nil {
+		return err
+	}
 	edit, err := p.plan(c.Target, c.Change)
 	if err != nil {
 		return settled(e, c, Refused, err.Error())

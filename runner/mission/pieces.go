@@ -8,6 +8,7 @@ import (
 	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/runner"
+	"loopgate/runner/internal/pass"
 	"loopgate/runner/tx"
 	"loopgate/state"
 )
@@ -50,6 +51,10 @@ func nextPiece(run *state.Run, subject string) piece {
 	case last.Merged:
 		next.Number, next.From = last.Number+1, last.To
 	}
+	// Work that was merged onto a newer base is all that is left, until a later piece is tried.
+	if back := run.LastSentBack(); back != nil && !slices.ContainsFunc(run.Rounds[back.Number:], func(r state.Round) bool { return state.HasMark(r.Marks, markPiece) }) {
+		next.From = run.Base
+	}
 	return next
 }
 
@@ -63,7 +68,7 @@ func (p policy) offer(run *state.Run, round *state.Round, told report) (runner.S
 	hold := func(why string) (runner.Step, bool) {
 		return runner.Step{Event: state.Marked{Kind: markHeld, Text: "the piece was not landed, and stays with the rest of the work: " + why}}, true
 	}
-	switch flags := round.Flags(); {
+	switch flags := pass.Doubts(run, round); {
 	case len(flags) > 0:
 		return hold("only the user may accept a flagged change: " + flags[0].String())
 	case lastPiece(run).Conflict:

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"loopgate/runner"
+	"loopgate/runner/internal/pass"
 	"loopgate/state"
 )
 
@@ -16,9 +16,6 @@ const (
 	refusedClaims = 5 // that claim completion and meet no more requirements
 	silentAudits  = 3 // whose advisor gave no usable verdict
 )
-
-// askLimit is how often the advisor is asked in one audit.
-const askLimit = 2
 
 // AuditRequest is the note by which the user asks for an audit. Neither agent is shown it.
 const AuditRequest = "Audit the mission when this round ends."
@@ -89,6 +86,15 @@ func (p policy) Next(run *state.Run) runner.Step {
 	return runner.Step{Event: p.betweenRounds(run)}
 }
 
+// Labels says when the advisor speaks, and that a stall needs only a hint.
+func (policy) Labels(run *state.Run) runner.Labels {
+	labels := runner.Labels{CheckerWaits: "Its turn comes when an audit is due."}
+	if Stalled(run) {
+		labels.GoOn = []string{`resume RUN -m "what to try"`}
+	}
+	return labels
+}
+
 func auditOf(round *state.Round) cause {
 	if causes := dataOf[cause](round.Marks, markAudit); len(causes) > 0 {
 		return causes[0]
@@ -141,24 +147,26 @@ func (p policy) audit(run *state.Run, round *state.Round, why cause) runner.Step
 		}
 		return runner.Step{Event: state.RoundFailed{Why: lead + fmt.Sprintf(format, args...)}}
 	}
-	red, verdict := state.Red(round.Checks), round.Verdict
+	answer, verdict := pass.Of(run), round.Verdict
 	switch {
-	case !round.Checked:
+	case answer.Needs == state.PhaseChecks:
 		return runner.Step{Phase: state.PhaseChecks}
-	case verdict == nil && len(round.Unread) < askLimit && callsAdvisor(round):
+	case round.Checked && verdict == nil && len(round.Unread) < pass.CheckerTries && callsAdvisor(round):
 		return runner.Step{Phase: state.PhaseChecker}
-	case len(red) > 0:
-		return fail("required checks are red: %s", strings.Join(red, ", "))
-	case verdict == nil:
+	case !answer.Passed() && (!round.Checked || len(state.Red(round.Checks)) > 0):
+		return fail("%s", answer.Failure)
+	case !answer.Passed() && verdict == nil && len(round.Unread) > 0:
 		return fail("the advisor gave no usable verdict: %s", round.Unread[len(round.Unread)-1])
-	case verdict.Verdict != state.Pass:
+	case !answer.Passed():
 		return fail("%s", tally(run, verdict))
 	case slices.ContainsFunc(run.Undelivered(), func(n state.Note) bool { return n.Text != AuditRequest }):
 		return fail("a note from the user came after the worker had started")
 	case p.Standing && p.closing(run) == "" && !round.ByUser:
 		return runner.Step{Event: p.betweenRounds(run)}
+	case answer.MayLand():
+		return p.land(run)
 	}
-	return p.certify(run, round)
+	return certificate(run, answer)
 }
 
 // callsAdvisor spares the cost for a claim on red checks. Any other audit is there to say where the work stands.
@@ -186,16 +194,10 @@ func tally(run *state.Run, verdict *state.Verdict) string {
 	return words
 }
 
-// certify follows green checks and a vetted pass on the round's snapshot.
-func (p policy) certify(run *state.Run, round *state.Round) runner.Step {
-	flags := len(round.Flags())
-	if !run.Spec.HumanGate && flags == 0 && run.LastLooked == "" {
-		return p.land(run)
-	}
-	words := fmt.Sprintf("Certified: %s on snapshot %.7s (%s).", tally(run, round.Verdict), round.Made.Snapshot, round.Made.Size())
-	if flags > 0 {
-		words += fmt.Sprintf(" It has %s.", state.Plural(flags, "integrity flag"))
-	}
+// certificate is the gate of a mission that has passed.
+func certificate(run *state.Run, answer pass.Answer) runner.Step {
+	round := run.Current()
+	words := fmt.Sprintf("Certified: %s on snapshot %.7s (%s).%s", tally(run, round.Verdict), round.Made.Snapshot, round.Made.Size(), answer.Remarks())
 	if queued := len(queuedFacts(run)); queued > 0 {
 		words += fmt.Sprintf(" `loopgate docent` lists %s not in the docs.", state.Plural(queued, "queued fact"))
 	}

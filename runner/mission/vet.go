@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"loopgate/internal/text"
+	"loopgate/runner/internal/pass"
 	"loopgate/state"
 )
 
@@ -24,7 +25,7 @@ func (policy) Vet(run *state.Run, verdict state.Verdict) (state.Verdict, error) 
 		if unmet := slices.IndexFunc(given, func(r state.RuleResult) bool { return !r.Met }); unmet >= 0 {
 			given = given[unmet:] // of two answers, the worse stands
 		}
-		if len(given) == 0 || strings.Trim(given[0].Evidence, " .…-") == "" {
+		if len(given) == 0 || !pass.HasEvidence(given[0]) {
 			missing = append(missing, fmt.Sprintf("R%d", number))
 		} else {
 			statuses = append(statuses, given[0])
@@ -47,7 +48,7 @@ func (policy) Vet(run *state.Run, verdict state.Verdict) (state.Verdict, error) 
 	if len(uncited) > 0 {
 		faults = append(faults, "it cited no part of the anchor, such as R1, in "+strings.Join(uncited, ", "))
 	}
-	if len(faults) > 0 && (verdict.Verdict == state.Pass || len(run.Current().Unread)+1 < askLimit) {
+	if len(faults) > 0 && (verdict.Verdict == state.Pass || len(run.Current().Unread)+1 < pass.CheckerTries) {
 		return state.Verdict{}, errors.New(strings.Join(faults, "; "))
 	}
 	return verdict, nil

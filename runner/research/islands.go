@@ -27,6 +27,9 @@ func follow(store *state.Store, id string) (*island, error) {
 		return nil, err
 	}
 	r, err := newRecord(store, follower.Run)
+	if err == nil {
+		r.catchUp(follower.Run)
+	}
 	return &island{r, follower}, err
 }
 

@@ -43,13 +43,6 @@ func (p *policy) Close(ctx context.Context, e *runner.Engine, spent state.Ended)
 	if err := p.gather(ctx, e, rest); err != nil {
 		return err
 	}
-	if p.Island == 1 {
-		total := run.Spend()
-		for _, peer := range p.peers {
-			total = total.Plus(peer.follower.Run.Spend())
-		}
-		rest.Text = fmt.Sprintf("on island 1 %s (all %d islands: %s)", rest.Text, p.Evolution.Islands, total)
-	}
 	if p.reached() {
 		rest.Text = "the target is reached"
 	}

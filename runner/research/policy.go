@@ -30,6 +30,11 @@ func New(p *runner.Project, run *state.Run) (runner.Policy, error) {
 	return &policy{record: r, project: p}, err
 }
 
+// Labels leads from the run to its archive.
+func (*policy) Labels(*state.Run) runner.Labels {
+	return runner.Labels{ExplainsGate: true, HasArchive: true}
+}
+
 // Next follows the iteration: select, maker, checks.
 func (p *policy) Next(run *state.Run) runner.Step {
 	p.catchUp(run)

@@ -79,7 +79,6 @@ func newRecord(store *state.Store, run *state.Run) (*record, error) {
 	r := &record{params: frozen, outcomes: map[search.Outcome]int{}, struck: map[string]bool{}}
 	r.search = search.New(&r.Problem, r.Island)
 	r.shelf = shelf{filepath.Join(store.RunDir(run.ID), "solutions"), r.SolutionFile}
-	r.catchUp(run)
 	return r, nil
 }
 

@@ -201,7 +201,7 @@ func Start(ctx context.Context, p *runner.Project, site Site, o Options, start S
 		}
 		options := o.Run
 		options.Spec, options.Policy, options.Budget = new(frozen.spec(island)), Kind, nil
-		options.Restart = options.Restart || island > 1
+		options.Restart, options.Outer = options.Restart || island > 1, lead
 		options.Scripted = !slices.ContainsFunc(site.Evolution.Agents, func(name string) bool { return !strings.HasPrefix(name, "scripted") })
 		if options.Params, err = json.Marshal(frozen); err != nil {
 			return "", err
@@ -252,7 +252,7 @@ func prepare(ctx context.Context, p *runner.Project, site Site) (seeds []string,
 	return earlier.seeds()
 }
 
-// spec is what the engine runs for one island. The islands share the iterations, the dollars and the tokens.
+// spec is what the engine runs for one island. The islands split the iterations, and share the first one's dollars and tokens.
 func (p params) spec(island int) specs.Spec {
 	spec, e := specs.Default(), p.Evolution
 	spec.Slug, spec.Goal = p.islandSlug(island), "Research: "+p.Name
@@ -261,9 +261,8 @@ func (p params) spec(island int) specs.Spec {
 	spec.Checker, spec.Measured = specs.NoChecker, true
 	spec.MaxRounds = (p.Loop.Iterations + e.Islands - island) / e.Islands
 	spec.Timeouts.Phase, spec.Budget = p.Loop.Timeout, p.Loop.Budget
-	spec.Budget.USD /= float64(e.Islands)
-	if spec.Budget.Tokens > 0 {
-		spec.Budget.Tokens = max(1, spec.Budget.Tokens/int64(e.Islands))
+	if island > 1 {
+		spec.Budget.USD, spec.Budget.Tokens = 0, 0
 	}
 	return spec
 }

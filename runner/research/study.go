@@ -130,7 +130,7 @@ func (s *Study) count(island *island) {
 		}
 	}
 	run := island.follower.Run
-	s.Spend = s.Spend.Plus(run.Spend())
+	s.Spend = s.Spend.Plus(run.OwnSpend(0))
 	if island.Island <= 1 && (run.Baseline == nil || island.lostSeeds()) {
 		s.unmeasured = island.Seeds
 	}

@@ -116,6 +116,10 @@ func Read(run *state.Run) Climb {
 			c.Breaker.count(false, false, "")
 			c.Attempts = append(c.Attempts, Attempt{Round: round.Number, Outcome: Unmeasured, Mode: mode, Circuit: c.Breaker.Circuit})
 		}
+		if round.SentBack != nil { // no earlier attempt fits the new base, so none may be gone back to
+			c.restart(Attempt{Round: round.Number, Snapshot: round.SentBack.Snapshot})
+			c.Breaker.reset()
+		}
 		rebased = rebased || round.Rebased
 		if round.Rebased || state.HasMark(round.Marks, circuitReset) {
 			c.Breaker.reset()

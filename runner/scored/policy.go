@@ -36,6 +36,15 @@ func (policy) Finish(ctx context.Context, e *runner.Engine) error {
 	return e.GoBack(ctx, c.offer().Snapshot)
 }
 
+// Labels points to the reward, and to the breaker once that has ended the run.
+func (policy) Labels(run *state.Run) runner.Labels {
+	labels := runner.Labels{CheckerWaits: "Its turn comes when the reward reaches the target.", ExplainsGate: true}
+	if run.Ending != nil && run.Ending.Limit == state.OutOfProgress {
+		labels.GoOn = []string{"history RUN", "reset circuit RUN"}
+	}
+	return labels
+}
+
 // Next follows the round: maker, checks, reward, and from the target on as for any spec.
 func (policy) Next(run *state.Run) runner.Step {
 	round, usual := run.Current(), runner.Review{}.Next(run)
@@ -148,7 +157,7 @@ func rebase(run *state.Run) runner.Step {
 }
 
 func remeasure(run *state.Run, snapshot, why string) runner.Step {
-	made := state.Made{Snapshot: run.Base}
+	made := state.Made{Snapshot: snapshot}
 	for _, round := range run.Rounds {
 		if round.Made != nil && (round.Made.Snapshot == snapshot || (run.InPlace && snapshot != run.Base)) {
 			made = *round.Made

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/runner"
+	"loopgate/state"
 	"loopgate/state/vault"
 )
 
@@ -88,6 +90,9 @@ func place(ctx context.Context, dir string) (project *runner.Project, discard fu
 	}
 	if _, err = git.Init(ctx, empty, "Start"); err == nil {
 		project, err = runner.Open(ctx, empty)
+	}
+	if err == nil { // so that the record of what the call cost outlasts the folder
+		project.Store = state.NewStore(filepath.Join(project.Cache, "..", "..", "no-project"), project.Repo.CommonDir)
 	}
 	return project, func() {
 		if _ = os.RemoveAll(empty); project != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/runner"
+	"loopgate/runner/internal/pass"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -127,14 +129,14 @@ type starter func(rules []string, frozen params) (id string, err error)
 
 // takeUp sets t.Run to a run that is ready to be driven. The last one goes on where it can, with its findings.
 func (t *Tx) takeUp(ctx context.Context, p *runner.Project, last *state.Run, more state.Extended, start starter) error {
-	if last == nil || last.Status == state.Abandoned || (last.Ending != nil && last.Ending.Limit == state.Conflict) {
+	if last == nil || last.Status == state.Abandoned || last.InConflict() {
 		return t.replace(p.Repo, last, start)
 	}
 	work, err := p.Repo.Tip(ctx, t.Branch())
 	if err != nil {
 		return err
 	}
-	if c, holds := standing(last.Marks); holds && c.Work != work && t.Commit == "" && (last.Gate != nil || !passed(last.Current())) {
+	if c, holds := standing(last.Marks); holds && c.Work != work && t.Commit == "" && (last.Gate != nil || !pass.Of(last).Passed()) {
 		return t.replace(p.Repo, last, start)
 	}
 	if last.Status == state.NoPass || more != (state.Extended{}) {
@@ -190,9 +192,9 @@ func judgesHere(root string) ([]string, error) {
 
 func judgesIn(run *state.Run) []string { return judgesOf(run.Spec.Checks, run.Config, run.Prompts) }
 
-// Sweep removes the workspace of a closing run once it has merged, since no later run has that slug.
+// Sweep removes the workspace of a closing run that has merged. Without it, the next run takes that workspace over.
 func Sweep(ctx context.Context, p *runner.Project, id string) {
-	if run, err := p.Store.Load(id); err == nil && run.Landed {
-		_ = p.Clean(ctx, runner.Sweep{Workspaces: []string{run.Spec.Slug}}) // `loopgate clean` gets what is left
+	if run, err := p.Store.Load(id); err == nil && run.Landed && run.Workspace != "" {
+		_ = p.Clean(ctx, runner.Sweep{Workspaces: []string{filepath.Base(filepath.Dir(run.Workspace))}}) // `loopgate clean` gets what is left
 	}
 }

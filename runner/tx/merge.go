@@ -12,6 +12,9 @@ import (
 
 // merge puts a candidate that passed on the base. Each step first looks whether it has been done.
 func (k *closing) merge(ctx context.Context, c candidate) error {
+	if err := k.e.RequirePass(); err != nil {
+		return err
+	}
 	if done, err := k.finishIfMerged(ctx); done || err != nil {
 		return err
 	}

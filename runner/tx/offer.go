@@ -9,6 +9,7 @@ import (
 
 	"loopgate/internal/git"
 	"loopgate/internal/text"
+	"loopgate/runner/internal/pass"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -47,7 +48,7 @@ func (k *closing) offer(ctx context.Context) error {
 	}
 	round := k.run.Current()
 	if last, _ := standing(k.run.Marks); last.Base == c.Base && last.Tree == c.Tree && last.Snapshot == k.run.Tip {
-		if c.Snapshot = last.Snapshot; passed(round) {
+		if c.Snapshot = last.Snapshot; pass.Of(k.run).Passed() {
 			return k.e.Mark(offered, "the verdict stands: this tree and its base are as they were", c)
 		}
 		if k.wouldOnlyAskAgain(round) {

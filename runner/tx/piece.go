@@ -13,6 +13,7 @@ import (
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/runner"
+	"loopgate/runner/internal/pass"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -35,6 +36,7 @@ type Result struct {
 	Limit   state.Limit // of a refusal
 	Branch  string      // holds the work unless Merged
 	Landing git.Landing // the base and the commit on it, if one was made
+	Onto    git.Head    // the base, after a conflict
 }
 
 // Land lands a piece from inside a step of e's run, and blocks until it is merged, refused or has to wait. The piece is
@@ -67,9 +69,13 @@ func Land(ctx context.Context, e *runner.Engine, piece Piece) (Result, error) {
 		}
 	}
 	if t.State != Merged {
-		return t.unmerged(last), nil
+		result := t.unmerged(last)
+		if result.Limit == state.Conflict {
+			result.Onto.Branch = t.Base
+			result.Onto.Commit, err = t.baseTip(ctx, e.Repo)
+		}
+		return result, err
 	}
-	Sweep(ctx, e.Project, t.Run)
 	verified, err := t.verified(ctx, e.Repo)
 	result := Result{Merged: true, Text: t.outcome(verified), Landing: t.landing()}
 	if last != nil && last.Ending != nil {
@@ -96,6 +102,13 @@ func stage(ctx context.Context, e *runner.Engine, piece Piece) (*Tx, Result, err
 		return nil, Result{}, err
 	}
 	from, onto := cmp.Or(t.Piece, piece.From), tip
+	if back := e.Run().LastSentBack(); back != nil && tip != "" && piece.From == back.SentBack.Base {
+		if merged, err := repo.Contains(ctx, tip, piece.From); err != nil {
+			return nil, Result{}, err
+		} else if !merged { // the maker has merged a newer base, so the branch gets that merge
+			from, onto = piece.From, piece.From
+		}
+	}
 	if tip == "" {
 		if onto, err = t.baseTip(ctx, repo); err != nil {
 			return nil, Result{}, err
@@ -111,6 +124,7 @@ func stage(ctx context.Context, e *runner.Engine, piece Piece) (*Tx, Result, err
 	}
 	if len(conflicts) > 0 {
 		result, err := setAside(ctx, e, t, piece, conflicts)
+		result.Onto = git.Head{Commit: onto, Branch: t.Base}
 		return nil, result, err
 	}
 	before, err := repo.Tree(ctx, onto)
@@ -120,7 +134,7 @@ func stage(ctx context.Context, e *runner.Engine, piece Piece) (*Tx, Result, err
 	case tree == before && tip == "":
 		return nil, Result{Merged: true, Text: "the change adds nothing to " + t.onto()}, nil
 	case tree != before:
-		commit, _, err := repo.Commit(ctx, t.Message, tree, onto)
+		commit, _, err := repo.Commit(ctx, t.Message, tree, slices.Compact([]string{cmp.Or(tip, onto), onto})...)
 		if err == nil {
 			err = repo.Advance(ctx, t.Branch(), tip, commit)
 		}
@@ -173,11 +187,11 @@ func startInner(ctx context.Context, e *runner.Engine, t *Tx, piece Piece, rules
 		if frozen.Work, err = e.Repo.Tip(ctx, t.Branch()); err != nil {
 			return "", err
 		}
-		if frozen.Proof, err = proofOf(ctx, e.Repo, outer.Base, round); err != nil {
+		if frozen.Proof, err = proofOf(ctx, e.Repo, outer, round); err != nil {
 			return "", err
 		}
 		if outer.Approved {
-			frozen.Accepted = round.Flags()
+			frozen.Accepted = pass.Doubts(outer, round)
 		}
 		if !outer.Approved && len(round.Flags()) > 0 {
 			frozen.Proof = nil // some flags come only from running the checks
@@ -190,11 +204,11 @@ func startInner(ctx context.Context, e *runner.Engine, t *Tx, piece Piece, rules
 	return e.StartInner(ctx, spec, outer.Task, Kind, encoded)
 }
 
-func proofOf(ctx context.Context, repo *git.Repo, base string, round *state.Round) (*proof, error) {
-	if !passed(round) {
+func proofOf(ctx context.Context, repo *git.Repo, outer *state.Run, round *state.Round) (*proof, error) {
+	if round != outer.Current() || round.Verdict == nil || !pass.Of(outer).Passed() {
 		return nil, nil
 	}
-	baseTree, err := repo.Tree(ctx, base)
+	baseTree, err := repo.Tree(ctx, outer.Base)
 	if err != nil {
 		return nil, err
 	}
@@ -215,7 +229,7 @@ func (t *Tx) unmerged(run *state.Run) Result {
 			result.Detail += fmt.Sprintf("\n- %s", entry.Finding)
 		}
 		if round := run.Current(); round != nil {
-			if round.Verdict != nil && !passed(round) {
+			if round.Verdict != nil && round.Verdict.Verdict != state.Pass {
 				result.Detail += "\nThe checker: " + round.Verdict.Summary
 			}
 			for _, check := range round.Checks {
@@ -246,7 +260,7 @@ func Conclude(e *runner.Engine, result Result) error {
 	case result.Waiting:
 		return e.Record(state.Paused{Cause: state.BySetup, Text: result.Text, Fix: result.Fix})
 	case result.Limit != "":
-		return e.Record(state.Branched{Branch: result.Branch}, state.Ended{Status: state.NoPass, Limit: result.Limit, Text: result.Text})
+		return e.Record(state.Branched{Branch: result.Branch}, state.Ended{Status: state.NoPass, Limit: result.Limit, Text: result.Text, Onto: result.Onto})
 	case result.Landing.Commit != "":
 		if err := e.Record(state.Planned{Landing: result.Landing}); err != nil {
 			return err

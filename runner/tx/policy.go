@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 	"time"
 
 	"loopgate/internal/git"
 	"loopgate/runner"
+	"loopgate/runner/internal/pass"
 	"loopgate/state"
 )
 
@@ -36,8 +36,7 @@ const (
 	stopped = "tx-stopped"
 
 	// mostVoids bounds what one close pays for verdicts on a base that keeps moving.
-	mostVoids  = 3
-	mostUnread = 2
+	mostVoids = 3
 )
 
 // params is what a closing run freezes.
@@ -92,11 +91,6 @@ func standing(marks []state.Marked) (c candidate, holds bool) {
 	return c, false
 }
 
-func passed(round *state.Round) bool {
-	return round != nil && !round.Closed && round.Checked && len(state.Red(round.Checks)) == 0 &&
-		round.Verdict != nil && round.Verdict.Verdict == state.Pass
-}
-
 func decided(round *state.Round, action state.Action) bool {
 	return slices.ContainsFunc(round.Decisions, func(d state.Decided) bool { return d.Action == action })
 }
@@ -105,6 +99,7 @@ func decided(round *state.Round, action state.Action) bool {
 func (p *policy) Next(run *state.Run) runner.Step {
 	round := run.Current()
 	c, holds := standing(run.Marks)
+	answer := pass.Of(run)
 	stop := func(limit state.Limit, why string) runner.Step {
 		return p.step(phaseStop, func(_ context.Context, k *closing) error { return k.stop(limit, why) })
 	}
@@ -122,42 +117,41 @@ func (p *policy) Next(run *state.Run) runner.Step {
 		return stop(noVerdict, "you rejected it")
 	case round.Closed:
 		return runner.Step{Event: state.RoundBegan{Round: round.Number + 1, Rechecks: round.Made, Why: "your answer"}}
-	case !round.Checked:
-		return runner.Step{Phase: state.PhaseChecks}
-	case len(state.Red(round.Checks)) > 0:
-		return stop(redChecks, "required checks are red: "+strings.Join(state.Red(round.Checks), ", "))
-	case round.Verdict == nil && len(round.Unread) < mostUnread:
-		return runner.Step{Phase: state.PhaseChecker}
-	case round.Verdict == nil:
-		return stop(noVerdict, "the checker's verdict was unreadable twice")
-	case round.Verdict.Verdict == state.Blocked:
-		return gate(state.Question, "The checker asks: "+round.Verdict.Summary)
-	case !passed(round):
-		return stop(noVerdict, "the checker failed it")
+	case answer.Needs != "":
+		return runner.Step{Phase: answer.Needs}
+	case answer.Asks != "":
+		return gate(state.Question, "The checker asks: "+answer.Asks)
+	case !answer.Passed() && len(state.Red(round.Checks)) > 0:
+		return stop(redChecks, answer.Failure)
+	case !answer.Passed():
+		return stop(noVerdict, answer.Failure)
 	case len(run.Undelivered()) > 0:
 		return runner.Step{Event: state.RoundBegan{Round: round.Number + 1, Rechecks: round.Made, Why: "your note"}}
-	case p.needsPerson(run, c):
-		return gate(state.Review, fmt.Sprintf("The checker passed the change (%s). It has %s, so it is merged only if you approve.",
-			round.Made.Size(), state.Plural(len(round.Flags()), "integrity flag")))
+	case answer.Waits && round.Excused == nil && p.accepted(run, c, answer.Doubts) != nil:
+		return runner.Step{Event: state.Excused{Doubts: p.accepted(run, c, answer.Doubts)}}
+	case answer.Waits:
+		return gate(state.Review, fmt.Sprintf("The checker passed the change (%s).%s It is merged only if you approve.", round.Made.Size(), answer.Remarks()))
 	}
 	return p.step(state.PhaseLand, func(ctx context.Context, k *closing) error { return k.merge(ctx, c) })
 }
 
-// needsPerson reports a flag that nobody has accepted for this very commit. A moved base alone does not ask again.
-func (p *policy) needsPerson(run *state.Run, c candidate) bool {
-	if decided(run.Current(), state.Approve) {
-		return false
-	}
-	var accepted []state.Flag
+// accepted picks the doubts that a person has accepted for this very commit, so that a moved base alone does not ask again.
+func (p *policy) accepted(run *state.Run, c candidate, doubts []state.Flag) (accepted []state.Flag) {
+	var seen []state.Flag
 	if p.Work == c.Work {
-		accepted = slices.Clone(p.Accepted)
+		seen = slices.Clone(p.Accepted)
 	}
 	for _, round := range run.Rounds {
 		if then, _ := standing(round.Marks); then.Work == c.Work && decided(&round, state.Approve) {
-			accepted = append(accepted, round.Flags()...)
+			seen = append(seen, pass.Doubts(run, &round)...)
 		}
 	}
-	return slices.ContainsFunc(run.Current().Flags(), func(flag state.Flag) bool { return !slices.Contains(accepted, flag) })
+	for _, doubt := range doubts {
+		if slices.Contains(seen, doubt) {
+			accepted = append(accepted, doubt)
+		}
+	}
+	return accepted
 }
 
 // closing is one step's view of the transaction and its run.

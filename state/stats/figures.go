@@ -12,6 +12,7 @@ type Figures struct {
 	Runs      int `json:"runs"`
 	Accepted  int `json:"accepted"`
 	NoPass    int `json:"noPass"`
+	Conflicts int `json:"conflicts,omitempty"`
 	Abandoned int `json:"abandoned"`
 	Flagged   int `json:"flagged"`
 	Scripted  int `json:"scripted"`
@@ -72,19 +73,20 @@ func count(yes bool) int {
 
 // tally is the sums that Figures are worked out from.
 type tally struct {
-	runs, accepted, noPass, flagged, scripted int
-	rounds, seconds, cost                     mean
-	needed                                    []Needed // by rounds
-	tokens                                    int64
-	withTokens, acceptedWithCost, partCost    int
-	grade                                     Grade
+	runs, accepted, noPass, conflicts, flagged, scripted int
+	rounds, seconds, cost                                mean
+	needed                                               []Needed // by rounds
+	tokens                                               int64
+	withTokens, acceptedWithCost, partCost               int
+	grade                                                Grade
 }
 
 func (t *tally) add(row *state.Row) {
 	accepted := row.Verdict == state.RowPass
 	t.runs++
 	t.accepted += count(accepted)
-	t.noPass += count(row.Verdict == state.RowNoPass)
+	t.noPass += count(row.Verdict == state.RowNoPass && !row.Conflict)
+	t.conflicts += count(row.Verdict == state.RowNoPass && row.Conflict)
 	t.flagged += count(row.Flagged)
 	t.scripted += count(row.Scripted)
 	if row.Rounds > 0 {
@@ -121,6 +123,7 @@ func (t *tally) merge(other *tally) {
 	t.runs += other.runs
 	t.accepted += other.accepted
 	t.noPass += other.noPass
+	t.conflicts += other.conflicts
 	t.flagged += other.flagged
 	t.scripted += other.scripted
 	t.rounds.add(other.rounds)
@@ -150,7 +153,8 @@ func sum(cells []*cell, of group) Figures {
 		t.merge(&c.tally)
 	}
 	f := Figures{
-		Runs: t.runs, Accepted: t.accepted, NoPass: t.noPass, Abandoned: t.runs - t.accepted - t.noPass, Flagged: t.flagged, Scripted: t.scripted,
+		Runs: t.runs, Accepted: t.accepted, NoPass: t.noPass, Conflicts: t.conflicts,
+		Abandoned: t.runs - t.accepted - t.noPass - t.conflicts, Flagged: t.flagged, Scripted: t.scripted,
 		PassRate: ratio(t.accepted, t.runs), MeanRounds: ratio(t.rounds.total, t.rounds.count), MeanSeconds: ratio(t.seconds.total, t.seconds.count),
 		Grade: t.grade, RoundsNeeded: t.needed, of: of,
 	}

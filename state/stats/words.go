@@ -37,6 +37,9 @@ func (r Report) Notes() []string {
 	if r.DamagedRows > 0 {
 		notes = append(notes, state.Plural(r.DamagedRows, "damaged row")+" skipped")
 	}
+	if r.Total.Conflicts > 0 {
+		notes = append(notes, state.Plural(r.Total.Conflicts, "run")+" passed and then met a conflict")
+	}
 	if r.Total.Scripted > 0 {
 		notes = append(notes, state.Plural(r.Total.Scripted, "scripted run"))
 	}
@@ -111,7 +114,10 @@ func Ago(at, now time.Time) string {
 	}
 }
 
-// Verdict reads "accepted", "no pass" or "abandoned".
+// Verdict reads "accepted", "no pass", "conflict" or "abandoned".
 func Verdict(row state.Row) string {
+	if row.Conflict {
+		return "conflict"
+	}
 	return map[string]string{state.RowPass: "accepted", state.RowNoPass: "no pass", state.RowAbandoned: "abandoned"}[row.Verdict]
 }

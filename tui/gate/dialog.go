@@ -48,11 +48,9 @@ func (d *dialog) footer() []keys.Binding {
 }
 
 func (m *Model) askNote() *dialog {
-	title, hint := "Reject with a note", "What must change? The checker will hold the maker to it."
+	title, hint := "Reject with a note", m.labels.RejectHint
 	if m.occasion != review {
 		title, hint = "Reply", "Both agents get your reply, and the run goes on."
-	} else if m.run.Land == state.LandByPolicy {
-		hint = "Why not? The lesson is not offered again."
 	}
 	return &dialog{kind: noting, field: field.New(m.theme, title, hint, m.draft)}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/state"
 	"loopgate/tui/layout"
@@ -29,6 +28,9 @@ func (m *Model) headline() []string {
 	if flags := len(round.Flags()); flags > 0 {
 		parts = append(parts, t.Warning.Bold(true).Render(theme.Warn+" "+state.Plural(flags, "flag")))
 	}
+	if merged := m.run.LandingCheck; merged != nil && len(state.Red(merged.Results)) > 0 {
+		parts = append(parts, t.Mark(false)+" merged tree")
+	}
 	if len(m.whole.cut) > 0 {
 		parts = append(parts, t.Warning.Render(theme.Warn+" diff cut"))
 	}
@@ -39,7 +41,7 @@ func (m *Model) headline() []string {
 	}
 	if passed := count(round.Checks, func(c state.CheckResult) bool { return c.Passed }); len(round.Checks) > 0 {
 		parts = append(parts, fmt.Sprintf("%s checks %d/%d", t.Mark(len(state.Red(round.Checks)) == 0), passed, len(round.Checks)))
-	} else if len(m.run.Checks()) == 0 && m.run.Spec.Autonomy.Edits() && m.occasion != checkpoint && m.run.Land != state.LandByPolicy {
+	} else if len(m.run.Checks()) == 0 && m.run.Spec.Autonomy.Edits() && m.occasion != checkpoint && m.labels.Approving != "" {
 		parts = append(parts, t.Warning.Render(theme.Warn+" no checks"))
 	}
 	if total := len(m.run.Rules()); total > 0 && round.Verdict != nil {
@@ -101,6 +103,16 @@ func (m *Model) evidence(width int) []string {
 		}
 	}
 	m.explain(s)
+	if merged := m.run.LandingCheck; merged != nil {
+		m.heading(s, "Checks on the tree that would land", "")
+		m.listResults(s, merged.Results)
+	}
+	if len(round.Exemptions) > 0 {
+		m.heading(s, "Exemptions", t.Muted.Render("what this pass does without"))
+		for _, exemption := range round.Exemptions {
+			s.Add(t.Text, t.Warning.Render(theme.Warn)+" ", exemption.String())
+		}
+	}
 	if verdict := round.Verdict; verdict != nil {
 		m.heading(s, "Checker", t.Mark(verdict.Verdict == state.Pass)+" "+text.Line(verdict.Verdict))
 		s.Add(t.Text, "", verdict.Summary)
@@ -149,14 +161,14 @@ func (m *Model) explain(s *layout.Sheet) {
 	t, round := m.theme, m.result()
 	if m.occasion != review {
 		titles := [...]string{checkpoint: "Go on?", question: "A question for you", stalled: "The run is stuck", outOfRounds: "No pass",
-			outOfBudget: "No pass", over: "Outcome"}
+			outOfBudget: "No pass", conflict: "Conflict", over: "Outcome"}
 		m.heading(s, titles[m.occasion], "")
 		s.Add(t.Text, "", m.reason)
 		if round.Failure != "" && !strings.Contains(m.reason, round.Failure) {
 			s.Add(t.Muted, "", fmt.Sprintf("Round %d: %s", round.Number, round.Failure))
 		}
 	}
-	if m.occasion == review && (m.run.Spec.Scored() || m.run.Spec.Measured || m.run.Land == state.LandByPolicy) {
+	if m.occasion == review && (m.labels.ExplainsGate || m.run.LandingCheck != nil || len(m.run.HandEdits) > 0) {
 		s.Add(t.Text, "", m.reason)
 	}
 	if m.run.KeptOn != "" && !strings.Contains(m.reason, m.run.KeptOn) {
@@ -174,7 +186,15 @@ func (m *Model) listChecks(s *layout.Sheet) {
 		return
 	}
 	m.heading(s, "Checks", "")
-	for _, check := range round.Checks {
+	m.listResults(s, round.Checks)
+	if proof := round.RedFirst; proof != nil {
+		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)
+	}
+}
+
+func (m *Model) listResults(s *layout.Sheet, results []state.CheckResult) {
+	t := m.theme
+	for _, check := range results {
 		words := check.Name + " " + check.Outcome() + " in " + layout.Span(check.Duration)
 		if check.Optional {
 			words += " (optional)"
@@ -196,9 +216,6 @@ func (m *Model) listChecks(s *layout.Sheet) {
 				s.Rows = append(s.Rows, t.Border.Render("  │ ")+t.Muted.Render(row))
 			}
 		}
-	}
-	if proof := round.RedFirst; proof != nil {
-		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)
 	}
 }
 
@@ -245,23 +262,9 @@ func (m *Model) listChanges(s *layout.Sheet) {
 	if more := len(changes) - listedFiles; more > 0 {
 		s.Add(t.Muted, "", fmt.Sprintf("and %d more", more))
 	}
-	if m.occasion == review && len(changes) > 0 && m.run.Land != state.LandByPolicy {
-		s.Add(t.Muted, "", m.landing())
+	if m.occasion == review && len(changes) > 0 && m.labels.Approving != "" {
+		s.Add(t.Muted, "", m.labels.Approving)
 	}
-}
-
-func (m *Model) landing() string {
-	switch {
-	case m.run.Land == git.LandCommit:
-		return "Approving commits this to your branch."
-	case m.run.Land == git.LandPR:
-		return "Approving merges this into the base branch, after green CI if there is a remote."
-	case m.run.Land == git.LandBranch:
-		return "Approving puts this on a new branch."
-	case m.run.InPlace:
-		return "This is already in your files. Approving accepts it."
-	}
-	return "Approving applies this to your files, without a commit."
 }
 
 func (m *Model) findingMark(entry state.Entry) string {

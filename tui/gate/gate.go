@@ -9,6 +9,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"loopgate/runner"
 	"loopgate/state"
 	"loopgate/tui/keys"
 	"loopgate/tui/scroll"
@@ -32,7 +33,7 @@ type (
 		Action                  state.Action
 		Snapshot, Note, Finding string
 	}
-	// Extend gives more rounds or a new budget.
+	// Extend gives more rounds or a new budget or, with neither, has a conflict merged.
 	Extend struct{ More state.Extended }
 	// Edit opens a path of the workspace. If that is empty, it opens the gate's file, or else the workspace itself.
 	Edit struct{ Path string }
@@ -64,15 +65,17 @@ const (
 	stalled
 	outOfRounds
 	outOfBudget
+	conflict
 	over // nothing is left to decide
 )
 
 // Model is one opening of the gate. The next opening is a new Model.
 type Model struct {
-	ctx   context.Context
-	theme *theme.Theme
-	repo  Differ
-	run   *state.Run
+	ctx    context.Context
+	theme  *theme.Theme
+	repo   Differ
+	run    *state.Run
+	labels runner.Labels
 
 	occasion         occasion
 	reason, snapshot string
@@ -100,7 +103,7 @@ type timerRang struct {
 // New returns the gate of a run that waits at one, or has finished. The run may change under it: see Refresh.
 func New(ctx context.Context, t *theme.Theme, repo Differ, run *state.Run) *Model {
 	m := &Model{
-		ctx: ctx, theme: t, repo: repo, run: run, occasion: over, reason: run.Reason(), snapshot: run.Tip,
+		ctx: ctx, theme: t, repo: repo, run: run, labels: (*runner.Project)(nil).Labels(run), occasion: over, reason: run.Reason(), snapshot: run.Tip,
 		lastLooked: run.LastLooked, round: -1, columns: [2]page{evidencePage, diffPage},
 	}
 	for i, round := range run.Rounds {
@@ -117,7 +120,9 @@ func New(ctx context.Context, t *theme.Theme, repo Differ, run *state.Run) *Mode
 		}
 	case run.Status == state.NoPass && run.Ending.Limit == state.OutOfBudget:
 		m.occasion = outOfBudget
-	case run.Status == state.NoPass && run.Ending.Limit != state.Conflict && run.Ending.Limit != state.PastDeadline:
+	case run.InConflict() && runner.CanGoBack(run):
+		m.occasion = conflict
+	case run.Status == state.NoPass && !run.InConflict() && run.Ending.Limit != state.PastDeadline:
 		m.occasion = outOfRounds
 	}
 	if !run.Spec.Autonomy.Edits() || (m.occasion == checkpoint && run.Gate.File != "") {
@@ -128,6 +133,9 @@ func New(ctx context.Context, t *theme.Theme, repo Differ, run *state.Run) *Mode
 	}
 	return m
 }
+
+// SetLabels gives the gate the words of its run's policy.
+func (m *Model) SetLabels(labels runner.Labels) { m.labels = labels }
 
 // Init loads the diff.
 func (m *Model) Init() tea.Cmd {
@@ -245,6 +253,8 @@ func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
 		m.showChosen()
 	case offered(moreKey):
 		m.dialog = m.askMore()
+	case offered(mergeKey):
+		return m.choose(Extend{}), nil
 	case offered(abandonKey):
 		m.dialog = &dialog{kind: abandoning}
 	case offered(keepKey):

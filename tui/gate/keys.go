@@ -9,6 +9,7 @@ var (
 	editKey    = keys.Binding{Keys: []string{"e"}, Short: "edit", Help: "Open the workspace, or a plan's list, in $VISUAL or $EDITOR; an edit is checked again"}
 	editFile   = keys.Binding{Keys: []string{"E"}, Short: "edit file", Help: "The same, for the file at the top of the diff"}
 	moreKey    = keys.Binding{Keys: []string{"+"}, Short: "more rounds", Help: "Give a run with no pass more rounds, or a new budget"}
+	mergeKey   = keys.Binding{Keys: []string{"m"}, Short: "have it merged", Help: "After a conflict, have the maker merge; then checks, checker and gate again"}
 	keepKey    = keys.Binding{Keys: []string{"b"}, Short: "keep on a branch", Help: "Keep the work on a branch, without landing it"}
 	abandonKey = keys.Binding{Keys: []string{"x"}, Short: "abandon", Help: "Abandon the run, after asking"}
 	laterKey   = keys.Binding{Keys: []string{"q"}, Short: "later", Help: "Leave it for later; the gate waits on disk"}
@@ -26,7 +27,7 @@ var (
 
 // Keys is the gate's part of the help.
 var Keys = keys.Section{Title: "Gate", Bindings: []keys.Binding{
-	approveKey, rejectKey, waiveKey, editKey, editFile, moreKey, keepKey, abandonKey, laterKey,
+	approveKey, rejectKey, waiveKey, editKey, editFile, moreKey, mergeKey, keepKey, abandonKey, laterKey,
 	nextPage, prevPage, pageKey, fileKey, sinceKey, roundsKey,
 }}
 
@@ -52,6 +53,8 @@ func (m *Model) offers() (main, rest []keys.Binding) {
 		add(&main, keep, keepKey)
 		main = append(main, abandonKey)
 		add(&rest, m.run.Spec.Autonomy.Edits(), editKey)
+	case conflict:
+		main = append(main, mergeKey)
 	case outOfRounds, outOfBudget:
 		add(&main, m.occasion == outOfRounds, moreKey)
 		add(&main, m.occasion == outOfBudget, moreKey.As("new budget"))

@@ -77,9 +77,13 @@ func (s *Screen) lessonNotes() []string {
 }
 
 // learningNotes is brief, since all notes share one row.
-func (s *Screen) learningNotes() []string {
-	if usd := s.charges.Since(s.spans[s.span].since).CostUSD; usd != nil {
-		return []string{"learning cost " + state.Dollars(*usd) + " more"}
+func (s *Screen) learningNotes() (notes []string) {
+	since := s.spans[s.span].since
+	if usd := s.charges.Since(since).CostUSD; usd != nil {
+		notes = append(notes, "learning cost "+state.Dollars(*usd)+" more")
 	}
-	return nil
+	if usd := stats.SumCharges(s.outside, since, learn.Plays).CostUSD; usd != nil {
+		notes = append(notes, "other calls cost "+state.Dollars(*usd))
+	}
+	return notes
 }

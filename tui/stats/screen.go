@@ -61,6 +61,7 @@ type Screen struct {
 	history    stats.History
 	effects    []learn.Effect
 	charges    learn.Charges
+	outside    []state.Charge
 	journals   map[string]bool // the runs that can still be opened
 	spans      []span
 	span       int
@@ -82,6 +83,7 @@ type (
 		history  stats.History
 		effects  []learn.Effect
 		charges  learn.Charges
+		outside  []state.Charge
 		journals map[string]bool
 		err      error
 	}
@@ -124,7 +126,8 @@ func (s *Screen) Init() tea.Cmd {
 			msg.effects, msg.err = learn.Effects(s.store)
 		}
 		msg.charges, _ = learn.ReadCharges(s.store) // they are only a note
-		ids, _ := s.store.IDs()                     // without them the figures still stand
+		msg.outside, _ = s.store.Charges()
+		ids, _ := s.store.IDs() // without them the figures still stand
 		for _, id := range ids {
 			msg.journals[id] = true
 		}
@@ -139,7 +142,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		return s.Init()
 	case loaded:
 		s.loaded, s.history, s.journals, s.effects = true, msg.history, msg.journals, msg.effects
-		s.charges = msg.charges
+		s.charges, s.outside = msg.charges, msg.outside
 		s.tab %= len(s.tabNames())
 		s.regroup()
 		return route.Fail(msg.err)

@@ -28,6 +28,7 @@ func (m *Model) syncGate() tea.Cmd {
 		m.gate, m.gateStop, m.atGate, m.gateIsDue = nil, stop, false, stop != 0 && m.waitsForPerson()
 		if stop != 0 {
 			m.gate = gate.New(m.ctx, m.theme, m.project.Repo, run)
+			m.gate.SetLabels(m.project.Labels(run))
 			cmds = append(cmds, m.gate.Init())
 		}
 		if m.gateIsDue && stop != m.knownStop {
@@ -59,13 +60,7 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 	case gate.ShowRounds:
 		m.atGate = false
 	case gate.Edit:
-		run := m.live.run
-		m.acting++
-		path, list := filepath.Join(run.Workspace, c.Path), c.Path == "" && run.Gate != nil && run.Gate.File != ""
-		if list {
-			path = run.Gate.File
-		}
-		return editor.Open(m.ctx, run.Workspace, path, func(err error) tea.Msg { return edited{m, list, err} })
+		return m.edit(c.Path)
 	case gate.Decide:
 		return m.act(func(ctx context.Context) acted { return decide(ctx, project, id, c) })
 	case gate.Extend:
@@ -93,6 +88,24 @@ func decide(ctx context.Context, project *runner.Project, id string, d gate.Deci
 	return acted{drive: run.Status == state.OnPause, say: d.Finding + " is waived.", err: err}
 }
 
+// edit opens the gate's file, or a path of the workspace, which no other run can take over meanwhile.
+func (m *Model) edit(path string) tea.Cmd {
+	m.acting++
+	if gate := m.live.run.Gate; path == "" && gate != nil && gate.File != "" {
+		return editor.Open(m.ctx, m.project.Repo.Root, gate.File, func(err error) tea.Msg { return edited{m, true, err} })
+	}
+	return func() tea.Msg {
+		dir, leave, err := m.project.Visit(m.ctx, m.id)
+		if err != nil {
+			return edited{m, false, err}
+		}
+		return editor.Open(m.ctx, dir, filepath.Join(dir, path), func(err error) tea.Msg {
+			leave()
+			return edited{m, false, err}
+		})()
+	}
+}
+
 // edited says that the editor has closed.
 type edited struct {
 	model *Model
@@ -103,13 +116,11 @@ type edited struct {
 // afterEditor looks for an edit even if the editor failed, since it may have saved first.
 func (m *Model) afterEditor(list bool, editorErr error) tea.Cmd {
 	m.acting--
-	onLesson := m.live.run.Land == state.LandByPolicy
+	afterEdit := m.labels().AfterEdit
 	// Keys meant for the editor may still be on their way, so the gate waits for a pause again.
 	return tea.Batch(tea.EnableMouseCellMotion, m.handle(route.Shown{}), m.act(func(ctx context.Context) acted {
-		if list && onLesson {
-			return acted{say: "If you reworded it, approving has it verified and shown again first.", err: editorErr}
-		} else if list {
-			return acted{say: "Your decision takes the list as you saved it.", err: editorErr}
+		if list {
+			return acted{say: afterEdit, err: editorErr}
 		}
 		changed, err := m.project.Recheck(ctx, m.id)
 		if changed && err == nil {

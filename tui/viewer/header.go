@@ -109,6 +109,9 @@ func (m *Model) stateLabel() string {
 		}
 		return t.Good.Render(theme.Pass + " accepted")
 	case state.NoPass:
+		if run.InConflict() {
+			return t.Warning.Bold(true).Render(theme.Warn + " conflict")
+		}
 		return t.Bad.Render(theme.Fail + " no pass")
 	case state.Abandoned:
 		return t.Muted.Render("abandoned")

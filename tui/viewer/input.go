@@ -5,7 +5,6 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"loopgate/runner/research"
 	"loopgate/state"
 	"loopgate/tui/field"
 	"loopgate/tui/keys"
@@ -59,7 +58,7 @@ func (m *Model) press(key tea.KeyMsg) tea.Cmd {
 		return m.drive()
 	case gateKey.Matches(key) && m.gate != nil:
 		return m.openGate()
-	case archiveKey.Matches(key) && m.live.run.Policy == research.Kind:
+	case archiveKey.Matches(key) && m.labels().HasArchive:
 		return route.Open(route.Research{ID: m.id, FromViewer: true})
 	case replayKey.Matches(key) && m.status().Finished():
 		return m.replayFrom(0)

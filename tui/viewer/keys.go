@@ -1,7 +1,6 @@
 package viewer
 
 import (
-	"loopgate/runner/research"
 	"loopgate/state"
 	"loopgate/tui/field"
 	"loopgate/tui/gate"
@@ -88,7 +87,7 @@ func (m *Model) Footer() []keys.Binding {
 	add(m.gate != nil && m.waitsForPerson(), gateKey)
 	add(m.gate != nil && !m.waitsForPerson(), gateKey.As("evidence"))
 	add(status == state.OnPause, resumeKey)
-	add(m.live.run.Policy == research.Kind, archiveKey)
+	add(m.labels().HasArchive, archiveKey)
 	add(m.takesNotes(), noteKey)
 	add(status == state.Running && !m.live.run.PauseAsked, pauseKey)
 	add(status == state.Running, stopKey)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"loopgate/internal/text"
-	"loopgate/runner/mission"
 	"loopgate/state"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
@@ -135,14 +134,10 @@ func (m *Model) whyEmpty(role state.Role) string {
 	switch run := m.story().run; {
 	case role == state.Checker && run.Spec.Unjudged():
 		return "The checks alone judge this run."
-	case role == state.Checker && run.Spec.Scored() && !m.round(m.loaded).Closed:
-		return "Its turn comes when the reward reaches the target."
 	case m.round(m.loaded).Closed || run.Status != state.Running:
 		return "Nothing in this round."
-	case role == state.Checker && run.Policy == mission.Kind:
-		return "Its turn comes when an audit is due."
 	case role == state.Checker:
-		return "Its turn comes after the maker's."
+		return m.labels().CheckerWaits
 	case m.loaded == 0 && run.RunningCheck == "setup":
 		return "Running setup: " + text.Line(run.Config.Setup)
 	case m.loaded == 0 && run.RunningCheck != "":

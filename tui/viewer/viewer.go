@@ -4,6 +4,7 @@
 package viewer
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -40,11 +41,12 @@ const (
 type Model struct {
 	Autoplay bool // start a replay as soon as the journal is read
 
-	ctx     context.Context
-	project *runner.Project
-	theme   *theme.Theme
-	id      string
-	owns    bool // leaving interrupts the run, and the screen closes when the run stands still
+	ctx          context.Context
+	project      *runner.Project
+	policyLabels *runner.Labels // see labels
+	theme        *theme.Theme
+	id           string
+	owns         bool // leaving interrupts the run, and the screen closes when the run stands still
 
 	feed    *feed
 	reading bool
@@ -235,4 +237,12 @@ func (m *Model) clock() time.Time {
 		return m.replay.clock
 	}
 	return m.now
+}
+
+// labels asks the run's policy once, since a frame must not wait for it. The gate asks again as it opens.
+func (m *Model) labels() runner.Labels {
+	if m.policyLabels == nil && m.live.run.ID != "" {
+		m.policyLabels = new(m.project.Labels(m.live.run))
+	}
+	return *cmp.Or(m.policyLabels, &runner.Labels{})
 }

@@ -11,7 +11,6 @@ import (
 
 	"loopgate/internal/proc"
 	"loopgate/runner"
-	"loopgate/runner/research"
 	"loopgate/specs"
 	"loopgate/state"
 	"loopgate/tui"
@@ -28,7 +27,7 @@ func (a *App) Drive(ctx context.Context, project *runner.Project, id string) err
 	var warnings []string
 	observer := &runner.Observer{Warn: func(text string) { warnings = append(warnings, text) }}
 	err := a.Show(ctx, project.Repo.Root, tui.Options{Project: project, Open: route.Watch{ID: id}, Owns: true, Drive: func(ctx context.Context, id string) error {
-		_, err := research.Drive(ctx, project, id, observer)
+		_, err := project.Drive(ctx, id, observer)
 		return err
 	}})
 	a.WarnAll(warnings)
@@ -47,7 +46,7 @@ func (a *App) DriveInLines(ctx context.Context, project *runner.Project, id stri
 	if run, err := project.Store.Load(id); err == nil && !run.Approved {
 		lines.Opening(run)
 	}
-	_, err := research.Drive(ctx, project, id, &runner.Observer{Event: lines.Event, Output: lines.Output, Warn: a.Warn})
+	_, err := project.Drive(ctx, id, &runner.Observer{Event: lines.Event, Output: lines.Output, Warn: a.Warn})
 	lines.EndLine()
 	a.ToldChange = lines.Change
 	if errors.As(err, new(*runner.Refusal)) {

@@ -126,6 +126,10 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 		p.Line("verdict: unreadable (%s)", e.Why)
 	case state.RoundFailed:
 		p.Line("round %d failed: %s", len(run.Rounds), e.Why)
+	case state.SentBack:
+		p.Line("back to the maker: %s", e.Why)
+	case state.Edited:
+		p.Line("changed while no agent was at work: %s", text.Few(e.Paths))
 	case state.Waiting:
 		p.Line("waiting %s, until %s; no round is spent", e.Until.Sub(event.At).Round(time.Second), e.Until.Local().Format("Mon 15:04:05"))
 	case state.Marked:
@@ -143,7 +147,7 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 }
 
 func (p *Printer) check(run *state.Run, result state.CheckResult) {
-	label := map[state.Phase]string{state.PhaseBaseline: "baseline", state.PhaseRedFirst: "old code"}[run.Phase]
+	label := map[state.Phase]string{state.PhaseBaseline: "baseline", state.PhaseRedFirst: "old code", state.PhaseLand: "landing check"}[run.Phase]
 	if label = cmp.Or(label, "check") + " " + result.Name; result.Name == "setup" && result.Command == run.Config.Setup {
 		label = result.Name
 	}

@@ -11,7 +11,6 @@ import (
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/runner"
-	"loopgate/runner/mission"
 	"loopgate/state"
 )
 
@@ -29,6 +28,11 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.NoPass) {
 		p.Line("")
 		p.evidence(run, result)
+	}
+	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.Accepted) {
+		for _, exemption := range result.Exemptions {
+			p.Line("exemption, %s", exemption)
+		}
 	}
 	if recap := run.Recap(); len(recap) > 0 && (run.Status == state.AtGate || run.Status.Finished()) {
 		p.Line("")
@@ -63,11 +67,11 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 	if latest, _ := project.Store.Latest(run.Spec.Slug); latest == run.ID {
 		name = run.Spec.Slug
 	}
-	if run.Ending != nil && run.Ending.Limit == state.Conflict && run.KeptOn != "" {
-		p.Line("  next: commit or stash your own work, then `git cherry-pick %s`", run.KeptOn)
-	}
-	for _, step := range nextSteps(run) {
+	for _, step := range nextSteps(run, project.Labels(run)) {
 		p.Line("  next: loopgate %s", strings.ReplaceAll(step, "RUN", name))
+	}
+	if run.InConflict() && run.KeptOn != "" {
+		p.Line("  next: to merge it yourself, commit or stash your own work, then `git cherry-pick %s`", run.KeptOn)
 	}
 	_, err = fmt.Fprint(a.Out, project.Secrets(run.Config).Mask(out.String()))
 	return run, err
@@ -78,6 +82,9 @@ func Standing(run *state.Run) string {
 		state.Running: "running (" + string(run.Phase) + ")", state.AtGate: "waiting at the gate", state.OnPause: "paused",
 		state.Accepted: "accepted", state.NoPass: "no pass", state.Abandoned: "abandoned",
 	}[run.State()]
+	if run.InConflict() {
+		words = "conflict"
+	}
 	if run.Undone {
 		words += ", then undone"
 	}
@@ -87,7 +94,7 @@ func Standing(run *state.Run) string {
 	return fmt.Sprintf("%s, round %d of %d, %s, %s", words, len(run.Rounds), run.MaxRounds, run.Elapsed(time.Now()).Round(time.Second), run.Spend())
 }
 
-func nextSteps(run *state.Run) []string {
+func nextSteps(run *state.Run, labels runner.Labels) []string {
 	var steps []string
 	if run.Unlanded() && run.State() != state.Running {
 		steps = append(steps, "diff RUN")
@@ -109,17 +116,8 @@ func nextSteps(run *state.Run) []string {
 		return nil
 	case run.Landed && !run.Undone:
 		return []string{"undo RUN, to take it back"}
-	case run.Ending.Limit == state.OutOfProgress && run.Spec.Scored():
-		steps = append(steps, "history RUN", "reset circuit RUN")
-	case mission.Stalled(run):
-		steps = append(steps, `resume RUN -m "what to try"`)
-	case run.Ending.Limit == state.PastDeadline:
-		steps = append(steps, "resume RUN --deadline 2h")
-	case run.Ending.Limit == state.OutOfRounds:
-		steps = append(steps, "resume RUN --rounds 2")
-	case run.Ending.Limit == state.OutOfBudget:
-		steps = append(steps, "resume RUN --budget CAPS")
 	}
+	steps = append(steps, labels.GoOn...)
 	if run.Unlanded() {
 		steps = append(steps, "keep RUN")
 	}
@@ -149,6 +147,14 @@ func (p *Printer) evidence(run *state.Run, round *state.Round) {
 			before = "; before the run it " + baseline.Outcome()
 		}
 		p.Line("check %s: %s%s", check.Name, check.Outcome(), before)
+	}
+	if merged := run.LandingCheck; merged != nil {
+		for _, check := range merged.Results {
+			p.Line("merged tree, check %s: %s", check.Name, check.Outcome())
+			if !check.Passed {
+				p.Quote(text.Ends(check.Output, 1500))
+			}
+		}
 	}
 	if round.Verdict != nil {
 		p.Line("checker: %s", round.Verdict.Verdict)

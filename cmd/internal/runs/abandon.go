@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopgate/runner"
-	"loopgate/runner/research"
 )
 
 func (a *app) abandonCommand() *cobra.Command {
@@ -16,10 +15,7 @@ func (a *app) abandonCommand() *cobra.Command {
 		Example: "  loopgate abandon bug-hunt",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.Act(func(ctx context.Context, project *runner.Project, id string) error {
-			if err := project.Abandon(ctx, id); err != nil {
-				return err
-			}
-			return research.EndIslands(ctx, project, id)
+			return project.Abandon(ctx, id)
 		}),
 	}
 }

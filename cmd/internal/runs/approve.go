@@ -29,5 +29,6 @@ func (a *app) approveCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().Var(cli.LandFlag(&decision.Land), "land", cli.LandHelp)
+	command.Flags().BoolVar(&decision.Force, "force", false, "land without running the checks on the merged tree; this is recorded")
 	return command
 }

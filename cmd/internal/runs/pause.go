@@ -8,7 +8,6 @@ import (
 
 	"loopgate/cmd/internal/cli"
 	"loopgate/runner"
-	"loopgate/state"
 )
 
 func (a *app) pauseCommand() *cobra.Command {
@@ -21,7 +20,7 @@ func (a *app) pauseCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: a.Act(func(ctx context.Context, project *runner.Project, id string) error {
 			err := project.Pause(ctx, id, now)
-			for err == nil && now && project.Store.Holder(state.SlugOf(id)).Run == id {
+			for err == nil && now && project.Store.Holder(id).Run == id {
 				time.Sleep(cli.PollEvery)
 				err = ctx.Err()
 			}

@@ -19,7 +19,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	var detached bool
 	command := &cobra.Command{
 		Use:   "resume [RUN]",
-		Short: "Go on with a paused or interrupted run, or give one more rounds",
+		Short: "Go on with a paused run, give one more rounds, or have a conflict merged",
 		Example: `  loopgate resume
   loopgate resume bug-hunt --rounds 2 --maker claude:opus`,
 		Args: cobra.MaximumNArgs(1),
@@ -29,7 +29,7 @@ func (a *app) resumeCommand() *cobra.Command {
 				return cli.Usage(err)
 			}
 			if run.State() == state.Running {
-				return cli.Usage(&state.BusyError{Slug: run.Spec.Slug, Holder: project.Store.Holder(run.Spec.Slug)})
+				return cli.Usage(&state.BusyError{Slug: run.Spec.Slug, Holder: project.Store.Holder(id)})
 			}
 			if more.Budget != nil {
 				*more.Budget = runner.Overlay(run.Budget, *more.Budget)
@@ -40,7 +40,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			if err := mission.CheckResume(run, more, time.Now()); err != nil {
 				return cli.Usage(err)
 			}
-			if more != (state.Extended{}) || mission.Stalled(run) {
+			if more != (state.Extended{}) || mission.Stalled(run) || (run.InConflict() && runner.CanGoBack(run)) {
 				if err := project.Extend(ctx, id, more); err != nil {
 					return err
 				}

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ type statsReport struct {
 	stats.Report
 	Lessons  []learn.Effect `json:"lessons"`
 	Learning learn.Cost     `json:"learning"`
+	Outside  stats.Outside  `json:"outsideRuns,omitzero"`
 }
 
 func (a *app) statsCommand() *cobra.Command {
@@ -50,9 +52,10 @@ func (a *app) statsCommand() *cobra.Command {
 			}
 			charges, err := learn.ReadCharges(project.Store)
 			if err != nil {
-				a.Warn("the cost of learning may be too low: " + err.Error())
+				a.Warn("the cost outside runs may be too low: " + err.Error())
 			}
-			report := statsReport{summary.Report(), effects, charges.Since(since)}
+			all, _ := project.Store.Charges() // its error has just been told
+			report := statsReport{summary.Report(), effects, charges.Since(since), stats.SumCharges(all, since, learn.Plays)}
 			if a.JSON {
 				return a.PrintJSON(report)
 			}
@@ -76,7 +79,7 @@ func (a *app) printStats(report statsReport) {
 	default:
 		a.Say("No run has finished here yet. `loopgate spec` lists what can run.")
 	}
-	if notes := append(report.Notes(), report.Learning.Notes()...); len(notes) > 0 {
+	if notes := slices.Concat(report.Notes(), report.Learning.Notes(), report.Outside.Notes()); len(notes) > 0 {
 		a.Say("\n%s", strings.Join(notes, "\n"))
 	}
 }

@@ -182,7 +182,7 @@ func runs(r request) (list []string) {
 		}
 		if offered[name] = true; len(list) < mostRunsOffered {
 			if run, err := r.store.Load(id); err == nil {
-				name += "\t" + (&presets.Outcome{State: run.State(), Undone: run.Undone}).String()
+				name += "\t" + (&presets.Outcome{State: run.State(), Undone: run.Undone, Conflict: run.InConflict()}).String()
 			}
 		}
 		list = append(list, name)

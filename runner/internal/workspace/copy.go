@@ -1,6 +1,7 @@
-package runner
+package workspace
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -51,8 +53,8 @@ func eachCopy(root string, patterns []string, visit func(name string, entry fs.D
 }
 
 // copyIn cannot be led out of the workspace by a link that an agent left there.
-func (w *worksite) copyIn() error {
-	root, patterns := w.project.Repo.Root, w.config.Copy
+func (w *Workspace) copyIn() error {
+	root, patterns := w.repo.Root, w.Config.Copy
 	if len(patterns) == 0 {
 		return nil
 	}
@@ -61,12 +63,15 @@ func (w *worksite) copyIn() error {
 		return err
 	}
 	defer target.Close()
+	sum := sha256.New()
+	defer func() { w.copies = fmt.Sprintf("%x", sum.Sum(nil)) }()
 	return eachCopy(root, patterns, func(name string, entry fs.DirEntry) error {
 		source := filepath.Join(root, name)
 		info, err := entry.Info()
 		if err != nil || entry.IsDir() || strings.Contains(path.Base(name), "editable") && path.Ext(name) == ".pyc" {
 			return err // the bytecode of an editable install's finder names the checkout
 		}
+		fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
 		link, _ := os.Readlink(source)
 		size, moved := info.Size(), w.routes.CopiedText(name, w.comesAlong)
 		if link != "" {
@@ -101,8 +106,9 @@ func (w *worksite) copyIn() error {
 }
 
 // comesAlong reports a path that a copy pattern names, or that lies in a folder which one names.
-func (w *worksite) comesAlong(name string) bool {
-	return name != "." && (w.isCopied(name) || w.comesAlong(path.Dir(name)))
+func (w *Workspace) comesAlong(name string) bool {
+	matches := func(pattern string) bool { return doublestar.MatchUnvalidated(path.Clean(pattern), name) }
+	return name != "." && (slices.ContainsFunc(w.Config.Copy, matches) || w.comesAlong(path.Dir(name)))
 }
 
 func copyFile(target *os.Root, name string, from io.Reader, info fs.FileInfo) error {
@@ -115,16 +121,16 @@ func copyFile(target *os.Root, name string, from io.Reader, info fs.FileInfo) er
 }
 
 // Secrets learns what to mask from the environment and the config's copy files.
-func (p *Project) Secrets(config specs.Config) *text.Masker {
+func Secrets(root string, config specs.Config) *text.Masker {
 	var contents []string
 	for _, pattern := range config.Copy {
 		var found []string
 		errTooMany := errors.New("a folder of dependencies, not of secrets")
-		err := eachCopy(p.Repo.Root, []string{pattern}, func(name string, entry fs.DirEntry) error {
+		err := eachCopy(root, []string{pattern}, func(name string, entry fs.DirEntry) error {
 			if len(found) == mostSecretFiles {
 				return errTooMany
 			}
-			if content, err := specs.ReadText(filepath.Join(p.Repo.Root, name), largestSecretFile); err == nil && !entry.IsDir() {
+			if content, err := specs.ReadText(filepath.Join(root, name), largestSecretFile); err == nil && !entry.IsDir() {
 				found = append(found, content)
 			}
 			return nil

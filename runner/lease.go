@@ -1,0 +1,114 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"loopgate/runner/internal/workspace"
+	"loopgate/state"
+)
+
+// lease finds a run a workspace in the pool.
+func (p *Project) lease(ctx context.Context, taker state.Started) (string, error) {
+	return p.pool().Lease(ctx, taker.ID, p.reclaim(ctx, func(run *state.Run, insist bool) bool {
+		if insist {
+			return run.Queue != "" && run.Queue == taker.Queue && (run.Status == state.AtGate || run.Status == state.NoPass)
+		}
+		// A person may still edit the work of a run with no pass, for as long as it can be resumed.
+		latest, _ := p.Store.Latest(run.Spec.Slug)
+		resumable := run.Status == state.NoPass && latest == run.ID && run.Spec.Slug != taker.Spec.Slug && !run.NoMaker && run.Outer == ""
+		return run.Status.Finished() && !resumable
+	}))
+}
+
+// reclaim takes a workspace from a run that no process is using and that can spare it, and first saves edits by hand.
+func (p *Project) reclaim(ctx context.Context, spares func(run *state.Run, insist bool) bool) workspace.Reclaim {
+	return func(owner string, insist bool) (done func(), ok bool) {
+		lock, err := p.Store.LockUnless(ctx, owner, func(time.Duration, state.Holder) bool { return true })
+		if err != nil {
+			return nil, false
+		}
+		_, _ = p.Store.Resolve(owner) // puts back a journal that `git clean` took
+		s, err := p.openLocked(lock, owner)
+		if err != nil {
+			return func() {}, errors.Is(err, fs.ErrNotExist) || errors.Is(err, state.ErrNoStart) || errors.Is(err, state.ErrForeign)
+		}
+		if !spares(s.run, insist) || s.rescue(ctx) != nil || (insist && s.giveUpWorkspace() != nil) {
+			s.close()
+			return nil, false
+		}
+		return s.close, true
+	}
+}
+
+func (s *session) giveUpWorkspace() error {
+	said := "another run of the queue has taken this one's workspace over"
+	if s.run.Current() != nil && s.run.Current().Edited {
+		said += "; your edits there were saved, and are checked before anything lands"
+	}
+	return errors.Join(s.notice("%s", said), s.record(state.Leased{}))
+}
+
+func (s *session) hasWorkspace() bool {
+	return s.run.InPlace || s.pool().Owner(s.run.Workspace) == s.run.ID
+}
+
+// openSite opens the run's workspace for as long as the session lasts. A run that has none leases one.
+func (s *session) openSite(ctx context.Context) (err error) {
+	if s.site != nil {
+		return nil
+	}
+	if !s.hasWorkspace() {
+		dir, err := s.lease(ctx, s.run.Started)
+		if err == nil {
+			err = s.record(state.Leased{Workspace: dir})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if s.site, err = s.pool().Open(ctx, s.run.Started, s.lock); errors.Is(err, workspace.ErrInUse) {
+		return pause(state.BySetup, err.Error(), "wait for it to stop")
+	}
+	return err
+}
+
+// Visit gives a person the workspace of a run that stands still, filled with its work. No other run takes it over
+// before leave is called.
+func (p *Project) Visit(ctx context.Context, id string) (dir string, leave func(), err error) {
+	s, err := p.open(ctx, id)
+	if err != nil {
+		return "", nil, err
+	}
+	defer s.close()
+	if s.run.InPlace {
+		return p.Repo.Root, func() {}, nil
+	}
+	if err = s.rescue(ctx); err == nil {
+		err = s.openSite(ctx)
+	}
+	if err == nil {
+		err = s.site.Rest(ctx, s.run.Tip)
+	}
+	if err == nil {
+		leave, err = workspace.Visit(s.run.Workspace)
+	}
+	return s.run.Workspace, leave, err
+}
+
+// setAside moves a workspace that git cannot read to where no run or clean-up touches it, and says so.
+func (s *session) setAside(cause error) (string, error) {
+	if s.run.InPlace {
+		return "its last edits are in your checkout only", nil
+	}
+	aside := filepath.Join(filepath.Dir(filepath.Dir(s.Cache)), "unsaved", filepath.Base(s.Cache), s.run.ID)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(s.run.Workspace, aside)); err != nil {
+		return "", fmt.Errorf("keep the work of %s: %w", s.run.ID, errors.Join(cause, err))
+	}
+	return fmt.Sprintf("its last edits could not be stored (%s), and are in %s", s.secrets.Mask(cause.Error()), aside), nil
+}
