@@ -25,8 +25,8 @@ docs:
 demo: build
 	@bin/loopgate demo
 
-# Many tests wait for a process, so twice as many run at once as there are cores.
-GOTEST = go test -timeout 45m -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN)))
+# Many tests wait for a process, so twice as many run at once as there are cores. Vetting is for make lint.
+GOTEST = go test -vet=off -timeout 45m -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN)))
 
 # CI adds RACE=-race, which needs a C compiler and takes about twice as long.
 test:

@@ -8,11 +8,15 @@ import (
 	"testing"
 
 	"loopgate/cmd/internal/cli"
+	"loopgate/internal/soak"
 	"loopgate/internal/text"
 	"loopgate/tui/tuitest"
 )
 
 func TestAFloodOfOutputStaysUnder60MiB(t *testing.T) {
+	if !soak.On() {
+		t.Skip("`make soak` runs it")
+	}
 	if runtime.GOOS != "linux" {
 		t.Skip("peak memory is read the Linux way")
 	}
