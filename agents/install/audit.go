@@ -103,11 +103,10 @@ func (j *job) guardsPushes() bool {
 	if err != nil {
 		return false
 	}
-	p, err := j.findPrePush(ctx, repo)
-	if err != nil {
-		return false
-	}
-	script, _ := j.read(p.path)
-	_, _, found := p.around(script)
-	return found && p.runs()
+	hooks, _ := pushProtection.findGitHooks(ctx, repo) // none is found where git's hooks are off
+	return slices.ContainsFunc(hooks, func(hook gitHook) bool {
+		script, _ := j.read(hook.path)
+		_, _, found := hook.around(script)
+		return found && hook.runs()
+	})
 }

@@ -65,11 +65,7 @@ func (j *job) putCommands(tool Tool, force bool) error {
 	if err != nil {
 		return err
 	}
-	files := tool.files()
-	for _, command := range customs {
-		path, content := tool.fileOf(command)
-		files[path] = content
-	}
+	files := tool.files(customs...)
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		if err := j.putCommand(path, stamp(files[path]), force); err != nil {
 			return err

@@ -81,9 +81,8 @@ func (t Tool) renderCustom(p prompt) string {
 }
 
 // customs reads the project's own commands.
-func (j *job) customs() ([]Command, error) {
+func (j *job) customs() (commands []prompt, _ error) {
 	files, _ := fs.Glob(os.DirFS(j.root), CommandsDir+"/[^.]*.md") // fails only for a bad pattern
-	var commands []Command
 	for _, file := range files {
 		source, err := specs.ReadText(j.abs(file), largestCommand)
 		if err != nil {
@@ -93,13 +92,9 @@ func (j *job) customs() ([]Command, error) {
 		if err != nil {
 			return nil, err
 		}
-		commands = append(commands, command)
+		commands = append(commands, command.prompt)
 	}
 	return commands, nil
-}
-
-func (t Tool) fileOf(c Command) (path, content string) {
-	return fill(t.commands, c.name), t.format(t, c.prompt, t.render(c.prompt))
 }
 
 // AddCommands gives these commands to each installed tool, and touches nothing else. With dry set it only reports.
@@ -109,8 +104,7 @@ func AddCommands(root string, commands []Command, dry bool) (Report, error) {
 	j.Tools = namesOf(installed)
 	for _, tool := range installed {
 		for _, command := range commands {
-			path, content := tool.fileOf(command)
-			err = errors.Join(err, j.putCommand(path, stamp(content), false))
+			err = errors.Join(err, j.putCommand(fill(tool.commands, command.name), stamp(tool.commandFile(command.prompt)), false))
 		}
 	}
 	return j.Report, err
@@ -120,19 +114,15 @@ func AddCommands(root string, commands []Command, dry bool) (Report, error) {
 func DropCommand(root, name string) (Report, error) {
 	return perform(root, func(j *job) (err error) {
 		for _, tool := range tools {
-			switch path := fill(tool.commands, name); {
+			path := fill(tool.commands, name)
+			switch _, by := j.inspect(path); {
 			case !j.exists(path):
-			case j.authorOf(path).unedited():
+			case by.unedited():
 				err = errors.Join(err, j.remove(path))
 			default:
-				j.record(path, Kept, keptBecause(j.authorOf(path)))
+				j.record(path, Kept, keptBecause(by))
 			}
 		}
 		return err
 	})
-}
-
-func (j *job) authorOf(path string) author {
-	_, by := j.inspect(path)
-	return by
 }

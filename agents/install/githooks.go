@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,18 +20,6 @@ const (
 	handOver    = `if [ -x "$0` + asideSuffix + `" ]; then exec "$0` + asideSuffix + `" "$@"; fi` + "\n"
 )
 
-// blockFormat reads the refs, and gives them back as stdin to the rest of the script.
-const blockFormat = `if %scommand -v loopgate >/dev/null 2>&1; then
-	loopgate_refs=$(cat)
-	if [ -n "$loopgate_refs" ]; then
-		printf '%%s\n' "$loopgate_refs" | loopgate hook --pre-push -- "$@" || exit 1
-		exec <<LOOPGATE_REFS
-$loopgate_refs
-LOOPGATE_REFS
-	fi
-fi
-`
-
 // gitHook is where one of a repository's hooks is, and what to put in it.
 type gitHook struct {
 	path          string
@@ -39,31 +28,33 @@ type gitHook struct {
 	sourced       bool // husky runs it with sh, whatever its mode and first line
 }
 
-func (j *job) findPrePush(ctx context.Context, repo *git.Repo) (gitHook, error) {
-	return j.findGitHook(ctx, repo, "pre-push", "guard", blockFormat)
-}
-
-// findGitHook takes the block as a format, with a place for conditions after its "if".
-func (j *job) findGitHook(ctx context.Context, repo *git.Repo, name, owner, format string) (gitHook, error) {
+func (s protection) findGitHooks(ctx context.Context, repo *git.Repo) (hooks []gitHook, _ error) {
 	dir, err := repo.HooksDir(ctx)
 	if err != nil {
-		return gitHook{}, err
+		return nil, err
 	}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return gitHook{}, fmt.Errorf("core.hooksPath is %s, which turns git's hooks off; unset it, or make it a folder", dir)
+		return nil, fmt.Errorf("core.hooksPath is %s, which turns git's hooks off; unset it, or make it a folder", dir)
 	}
+	for _, name := range slices.Sorted(maps.Keys(s.blocks)) {
+		hooks = append(hooks, gitHookIn(repo, dir, name, s.owner, s.blocks[name]))
+	}
+	return hooks, nil
+}
+
+func gitHookIn(repo *git.Repo, dir, name, owner, format string) gitHook {
 	blockStart := "# >>> loopgate " + owner
 	if owner != "guard" { // it has several hooks, which may be links to one script
 		blockStart += " " + name
 	}
 	p := gitHook{owner: owner, opening: blockStart + "\n"}
 	// Husky writes its _ folder afresh at each install, and runs the scripts beside it. It knows no refHook.
-	if name != refHook && filepath.Base(dir) == "_" && (filepath.Base(filepath.Dir(dir)) == ".husky" || j.exists(dir+"/husky.sh")) {
+	if name != refHook && filepath.Base(dir) == "_" && (filepath.Base(filepath.Dir(dir)) == ".husky" || fspath.Exists(dir+"/husky.sh")) {
 		dir, p.sourced = filepath.Dir(dir), true
 	}
 	p.path = filepath.Join(dir, name)
 	var conditions string
-	if j.isLink(p.path) { // other hooks may be links to the same script
+	if fspath.IsLink(p.path) { // other hooks may be links to the same script
 		conditions = `[ "${0##*/}" = ` + name + ` ] && `
 	}
 	common := fspath.Resolve(repo.CommonDir)
@@ -73,7 +64,7 @@ func (j *job) findGitHook(ctx context.Context, repo *git.Repo, name, owner, form
 		conditions += `[ "$(git rev-parse --git-common-dir)" -ef ` + text.ShellQuote(common) + ` ] && `
 	}
 	p.body = fmt.Sprintf(format, conditions)
-	return p, nil
+	return p
 }
 
 func (p gitHook) closing() string   { return "# <<< loopgate " + p.owner + "\n" }

@@ -14,6 +14,7 @@ type hookKind string
 const (
 	chatHook    hookKind = "--chat"
 	guardHook   hookKind = "--guard"
+	txHook      hookKind = "--tx"
 	stopHook    hookKind = "--stop"
 	startHook   hookKind = "--session-start"
 	failureHook hookKind = "--failure"

@@ -83,7 +83,7 @@ func markdown(body string, fields ...string) string {
 // userOnly keeps a model from choosing a command by itself, as the maker of a run otherwise might.
 const userOnly = "disable-model-invocation: true"
 
-func claudeCommand(_ Tool, p prompt, body string) string {
+func claudeCommand(p prompt, body string) string {
 	fields := []string{"description: " + jsonc.Quote(p.Description), userOnly}
 	if p.Hint != "" {
 		fields = append(fields, "argument-hint: "+jsonc.Quote(p.Hint))
@@ -103,7 +103,7 @@ func claudeSubagent(t Tool, p prompt, body string) string {
 	return markdown(body, "name: "+name, "description: "+jsonc.Quote(p.Description), "tools: "+p.Tools)
 }
 
-func geminiCommand(_ Tool, p prompt, body string) string {
+func geminiCommand(p prompt, body string) string {
 	value := "'''\n" + body + "'''"
 	if strings.Contains(body, "'''") { // it would end the literal
 		value = jsonc.Quote(body)
@@ -111,10 +111,10 @@ func geminiCommand(_ Tool, p prompt, body string) string {
 	return "description = " + jsonc.Quote(p.Description) + "\nprompt = " + value + "\n"
 }
 
-func codexSkill(_ Tool, p prompt, body string) string {
+func codexSkill(p prompt, body string) string {
 	return markdown(body, "name: loop-"+p.name, "description: "+jsonc.Quote(p.Description+". Use it only when the user names it."))
 }
 
-func cursorSkill(_ Tool, p prompt, body string) string {
+func cursorSkill(p prompt, body string) string {
 	return markdown(body, "name: loop-"+p.name, "description: "+jsonc.Quote(p.Description), userOnly)
 }

@@ -19,7 +19,7 @@ type Tool struct {
 	invocation string // what the user types, with * for the name
 	subagent   string // the name of a subagent, with * for its role
 	arguments  string // what stands for the words after the command
-	format     func(Tool, prompt, string) string
+	format     func(p prompt, body string) string
 	hooks      hookFile
 }
 
@@ -103,11 +103,13 @@ func (t Tool) commandPrompts() []prompt {
 	return slices.DeleteFunc(prompts("commands"), func(p prompt) bool { return p.Subagents && t.subagents == "" })
 }
 
-// files renders all that the tool is given, by path.
-func (t Tool) files() map[string]string {
+func (t Tool) commandFile(p prompt) string { return t.format(p, t.render(p)) }
+
+// files renders all that the tool is given, the project's own commands included, by path.
+func (t Tool) files(customs ...prompt) map[string]string {
 	files := map[string]string{}
-	for _, command := range t.commandPrompts() {
-		files[fill(t.commands, command.name)] = t.format(t, command, t.render(command))
+	for _, command := range append(t.commandPrompts(), customs...) {
+		files[fill(t.commands, command.name)] = t.commandFile(command)
 	}
 	if t.subagents != "" {
 		for _, role := range prompts("agents") {
