@@ -13,6 +13,7 @@ import (
 
 	"loopgate/agents/internal/transport"
 	"loopgate/internal/proc"
+	"loopgate/internal/text"
 )
 
 // Request is one call to an agent, which starts with a fresh context.
@@ -46,6 +47,13 @@ type invocation struct {
 	ownSandbox bool                                // the CLI confines its own commands, and cannot do so inside our confinement
 }
 
+// option adds a flag with its value, unless that is empty.
+func (inv *invocation) option(flag, value string) {
+	if value != "" {
+		inv.argv = append(inv.argv, flag, value)
+	}
+}
+
 // Call runs the agent to its end, passing each event to emit, never concurrently. The error is a *Failure, or the
 // context's if that was cancelled. Reply.Usage and Reply.Quota are filled in either way.
 func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, error) {
@@ -66,7 +74,7 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 	events := &gatherer{emit: emit}
 	t := newTranscript(events.add)
 	t.wantsStructured, t.budgetUSD = req.Schema != nil, req.BudgetUSD
-	stdout, stderr := inv.decoder(t), newDiagnostics(t)
+	stdout, stderr := inv.decoder(t), &diagnostics{t: t, kept: text.NewWindow(maxToolResult)}
 	command := transport.Command{
 		Argv: inv.argv, Dir: req.Dir, Env: slices.Concat(req.Env, inv.env), Unset: append(inv.unset, checksVariable),
 		Stdin: inv.stdin, Stdout: flushing{stdout, events}, Stderr: flushing{stderr, events}, Raw: req.Raw,

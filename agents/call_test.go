@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/proc"
 	"loopgate/specs"
 )
@@ -150,7 +151,7 @@ func TestGuardedTreeCannotBeWritten(t *testing.T) {
 		if got := call(t, agent, Request{Dir: dir, Edits: true, Guarded: []string{checkout}}); got.Text != "Done." {
 			t.Fatalf("got %+v", got)
 		}
-		toldCodex := strings.Contains(read(t, dir+"/args"), tomlString(realPath(checkout))+`="read"`)
+		toldCodex := strings.Contains(read(t, dir+"/args"), tomlString(fspath.Resolve(checkout))+`="read"`)
 		if own := name == "codex"; exists(checkout+"/made") != own || toldCodex != own {
 			t.Errorf("written: %v, left to the CLI's sandbox: %v", exists(checkout+"/made"), toldCodex)
 		}

@@ -79,9 +79,7 @@ func (c claude) prepare(model string, req Request) (invocation, error) {
 	}
 	path := filepath.Join(req.Scratch, "settings.json")
 	inv.argv = append(inv.argv, "--settings", path)
-	if model != "" {
-		inv.argv = append(inv.argv, "--model", model)
-	}
+	inv.option("--model", model)
 	if req.BudgetUSD > 0 {
 		inv.argv = append(inv.argv, "--max-budget-usd", strconv.FormatFloat(max(req.BudgetUSD, 0.0001), 'f', 4, 64))
 	}
@@ -106,11 +104,9 @@ func claudeAccount() claudeSettings {
 	user.get("awsAuthRefresh", &settings.AWSAuthRefresh)
 	user.get("awsCredentialExport", &settings.AWSCredentialExport)
 	user.get("gcpAuthRefresh", &settings.GCPAuthRefresh)
-	var permissions, env jsonObject
-	user.get("permissions", &permissions)
-	permissions.get("deny", &settings.Permissions.Deny)
+	user.child("permissions").get("deny", &settings.Permissions.Deny)
 	settings.Permissions.Deny = slices.DeleteFunc(settings.Permissions.Deny, func(rule string) bool { return rule == "" })
-	user.get("env", &env)
+	env := user.child("env")
 	for name, raw := range env {
 		value := string(raw) // a number or a boolean
 		env.get(name, &value)

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"loopgate/agents/internal/transport"
+	"loopgate/internal/fspath"
 )
 
 // codex is the Codex CLI.
@@ -33,7 +34,7 @@ func (c codex) prepare(model string, req Request) (invocation, error) {
 	config("permissions.loopgate.filesystem", codexFilesystem(req))
 	config("permissions.loopgate.network.enabled", "true") // tests listen on loopback
 	if !req.Edits {
-		config("projects", fmt.Sprintf(`{%s={trust_level="untrusted"}}`, tomlString(realPath(req.Dir))))
+		config("projects", fmt.Sprintf(`{%s={trust_level="untrusted"}}`, tomlString(fspath.Resolve(req.Dir))))
 	}
 	if req.Hook != nil {
 		command := hookCommand(req.Hook, "codex")
@@ -41,9 +42,7 @@ func (c codex) prepare(model string, req Request) (invocation, error) {
 		config("hooks.PreToolUse", fmt.Sprintf(`[{hooks=[{type="command",command=%s,timeout=%d}]}]`, tomlString(command), hookTimeout))
 		config("hooks.state", fmt.Sprintf(`{"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash=%q}}`, codexHookHash(command)))
 	}
-	if model != "" {
-		inv.argv = append(inv.argv, "-m", model)
-	}
+	inv.option("-m", model)
 	if req.Schema != nil {
 		schema, err := parseSchema(req.Schema)
 		if err != nil {
@@ -75,7 +74,7 @@ func codexFilesystem(req Request) string {
 	grant := func(mode string, paths ...string) {
 		for _, path := range paths {
 			if filepath.IsAbs(path) && exists(path) {
-				access[realPath(path)] = mode
+				access[fspath.Resolve(path)] = mode
 			}
 		}
 	}
@@ -108,13 +107,6 @@ func toolCaches() []string {
 		paths = append(paths, filepath.Join(home, name))
 	}
 	return paths
-}
-
-func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return path
 }
 
 func (codex) preflight(ctx context.Context, _ string) (Readiness, *Failure) {

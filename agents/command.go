@@ -3,6 +3,7 @@ package agents
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -33,6 +34,30 @@ func (c command) prepare(model string, req Request) (invocation, error) {
 	return inv, err
 }
 
+// largestArgument is Linux's limit, less room for a flag's name.
+const largestArgument = 128<<10 - 256
+
+// deliver returns the arguments and the stdin that give the command its prompt.
+func (c command) deliver(req Request) (argv []string, stdin string, err error) {
+	var value string
+	switch c.prompt {
+	case specs.PromptArgument:
+		value = strings.ReplaceAll(req.Prompt, "\x00", "\ufffd")
+		if len(value) > largestArgument {
+			return nil, "", fmt.Errorf("its prompt is %d KiB and an argument holds under 128; set prompt: file or stdin for this agent", len(value)>>10)
+		}
+		if strings.HasPrefix(value, "-") { // or it would be read as a flag
+			value = "\n" + value
+		}
+	case specs.PromptFile:
+		value = filepath.Join(req.Scratch, "prompt.md")
+		err = writePrivate(value, []byte(req.Prompt))
+	default:
+		return c.argv, req.Prompt, nil
+	}
+	return specs.PlacePrompt(c.argv, value), "", err
+}
+
 func (c command) preflight(_ context.Context, dir string) (Readiness, *Failure) {
 	program := c.argv[0]
 	if strings.Contains(program, "/") && !filepath.IsAbs(program) && dir != "" {
@@ -55,7 +80,7 @@ func (c command) fix(kind FailureKind) string {
 }
 
 func (command) decoder(t *transcript) transport.Decoder {
-	return &plainText{t: t, reply: text.NewWindow(maxReply - cutNotice)}
+	return &plainText{t: t, reply: newReply()}
 }
 
 type plainText struct {
@@ -65,12 +90,6 @@ type plainText struct {
 }
 
 func (d *plainText) Write(p []byte) (int, error) {
-	if d.t.shown > maxShown { // nothing more is shown, so nothing need be held back
-		d.take(d.held)
-		d.take(p)
-		d.held = nil
-		return len(p), nil
-	}
 	d.held = append(d.held, p...)
 	n := settled(d.held)
 	d.take(d.held[:n])

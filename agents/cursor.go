@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"loopgate/agents/internal/transport"
+	"loopgate/internal/fspath"
 )
 
 // cursor is the Cursor CLI. This adapter follows its documentation, and has not been run against it.
@@ -18,7 +19,7 @@ type cursor struct{}
 // cursorProgram is never "cursor", which opens the editor; and "agent" only if that common name is Cursor's.
 func cursorProgram() string {
 	if _, err := exec.LookPath("cursor-agent"); err != nil {
-		if path, err := exec.LookPath("agent"); err == nil && strings.Contains(realPath(path), "cursor-agent") {
+		if path, err := exec.LookPath("agent"); err == nil && strings.Contains(fspath.Resolve(path), "cursor-agent") {
 			return "agent"
 		}
 	}
@@ -33,10 +34,9 @@ func (c cursor) prepare(model string, req Request) (invocation, error) {
 	} else {
 		argv = append(argv, "--mode", "ask") // leaving out --force would still allow edits
 	}
-	if model != "" {
-		argv = append(argv, "--model", model)
-	}
-	return invocation{argv: argv, stdin: transport.OneWay(req.Prompt), decoder: c.decoder}, nil
+	inv := invocation{argv: argv, stdin: transport.OneWay(req.Prompt), decoder: c.decoder}
+	inv.option("--model", model)
+	return inv, nil
 }
 
 func (cursor) preflight(ctx context.Context, _ string) (Readiness, *Failure) {

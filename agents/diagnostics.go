@@ -16,10 +16,6 @@ type diagnostics struct {
 	kept *text.Window
 }
 
-func newDiagnostics(t *transcript) *diagnostics {
-	return &diagnostics{t: t, kept: text.NewWindow(maxToolResult)}
-}
-
 func (d *diagnostics) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
 		d.line = append(d.line, piece[:min(len(piece), maxDiagnosticLine-len(d.line))]...)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"loopgate/internal/text"
@@ -59,44 +58,36 @@ func (a Agent) explain(f *Failure) *Failure {
 // Limit before Transient, because each one's wordings contain the next one's.
 var wordings = []struct {
 	kind    FailureKind
-	pattern string
+	pattern func() *regexp.Regexp
 }{
-	{Billing, `credit balance is too low|org's monthly usage limit|spend(ing)? (limit|cap)|usage allocation has been disabled|` +
+	{Billing, text.Pattern(`credit balance is too low|org's monthly usage limit|spend(ing)? (limit|cap)|usage allocation has been disabled|` +
 		`insufficient_quota|quota exceeded\. check your plan|specified api usage limits|billing_error|payment required|` +
-		`billing (is not|to be) enabled|out of credits`},
-	{Transient, `temporarily limiting requests`}, // goes on: "(not your usage limit)"
-	{Limit, `you've (hit|reached) your [^·∙\n]{0,40}limit|out of extra usage|(hour|weekly|daily|session|usage) limit reached|` +
-		`usage_limit_reached|exhausted your (capacity|daily quota)|terminalquotaerror|exceeded your current quota`},
-	{Login, `not logged in|(oauth|access|refresh) token (has |was )?(expired|revoked|been revoked)|token could not be refreshed|` +
+		`billing (is not|to be) enabled|out of credits`)},
+	{Transient, text.Pattern(`temporarily limiting requests`)}, // goes on: "(not your usage limit)"
+	{Limit, text.Pattern(`you've (hit|reached) your [^·∙\n]{0,40}limit|out of extra usage|(hour|weekly|daily|session|usage) limit reached|` +
+		`usage_limit_reached|exhausted your (capacity|daily quota)|terminalquotaerror|exceeded your current quota`)},
+	{Login, text.Pattern(`not logged in|(oauth|access|refresh) token (has |was )?(expired|revoked|been revoked)|token could not be refreshed|` +
 		`(invalid|incorrect) (x-)?api.key|api key (not valid|expired)|invalid authentication|authentication_(failed|error)|` +
 		`please run /login|401 unauthorized|(status|error):? 401\b|missing environment variable|set an auth method|` +
-		`invalid auth method|must specify the gemini_api_key|manual authorization is required|error authenticating|authentication required`},
-	{Setup, `(unknown|unrecognized) (option|argument|feature|configuration field)|unexpected argument|error loading config|` +
+		`invalid auth method|must specify the gemini_api_key|manual authorization is required|error authenticating|authentication required`)},
+	{Setup, text.Pattern(`(unknown|unrecognized) (option|argument|feature|configuration field)|unexpected argument|error loading config|` +
 		`model_not_found|model\b[^\n]{0,80}(not found|does not exist|may not exist|not supported)|requested entity was not found|` +
 		`(not (running )?in(side)? a trusted|untrusted) (directory|folder|workspace)|prompt is too long|` +
-		`input exceeds the maximum length|caller does not have permission|403 forbidden|workspace trust required`},
-	{Transient, `(api error|status|http):? \(?(408|429|5\d\d)\b|\(429\)|too many requests|rate.limit (reached|exceeded|error)|` +
+		`input exceeds the maximum length|caller does not have permission|403 forbidden|workspace trust required`)},
+	{Transient, text.Pattern(`(api error|status|http):? \(?(408|429|5\d\d)\b|\(429\)|too many requests|rate.limit (reached|exceeded|error)|` +
 		`overloaded|at capacity|high demand|no capacity available|resource has been exhausted|resource_exhausted|` +
 		`service (is currently )?unavailable|bad gateway|internal (server )?error|fetch failed|api error: terminated|` +
 		`econn(refused|reset)|etimedout|enotfound|eai_again|connection (refused|dropped|failed|error|reset)|` +
-		`stream disconnected|waiting for network|request timed out|returned an empty response`},
+		`stream disconnected|waiting for network|request timed out|returned an empty response`)},
 }
-
-// compiledWordings waits for the first failure: work done at start-up is paid by every hook call.
-var compiledWordings = sync.OnceValue(func() (patterns []*regexp.Regexp) {
-	for _, w := range wordings {
-		patterns = append(patterns, regexp.MustCompile(w.pattern))
-	}
-	return patterns
-})
 
 // classify reads the error text of a failed call. It must never be given a model's prose or a tool's output.
 func classify(message string, now time.Time) *Failure {
 	failure := &Failure{Kind: Crashed, Message: message}
 	plain := strings.ToLower(strings.ReplaceAll(message, "’", "'"))
-	for i, pattern := range compiledWordings() {
-		if pattern.MatchString(plain) {
-			failure.Kind = wordings[i].kind
+	for _, wording := range wordings {
+		if wording.pattern().MatchString(plain) {
+			failure.Kind = wording.kind
 			break
 		}
 	}

@@ -36,9 +36,7 @@ func (g gemini) prepare(model string, req Request) (invocation, error) {
 	} else {
 		inv.argv = append(inv.argv, "--approval-mode", "default", "--allowed-mcp-server-names", rand.Text())
 	}
-	if model != "" {
-		inv.argv = append(inv.argv, "--model", model)
-	}
+	inv.option("--model", model)
 	if err := makeGeminiHome(home, req); err != nil {
 		return inv, err
 	}
@@ -86,7 +84,7 @@ func makeGeminiHome(home string, req Request) error {
 
 // geminiSettings is the user's settings with ours laid over them.
 func geminiSettings(path string, req Request) (jsonObject, error) {
-	var settings, hooks, general jsonObject
+	var settings jsonObject
 	if err := readJSON(path, &settings); err != nil {
 		return nil, err
 	}
@@ -97,16 +95,13 @@ func geminiSettings(path string, req Request) (jsonObject, error) {
 		delete(settings, "hooks")
 		delete(settings, "mcpServers")
 	}
-	if settings.get("general", &general); general["maxAttempts"] == nil {
+	if settings.child("general")["maxAttempts"] == nil {
 		settings.set(4, "general", "maxAttempts")
 	}
 	settings.set(true, "security", "folderTrust", "enabled") // off, every repository's settings would load
 	// On GitHub Actions, or by a setting, Gemini hides unlisted variables from hooks and commands.
-	var security, redaction jsonObject
 	var allowed []string
-	settings.get("security", &security)
-	security.get("environmentVariableRedaction", &redaction)
-	redaction.get("allowed", &allowed)
+	settings.child("security").child("environmentVariableRedaction").get("allowed", &allowed)
 	for _, entry := range req.Env {
 		name, _, _ := strings.Cut(entry, "=")
 		allowed = append(allowed, name)
@@ -114,8 +109,7 @@ func geminiSettings(path string, req Request) (jsonObject, error) {
 	settings.set(append(allowed, checksVariable), "security", "environmentVariableRedaction", "allowed")
 	if req.Hook != nil {
 		var before []json.RawMessage
-		settings.get("hooks", &hooks)
-		hooks.get("BeforeTool", &before)
+		settings.child("hooks").get("BeforeTool", &before)
 		handler := hookHandler{Type: "command", Command: hookCommand(req.Hook, "gemini"), Timeout: hookTimeout * 1000}
 		settings.set(append(before, encode(hookGroup{Hooks: []hookHandler{handler}})), "hooks", "BeforeTool")
 		settings.set(true, "hooksConfig", "enabled")

@@ -37,12 +37,8 @@ type geminiStream struct {
 }
 
 func (gemini) decoder(t *transcript) transport.Decoder {
-	s := &geminiStream{t: t}
-	s.newMessage()
-	return transport.JSONLines(s.event)
+	return transport.JSONLines((&geminiStream{t: t, message: newReply()}).event)
 }
-
-func (s *geminiStream) newMessage() { s.message = text.NewWindow(maxReply - cutNotice) }
 
 func (s *geminiStream) event(e geminiEvent) {
 	switch e.Type {
@@ -52,13 +48,13 @@ func (s *geminiStream) event(e geminiEvent) {
 			s.t.say(e.Content)
 		}
 	case "tool_use":
-		s.newMessage()
+		s.message = newReply()
 		s.t.toolCall(e.ToolID, e.ToolName, e.Parameters.summary())
 	case "tool_result":
-		s.newMessage()
+		s.message = newReply()
 		s.t.toolResult(e.ToolID, cmp.Or(e.Output, e.Error.Message), e.Status == "error")
 	case "error":
-		s.newMessage()
+		s.message = newReply()
 		s.looped = s.looped || strings.HasPrefix(e.Message, "Loop detected")
 		if e.Severity == "warning" {
 			s.t.warn(e.Message)

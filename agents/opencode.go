@@ -40,9 +40,7 @@ func (o opencode) prepare(model string, req Request) (invocation, error) {
 		env:   []string{"OPENCODE_DB=:memory:", "OPENCODE_DISABLE_AUTOUPDATE=1"},
 		unset: []string{"OPENCODE_PURE", "OPENCODE_AUTO_SHARE"},
 	}
-	if model != "" {
-		inv.argv = append(inv.argv, "--model", model)
-	}
+	inv.option("--model", model)
 	if req.Edits {
 		inv.argv = append(inv.argv, "--auto")
 	} else if file := opencodeProjectPlugin(req.Dir); file != "" {
@@ -72,12 +70,12 @@ func (o opencode) prepare(model string, req Request) (invocation, error) {
 
 // opencodeConfig adds ours to whatever configuration the user passes in the same variable.
 func opencodeConfig(plugin string) (string, error) {
-	config := map[string]json.RawMessage{}
+	config := jsonObject{}
 	if err := jsonc.Unmarshal(os.Getenv(opencodeConfigVariable), &config); err != nil || config == nil {
 		return "", fmt.Errorf("%s is not a JSON object", opencodeConfigVariable)
 	}
 	var plugins []json.RawMessage
-	_ = json.Unmarshal(config["plugin"], &plugins) // usually absent
+	config.get("plugin", &plugins)
 	config["plugin"] = encode(append(plugins, encode((&url.URL{Scheme: "file", Path: plugin}).String())))
 	config["agent"] = json.RawMessage(`{"loopgate":{"mode":"primary","permission":{"*":"deny"}}}`)
 	config["share"], config["snapshot"] = json.RawMessage(`"disabled"`), json.RawMessage(`false`)

@@ -70,20 +70,15 @@ type opencodeStream struct {
 }
 
 func (opencode) decoder(t *transcript) transport.Decoder {
-	s := &opencodeStream{t: t}
-	s.newStep()
+	s := &opencodeStream{t: t, message: newReply()}
 	s.Decoder = transport.JSONLines(s.event)
 	return s
-}
-
-func (s *opencodeStream) newStep() {
-	s.message, s.reason, s.failure = text.NewWindow(maxReply-cutNotice), "", nil
 }
 
 func (s *opencodeStream) event(e opencodeEvent) {
 	switch state := e.Part.State; e.Type {
 	case "step_start":
-		s.newStep()
+		s.message, s.reason, s.failure = newReply(), "", nil
 	case "text":
 		_, _ = s.message.Write([]byte(e.Part.Text + "\n"))
 		s.t.say(e.Part.Text)

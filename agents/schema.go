@@ -14,13 +14,18 @@ type jsonObject map[string]json.RawMessage
 // get decodes a key into target, and leaves target alone if the key is absent or of another type.
 func (o jsonObject) get(key string, target any) { _ = json.Unmarshal(o[key], target) }
 
+// child is a copy of the object under a key. It is empty if there is none.
+func (o jsonObject) child(key string) (child jsonObject) {
+	if o.get(key, &child); child == nil {
+		return jsonObject{}
+	}
+	return child
+}
+
 // set stores value at a path of keys, making objects on the way.
 func (o jsonObject) set(value any, path ...string) {
 	if len(path) > 1 {
-		var child jsonObject
-		if o.get(path[0], &child); child == nil {
-			child = jsonObject{}
-		}
+		child := o.child(path[0])
 		child.set(value, path[1:]...)
 		value = child
 	}

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -140,6 +141,9 @@ func (t *transcript) conclude() {
 	}
 }
 
+// newReply gathers a message that comes in pieces.
+func newReply() *text.Window { return text.NewWindow(maxReply - cutNotice) }
+
 // bounded cleans s and keeps at most limit bytes of its two ends.
 func bounded(s string, limit int) string {
 	if s = text.Clean(s); len(s) <= limit {
@@ -165,10 +169,5 @@ type toolInput struct {
 }
 
 func (in toolInput) summary() string {
-	for _, s := range []string{in.Command, in.FilePath, in.Pattern, in.Path, in.DirPath, in.URL, in.Query} {
-		if s != "" {
-			return s
-		}
-	}
-	return in.Description
+	return cmp.Or(in.Command, in.FilePath, in.Pattern, in.Path, in.DirPath, in.URL, in.Query, in.Description)
 }
