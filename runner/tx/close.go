@@ -53,16 +53,12 @@ func Close(ctx context.Context, p *runner.Project, o CloseOptions) (id string, e
 	case last != nil && last.State() == state.Running:
 		return "", &runner.Refusal{Err: &state.BusyError{Slug: t.Branch(), Holder: p.Store.Holder(t.Branch())}}
 	}
-	if err := t.refuseUncommitted(ctx, p.Repo, o); err != nil {
+	if err := t.refuseUncommitted(ctx, o); err != nil {
 		return "", err
 	}
-	prompts, err := presets.PromptOverrides(p.Repo.Root)
+	judges, prompts, err := judgesHere(p.Repo.Root)
 	if err != nil {
 		return "", &runner.Refusal{Err: err}
-	}
-	judges, err := judgesHere(p.Repo.Root)
-	if err != nil {
-		return "", err
 	}
 	message := cmp.Or(strings.TrimSpace(text.Clean(o.Message)), t.Message)
 	// A verdict covers the message too, and a run never outlasts a change to its checks.
@@ -90,22 +86,22 @@ func Close(ctx context.Context, p *runner.Project, o CloseOptions) (id string, e
 		})
 	}
 	if renew {
-		err = t.replace(p.Repo, last, start)
+		err = t.replace(last, start)
 	} else {
 		err = t.takeUp(ctx, p, last, state.Extended{Checker: o.Checker, Budget: o.Budget}, start)
 	}
 	return t.Run, err
 }
 
-func (t *Tx) refuseUncommitted(ctx context.Context, repo *git.Repo, o CloseOptions) error {
-	head, err := repo.Head(ctx)
+func (t *Tx) refuseUncommitted(ctx context.Context, o CloseOptions) error {
+	head, err := t.repo.Head(ctx)
 	if err != nil || head.Branch != t.Branch() || o.Committed || t.Commit != "" {
 		return err
 	}
-	if err := repo.Ready(ctx); err != nil {
+	if err := t.repo.Ready(ctx); err != nil {
 		return &runner.Refusal{Err: err}
 	}
-	paths, err := repo.Uncommitted(ctx)
+	paths, err := t.repo.Uncommitted(ctx)
 	if paths = slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(o.Ours, path) }); len(paths) > 0 {
 		return refuse("only commits are merged, and there is uncommitted work in %s; commit it, or leave it out with --committed", text.Few(paths))
 	}
@@ -130,24 +126,24 @@ type starter func(rules []string, frozen params) (id string, err error)
 // takeUp sets t.Run to a run that is ready to be driven. The last one goes on where it can, with its findings.
 func (t *Tx) takeUp(ctx context.Context, p *runner.Project, last *state.Run, more state.Extended, start starter) error {
 	if last == nil || last.Status == state.Abandoned || last.InConflict() {
-		return t.replace(p.Repo, last, start)
+		return t.replace(last, start)
 	}
 	work, err := p.Repo.Tip(ctx, t.Branch())
 	if err != nil {
 		return err
 	}
 	if c, holds := standing(last.Marks); holds && c.Work != work && t.Commit == "" && (last.Gate != nil || !pass.Of(last).Passed()) {
-		return t.replace(p.Repo, last, start)
+		return t.replace(last, start)
 	}
 	if last.Status == state.NoPass || more != (state.Extended{}) {
 		if err := p.Extend(ctx, last.ID, more); err != nil {
 			return err
 		}
 	}
-	return t.save(p.Repo)
+	return t.save()
 }
 
-func (t *Tx) replace(repo *git.Repo, last *state.Run, start starter) (err error) {
+func (t *Tx) replace(last *state.Run, start starter) (err error) {
 	frozen := params{Slug: t.Slug, OpenedAt: t.OpenedAt}
 	var rules []string
 	if last != nil {
@@ -161,7 +157,7 @@ func (t *Tx) replace(repo *git.Repo, last *state.Run, start starter) (err error)
 	if t.Run, err = start(rules, frozen); err != nil {
 		return err
 	}
-	return t.save(repo)
+	return t.save()
 }
 
 func (t *Tx) spec(prompts map[string]string, rules []string) (specs.Spec, error) {
@@ -172,22 +168,19 @@ func (t *Tx) spec(prompts map[string]string, rules []string) (specs.Spec, error)
 	return spec, err
 }
 
-// judgesHere is judgesOf for a run that would start now.
-func judgesHere(root string) ([]string, error) {
-	config, err := specs.LoadConfig(root)
-	if err != nil {
-		return nil, &runner.Refusal{Err: err}
-	}
-	prompts, err := presets.PromptOverrides(root)
-	if err != nil {
-		return nil, &runner.Refusal{Err: err}
+// judgesHere is judgesOf for a run that would start now, with the prompts that it would have.
+func judgesHere(root string) (judges []string, prompts map[string]string, _ error) {
+	config, configErr := specs.LoadConfig(root)
+	prompts, promptsErr := presets.PromptOverrides(root)
+	if err := cmp.Or(configErr, promptsErr); err != nil {
+		return nil, nil, err
 	}
 	checks := config.Checks
 	if checks == nil {
 		checks = specs.SurveyOf(root).Checks()
 	}
 	config.Setup = cmp.Or(config.GuessSetup(root, checks), config.Setup)
-	return judgesOf(checks, config, prompts), nil
+	return judgesOf(checks, config, prompts), prompts, nil
 }
 
 func judgesIn(run *state.Run) []string { return judgesOf(run.Spec.Checks, run.Config, run.Prompts) }

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"strings"
 
-	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/runner/gh"
 )
@@ -20,17 +19,15 @@ const (
 	prMerged = "MERGED"
 )
 
-// pulls is the pull requests of one repository.
-type pulls struct{ repo *git.Repo }
-
 // ghFailure is a call that a person may be able to make work.
 type ghFailure struct{ text, fix string }
 
 func (f *ghFailure) Error() string { return f.text + "; " + f.fix }
 
-// call returns the output on failure too. GH_REPO would aim it at another repository than the one that is pushed to.
-func (g pulls) call(ctx context.Context, stdin string, args ...string) ([]byte, error) {
-	out, err := gh.Call{Args: append([]string{"pr"}, args...), Dir: g.repo.Root, Env: []string{"GH_REPO="}, Stdin: stdin}.Run(ctx)
+// gh runs `gh pr`, and returns the output on failure too. GH_REPO would aim it at another repository than the one
+// that is pushed to.
+func (t *Tx) gh(ctx context.Context, stdin string, args ...string) ([]byte, error) {
+	out, err := gh.Call{Args: append([]string{"pr"}, args...), Dir: t.repo.Root, Env: []string{"GH_REPO="}, Stdin: stdin}.Run(ctx)
 	failure, failed := errors.AsType[*gh.Failure](err)
 	said := fmt.Sprintf("gh pr %s: %v", args[0], err)
 	switch {
@@ -47,8 +44,8 @@ func (g pulls) call(ctx context.Context, stdin string, args ...string) ([]byte, 
 	return out, err
 }
 
-func (g pulls) query(ctx context.Context, into any, args ...string) error {
-	out, err := g.call(ctx, "", args...)
+func (t *Tx) ghJSON(ctx context.Context, into any, args ...string) error {
+	out, err := t.gh(ctx, "", args...)
 	if err == nil && json.Unmarshal(out, into) != nil {
 		err = &ghFailure{fmt.Sprintf("gh pr %s printed %q, which is not the JSON asked for", args[0], text.Head(string(out), 200)), "upgrade gh"}
 	}
@@ -56,13 +53,13 @@ func (g pulls) query(ctx context.Context, into any, args ...string) error {
 }
 
 // aim names the branches, and the repository if gh would have to choose among remotes.
-func (g pulls) aim(ctx context.Context, t *Tx, args ...string) ([]string, error) {
+func (t *Tx) aim(ctx context.Context, args ...string) ([]string, error) {
 	args = append(args, "--head", t.Branch(), "--base", t.Base)
-	remotes, err := g.repo.Remotes(ctx)
+	remotes, err := t.repo.Remotes(ctx)
 	if err != nil || len(remotes) == 1 {
 		return args, err
 	}
-	address, err := g.repo.RemoteURL(ctx, t.Remote)
+	address, err := t.repo.RemoteURL(ctx, t.Remote)
 	if parsed, err := url.Parse(address); err == nil && parsed.Scheme == "https" {
 		parsed.User = nil // it may hold a token
 		address = parsed.String()
@@ -70,15 +67,15 @@ func (g pulls) aim(ctx context.Context, t *Tx, args ...string) ([]string, error)
 	return append(args, "--repo", address), err
 }
 
-// open returns the address of the branch's open pull request, or "". A fork's branch of the same name is not it.
-func (g pulls) open(ctx context.Context, t *Tx) (string, error) {
-	args, err := g.aim(ctx, t, "list", "--state", "open", "--json", "url,isCrossRepository")
+// findPull returns the address of the branch's open pull request, or "". A fork's branch of the same name is not it.
+func (t *Tx) findPull(ctx context.Context) (string, error) {
+	args, err := t.aim(ctx, "list", "--state", "open", "--json", "url,isCrossRepository")
 	var found []struct {
 		URL               string
 		IsCrossRepository bool
 	}
 	if err == nil {
-		err = g.query(ctx, &found, args...)
+		err = t.ghJSON(ctx, &found, args...)
 	}
 	for _, pr := range found {
 		if !pr.IsCrossRepository {
@@ -88,12 +85,12 @@ func (g pulls) open(ctx context.Context, t *Tx) (string, error) {
 	return "", err
 }
 
-func (g pulls) create(ctx context.Context, t *Tx, title, body string) (string, error) {
-	args, err := g.aim(ctx, t, "create", "--title", title, "--body-file", "-")
+func (t *Tx) createPull(ctx context.Context, title, body string) (string, error) {
+	args, err := t.aim(ctx, "create", "--title", title, "--body-file", "-")
 	if err != nil {
 		return "", err
 	}
-	out, err := g.call(ctx, body, args...)
+	out, err := t.gh(ctx, body, args...)
 	if words := strings.Fields(string(out)); err == nil && len(words) > 0 && strings.Contains(words[len(words)-1], "/pull/") {
 		return words[len(words)-1], nil
 	}
@@ -105,8 +102,8 @@ type pullRequest struct {
 	MergeCommit                    struct{ Oid string }
 }
 
-func (g pulls) view(ctx context.Context, url string) (pr pullRequest, err error) {
-	err = g.query(ctx, &pr, "view", url, "--json", "state,headRefOid,baseRefName,mergeCommit")
+func (t *Tx) viewPull(ctx context.Context) (pr pullRequest, err error) {
+	err = t.ghJSON(ctx, &pr, "view", t.URL, "--json", "state,headRefOid,baseRefName,mergeCommit")
 	return pr, err
 }
 
@@ -116,37 +113,37 @@ type tally struct {
 	failed          []string
 }
 
-// checks goes by the list and not the exit code, which is 0 for a cancelled check and 1 for both red and none.
-func (g pulls) checks(ctx context.Context, url string) (t tally, err error) {
-	out, err := g.call(ctx, "", "checks", url, "--json", "name,bucket,link")
+// pullChecks goes by the list and not the exit code, which is 0 for a cancelled check and 1 for both red and none.
+func (t *Tx) pullChecks(ctx context.Context) (sum tally, err error) {
+	out, err := t.gh(ctx, "", "checks", t.URL, "--json", "name,bucket,link")
 	var checks []struct{ Name, Bucket, Link string }
 	if unread := json.Unmarshal(out, &checks); unread != nil {
 		if err != nil && strings.Contains(err.Error(), "no checks reported") {
-			return t, nil
+			return sum, nil
 		}
-		return t, cmp.Or(err, error(&ghFailure{"gh pr checks printed no list of checks", "upgrade gh"}))
+		return sum, cmp.Or(err, error(&ghFailure{"gh pr checks printed no list of checks", "upgrade gh"}))
 	}
 	for _, check := range checks {
 		switch check.Bucket {
 		case "pass":
-			t.passed++
+			sum.passed++
 		case "pending":
-			t.pending++
+			sum.pending++
 		case "skipping":
 		default:
-			t.failed = append(t.failed, strings.TrimSpace(check.Name+" "+check.Link))
+			sum.failed = append(sum.failed, strings.TrimSpace(check.Name+" "+check.Link))
 		}
 	}
-	return t, nil
+	return sum, nil
 }
 
-// merge has GitHub refuse if the head is any other commit.
-func (g pulls) merge(ctx context.Context, url, head, subject, body string) error {
-	_, err := g.call(ctx, body, "merge", url, "--squash", "--match-head-commit", head, "--subject", subject, "--body-file", "-")
+// mergePull has GitHub refuse if the head is any other commit.
+func (t *Tx) mergePull(ctx context.Context, head, subject, body string) error {
+	_, err := t.gh(ctx, body, "merge", t.URL, "--squash", "--match-head-commit", head, "--subject", subject, "--body-file", "-")
 	return err
 }
 
-func (g pulls) close(ctx context.Context, url string) error {
-	_, err := g.call(ctx, "", "close", url)
+func (t *Tx) closePull(ctx context.Context) error {
+	_, err := t.gh(ctx, "", "close", t.URL)
 	return err
 }

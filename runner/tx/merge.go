@@ -21,7 +21,7 @@ func (k *closing) merge(ctx context.Context, c candidate) error {
 	if stale, err := k.voidIfStale(ctx, c); stale || err != nil {
 		return err
 	}
-	message, err := k.message(ctx, k.repo, c.Work, c.Base)
+	message, err := k.message(ctx, c.Work, c.Base)
 	if err != nil {
 		return err
 	}
@@ -53,39 +53,39 @@ func (k *closing) commit(ctx context.Context, message string, c candidate, paren
 
 func (k *closing) send(commit string, c candidate) error {
 	k.Sent = append([]sent{{commit, c.Work, c.Tree}}, k.Sent...)
-	return k.save(k.repo)
+	return k.save()
 }
 
 // learnIfMerged asks the base or the pull request, since a kill may have come between a merge and its record.
-func (t *Tx) learnIfMerged(ctx context.Context, repo *git.Repo) error {
+func (t *Tx) learnIfMerged(ctx context.Context) error {
 	switch {
 	case t.Commit != "":
 		return nil
 	case t.URL != "":
-		pr, err := pulls{repo}.view(ctx, t.URL)
+		pr, err := t.viewPull(ctx)
 		if err != nil || pr.State != prMerged {
 			return err
 		}
 		if t.Commit, t.Head = pr.MergeCommit.Oid, pr.HeadRefOid; t.Commit == "" {
 			return &ghFailure{t.URL + " is merged, but GitHub does not name the commit yet", "close again in a moment"}
 		}
-		return t.save(repo)
+		return t.save()
 	case t.Remote != "":
 		return nil
 	}
-	tip, err := t.baseTip(ctx, repo)
+	tip, err := t.baseTip(ctx)
 	if err != nil {
 		return err
 	}
 	for _, s := range t.Sent {
-		if commit, _ := repo.Resolve(ctx, s.Commit); commit == "" { // never merged, and collected since
+		if commit, _ := t.repo.Resolve(ctx, s.Commit); commit == "" { // never merged, and collected since
 			continue
 		}
-		if merged, err := repo.Contains(ctx, tip, s.Commit); err != nil {
+		if merged, err := t.repo.Contains(ctx, tip, s.Commit); err != nil {
 			return err
 		} else if merged {
 			t.Commit, t.Head = s.Commit, s.Commit
-			return t.save(repo)
+			return t.save()
 		}
 	}
 	return nil
@@ -93,14 +93,14 @@ func (t *Tx) learnIfMerged(ctx context.Context, repo *git.Repo) error {
 
 // finishIfMerged tidies up after a merge, and ends the run.
 func (k *closing) finishIfMerged(ctx context.Context) (done bool, err error) {
-	if err := k.learnIfMerged(ctx, k.repo); err != nil || k.Commit == "" {
+	if err := k.learnIfMerged(ctx); err != nil || k.Commit == "" {
 		return false, err
 	}
-	base, err := k.baseTip(ctx, k.repo)
+	base, err := k.baseTip(ctx)
 	if err != nil {
 		return true, err
 	}
-	verified, err := k.verified(ctx, k.repo)
+	verified, err := k.verified(ctx)
 	if err != nil {
 		return true, err
 	}
@@ -110,7 +110,7 @@ func (k *closing) finishIfMerged(ctx context.Context) (done bool, err error) {
 		if k.State = Merged; ctx.Err() != nil {
 			return true, ctx.Err()
 		}
-		if err := k.save(k.repo); err != nil {
+		if err := k.save(); err != nil {
 			return true, err
 		}
 	}
@@ -122,8 +122,8 @@ func (k *closing) finishIfMerged(ctx context.Context) (done bool, err error) {
 }
 
 // verified reports whether the merged commit has the tree that passed.
-func (t *Tx) verified(ctx context.Context, repo *git.Repo) (bool, error) {
-	tree, err := repo.Tree(ctx, t.Commit)
+func (t *Tx) verified(ctx context.Context) (bool, error) {
+	tree, err := t.repo.Tree(ctx, t.Commit)
 	s, ours := t.sentAs(t.Head)
 	return ours && s.Tree == tree, err
 }
@@ -164,7 +164,7 @@ func (k *closing) tidy(ctx context.Context, base string) (notes []string) {
 		return append(notes, fmt.Sprintf("branch %s stays, since it has commits that may not be merged", k.Branch()))
 	}
 	if err == nil && behind == nil {
-		err = k.leave(ctx, k.repo)
+		err = k.leave(ctx)
 	}
 	if err != nil {
 		return append(notes, fmt.Sprintf("branch %s stays (%v)", k.Branch(), err))
@@ -191,10 +191,10 @@ func (k *closing) syncBase(ctx context.Context, tip string) error {
 }
 
 // leave switches to the base if the transaction's branch is checked out here.
-func (t *Tx) leave(ctx context.Context, repo *git.Repo) error {
-	head, err := repo.Head(ctx)
+func (t *Tx) leave(ctx context.Context) error {
+	head, err := t.repo.Head(ctx)
 	if err != nil || head.Branch != t.Branch() {
 		return err
 	}
-	return repo.Switch(ctx, t.Base)
+	return t.repo.Switch(ctx, t.Base)
 }

@@ -42,7 +42,7 @@ func (k *closing) offer(ctx context.Context) error {
 		return k.stop(inTheWay, "its commits add nothing to "+k.onto())
 	}
 	if k.Remote != "" { // a gh that cannot work is found before a verdict is paid for
-		if _, err := (pulls{k.repo}).open(ctx, k.Tx); err != nil {
+		if _, err := k.findPull(ctx); err != nil {
 			return err
 		}
 	}
@@ -65,7 +65,7 @@ func (k *closing) wouldOnlyAskAgain(round *state.Round) bool {
 }
 
 func (k *closing) tips(ctx context.Context) (c candidate, err error) {
-	if c.Base, err = k.baseTip(ctx, k.repo); err == nil {
+	if c.Base, err = k.baseTip(ctx); err == nil {
 		c.Work, err = k.repo.Tip(ctx, k.Branch())
 	}
 	return c, err
@@ -75,7 +75,7 @@ func (k *closing) begin(ctx context.Context, c candidate, baseTree string) (err 
 	if c.Snapshot, err = k.repo.Pin(ctx, fmt.Sprintf("%s/offer-%d", k.run.ID, len(k.run.Rounds)+1), c.Tree, c.Base); err != nil {
 		return err
 	}
-	message, err := k.message(ctx, k.repo, c.Work, c.Base)
+	message, err := k.message(ctx, c.Work, c.Base)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func Open(ctx context.Context, repo *git.Repo, o OpenOptions) (Outcome, error) {
 	what, fresh := "took up "+t.Slug+" again", tip == ""
 	var notes []string
 	if fresh {
-		if tip, err = t.baseTip(ctx, repo); err != nil {
+		if tip, err = t.baseTip(ctx); err != nil {
 			return Outcome{}, refuse("%w\nWith --local, a transaction needs no remote", err)
 		}
 		if err := repo.Advance(ctx, t.Branch(), "", tip); err != nil {
@@ -70,7 +70,7 @@ func Open(ctx context.Context, repo *git.Repo, o OpenOptions) (Outcome, error) {
 		}
 		return Outcome{}, &runner.Refusal{Err: err}
 	}
-	if err := errors.Join(t.save(repo), repo.Protect(t.Base)); err != nil {
+	if err := errors.Join(t.save(), repo.Protect(t.Base)); err != nil {
 		return Outcome{}, err
 	}
 	return t.told(fmt.Sprintf("%s; you are on branch %s", what, t.Branch()), notes), nil
@@ -90,7 +90,7 @@ func prepare(ctx context.Context, repo *git.Repo, o OpenOptions) (*Tx, error) {
 	t, err := load(repo, slug)
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && t.State == Merged) {
 		if t, err = newTx(ctx, repo, slug, o.Base, o.Local); err == nil {
-			t.Judges, err = judgesHere(repo.Root)
+			t.Judges, _, err = judgesHere(repo.Root)
 		}
 	}
 	if err != nil {
@@ -123,7 +123,7 @@ func Abort(ctx context.Context, p *runner.Project, slug string) (Outcome, error)
 		return Outcome{}, refuse("%s is being closed; stop that first with `loopgate pause --now %s`", t.Slug, t.Branch())
 	}
 	var notes []string
-	unsure := t.learnIfMerged(ctx, p.Repo)
+	unsure := t.learnIfMerged(ctx)
 	if t.Commit != "" {
 		return Outcome{}, refuse("%s has been merged; `loopgate tx close %[1]s` tidies up", t.Slug)
 	}
@@ -134,7 +134,7 @@ func Abort(ctx context.Context, p *runner.Project, slug string) (Outcome, error)
 	}
 	if t.URL != "" {
 		if unsure == nil {
-			unsure = pulls{p.Repo}.close(ctx, t.URL)
+			unsure = t.closePull(ctx)
 		}
 		if unsure != nil {
 			notes = append(notes, fmt.Sprintf("%s may still be open (%v)", t.URL, unsure))
@@ -143,10 +143,10 @@ func Abort(ctx context.Context, p *runner.Project, slug string) (Outcome, error)
 		}
 	}
 	t.State = Aborted
-	if err := t.save(p.Repo); err != nil {
+	if err := t.save(); err != nil {
 		return Outcome{}, err
 	}
-	if err := t.leave(ctx, p.Repo); err != nil {
+	if err := t.leave(ctx); err != nil {
 		notes = append(notes, fmt.Sprintf("you are still on %s (%v)", t.Branch(), err))
 	}
 	return t.told(fmt.Sprintf("aborted %s; its work stays on branch %s, and `loopgate tx open %[1]s` takes it up again", t.Slug, t.Branch()), notes), nil

@@ -72,11 +72,11 @@ func Land(ctx context.Context, e *runner.Engine, piece Piece) (Result, error) {
 		result := t.unmerged(last)
 		if result.Limit == state.Conflict {
 			result.Onto.Branch = t.Base
-			result.Onto.Commit, err = t.baseTip(ctx, e.Repo)
+			result.Onto.Commit, err = t.baseTip(ctx)
 		}
 		return result, err
 	}
-	verified, err := t.verified(ctx, e.Repo)
+	verified, err := t.verified(ctx)
 	result := Result{Merged: true, Text: t.outcome(verified), Landing: t.landing()}
 	if last != nil && last.Ending != nil {
 		result.Text = last.Ending.Text
@@ -110,7 +110,7 @@ func stage(ctx context.Context, e *runner.Engine, piece Piece) (*Tx, Result, err
 		}
 	}
 	if tip == "" {
-		if onto, err = t.baseTip(ctx, repo); err != nil {
+		if onto, err = t.baseTip(ctx); err != nil {
 			return nil, Result{}, err
 		}
 		from = piece.From
@@ -143,7 +143,7 @@ func stage(ctx context.Context, e *runner.Engine, piece Piece) (*Tx, Result, err
 		}
 	}
 	t.Piece = piece.To
-	return t, Result{}, t.save(repo)
+	return t, Result{}, t.save()
 }
 
 // slugOf is the same each time for one piece of one run.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"loopgate/internal/git"
 	"loopgate/runner"
 	"loopgate/runner/internal/pass"
 	"loopgate/state"
@@ -159,7 +158,6 @@ type closing struct {
 	*Tx
 	params params
 	e      *runner.Engine
-	repo   *git.Repo
 	run    *state.Run
 }
 
@@ -171,7 +169,7 @@ func (p *policy) step(phase state.Phase, do func(context.Context, *closing) erro
 		} else if err != nil {
 			return err
 		}
-		err = do(ctx, &closing{t, p.params, e, e.Repo, e.Run()})
+		err = do(ctx, &closing{t, p.params, e, e.Run()})
 		if failure := (*ghFailure)(nil); errors.As(err, &failure) && ctx.Err() == nil {
 			return e.Record(state.Paused{Cause: state.BySetup, Text: e.Secrets(e.Run().Config).Mask(failure.text), Fix: failure.fix})
 		}

@@ -61,7 +61,7 @@ func (k *closing) mergeThere(ctx context.Context, c candidate, message string) e
 	if err := k.e.Mark("tx-ci", "CI is green: "+state.Plural(seen.passed, "check"), nil); err != nil {
 		return err
 	}
-	refused := pulls{k.repo}.merge(ctx, k.URL, head, subject, body)
+	refused := k.mergePull(ctx, head, subject, body)
 	if done, err := k.finishIfMerged(ctx); done || err != nil {
 		return err
 	}
@@ -116,15 +116,15 @@ func (k *closing) stopForForeign() error {
 
 // propose finds the branch's open pull request, or opens one.
 func (k *closing) propose(ctx context.Context, subject, body string) error {
-	url, err := pulls{k.repo}.open(ctx, k.Tx)
+	url, err := k.findPull(ctx)
 	if err == nil && url == "" {
-		url, err = pulls{k.repo}.create(ctx, k.Tx, subject, body)
+		url, err = k.createPull(ctx, subject, body)
 	}
 	if err != nil {
 		return err
 	}
 	k.URL = url
-	return k.save(k.repo)
+	return k.save()
 }
 
 // sight is a pull request at one moment, with its checks if its head is the commit that was asked about.
@@ -170,7 +170,7 @@ func (k *closing) await(ctx context.Context, head string) (sight, error) {
 }
 
 func (k *closing) look(ctx context.Context, head string) (seen sight, err error) {
-	if seen.pullRequest, err = (pulls{k.repo}).view(ctx, k.URL); err != nil || seen.State != prOpen {
+	if seen.pullRequest, err = k.viewPull(ctx); err != nil || seen.State != prOpen {
 		return seen, err
 	}
 	if seen.HeadRefOid != head { // GitHub lags a push by a moment, so git is asked
@@ -178,6 +178,6 @@ func (k *closing) look(ctx context.Context, head string) (seen sight, err error)
 		seen.foreign = there != head
 		return seen, err
 	}
-	seen.tally, err = pulls{k.repo}.checks(ctx, k.URL)
+	seen.tally, err = k.pullChecks(ctx)
 	return seen, err
 }

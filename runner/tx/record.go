@@ -58,6 +58,8 @@ type Tx struct {
 	URL      string        `json:"url,omitempty"`
 	Commit   string        `json:"commit,omitempty"` // on the base, once it is merged
 	Head     string        `json:"head,omitempty"`   // what was merged to make Commit
+
+	repo *git.Repo
 }
 
 // sent is a commit with a tree that passed. It is on record before it is pushed or merged.
@@ -84,13 +86,13 @@ func refuse(format string, args ...any) error {
 
 func folder(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "loopgate", "tx") }
 
-func (t *Tx) save(repo *git.Repo) error {
+func (t *Tx) save() error {
 	t.Version = recordVersion
 	data, err := json.MarshalIndent(t, "", "  ")
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(folder(repo), t.Slug+".json"), append(data, '\n'), 0o600)
+	return atomicfile.Write(filepath.Join(folder(t.repo), t.Slug+".json"), append(data, '\n'), 0o600)
 }
 
 // load returns fs.ErrNotExist for a transaction that was never opened.
@@ -100,7 +102,7 @@ func load(repo *git.Repo, slug string) (*Tx, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tx{}
+	t := &Tx{repo: repo}
 	if err := json.Unmarshal(data, t); err != nil || t.Slug != slug {
 		return nil, fmt.Errorf("%s is damaged; delete it, and `loopgate tx open %s` takes the branch up again", path, slug)
 	}
@@ -166,7 +168,7 @@ func find(ctx context.Context, repo *git.Repo, slug string) (*Tx, error) {
 
 // newTx finds the base branch and its remote.
 func newTx(ctx context.Context, repo *git.Repo, slug, base string, local bool) (*Tx, error) {
-	t := &Tx{Slug: slug, State: Opened, OpenedAt: time.Now().UTC(), Base: cmp.Or(base, repo.Protected()), Wait: DefaultWait}
+	t := &Tx{Slug: slug, State: Opened, OpenedAt: time.Now().UTC(), Base: cmp.Or(base, repo.Protected()), Wait: DefaultWait, repo: repo}
 	remotes, err := repo.Remotes(ctx)
 	if err == nil && t.Base == "" {
 		t.Base, err = repo.DefaultBranch(ctx)
@@ -192,11 +194,11 @@ func newTx(ctx context.Context, repo *git.Repo, slug, base string, local bool) (
 func (t *Tx) onto() string { return strings.TrimPrefix(t.Remote+"/"+t.Base, "/") }
 
 // baseTip is the base as it is now, which takes a fetch if there is a remote.
-func (t *Tx) baseTip(ctx context.Context, repo *git.Repo) (tip string, err error) {
+func (t *Tx) baseTip(ctx context.Context) (tip string, err error) {
 	if t.Remote == "" {
-		tip, err = repo.Tip(ctx, t.Base)
+		tip, err = t.repo.Tip(ctx, t.Base)
 	} else {
-		tip, err = repo.Fetch(ctx, t.Remote, t.Base)
+		tip, err = t.repo.Fetch(ctx, t.Remote, t.Base)
 	}
 	if err == nil && tip == "" {
 		err = fmt.Errorf("the base %s does not exist; commit or push it first", t.onto())
@@ -214,12 +216,12 @@ func rebase(ctx context.Context, repo *git.Repo, work, base string) (tree string
 }
 
 // message is that of the one commit: the one given, or a subject over the list of the branch's commits.
-func (t *Tx) message(ctx context.Context, repo *git.Repo, work, base string) (string, error) {
+func (t *Tx) message(ctx context.Context, work, base string) (string, error) {
 	trailer := "\n\nLoopgate-Tx: " + t.Slug
 	if t.Message != "" {
 		return t.Message + trailer, nil
 	}
-	subjects, err := repo.Subjects(ctx, work, base)
+	subjects, err := t.repo.Subjects(ctx, work, base)
 	goal, _, _ := strings.Cut(t.Goal, "\n")
 	if len(subjects) == 1 && goal == "" {
 		return strings.TrimPrefix(subjects[0], "- ") + trailer, err

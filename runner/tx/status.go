@@ -59,7 +59,7 @@ func Look(ctx context.Context, p *runner.Project) (Status, error) {
 			continue
 		}
 		if _, asked := tips[t.onto()]; !asked {
-			if tips[t.onto()], err = t.baseTip(ctx, p.Repo); err != nil {
+			if tips[t.onto()], err = t.baseTip(ctx); err != nil {
 				status.Warnings = append(status.Warnings, fmt.Sprintf("%s is shown as it was last fetched: %v", t.onto(), err))
 				tips[t.onto()], _ = p.Repo.Resolve(ctx, git.Tracking(t.Remote, t.Base)) // without it there is nothing to compare
 			}
