@@ -30,16 +30,14 @@ func marker(slug string) string { return "<!-- loopgate report: " + slug + " -->
 
 func (o outcome) issue(slug string, site Site) issue {
 	head := marker(slug) + "**" + o.headline() + "**\n\n" + site.origin()
+	title := "Report"
 	if o.status() != Passed {
+		title = "Last draft, not accepted"
 		head += section("Why", join(o.Skipped, o.Reason, o.Fix), largestNote)
 	}
 	tail := section("Checker", o.review(), largestNote) + section("Run", o.facts(), largestNote)
 	if o.status() == Failed {
 		tail += section("End of the log", o.log, largestNote)
-	}
-	title := "Report"
-	if o.status() != Passed {
-		title = "Last draft, not accepted"
 	}
 	return issue{
 		Title: fmt.Sprintf("loopgate %s: %s", slug, o.status()),

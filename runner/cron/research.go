@@ -41,10 +41,7 @@ func Research(root string, site research.Site, search Search, o Options) (Workfl
 		islands[i] = strconv.Itoa(i + 1)
 	}
 	iterations := *cmp.Or(search.Iterations, new(max(1, site.Loop.Iterations/len(islands))))
-	flags := []flag{{"agent", strings.Join(agents, ",")}}
-	if search.Budget != "" {
-		flags = append(flags, flag{"budget", search.Budget})
-	}
+	flags := RunFlags{Agent: strings.Join(agents, ","), Budget: search.Budget}.given()
 	f.notes = append(f.notes,
 		"each of the "+strconv.Itoa(len(islands))+" islands makes up to "+strconv.Itoa(iterations)+" agent calls in each run, and has the whole of any budget to itself",
 		"each run starts from the last one's archive while GitHub's cache has it, which is 7 days, so schedule it more often than that",

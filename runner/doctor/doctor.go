@@ -69,7 +69,7 @@ type exam struct {
 
 	configBroken bool
 	area         string
-	report       Report
+	findings     []Finding
 }
 
 // Examine looks at the project that dir lies in. It changes none of the user's files. Its only error is ctx's.
@@ -110,7 +110,7 @@ func (e *exam) add(f Finding) {
 		return e.secrets.Mask(text.Clean(s))
 	}
 	f.Area, f.Text, f.Fix, f.Output = e.area, text.Line(tidy(f.Text)), text.Line(tidy(f.Fix)), tidy(f.Output)
-	if e.report.Findings = append(e.report.Findings, f); e.Found != nil {
+	if e.findings = append(e.findings, f); e.Found != nil {
 		e.Found(f)
 	}
 }
@@ -129,18 +129,10 @@ func (e *exam) busy(what string) {
 
 // scored weighs a failure as three findings, so that a long list of good specs cannot hide a missing agent.
 func (e *exam) scored() Report {
-	r, good := e.report, 0
-	for _, f := range r.Findings {
-		switch f.Status {
-		case OK:
-			good++
-		case Warn:
-			r.Warnings++
-		case Fail:
-			r.Failures++
-		}
+	count := map[Status]int{}
+	for _, f := range e.findings {
+		count[f.Status]++
 	}
-	r.Score = 100 * (2*good + r.Warnings) / max(1, 2*(good+r.Warnings+3*r.Failures))
-	r.Ready = r.Failures == 0
-	return r
+	score := 100 * (2*count[OK] + count[Warn]) / max(1, 2*(count[OK]+count[Warn]+3*count[Fail]))
+	return Report{Score: score, Ready: count[Fail] == 0, Failures: count[Fail], Warnings: count[Warn], Findings: e.findings}
 }

@@ -110,7 +110,7 @@ func (e *exam) guards(context.Context) {
 }
 
 func (e *exam) upkeep(context.Context) {
-	before := len(e.report.Findings)
+	before := len(e.findings)
 	e.phaseLock()
 	e.runs()
 	if damaged, err := e.project.Store.History(func(*state.Row) {}); err != nil {
@@ -118,7 +118,7 @@ func (e *exam) upkeep(context.Context) {
 	} else if damaged > 0 {
 		e.miss(Warn, ".loops/history.jsonl has "+state.Plural(damaged, "unreadable row")+", which stats skips", "delete those lines; a merge conflict can leave them")
 	}
-	if !slices.ContainsFunc(e.report.Findings[before:], func(f Finding) bool { return f.Status != Info }) {
+	if !slices.ContainsFunc(e.findings[before:], func(f Finding) bool { return f.Status != Info }) {
 		e.ok("no stale locks or runs")
 	}
 }

@@ -1,6 +1,8 @@
 package mission
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -13,29 +15,24 @@ import (
 // writeRecord tells a run from its journal, round by round. room gives the bytes that each round may take. No outside
 // text starts a line, so none can pose as a round or a verdict.
 func writeRecord(out io.Writer, store *state.Store, id string, room func(round int) int) error {
-	follower := store.Follow(id)
 	var entry strings.Builder
-	var err error
+	buffered := bufio.NewWriter(out) // it keeps a write's error for Flush
 	title, round := "## Before round 1", 0
-	flush := func() {
-		if _, writeErr := fmt.Fprintf(out, "%s\n%s\n\n", title, text.Ends(strings.TrimSpace(entry.String()), room(round))); writeErr != nil {
-			err = writeErr
-		}
+	endRound := func() {
+		fmt.Fprintf(buffered, "%s\n%s\n\n", title, text.Ends(strings.TrimSpace(entry.String()), room(round)))
 		entry.Reset()
 	}
-	readErr := follower.Each(func(event state.Event) {
+	err := store.Follow(id).Each(func(event state.Event) {
 		if began, is := event.Data.(state.RoundBegan); is {
-			flush()
+			endRound()
 			title, round = fmt.Sprintf("## Round %d (%s)", began.Round, event.At.Format(time.RFC3339)), began.Round
 		}
 		for _, line := range recordLines(event.Data) {
 			entry.WriteString("- " + strings.ReplaceAll(line, "\n", "\n  > ") + "\n")
 		}
 	})
-	if flush(); readErr != nil {
-		return readErr
-	}
-	return err
+	endRound()
+	return cmp.Or(err, buffered.Flush())
 }
 
 func recordLines(payload state.Payload) (lines []string) {

@@ -6,13 +6,13 @@ import (
 	_ "embed"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"text/template"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/fspath"
 	"loopgate/specs"
 )
 
@@ -89,10 +89,7 @@ func SaysNothing(about string) bool {
 }
 
 func present(root string, names ...string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, err := os.Lstat(filepath.Join(root, name))
-		return err != nil
-	})
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !fspath.Exists(filepath.Join(root, name)) })
 }
 
 // create writes the first of names, unless the file is there under any of them.

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/runner/research/novelty"
@@ -224,9 +224,6 @@ func (s *Study) Export(dir string, count int) ([]Exported, error) {
 
 // holds compares bytes, since a solution may be empty or start with a byte order mark.
 func holds(file, source string) bool {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(source)) {
-		return false
-	}
-	content, err := os.ReadFile(file)
+	content, err := fspath.Read(file, len(source))
 	return err == nil && string(content) == source
 }

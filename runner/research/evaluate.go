@@ -91,14 +91,9 @@ func (b *bounded) Write(p []byte) (int, error) {
 	return b.Builder.Write(p)
 }
 
-// unstarted finds a command that the shell could not find or start.
-func unstarted(results []state.CheckResult) (state.CheckResult, bool) {
-	for _, result := range results {
-		if result.ExitCode == 126 || result.ExitCode == 127 {
-			return result, true
-		}
-	}
-	return state.CheckResult{}, false
+// unstarted reports a command that the shell could not find or start.
+func unstarted(result state.CheckResult) bool {
+	return result.ExitCode == 126 || result.ExitCode == 127
 }
 
 // Try evaluates the solution that is on disk under root, in place and outside any run.

@@ -35,9 +35,9 @@ func (p *policy) baseline(ctx context.Context, e *runner.Engine) error {
 		if err != nil {
 			return err
 		}
-		if broken, is := unstarted(results); is && i == 0 && !p.blames(broken, source) {
+		if at := slices.IndexFunc(results, unstarted); at >= 0 && i == 0 && !p.blames(results[at], source) {
 			return e.Record(state.Paused{
-				Cause: state.BySetup, Text: fmt.Sprintf("the %s command could not start: %s", broken.Name, text.Head(text.Line(broken.Output), 300)),
+				Cause: state.BySetup, Text: fmt.Sprintf("the %s command could not start: %s", results[at].Name, text.Head(text.Line(results[at].Output), 300)),
 				Fix: "install what is missing, or correct the command; then run `loopgate research run` again",
 			})
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,9 +91,7 @@ func (t *Tracker) Study() (*Study, error) {
 		}
 		s.count(island)
 		all = append(all, island.all...)
-		for id := range island.struck {
-			struck[id] = true
-		}
+		maps.Copy(struck, island.struck)
 	}
 	s.Merged = len(s.stored.Solutions)
 	if last := t.last; last != nil && last.marks == s.marks && last.Merged == s.Merged && last.stored.Cleared == s.stored.Cleared {

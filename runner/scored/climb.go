@@ -191,12 +191,7 @@ func (c Climb) meets(a Attempt) bool { return a.Green && checks.Compare(a.Reward
 func (c Climb) Last() Attempt { return c.Attempts[len(c.Attempts)-1] }
 
 // home is where the next attempt starts after a regression.
-func (c Climb) home() string {
-	if c.anchor != "" {
-		return c.anchor
-	}
-	return c.Best.Snapshot
-}
+func (c Climb) home() string { return cmp.Or(c.anchor, c.Best.Snapshot) }
 
 // offer is what a run that ends without a pass leaves at its tip. Work that was set aside beats no work at all,
 // and keeps its rank if nobody turned it down.

@@ -38,10 +38,6 @@ type Archive struct {
 	tries   map[*Solution]int // as a selected parent
 }
 
-func newArchive(p *problem.Problem) *Archive {
-	return &Archive{problem: p, cells: map[string][]*Solution{}, arrival: map[*Solution]int{}, tries: map[*Solution]int{}}
-}
-
 func cellKey(cell []string) string { return strings.Join(cell, "\x00") }
 
 // Ranked lists the solutions, best first. The caller must not change it.

@@ -44,7 +44,8 @@ type Search struct {
 
 // New returns a search that has seen nothing.
 func New(p *problem.Problem, island int) *Search {
-	return &Search{Archive: newArchive(p), island: island, seen: map[string]*Solution{}}
+	archive := &Archive{problem: p, cells: map[string][]*Solution{}, arrival: map[*Solution]int{}, tries: map[*Solution]int{}}
+	return &Search{Archive: archive, island: island, seen: map[string]*Solution{}}
 }
 
 // Find returns a solution that was ever admitted, or nil.
