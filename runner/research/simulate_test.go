@@ -268,6 +268,7 @@ func TestThePromptDoesNotGrowWithTheSearch(t *testing.T) {
 func TestWhatWasLearnedComesBackFromTheMarks(t *testing.T) {
 	s := underBandit(t, problem.Thompson, 1, 100)
 	again := must(newRecord(state.NewStore("", ""), &s.run))
+	again.catchUp(&s.run)
 	if s.search.Operators[1].Reward == 0 || again.search.Operators != s.search.Operators || again.search.Wordings != s.search.Wordings {
 		t.Errorf("the statistics were %+v, and are now %+v", s.search.Operators, again.search.Operators)
 	}
