@@ -45,16 +45,14 @@ func (c *Change) AppendDaily(e Entry) error {
 
 // addToDay only ever adds at the end, under a new heading if the note's last section is another.
 func (c *Change) addToDay(day time.Time, section, lines string) error {
-	name := dailyDir + "/" + day.Format(time.DateOnly) + ".md"
-	content, err := c.Read(name)
-	if err != nil {
-		return err
-	}
-	content = ended(cmp.Or(content, "# "+day.Format(time.DateOnly)))
-	if last := strings.LastIndex(content, "\n## "); last < 0 || !strings.HasPrefix(content[last:], "\n## "+section+"\n") {
-		content += "\n## " + section + "\n"
-	}
-	return c.Write(name, content+lines)
+	date := day.Format(time.DateOnly)
+	return c.rewrite(dailyDir+"/"+date+".md", func(content string) string {
+		content = ended(cmp.Or(content, "# "+date))
+		if last := strings.LastIndex(content, "\n## "); last < 0 || !strings.HasPrefix(content[last:], "\n## "+section+"\n") {
+			content += "\n## " + section + "\n"
+		}
+		return content + lines
+	})
 }
 
 // safeLine makes outside text fit for one line of a note.

@@ -2,6 +2,7 @@ package vault
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -56,7 +57,7 @@ func (v *Vault) digest() string {
 
 // unsettled drops the events that no project can tell from their absence. An item that one project has closed may
 // still be open for another.
-func unsettled(events []dayEvent) []dayEvent {
+func unsettled(events []dayEvent) (kept []dayEvent) {
 	live := map[string][]int{}
 	for i, event := range events {
 		key := itemKey(event.text)
@@ -69,30 +70,18 @@ func unsettled(events []dayEvent) []dayEvent {
 			live[key] = append(live[key], i)
 		}
 	}
-	var order []int
-	for _, indexes := range live {
-		order = append(order, indexes...)
-	}
+	order := slices.Concat(slices.Collect(maps.Values(live))...)
 	slices.Sort(order)
-	kept := make([]dayEvent, len(order))
-	for i, index := range order {
-		kept[i] = events[index]
+	for _, i := range order {
+		kept = append(kept, events[i])
 	}
 	return kept
 }
 
 // carryQuickly is carry by way of the digest.
 func (v *Vault) carryQuickly(p Project) (carried, error) {
-	var content string
-	var older []dayEvent
-	read := make(chan struct{})
-	go func() {
-		defer close(read)
-		content, _ = v.Read(digestFile)
-		older = digested(content, p)
-	}()
+	content, _ := v.Read(digestFile)
 	names, err := v.days()
-	<-read
 	var count int
 	var through string
 	_, _ = fmt.Sscanf(content, digestHead, &count, &through) // without a head, the count stays zero
@@ -100,13 +89,13 @@ func (v *Vault) carryQuickly(p Project) (carried, error) {
 		return v.carry(p)
 	}
 	recent, err := v.eventsIn(names[count:], p)
-	all := fold(append(older, recent...))
+	all := fold(append(digested(content, p), recent...))
 	// A box may have been ticked in an old note since close-out, so those that will be shown are read again.
 	var sources []string
 	shown := all.open[max(0, len(all.open)-mostOpenShown):]
 	for _, name := range names[:count] {
 		day := dayOf(name)
-		if _, found := slices.BinarySearchFunc(shown, day, func(e dayEvent, day string) int { return strings.Compare(e.day, day) }); found {
+		if slices.ContainsFunc(shown, func(e dayEvent) bool { return e.day == day }) {
 			sources = append(sources, name)
 		}
 	}

@@ -26,12 +26,7 @@ type part struct {
 }
 
 // width counts as JavaScript does, which is never less than the number of characters.
-func width(s string) (n int) {
-	for _, r := range s {
-		n += utf16.RuneLen(r)
-	}
-	return n
-}
+func width(s string) int { return len(utf16.Encode([]rune(s))) }
 
 // tidy makes the lines safe to pass on, and drops those that could never fit.
 func (p *part) tidy(secrets *text.Masker) {

@@ -139,14 +139,6 @@ func (c *Change) reindex() (Indexed, error) {
 	return result, cmp.Or(err, c.writeDigest())
 }
 
-// group makes one of the ways in which text can be general.
-func (a audience) group() audience {
-	if a.general() {
-		return ""
-	}
-	return a
-}
-
 // indexEntries has an entry for each note, the last changed first. A note that cannot be read is counted as nobody's.
 func (c *Change) indexEntries() ([]indexEntry, error) {
 	knowledge, err := c.list(KnowledgeDir)
@@ -160,7 +152,6 @@ func (c *Change) indexEntries() ([]indexEntry, error) {
 		if info, err := os.Lstat(c.Vault.path(name)); err == nil {
 			entry.modified = info.ModTime()
 		}
-		entry.audience = audience(strings.Clone(string(entry.audience)))
 		return entry
 	})
 	for i, name := range names {
@@ -193,15 +184,10 @@ func (c *Change) AddStandingLesson(lesson string, p Project, general bool) error
 		}
 	}
 	content = n.splice(end, end, "- "+lesson+to.suffix())
-	const retiredFile = ReflectionsDir + "/retired-lessons.md"
 	for _, i := range slices.Backward(peers[:max(0, len(peers)+1-mostStanding)]) {
-		retired, err := c.Read(retiredFile)
-		if err != nil {
-			return err
-		}
 		n = parseNote(content)
 		moved := note{lines: n.lines[i:n.itemEnd(i)]}.splice(0, 0)
-		if err := c.Write(retiredFile, ended(cmp.Or(retired, "# Retired lessons\n\n"))+moved); err != nil {
+		if err := c.extend(ReflectionsDir+"/retired-lessons.md", "# Retired lessons\n\n", moved); err != nil {
 			return err
 		}
 		content = n.splice(i, n.itemEnd(i))
@@ -211,16 +197,14 @@ func (c *Change) AddStandingLesson(lesson string, p Project, general bool) error
 
 // RemoveStandingLesson takes out a line that AddStandingLesson put in, if it is still there.
 func (c *Change) RemoveStandingLesson(lesson string, p Project) error {
-	content, err := c.Read(IndexFile)
-	if err != nil {
-		return err
-	}
-	n := parseNote(content)
-	start, end, _ := n.span("Standing lessons")
-	for i := start; i < end; i++ {
-		if item, is := n.lines[i].bullet(); is && p.sees(n.lines[i].audience) && itemKey(item) == itemKey(safeLine(lesson, longestEntryLine)) {
-			return c.Write(IndexFile, n.splice(i, i+1))
+	return c.rewrite(IndexFile, func(content string) string {
+		n := parseNote(content)
+		start, end, _ := n.span("Standing lessons")
+		for i := start; i < end; i++ {
+			if item, is := n.lines[i].bullet(); is && p.sees(n.lines[i].audience) && itemKey(item) == itemKey(safeLine(lesson, longestEntryLine)) {
+				return n.splice(i, i+1)
+			}
 		}
-	}
-	return nil
+		return content
+	})
 }

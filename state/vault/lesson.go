@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -60,8 +59,7 @@ type Sighting struct {
 // NewLesson makes a proposed lesson, with an id that follows from its words.
 func NewLesson(p Project, said string) Lesson {
 	said = safeLine(said, longestLesson)
-	sum := sha256.Sum256([]byte(p.ID + "\n" + strings.ToLower(said)))
-	id := fmt.Sprintf("L%x", sum[:3])
+	id := "L" + shortID(p.ID+"\n"+strings.ToLower(said))
 	return Lesson{ID: id, Text: said, Status: Proposed, Note: lessonsDir + "/" + p.ID + "/" + id + ".md"}
 }
 

@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,27 +38,24 @@ func parseApproved(line string) (l Lesson, is bool) {
 	return l, listed && validLessonID(l.ID) && l.Text != ""
 }
 
+// listApproved takes a lesson off the project's lists, and puts it back at the end if it is applied.
 func (c *Change) listApproved(p Project, l Lesson) error {
-	for _, id := range p.ids() {
-		content, err := c.Read(approvedNote(id))
-		if err != nil {
-			return err
-		}
-		next := strings.Join(slices.DeleteFunc(strings.SplitAfter(content, "\n"), func(line string) bool {
+	without := func(content string) string {
+		return strings.Join(slices.DeleteFunc(strings.SplitAfter(content, "\n"), func(line string) bool {
 			listed, is := parseApproved(line)
 			return is && listed.ID == l.ID
 		}), "")
-		if l.Status == Applied && id == p.ID {
-			next = ended(cmp.Or(next, "# Approved lessons\n\n")) +
-				fmt.Sprintf("- [[%s]] in %s: %s\n", l.ID, safeLine(l.Target, longestLesson), safeLine(l.Change, longestLesson))
-		}
-		if next != content {
-			if err := c.Write(approvedNote(id), next); err != nil {
-				return err
-			}
+	}
+	for _, id := range p.ids() {
+		if err := c.rewrite(approvedNote(id), without); err != nil {
+			return err
 		}
 	}
-	return nil
+	if l.Status != Applied {
+		return nil
+	}
+	line := fmt.Sprintf("- [[%s]] in %s: %s\n", l.ID, safeLine(l.Target, longestLesson), safeLine(l.Change, longestLesson))
+	return c.extend(approvedNote(p.ID), "# Approved lessons\n\n", line)
 }
 
 // AppliedLessons reads the notes of the approved lessons and of no other, oldest first.

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -49,43 +50,23 @@ type carried struct {
 func (v *Vault) OpenItems(p Project) ([]OpenItem, error) {
 	days, err := v.carry(p)
 	items := []OpenItem{}
-	for _, event := range slices.Backward(days.open) {
-		items = append(items, event.item())
+	for _, e := range slices.Backward(days.open) {
+		items = append(items, OpenItem{
+			ID: shortID(itemKey(e.text)), Text: text.Line(text.Redact(e.text)), Date: e.day, Run: text.Line(e.run),
+			General: e.audience.general(), written: e.text, audience: e.audience,
+		})
 	}
 	return items, err
 }
 
-func (e dayEvent) item() OpenItem {
-	return OpenItem{
-		ID: shortID(itemKey(e.text)), Text: text.Line(text.Redact(e.text)), Date: e.day, Run: text.Line(e.run),
-		General: e.audience.general(), written: e.text, audience: e.audience,
-	}
-}
-
-func shortID(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:3])
-}
+func shortID(s string) string { return fmt.Sprintf("%.3x", sha256.Sum256([]byte(s))) }
 
 func itemKey(s string) string { return strings.ToLower(strings.TrimRight(s, ". ")) }
 
+var dayName = text.Pattern(`^\d{4}-(?:0\d|1[0-2])-(?:[0-2]\d|3[01])[. ]`)
+
 // dayOf is the date in a daily note's name, which a sync client may have added to. Any other file has none.
-func dayOf(name string) string {
-	base := name[strings.LastIndexByte(name, '/')+1:]
-	const width = len(time.DateOnly)
-	if len(base) <= width || base[width] != '.' && base[width] != ' ' {
-		return ""
-	}
-	for i := range width {
-		if hyphen := time.DateOnly[i] == '-'; hyphen && base[i] != '-' || !hyphen && (base[i] < '0' || base[i] > '9') {
-			return ""
-		}
-	}
-	if base[5:7] > "12" || base[8:10] > "31" {
-		return ""
-	}
-	return base[:width]
-}
+func dayOf(name string) string { return strings.TrimRight(dayName().FindString(path.Base(name)), ". ") }
 
 // days names the daily notes, oldest first.
 func (v *Vault) days() ([]string, error) {
@@ -107,7 +88,7 @@ func (v *Vault) eventsIn(names []string, p Project) ([]dayEvent, error) {
 }
 
 func fold(events []dayEvent) carried {
-	all, at := carried{open: make([]dayEvent, 0, len(events))}, make(map[string]int, len(events))
+	all, at := carried{}, map[string]int{}
 	for _, event := range events {
 		key := itemKey(event.text)
 		switch i, isOpen := at[key]; {

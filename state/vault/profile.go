@@ -127,16 +127,13 @@ func (v *Vault) Answer(ctx context.Context, p Profile, answered []Question) erro
 		return nil
 	}
 	_, err := v.Update(ctx, "Add to the "+string(p)+" profile", func(c *Change) error {
-		name := v.ProfileFile(p)
-		content, err := c.Read(name)
-		if err != nil {
-			return err
-		}
-		content = cmp.Or(content, "# "+strings.ToUpper(string(p[:1]))+string(p[1:])+" profile\n")
-		for _, q := range answered {
-			content = withAnswer(content, q)
-		}
-		return c.Write(name, p.withThinAreas(content))
+		return c.rewrite(v.ProfileFile(p), func(content string) string {
+			content = cmp.Or(content, "# "+strings.ToUpper(string(p[:1]))+string(p[1:])+" profile\n")
+			for _, q := range answered {
+				content = withAnswer(content, q)
+			}
+			return p.withThinAreas(content)
+		})
 	})
 	return err
 }

@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
-	"unicode/utf8"
 
 	"loopgate/internal/fspath"
 	"loopgate/specs"
@@ -37,9 +35,6 @@ func (v *Vault) readListed(name string) (string, error) {
 	data, _, err := readRegular(v.path(name))
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	if utf8.Valid(data) && bytes.IndexByte(data, '\r') < 0 && bytes.IndexByte(data, 0) < 0 {
-		return strings.TrimPrefix(string(data), "\uFEFF"), nil
 	}
 	content, _ := specs.DecodeText(data)
 	return content, nil

@@ -50,10 +50,6 @@ func ReflectionNote(day time.Time) string {
 
 // AppendReflection adds a block to its day's note. Each field becomes one bounded line with no secret in it.
 func (c *Change) AppendReflection(r Reflection) error {
-	content, err := c.Read(ReflectionNote(r.At))
-	if err != nil {
-		return err
-	}
 	line := func(s string) string { return safeLine(s, longestLesson) }
 	prose := func(s string) string { return cmp.Or(strings.TrimLeft(line(s), "#-`~ "), "no signal") } // never a heading or a field
 	var block strings.Builder
@@ -63,7 +59,7 @@ func (c *Change) AppendReflection(r Reflection) error {
 		fmt.Fprintf(&block, "\n### What worked\n%s\n\n### What didn't\n%s\n%s\n%s\n", prose(review.Worked), prose(review.Didnt), lessonHeading, prose(review.Lesson))
 		fmt.Fprintf(&block, "\n### Proposed change\n- target: %s\n- change: %s\n%s", cmp.Or(line(review.Target), "none"), cmp.Or(line(review.Change), "none"), statusLine(r.Lesson))
 	}
-	return c.Write(ReflectionNote(r.At), ended(cmp.Or(content, "# "+r.At.Local().Format(time.DateOnly)))+block.String())
+	return c.extend(ReflectionNote(r.At), "# "+r.At.Local().Format(time.DateOnly), block.String())
 }
 
 func statusLine(l Lesson) string { return fmt.Sprintf("%s%s [[%s]]\n", statusLabel, l.Status, l.ID) }
@@ -94,23 +90,19 @@ func (v *Vault) Reflected(p Project, run string, from, to time.Time) (Reflected,
 
 // restate puts a lesson's status in the reflections that proposed it.
 func (c *Change) restate(l Lesson) error {
-	for _, sighting := range l.Sightings {
-		content, err := c.Read(ReflectionNote(sighting.At))
-		if err != nil {
-			return err
-		}
+	ids := append([]string{l.ID}, l.Aliases...)
+	withStatus := func(content string) string {
 		lines := strings.SplitAfter(content, "\n")
 		for i, line := range lines {
-			if strings.HasPrefix(line, statusLabel) && slices.ContainsFunc(append(slices.Clone(l.Aliases), l.ID), func(id string) bool {
-				return strings.HasSuffix(line, "[["+id+"]]\n")
-			}) {
+			if strings.HasPrefix(line, statusLabel) && slices.ContainsFunc(ids, func(id string) bool { return strings.HasSuffix(line, "[["+id+"]]\n") }) {
 				lines[i] = statusLine(l)
 			}
 		}
-		if next := strings.Join(lines, ""); next != content {
-			if err := c.Write(ReflectionNote(sighting.At), next); err != nil {
-				return err
-			}
+		return strings.Join(lines, "")
+	}
+	for _, sighting := range l.Sightings {
+		if err := c.rewrite(ReflectionNote(sighting.At), withStatus); err != nil {
+			return err
 		}
 	}
 	return nil

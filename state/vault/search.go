@@ -47,12 +47,39 @@ type tally struct {
 	length int
 }
 
+var searchedFolders = []string{KnowledgeDir, dailyDir, InboxDir, profilesDir}
+
 // Search ranks notes by BM25, best first. With an error, it still gives what could be read.
-func (v *Vault) Search(q Query) ([]Hit, error) {
-	return v.search(q, KnowledgeDir, dailyDir, InboxDir, profilesDir)
+func (v *Vault) Search(q Query) ([]Hit, error) { return v.search(q, searchedFolders...) }
+
+// Notes lists, without ranking, excerpts or limit, the notes that a search with q's project would look in: Knowledge by name,
+// then the daily notes from the newest. With an error, it still lists what could be read.
+func (v *Vault) Notes(q Query) (hits []Hit, err error) {
+	names, err := v.searchable(searchedFolders)
+	hits, readErr := readAll(v, names, func(name, content string) Hit {
+		n := parseNote(content)
+		seen := func(l line) bool { return !l.blank() && q.Project.sees(l.audience) }
+		if !q.All && !q.Project.sees(n.audience) && !slices.ContainsFunc(n.lines, seen) {
+			return Hit{}
+		}
+		return Hit{Path: name, Title: shown(n.topic(name), longestExcerpt), Line: 1}
+	})
+	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Path == "" }), cmp.Or(err, readErr)
 }
 
-func (v *Vault) search(q Query, folders ...string) (hits []Hit, err error) {
+// searchable names the notes in some folders, the daily ones from the newest. The digest only repeats those.
+func (v *Vault) searchable(folders []string) (names []string, err error) {
+	for _, folder := range folders {
+		listed, listErr := v.List(folder)
+		if folder == dailyDir {
+			slices.Reverse(listed)
+		}
+		names, err = append(names, listed...), cmp.Or(err, listErr)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == digestFile }), err
+}
+
+func (v *Vault) search(q Query, folders ...string) ([]Hit, error) {
 	terms := Terms(q.Words)
 	if len(terms) == 0 { // only common words were given, so they are meant
 		for word := range words(strings.ToLower(text.Head(q.Words, mostTerms))) {
@@ -67,14 +94,9 @@ func (v *Vault) search(q Query, folders ...string) (hits []Hit, err error) {
 	for i, term := range terms {
 		position[term] = i
 	}
-	var names []string
-	for _, folder := range folders {
-		listed, listErr := v.List(folder)
-		names, err = append(names, listed...), cmp.Or(err, listErr)
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == digestFile })
+	names, err := v.searchable(folders)
 	tallies, readErr := readAll(v, names, func(name, content string) tally { return q.tally(name, parseNote(content), position, len(terms)) })
-	hits = rank(tallies, len(terms))
+	hits := rank(tallies, len(terms))
 	if q.Limit > 0 {
 		hits = hits[:min(len(hits), q.Limit)]
 	}
@@ -123,11 +145,6 @@ func (q Query) tally(name string, n note, position map[string]int, terms int) ta
 			best, t.Line, t.Excerpt, t.Marks = distinct, i+1, strings.TrimPrefix(strings.TrimSpace(l.text), "- "), string(l.audience)
 		}
 	}
-	if t.counts == nil {
-		return tally{length: t.length}
-	}
-	// A piece of the text would keep all of it in memory.
-	t.Title, t.Excerpt, t.Marks = strings.Clone(t.Title), strings.Clone(text.Head(t.Excerpt, 4*longestExcerpt)), strings.Clone(t.Marks)
 	return t
 }
 

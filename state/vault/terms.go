@@ -22,11 +22,8 @@ func words(s string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start := 0
 		for i, r := range s {
-			if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
-				continue
-			}
 			alone := r >= 0x2E80 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
-			if !alone && r >= utf8.RuneSelf && isWordRune(r) {
+			if !alone && isWordRune(r) {
 				continue
 			}
 			_, size := utf8.DecodeRuneInString(s[i:])

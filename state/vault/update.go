@@ -83,6 +83,23 @@ func (c *Change) Write(name, content string) error {
 	return err
 }
 
+// rewrite gives a note the text that change makes of it. A missing note is "", and is not made if it stays so.
+func (c *Change) rewrite(name string, change func(content string) string) error {
+	was, err := c.Read(name)
+	if err != nil {
+		return err
+	}
+	if now := change(was); now != was {
+		return c.Write(name, now)
+	}
+	return nil
+}
+
+// extend adds lines to the end of a note. A new note starts with its title.
+func (c *Change) extend(name, title, lines string) error {
+	return c.rewrite(name, func(content string) string { return ended(cmp.Or(content, title)) + lines })
+}
+
 // remove deletes a note. Its last text stays in git.
 func (c *Change) remove(name string) error {
 	if top, _, _ := strings.Cut(name, "/"); top == dailyDir || top == ReflectionsDir {
