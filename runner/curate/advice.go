@@ -83,8 +83,8 @@ type opinion struct {
 // Judge adds an agent's findings to a review. One whose file, line or quotation is not there is dropped.
 func (m *Memory) Judge(ctx context.Context, r *Review, a *Adviser) error {
 	var listing strings.Builder
-	entries, shown := m.entries(), 0
-	for _, e := range entries {
+	shown := 0
+	for _, e := range m.entries {
 		if listing.Len() < largestListing {
 			fmt.Fprintf(&listing, "%s  %s\n", m.spot(e), m.cited(e))
 			shown++
@@ -92,8 +92,8 @@ func (m *Memory) Judge(ctx context.Context, r *Review, a *Adviser) error {
 	}
 	if shown == 0 {
 		return nil
-	} else if shown < len(entries) {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("%s saw the first %d of %d entries", a.Agent, shown, len(entries)))
+	} else if shown < len(m.entries) {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s saw the first %d of %d entries", a.Agent, shown, len(m.entries)))
 	}
 	type reply struct{ Findings []opinion }
 	answer, err := consult(ctx, a, "curate-review", struct{ Entries string }{listing.String()}, func(r reply) bool { return r.Findings != nil })

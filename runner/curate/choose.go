@@ -40,7 +40,7 @@ func (m *Memory) matching(wanted string) ([]*entry, error) {
 	}
 	for _, notes := range []bool{true, false} {
 		for _, test := range tests {
-			if found := slices.DeleteFunc(m.entries(), func(e *entry) bool { return e.isNote() != notes || !test(e) }); len(found) > 0 {
+			if found := slices.DeleteFunc(slices.Clone(m.entries), func(e *entry) bool { return e.isNote() != notes || !test(e) }); len(found) > 0 {
 				return m.followed(found), nil
 			}
 		}

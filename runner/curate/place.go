@@ -6,7 +6,6 @@ package curate
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -118,8 +117,7 @@ func readSmall(path string) string {
 }
 
 func digest(parts ...string) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
-	return hex.EncodeToString(sum[:5])
+	return fmt.Sprintf("%.5x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }
 
 // secrets knows those that this machine holds, in the environment or in the project's .env files.

@@ -4,16 +4,64 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/fspath"
 	"loopgate/internal/mdfile"
 	"loopgate/runner/internal/rulefile"
+	"loopgate/specs"
 	"loopgate/state/vault"
 )
+
+// file is a text file as it was when read. One that does not exist has no lines.
+type file struct {
+	path     string
+	lines    []mdfile.Line
+	exists   bool
+	mode     fs.FileMode
+	modified time.Time
+	encode   func(string) []byte
+}
+
+func readFile(path string) (*file, error) {
+	f := &file{path: path, mode: 0o644}
+	content, encode, err := specs.ReadExact(path, largestFile)
+	if f.encode = encode; errors.Is(err, fs.ErrNotExist) {
+		return f, nil
+	} else if err != nil {
+		return nil, err
+	} else if strings.Contains(content, "\x00") {
+		return nil, fmt.Errorf("%s is not text; save it as UTF-8", path)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	f.lines, f.exists, f.mode, f.modified = mdfile.Split(content), true, info.Mode().Perm(), info.ModTime()
+	return f, nil
+}
+
+func (f *file) content() string { return mdfile.Join(f.lines) }
+
+func (f *file) unchanged() error {
+	now, err := readFile(f.path)
+	if err == nil && (now.exists != f.exists || !slices.Equal(now.lines, f.lines)) {
+		return fmt.Errorf("%s %w", f.path, errChanged)
+	}
+	return err
+}
+
+func (f *file) write(lines []mdfile.Line) error {
+	if !f.exists {
+		return atomicfile.Create(f.path, f.encode(mdfile.Join(lines)), f.mode)
+	}
+	return atomicfile.Write(fspath.Resolve(f.path), f.encode(mdfile.Join(lines)), f.mode)
+}
 
 // edit is one change to one file.
 type edit struct {
@@ -115,21 +163,6 @@ func (p *Plan) apply() error {
 	}
 	p.Applied = true
 	return nil
-}
-
-func (f *file) unchanged() error {
-	now, err := readFile(f.path)
-	if err == nil && (now.exists != f.exists || !slices.Equal(now.lines, f.lines)) {
-		return fmt.Errorf("%s %w", f.path, errChanged)
-	}
-	return err
-}
-
-func (f *file) write(lines []mdfile.Line) error {
-	if !f.exists {
-		return atomicfile.Create(f.path, f.encode(mdfile.Join(lines)), f.mode)
-	}
-	return atomicfile.Write(fspath.Resolve(f.path), f.encode(mdfile.Join(lines)), f.mode)
 }
 
 func (e *entry) removal() edit {

@@ -145,7 +145,7 @@ func (m *Memory) takeOut(e *entry) []edit {
 		return []edit{e.removal()}
 	}
 	deletion := edit{Edit: rulefile.Edit{Count: len(s.lines)}, file: s.file, whole: true}
-	for _, pointer := range m.entries() {
+	for _, pointer := range m.entries {
 		if pointer.pointee() == s.path && pointer.End == pointer.Start+1 {
 			return []edit{pointer.removal(), deletion}
 		}
@@ -181,7 +181,7 @@ func (m *Memory) cautions(ctx context.Context, e *entry, said statement, additio
 	for _, reason := range m.staleness(moved, inv) {
 		warn("%s", reason)
 	}
-	for _, other := range m.entries() {
+	for _, other := range m.entries {
 		switch {
 		case other == e || other.pointee() == e.source.path || apart(other.source, e.source) || len(warnings) > 10:
 		case said.contradicts(other.statement) != "":

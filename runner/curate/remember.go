@@ -148,7 +148,7 @@ func (m *Memory) remember(note Note) (Remembered, error) {
 
 // likenesses finds, among what the same agent reads, the entry that best repeats a new one, and one that denies it.
 func (m *Memory) likenesses(fresh *entry) (twin, rival *entry) {
-	for _, e := range m.entries() {
+	for _, e := range m.entries {
 		// Daily notes fall out of use, so a fact that only they hold is still worth keeping.
 		switch {
 		case !together(e.source, fresh.source) && fspath.Resolve(e.source.path) != fspath.Resolve(fresh.source.path), e.source.kind == Daily:

@@ -38,7 +38,7 @@ type Review struct {
 // Review finds all that needs no judgement. It changes nothing.
 func (m *Memory) Review(ctx context.Context) *Review {
 	r := &Review{Stale: []Finding{}, Duplicates: []Finding{}, Conflicts: []Finding{}, Secrets: []Finding{}, Warnings: slices.Clone(m.Warnings)}
-	entries := m.entries()
+	entries := m.entries
 	doubted := map[*entry]bool{}
 	if len(entries) > 0 {
 		inv := m.place.inventory(ctx)
@@ -66,9 +66,7 @@ func (m *Memory) Review(ctx context.Context) *Review {
 			r.Duplicates = append(r.Duplicates, m.finding(why, group...))
 		}
 	}
-	for _, c := range conflicts(entries) {
-		r.Conflicts, doubted[c.a], doubted[c.b] = append(r.Conflicts, m.finding(c.why, c.a, c.b)), true, true
-	}
+	m.addConflicts(r, entries, doubted)
 	failures, err := m.place.Failures()
 	if err != nil {
 		r.Warnings = append(r.Warnings, err.Error())
@@ -148,12 +146,8 @@ func whyDuplicate(group []*entry) string {
 
 func isRule(e *entry) bool { return !e.isNote() }
 
-type conflict struct {
-	a, b *entry
-	why  string
-}
-
-func conflicts(entries []*entry) (found []conflict) {
+// addConflicts finds the pairs of entries that cannot both hold, and marks them as doubted.
+func (m *Memory) addConflicts(r *Review, entries []*entry, doubted map[*entry]bool) {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.source.kind == Daily || e.isLabel() })
 	values := map[string][]string{}
 	for _, e := range entries {
@@ -170,12 +164,12 @@ func conflicts(entries []*entry) (found []conflict) {
 			if why == "" && twoValued && a.differsInNumber(b.statement) && (a.source != b.source || a.Heading == b.Heading) {
 				why = "They give different numbers for the same thing"
 			}
-			if why != "" && !apart(a.source, b.source) && len(found) < mostConflicts {
-				found = append(found, conflict{a, b, why})
+			if why != "" && !apart(a.source, b.source) && len(r.Conflicts) < mostConflicts {
+				r.Conflicts = append(r.Conflicts, m.finding(why, a, b))
+				doubted[a], doubted[b] = true, true
 			}
 		}
 	}
-	return found
 }
 
 // plan picks what to do first.

@@ -81,6 +81,7 @@ type Memory struct {
 
 	place    *Place
 	sources  []*source
+	entries  []*entry           // of all sources
 	byTarget map[string]*source // by the path that its links lead to
 	dir      string             // of Claude's auto-memory
 	hidden   *text.Masker
@@ -116,7 +117,7 @@ func (p *Place) Read(only string) (*Memory, error) {
 	add(openClaw, Rules, true, filepath.Join(workspace, "AGENTS.md"), filepath.Join(workspace, "TOOLS.md"))
 	add(anyAgent, Rules, false, p.in("AGENTS.md"))
 	add(gemini, Rules, false, p.in("GEMINI.md"))
-	add(gemini, Rules, true, p.geminiMemory())
+	add(gemini, Rules, true, filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), p.home), ".gemini", "GEMINI.md"))
 	add(copilot, Rules, false, p.in(copilotName))
 	return m, nil
 }
@@ -124,10 +125,6 @@ func (p *Place) Read(only string) (*Memory, error) {
 var dayName = text.Pattern(`^\d{4}-\d\d-\d\d`)
 
 func isDay(path string) bool { return dayName().MatchString(filepath.Base(path)) }
-
-func (p *Place) geminiMemory() string {
-	return filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), p.home), ".gemini", "GEMINI.md")
-}
 
 var workspaceSetting = text.Pattern(`(?m)^(?:[^/\n]*[\s{,])?["']?workspace["']?\s*:\s*["']([^"'\n]+)["']`)
 
@@ -187,6 +184,7 @@ func (m *Memory) add(s *source, path string) {
 		e.statement = stated(e.gist(), e.code)
 		s.entries = append(s.entries, e)
 	}
+	m.entries = append(m.entries, s.entries...)
 	m.sources, m.byTarget[fspath.Resolve(path)] = append(m.sources, s), s
 }
 
@@ -229,14 +227,6 @@ func splitGlobs(lists ...string) []string {
 		}
 	}
 	return globs
-}
-
-func (m *Memory) entries() []*entry {
-	var all []*entry
-	for _, s := range m.sources {
-		all = append(all, s.entries...)
-	}
-	return all
 }
 
 func (m *Memory) sourceAt(path string) *source {

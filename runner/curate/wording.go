@@ -23,16 +23,9 @@ func (s set) has(word string) bool {
 }
 
 func (s set) shared(other set) (n int) {
-	for i, j := 0, 0; i < len(s) && j < len(other); {
-		order := strings.Compare(s[i], other[j])
-		if order == 0 {
+	for _, word := range s {
+		if slices.Contains(other, word) {
 			n++
-		}
-		if order <= 0 {
-			i++
-		}
-		if order >= 0 {
-			j++
 		}
 	}
 	return n

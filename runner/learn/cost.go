@@ -8,6 +8,38 @@ import (
 	"loopgate/state"
 )
 
+// Bill is what some calls of one agent cost.
+type Bill struct {
+	Agent   string   `json:"agent"`
+	Calls   int      `json:"calls"`
+	Tokens  *int64   `json:"tokens"`  // null when unknown
+	CostUSD *float64 `json:"costUsd"` // null when unknown
+	spend   state.Spend
+}
+
+func (b *Bill) add(answered runner.Answered) {
+	if !answered.Called {
+		return
+	}
+	call := state.Spend{Usage: answered.Usage}
+	if !call.HasCost {
+		call.Unpriced = 1
+	}
+	b.Calls++
+	b.spend = b.spend.Plus(call)
+	if spend := b.spend; spend.HasTokens {
+		b.Tokens = &spend.Tokens
+	}
+	if spend := b.spend; spend.HasCost {
+		b.CostUSD = &spend.USD
+	}
+}
+
+// Spent reads "claude, 1 call, 3.1k tokens, $0.02".
+func (b Bill) Spent() string {
+	return fmt.Sprintf("%s, %s, %s", b.Agent, state.Plural(b.Calls, "call"), b.spend)
+}
+
 // Cost is what reflect and improve have spent in a checkout, beside its runs.
 type Cost struct {
 	ReflectCalls int      `json:"reflectCalls"`

@@ -96,21 +96,18 @@ func wordsOf(s string) []string {
 // phrase drops case, punctuation and line breaks. The spaces around it keep a match to whole words.
 func phrase(s string) string { return " " + strings.Join(wordsOf(s), " ") + " " }
 
-// terms are the words that carry a sentence's meaning.
-type terms map[string]bool
+// terms are the words that carry a sentence's meaning, each once.
+type terms []string
+
+func (t terms) has(term string) bool { return slices.Contains(t, term) }
 
 const negation = "not"
 
 func termsOf(s string) terms {
-	found := terms{}
-	for _, term := range vault.Terms(s) {
-		found[term] = true
-	}
-	for _, filler := range []string{"pleas", "alway", "again", "still", "never", "don", "doesn"} { // as stems
-		delete(found, filler)
-	}
-	if slices.ContainsFunc(wordsOf(s), func(word string) bool { return word == "no" || word == "not" || word == "never" }) {
-		found[negation] = true
+	fillers := terms{"pleas", "alway", "again", "still", "never", "don", "doesn"} // as stems
+	found := slices.DeleteFunc(terms(vault.Terms(s)), fillers.has)
+	if slices.ContainsFunc(wordsOf(s), terms{"no", "not", "never"}.has) && !found.has(negation) {
+		found = append(found, negation)
 	}
 	return found
 }
@@ -123,7 +120,7 @@ func same(a, b string) bool {
 	leftA, rightA := sidesOf(a)
 	leftB, rightB := sidesOf(b)
 	crosses := func(from, to, stays terms) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(from)), func(term string) bool { return to[term] && !stays[term] })
+		return slices.ContainsFunc(from, func(term string) bool { return to.has(term) && !stays.has(term) })
 	}
 	return !crosses(leftA, rightB, leftB) || !crosses(rightA, leftB, rightB)
 }
@@ -131,9 +128,7 @@ func same(a, b string) bool {
 // sidesOf splits a wording at the first word that ranks or orders two things.
 func sidesOf(s string) (left, right terms) {
 	words := wordsOf(s)
-	at := slices.IndexFunc(words, func(word string) bool {
-		return slices.Contains([]string{"not", "never", "instead", "rather", "than", "over", "before", "after"}, word)
-	})
+	at := slices.IndexFunc(words, terms{"not", "never", "instead", "rather", "than", "over", "before", "after"}.has)
 	if at < 0 {
 		return nil, nil
 	}
@@ -142,11 +137,6 @@ func sidesOf(s string) (left, right terms) {
 
 // like is strict, since a miss only waits for improve's agent to judge, while a false match would count as evidence.
 func (t terms) like(other terms) bool {
-	shared := 0
-	for term := range t {
-		if other[term] {
-			shared++
-		}
-	}
-	return shared > 0 && t[negation] == other[negation] && 4*shared >= 3*(len(t)+len(other)-shared)
+	shared := len(t) - len(slices.DeleteFunc(slices.Clone(t), other.has))
+	return shared > 0 && t.has(negation) == other.has(negation) && 4*shared >= 3*(len(t)+len(other)-shared)
 }

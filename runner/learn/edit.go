@@ -47,7 +47,7 @@ func (t target) remove(content []byte, line string, created bool) ([]byte, error
 	}
 	if t.kind != specKind {
 		lines, encode := splitExact(content)
-		rest := encode(rulefile.Withdraw(lines, bulletAt(lines, line), section))
+		rest := encode(rulefile.Withdraw(lines, rulefile.Find(lines, line), section))
 		if created && (len(rest) == 0 || bytes.Equal(rest, t.seed())) {
 			return nil, nil
 		}
@@ -66,7 +66,7 @@ func (t target) holds(content []byte, line string) bool {
 		return err == nil && slices.Contains(spec.Rules, line)
 	}
 	lines, _ := splitExact(content)
-	return bulletAt(lines, line) >= 0
+	return rulefile.Find(lines, line) >= 0
 }
 
 func (t target) withBullet(content []byte, line string) ([]byte, error) {
@@ -79,25 +79,6 @@ func (t target) withBullet(content []byte, line string) ([]byte, error) {
 		e.Added = e.Core // no record is kept, so a revert could not tell our blank lines from the user's
 	}
 	return encode(e.Apply(lines)), nil
-}
-
-// bulletAt finds a lesson's bullet, or gives -1. One in a code block or a comment is only an example.
-func bulletAt(lines []mdfile.Line, line string) int {
-	texts := mdfile.Texts(lines)
-	for _, b := range rulefile.Parse(texts).Blocks {
-		var fence mdfile.Fence
-		for i := b.Start; i < b.End; i++ {
-			if !fence.Step(texts[i]) && isBullet(texts[i], line) {
-				return i
-			}
-		}
-	}
-	return -1
-}
-
-// isBullet takes any list marker, since a formatter may have changed it.
-func isBullet(text, line string) bool {
-	return rulefile.IsItem(text) && strings.Trim(rulefile.WithoutMarker(text), " \t\u00a0\x1a") == line
 }
 
 // splitExact gives a file's lines, and the way to save lines in that file's encoding.
@@ -125,7 +106,7 @@ func (t target) vetEdit(before, after []byte, line string) error {
 		switch trimmed := strings.TrimSpace(each); {
 		case len(old) > 0 && each == old[0]:
 			old = old[1:]
-		case trimmed != "" && trimmed != heading && !isBullet(each, line):
+		case trimmed != "" && trimmed != heading && !rulefile.IsItemOf(each, line):
 			return errors.New("it would weaken a gate: it changes more than its own line")
 		}
 	}

@@ -3,11 +3,10 @@ package learn
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
+	"loopgate/internal/fspath"
 	"loopgate/state"
 	"loopgate/state/vault"
 )
@@ -59,8 +58,7 @@ func Effects(store *state.Store) ([]Effect, error) {
 	} else if err != nil {
 		return []Effect{}, err
 	}
-	project := vault.ProjectOf(store.Root)
-	lessons, err := v.AppliedLessons(project)
+	lessons, err := v.AppliedLessons(vault.ProjectOf(store.Root))
 	if err != nil {
 		return []Effect{}, err
 	}
@@ -83,7 +81,7 @@ func effectsOf(store *state.Store, lessons []vault.Lesson) ([]Effect, error) {
 		}
 		effect := Effect{Lesson: lesson.ID, Change: lesson.Change, AppliedAt: lesson.AppliedAt}
 		if t, err := targetOf(lesson.Target); err == nil && t.kind == specKind {
-			effect.Spec = strings.TrimSuffix(path.Base(t.path), path.Ext(t.path))
+			effect.Spec = fspath.Stem(t.path)
 		}
 		effects = append(effects, effect)
 	}
@@ -92,9 +90,6 @@ func effectsOf(store *state.Store, lessons []vault.Lesson) ([]Effect, error) {
 	}
 	all := make([]sides, len(effects))
 	_, err := store.History(func(row *state.Row) {
-		if row.Scripted {
-			return
-		}
 		for i := range effects {
 			all[i].take(&effects[i], row)
 		}
@@ -108,7 +103,7 @@ func effectsOf(store *state.Store, lessons []vault.Lesson) ([]Effect, error) {
 
 // take is given the rows last first.
 func (s *sides) take(e *Effect, row *state.Row) {
-	if e.Spec != "" && row.Slug != e.Spec {
+	if row.Scripted || e.Spec != "" && row.Slug != e.Spec {
 		return
 	}
 	seen := outcome{row.Verdict == state.RowPass, row.Rounds}

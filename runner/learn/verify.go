@@ -14,7 +14,6 @@ import (
 	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/specs"
-	"loopgate/state"
 	"loopgate/state/vault"
 )
 
@@ -45,38 +44,6 @@ type Verification struct {
 	Unavailable bool `json:"unavailable"`
 }
 
-// Bill is what some calls of one agent cost.
-type Bill struct {
-	Agent   string   `json:"agent"`
-	Calls   int      `json:"calls"`
-	Tokens  *int64   `json:"tokens"`  // null when unknown
-	CostUSD *float64 `json:"costUsd"` // null when unknown
-	spend   state.Spend
-}
-
-func (b *Bill) add(answered runner.Answered) {
-	if !answered.Called {
-		return
-	}
-	call := state.Spend{Usage: answered.Usage}
-	if !call.HasCost {
-		call.Unpriced = 1
-	}
-	b.Calls++
-	b.spend = b.spend.Plus(call)
-	if spend := b.spend; spend.HasTokens {
-		b.Tokens = &spend.Tokens
-	}
-	if spend := b.spend; spend.HasCost {
-		b.CostUSD = &spend.USD
-	}
-}
-
-// Spent reads "claude, 1 call, 3.1k tokens, $0.02".
-func (b Bill) Spent() string {
-	return fmt.Sprintf("%s, %s, %s", b.Agent, state.Plural(b.Calls, "call"), b.spend)
-}
-
 func unsettled(why, what string) Ruling { return Ruling{Drop, why, "unsettled: " + what} }
 
 // Verify asks a fresh agent to disprove a claim from a copy of some files and folders.
@@ -95,7 +62,7 @@ func Verify(ctx context.Context, project *runner.Project, agent, claim string, p
 	result.Claim = project.Secrets(config).Scrub(result.Claim)
 	v, _ := vault.Find() // a claim can be verified with no vault
 	proof, err := gather(paths, v)
-	if missing := (*unreadable)(nil); errors.As(err, &missing) {
+	if missing, is := errors.AsType[*unreadable](err); is {
 		result.Ruling = Ruling{Drop, "The evidence cannot be read, so no agent was asked.", "absent: " + text.Line(missing.Error())}
 		return result, nil
 	} else if err != nil {
@@ -106,7 +73,7 @@ func Verify(ctx context.Context, project *runner.Project, agent, claim string, p
 		result.add(answered)
 		return answered, err
 	})
-	if failure := (*agents.Failure)(nil); errors.As(err, &failure) {
+	if failure, is := errors.AsType[*agents.Failure](err); is {
 		result.Ruling = unsettled("The verifier failed.", text.Line(strings.TrimSuffix(failure.Message+"; "+failure.Fix, "; ")))
 		result.Unavailable = failure.Kind != agents.Crashed && failure.Kind != agents.Timeout
 		return result, nil

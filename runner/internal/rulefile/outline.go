@@ -152,8 +152,16 @@ func IsItem(text string) bool { return listMarker().MatchString(text) }
 // WithoutMarker is a line without its bullet or number.
 func WithoutMarker(text string) string { return listMarker().ReplaceAllString(text, "") }
 
-// IsBlank also counts what pasting and DOS tools leave on an empty line.
-func IsBlank(text string) bool { return strings.Trim(text, " \t\u00a0\x1a") == "" }
+// spaces include what pasting and DOS tools leave on a line.
+const spaces = " \t\u00a0\x1a"
+
+// IsBlank reports whether a line holds only spaces.
+func IsBlank(text string) bool { return strings.Trim(text, spaces) == "" }
+
+// IsItemOf reports whether a line is a list item of just these words. Any marker will do, since a formatter may change it.
+func IsItemOf(text, words string) bool {
+	return IsItem(text) && strings.Trim(WithoutMarker(text), spaces) == words
+}
 
 func opensComment(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "<!--") }
 

@@ -13,6 +13,20 @@ func (e Edit) Undo(lines []mdfile.Line, before []string, existed bool) (result [
 	return e.withRemoved(lines, before), complete
 }
 
+// Find gives the index of the list item with these words, or -1. One in a code block or a comment is only an example.
+func Find(lines []mdfile.Line, words string) int {
+	texts := mdfile.Texts(lines)
+	for _, b := range Parse(texts).Blocks {
+		var fence mdfile.Fence
+		for i := b.Start; i < b.End; i++ {
+			if !fence.Step(texts[i]) && IsItemOf(texts[i], words) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
 // Withdraw takes out the one-line entry at this index, where there is no record of its Insertion. If the lines around
 // it are those that came with a new section, they go too.
 func Withdraw(lines []mdfile.Line, at int, section string) []mdfile.Line {
