@@ -180,14 +180,12 @@ func (b *inboxTab) confirmFiling() tea.Cmd {
 			words := strings.TrimPrefix(item.Topic+": "+item.Text, ": ")
 			sheet.Rows = append(sheet.Rows, layout.Cut(b.badge(item)+" "+safeLine(words), sheet.Width))
 		}
-	}, func() tea.Cmd {
-		return s.changeVault("filing", func(ctx context.Context) (string, error) {
-			filed, err := v.Triage(ctx, scope, general, s.now(), items)
-			said := fmt.Sprintf("Filed: facts %d, ideas %d, tasks %d, noise %d", filed.Facts, filed.Ideas, filed.Tasks, filed.Noise)
-			if filed.Kept > 0 {
-				said += fmt.Sprintf("; %d changed meanwhile and stayed", filed.Kept)
-			}
-			return said, err
-		})
-	})
+	}, s.changeVault("filing", func(ctx context.Context) (string, error) {
+		filed, err := v.Triage(ctx, scope, general, s.now(), items)
+		said := fmt.Sprintf("Filed: facts %d, ideas %d, tasks %d, noise %d", filed.Facts, filed.Ideas, filed.Tasks, filed.Noise)
+		if filed.Kept > 0 {
+			said += fmt.Sprintf("; %d changed meanwhile and stayed", filed.Kept)
+		}
+		return said, err
+	}))
 }

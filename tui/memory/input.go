@@ -26,8 +26,6 @@ type dialog struct {
 	more     []action
 	mustRead bool // "y" waits until the last line has been in view
 	view     scroll.View
-	width    int
-	lines    []string
 }
 
 func (s *Screen) confirm(title, verb string, write func(*layout.Sheet), do func() tea.Cmd) tea.Cmd {

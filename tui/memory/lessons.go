@@ -199,10 +199,8 @@ func (l *lessonsTab) confirmRevert(lesson learn.Standing) tea.Cmd {
 		sheet.Add(s.theme.Bad, "- ", lesson.Change)
 		sheet.Gap()
 		sheet.Add(s.theme.Muted, "", "Your other edits stay, and the lesson is not offered again.")
-	}, func() tea.Cmd {
-		return s.changeVault("reverting", func(ctx context.Context) (string, error) {
-			done, err := learner.Revert(ctx, lesson.ID)
-			return done.String(), err
-		})
-	})
+	}, s.changeVault("reverting", func(ctx context.Context) (string, error) {
+		done, err := learner.Revert(ctx, lesson.ID)
+		return done.String(), err
+	}))
 }

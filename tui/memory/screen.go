@@ -192,17 +192,19 @@ func (s *Screen) begin(words string, stoppable bool, work func(context.Context) 
 	})
 }
 
-// change makes one, says how it went, and reads everything again.
-func (s *Screen) change(words string, work func(context.Context) (said string, err error)) tea.Cmd {
-	return s.begin(words, false, func(ctx context.Context) outcome {
-		said, err := work(ctx)
-		return func() tea.Cmd {
-			if err != nil {
-				return tea.Batch(route.Fail(err), s.reload())
+// change gives the action that makes one, says how it went, and reads everything again.
+func (s *Screen) change(words string, work func(context.Context) (said string, err error)) func() tea.Cmd {
+	return func() tea.Cmd {
+		return s.begin(words, false, func(ctx context.Context) outcome {
+			said, err := work(ctx)
+			return func() tea.Cmd {
+				if err != nil {
+					return tea.Batch(route.Fail(err), s.reload())
+				}
+				return s.changed(said)
 			}
-			return s.changed(said)
-		}
-	})
+		})
+	}
 }
 
 func (s *Screen) changed(said string) tea.Cmd {
@@ -213,9 +215,9 @@ func (s *Screen) changed(said string) tea.Cmd {
 }
 
 // changeVault is change for what no agent in a run may do.
-func (s *Screen) changeVault(words string, work func(context.Context) (string, error)) tea.Cmd {
+func (s *Screen) changeVault(words string, work func(context.Context) (string, error)) func() tea.Cmd {
 	if err := vault.RefuseInRun(); err != nil {
-		return route.Fail(err)
+		return func() tea.Cmd { return route.Fail(err) }
 	}
 	return s.change(words, work)
 }

@@ -75,15 +75,13 @@ func (u *setupTab) confirm(offer vault.Offer) tea.Cmd {
 		sheet.Add(s.theme.Muted, "", offer.Why)
 		sheet.Gap()
 		sheet.Add(s.theme.Text, "", "It gets whatever it lacks of MEMORY.md, Inbox, Profiles, Daily, Knowledge and Reflections. Nothing is overwritten.")
-	}, func() tea.Cmd {
-		return s.changeVault("setting up", func(ctx context.Context) (string, error) {
-			made, err := vault.Setup(ctx, offer.Path)
-			if err != nil {
-				return "", err
-			} else if now, err := vault.Find(); err != nil || now.Root != made.Root {
-				return "", errors.New("the vault is made, but " + vault.Env + " beats this choice until you unset it")
-			}
-			return "Runs use the vault from now on. `loopgate install` gives it to your chats too.", nil
-		})
-	})
+	}, s.changeVault("setting up", func(ctx context.Context) (string, error) {
+		made, err := vault.Setup(ctx, offer.Path)
+		if err != nil {
+			return "", err
+		} else if now, err := vault.Find(); err != nil || now.Root != made.Root {
+			return "", errors.New("the vault is made, but " + vault.Env + " beats this choice until you unset it")
+		}
+		return "Runs use the vault from now on. `loopgate install` gives it to your chats too.", nil
+	}))
 }

@@ -137,12 +137,9 @@ func (s *Screen) drawDetail(box layout.Box) []string {
 
 func (s *Screen) drawDialog(height int) []string {
 	d := s.dialog
-	if d.lines == nil || d.width != s.width {
-		sheet := layout.Sheet{Width: max(1, s.width-4)}
-		d.write(&sheet)
-		d.lines, d.width = sheet.Rows, s.width
-	}
-	d.view.Set(d.lines, height-2)
+	sheet := layout.Sheet{Width: max(1, s.width-4)}
+	d.write(&sheet)
+	d.view.Set(sheet.Rows, height-2)
 	box := layout.Box{Title: s.theme.Title.Render(safeLine(d.title)), Foot: s.label(d.view.Position()), Width: s.width, Height: max(0, height), Focused: true}
 	return box.Draw(s.theme, d.view.Visible())
 }

@@ -110,12 +110,10 @@ func (w *workingTab) actions() []action {
 			sheet.Add(s.theme.Text, "", item.Text)
 			sheet.Gap()
 			sheet.Add(s.theme.Muted, "", "Today's note records that it is closed, and agents no longer get it.")
-		}, func() tea.Cmd {
-			return s.changeVault("closing", func(ctx context.Context) (string, error) {
-				_, err := v.Close(ctx, scope, s.now(), []string{item.ID})
-				return "Closed: " + item.Text, err
-			})
-		})
+		}, s.changeVault("closing", func(ctx context.Context) (string, error) {
+			_, err := v.Close(ctx, scope, s.now(), []string{item.ID})
+			return "Closed: " + item.Text, err
+		}))
 	}}}
 }
 

@@ -12,13 +12,6 @@ import (
 	"loopgate/runner/curate"
 )
 
-func (a *app) curationCommands() []*cobra.Command {
-	return []*cobra.Command{
-		a.statusCommand(), a.reviewCommand(), a.promoteCommand(), a.extractCommand(),
-		a.rememberCommand(), a.undoCommand(), a.errorsCommand(),
-	}
-}
-
 const fromHelp = "only this `agent`'s files: claude, agents, gemini, copilot or openclaw"
 
 // agentMemory reads the memory files of the project that the current folder lies in.

@@ -3,11 +3,14 @@
 package memory
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"loopgate/cmd/internal/cli"
 	"loopgate/runner"
 	"loopgate/state/vault"
+	"loopgate/tui"
 	"loopgate/tui/route"
 )
 
@@ -49,7 +52,9 @@ By itself, this opens the memory screen, or prints a summary if there is no term
 	)
 	group("learn", "Learning from runs:",
 		a.reflectCommand(), a.lessonsCommand(), a.improveCommand(), a.revertCommand(), a.verifyCommand())
-	group("curate", "Your agents' own memory files:", a.curationCommands()...)
+	group("curate", "Your agents' own memory files:",
+		a.statusCommand(), a.reviewCommand(), a.promoteCommand(), a.extractCommand(),
+		a.rememberCommand(), a.undoCommand(), a.errorsCommand())
 	return command
 }
 
@@ -65,4 +70,44 @@ func (a *app) vaultToChange() (*vault.Vault, vault.Project, error) {
 		return nil, vault.Project{}, cli.Usage(err)
 	}
 	return a.vault()
+}
+
+// memoryOverview is the memory screen, or its figures where there is no terminal.
+func (a *app) memoryOverview(ctx context.Context, to route.Memory) error {
+	if !a.Interactive() {
+		return a.summariseMemory(ctx)
+	}
+	project, err := a.Project(ctx)
+	if err == nil {
+		return a.Browse(ctx, project, to)
+	} else if vault.ProjectOf(".").InRepo {
+		return err
+	}
+	return a.Show(ctx, "", tui.Options{Open: to})
+}
+
+func (a *app) summariseMemory(ctx context.Context) error {
+	memory, err := agentMemory("")
+	if err != nil {
+		return err
+	}
+	status := memory.Status(ctx)
+	defer a.WarnAll(status.Warnings)
+	if a.JSON {
+		return a.PrintJSON(status)
+	}
+	if status.Vault != nil {
+		a.printVaultCounts(status.Vault)
+	} else {
+		a.Say("No vault is in use. `loopgate memory setup` makes one.")
+	}
+	a.Say("\nYour agents' own notes\n  %s\n", briefHealth(status.Health))
+	if status.Vault != nil && status.Vault.Inbox > 0 {
+		a.Say("Next: loopgate memory triage")
+	}
+	if status.ReviewAdvised {
+		a.Say("Next: loopgate memory review")
+	}
+	a.Say("`loopgate memory --help` lists the commands.")
+	return nil
 }
