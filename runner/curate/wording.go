@@ -23,9 +23,16 @@ func (s set) has(word string) bool {
 }
 
 func (s set) shared(other set) (n int) {
-	for _, word := range s {
-		if slices.Contains(other, word) {
+	for i, j := 0, 0; i < len(s) && j < len(other); {
+		order := strings.Compare(s[i], other[j])
+		if order == 0 {
 			n++
+		}
+		if order <= 0 {
+			i++
+		}
+		if order >= 0 {
+			j++
 		}
 	}
 	return n
