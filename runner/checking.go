@@ -71,7 +71,12 @@ func (e *Engine) checkSnapshot(ctx context.Context, w *workspace.Workspace, snap
 	} else if failure != nil {
 		return state.Checked{Results: []state.CheckResult{*failure}}, nil
 	}
-	if checked.Results, err = e.runChecks(ctx, w.Place(e.run.ID, e.run.Spec.Timeouts.Check), list); err != nil {
+	view, err := w.View(ctx, before, e.landRequest(e.run.Land, snapshot).Message)
+	if err != nil {
+		return checked, err
+	}
+	checked.Results, err = e.runChecks(ctx, view.Together, w.Place(e.run.ID, e.run.Spec.Timeouts.Check), list)
+	if err = cmp.Or(err, view.Close(ctx)); err != nil {
 		return checked, err
 	}
 	after, err := w.Snapshot(ctx, snapshot, "")
@@ -140,7 +145,7 @@ func doubtFlags(results []state.CheckResult) (flags []state.Flag) {
 // setUp runs the setup command if it is due. When a maker's change has broken it, that is a red check.
 func (e *Engine) setUp(ctx context.Context, w *workspace.Workspace, snapshot string, thorough bool) (failure *state.CheckResult, err error) {
 	outcome, err := w.SetUp(ctx, workspace.Setup{Snapshot: snapshot, Thorough: thorough, Run: func(setup specs.Check) (state.CheckResult, error) {
-		return only(e.runChecks(ctx, w.Place(e.run.ID, e.run.Spec.Timeouts.Check), []specs.Check{setup}))
+		return only(e.runChecks(ctx, checks.Together, w.Place(e.run.ID, e.run.Spec.Timeouts.Check), []specs.Check{setup}))
 	}})
 	switch {
 	case err != nil:
@@ -182,7 +187,9 @@ func (e *Engine) withPrivateSite(ctx context.Context, work func(w *workspace.Wor
 	return work(w)
 }
 
-func (e *Engine) runChecks(ctx context.Context, place checks.Place, list []specs.Check) ([]state.CheckResult, error) {
+type batchRunner func(context.Context, checks.Place, []specs.Check) ([]state.CheckResult, error)
+
+func (e *Engine) runChecks(ctx context.Context, together batchRunner, place checks.Place, list []specs.Check) ([]state.CheckResult, error) {
 	place.Standard = e.run.Standard
 	results := make([]state.CheckResult, 0, len(list))
 	for _, batch := range checks.Batches(list) {
@@ -193,7 +200,7 @@ func (e *Engine) runChecks(ctx context.Context, place checks.Place, list []specs
 		}
 		var ended []state.CheckResult
 		err := e.attend(ctx, func(ctx context.Context, _ func(func() error)) (err error) {
-			ended, err = checks.Together(ctx, place, batch)
+			ended, err = together(ctx, place, batch)
 			return err
 		})
 		for i := 0; i < len(ended) && err == nil; i++ {

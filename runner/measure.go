@@ -66,7 +66,8 @@ func (p *Project) Measure(ctx context.Context, spec specs.Spec, trust bool, each
 	return spec, p.aside(ctx, spec, func(w *workspace.Workspace, snapshot string) error {
 		w.Config.Setup = run.Config.Setup
 		place := w.Place("try", spec.Timeouts.Check)
-		if err := p.setUpAside(ctx, w, place, snapshot); err != nil {
+		view, err := p.viewAside(ctx, w, place, snapshot)
+		if err != nil {
 			return err
 		}
 		for _, batch := range checks.Batches(spec.Checks) {
@@ -75,7 +76,7 @@ func (p *Project) Measure(ctx context.Context, spec specs.Spec, trust bool, each
 				names = append(names, check.Name)
 			}
 			done := p.busy("running " + text.Few(names))
-			results, err := checks.Together(ctx, place, batch)
+			results, err := view.Together(ctx, place, batch)
 			if done(); err != nil {
 				return err
 			}
@@ -98,6 +99,14 @@ func (p *Project) setUpAside(ctx context.Context, w *workspace.Workspace, place 
 	return err
 }
 
+// viewAside readies a private copy of the user's tree for checks.
+func (p *Project) viewAside(ctx context.Context, w *workspace.Workspace, place checks.Place, snapshot string) (*workspace.View, error) {
+	if err := p.setUpAside(ctx, w, place, snapshot); err != nil {
+		return nil, err
+	}
+	return w.View(ctx, snapshot, "chore: check the uncommitted work")
+}
+
 // TryCheck runs a check as a run would: in a private copy of the user's tree, after setup.
 func (p *Project) TryCheck(ctx context.Context, check specs.Check) (state.CheckResult, error) {
 	return p.TryCheckOf(ctx, specs.Spec{Checks: []specs.Check{check}}, check)
@@ -107,9 +116,9 @@ func (p *Project) TryCheck(ctx context.Context, check specs.Check) (state.CheckR
 func (p *Project) TryCheckOf(ctx context.Context, spec specs.Spec, check specs.Check) (result state.CheckResult, err error) {
 	err = p.aside(ctx, spec, func(w *workspace.Workspace, snapshot string) error {
 		place := w.Place("try", cmp.Or(spec.Timeouts.Check, asideTimeout))
-		err := p.setUpAside(ctx, w, place, snapshot)
+		view, err := p.viewAside(ctx, w, place, snapshot)
 		if err == nil {
-			result, err = checks.Run(ctx, place, check)
+			result, err = only(view.Together(ctx, place, []specs.Check{check}))
 		}
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 
 	"loopgate/agents"
 	"loopgate/internal/git"
+	"loopgate/runner/checks"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -86,7 +87,7 @@ func (e *Engine) Isolate(ctx context.Context, snapshot string, check specs.Check
 	}
 	place := e.site.Place(e.run.ID, e.run.Spec.Timeouts.Check)
 	place.Memory, place.Stdout = memory, stdout
-	return only(e.runChecks(ctx, place, []specs.Check{check}))
+	return only(e.runChecks(ctx, checks.Together, place, []specs.Check{check}))
 }
 
 // Offer begins a round on a snapshot that no maker of this run made, and makes onto the base that it is judged against.

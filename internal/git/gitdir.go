@@ -19,10 +19,20 @@ type gitDir struct {
 	index   string            // the file that its index is a copy of
 }
 
-// writeGitDir replaces the workspace's .git, whatever the agent did to it, unless it is byte for byte as it should
-// be. Writing the few files is faster than `git init`, and takes nothing from a template folder.
+// writeGitDir gives the workspace the .git that agents see: at head, with nothing staged.
 func (w *Workspace) writeGitDir(ctx context.Context, head Head) error {
-	want, err := w.planGitDir(ctx, head)
+	index, err := w.agentIndex(ctx, head.Commit)
+	if err != nil {
+		return err
+	}
+	return w.writeGitDirWith(ctx, index, head, head)
+}
+
+// writeGitDirWith replaces the workspace's .git, whatever the agent did to it, unless it is byte for byte as it should
+// be. Writing the few files is faster than `git init`, and takes nothing from a template folder.
+func (w *Workspace) writeGitDirWith(ctx context.Context, index string, base, head Head) error {
+	want, err := w.planGitDir(ctx, base, head)
+	want.index = index
 	dir := filepath.Join(w.Dir, ".git")
 	if err != nil || want.isAt(dir) {
 		return err
@@ -43,14 +53,14 @@ func (w *Workspace) writeGitDir(ctx context.Context, head Head) error {
 	return copyFile(want.index, filepath.Join(dir, "index"))
 }
 
-func (w *Workspace) planGitDir(ctx context.Context, head Head) (want gitDir, err error) {
+func (w *Workspace) planGitDir(ctx context.Context, base, head Head) (want gitDir, err error) {
 	if w.mirror == nil {
 		if w.mirror, err = w.repo.readMirror(ctx); err != nil {
 			return want, err
 		}
 	}
 	want.folders = map[string]bool{"": true}
-	for _, name := range []string{"objects/info/", "refs/tags/", "info/", "refs/heads/" + head.Branch} {
+	for _, name := range []string{"objects/info/", "refs/tags/", "info/", "refs/heads/" + base.Branch, "refs/heads/" + head.Branch} {
 		for folder := range folders(name) {
 			want.folders[folder] = true
 		}
@@ -63,10 +73,14 @@ func (w *Workspace) planGitDir(ctx context.Context, head Head) (want gitDir, err
 		"info/exclude":            string(excludes) + "\n/" + phaseLock + "\n",
 		"objects/info/alternates": filepath.Join(w.repo.CommonDir, "objects") + "\n",
 	}
-	switch {
-	case head.Commit == "":
+	if base.Commit == "" {
 		// The user may have made the first commit since the run began.
 		want.files["packed-refs"] = ""
+	} else if base.Branch != "" {
+		want.files["refs/heads/"+base.Branch] = base.Commit + "\n"
+	}
+	switch {
+	case head.Commit == "":
 		want.files["HEAD"] = "ref: refs/heads/" + cmp.Or(head.Branch, "main") + "\n"
 	case head.Branch != "":
 		want.files["HEAD"] = "ref: refs/heads/" + head.Branch + "\n"
@@ -79,8 +93,7 @@ func (w *Workspace) planGitDir(ctx context.Context, head Head) (want gitDir, err
 			return want, err
 		}
 	}
-	want.index, err = w.agentIndex(ctx, head.Commit)
-	return want, err
+	return want, nil
 }
 
 func (w *Workspace) agentIndexes() string { return filepath.Join(w.state, "agent") }

@@ -10,7 +10,7 @@ import (
 type mirror struct{ config, refs string }
 
 // mirroredSettings decide how files read, and who commits.
-const mirroredSettings = `^(core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)|user\.(name|email)|filter\.lfs\.[a-z]+)$`
+const mirroredSettings = `^(core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)|user\.(name|email)|filter\.lfs\.[a-z]+|filter\..+\.(clean|smudge))$`
 
 func (r *Repo) readMirror(ctx context.Context) (*mirror, error) {
 	refs, err := r.git().text(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
@@ -39,7 +39,11 @@ func (r *Repo) readMirror(ctx context.Context) (*mirror, error) {
 			value = "true"
 		}
 		dot := strings.LastIndexByte(name, '.')
-		fmt.Fprintf(&config, "[%s]\n\t%s = \"%s\"\n", name[:dot], name[dot+1:], escape.Replace(value))
+		section := name[:dot]
+		if filter, is := strings.CutPrefix(section, "filter."); is {
+			section = `filter "` + escape.Replace(filter) + `"`
+		}
+		fmt.Fprintf(&config, "[%s]\n\t%s = \"%s\"\n", section, name[dot+1:], escape.Replace(value))
 	}
 	return &mirror{config.String(), refs}, nil
 }

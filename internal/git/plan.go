@@ -229,8 +229,7 @@ func (r *Repo) borrow(ctx context.Context, req LandRequest, l *Landing, tangled 
 
 // author makes a commit that the user will see: theirs if they have an identity, and signed if they sign.
 func (r *Repo) author(ctx context.Context, l *Landing, message, tree string, parents ...string) (string, error) {
-	message = cmp.Or(strings.TrimSpace(strings.ReplaceAll(message, "\x00", "")), "Land the result of a loopgate run")
-	c := r.git().input(message + "\n")
+	c := r.git().input(commitMessage(message))
 	if r.git().run(ctx, "var", "GIT_AUTHOR_IDENT") != nil || r.git().run(ctx, "var", "GIT_COMMITTER_IDENT") != nil {
 		c = c.with(ownIdentity...)
 	}
@@ -248,6 +247,10 @@ func (r *Repo) author(ctx context.Context, l *Landing, message, tree string, par
 		l.note("%s", unsignedNote)
 	}
 	return c.text(ctx, args...)
+}
+
+func commitMessage(message string) string {
+	return cmp.Or(strings.TrimSpace(strings.ReplaceAll(message, "\x00", "")), "Land the result of a loopgate run") + "\n"
 }
 
 const unsignedNote = "Signing failed, so the commit is unsigned: `git commit --amend -S` signs it."

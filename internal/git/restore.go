@@ -20,6 +20,7 @@ func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error
 	if err := w.makeFolder(); err != nil {
 		return err
 	}
+	isNew := !exists(w.git().index) // so git writes every file
 	// Removing an ignore file, a nested repository or a link can uncover more to remove.
 	const maxPasses = 20
 	for range maxPasses {
@@ -35,7 +36,10 @@ func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error
 			if err := w.restoreSubmodules(ctx, found.tracked); err != nil {
 				return err
 			}
-			return w.writeGitDir(ctx, head)
+			if err := w.writeGitDir(ctx, head); err != nil || !isNew {
+				return err
+			}
+			return w.MarkFresh(commit)
 		}
 	}
 	return fmt.Errorf("files keep appearing in the workspace %s: stop what is writing there, or delete the folder", w.Dir)

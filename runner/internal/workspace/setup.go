@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +24,7 @@ type setupRecord struct {
 	Manifests string   `json:"manifests"` // a digest of what says which packages to install
 	Made      []string `json:"made,omitempty"`
 	Packages  []string `json:"packages,omitempty"` // the dependency folders among them
+	Folders   []string `json:"folders,omitempty"`  // the other folders that it left empty
 	Ended     int64    `json:"ended"`              // in nanoseconds
 	Fresh     stamp    `json:"fresh"`              // of Made, as setup left it
 	Checked   stamp    `json:"checked"`            // and as the last checks did
@@ -107,11 +109,42 @@ func (w *Workspace) SetUp(ctx context.Context, s Setup) (outcome SetupOutcome, e
 	if err := errors.Join(err, w.removeLeftovers(ctx, thorough)); err != nil {
 		return outcome, err
 	}
+	if err := w.renew(ctx); err != nil {
+		return outcome, err
+	}
 	l.Inherited = false
 	if err := l.save(); err != nil || !due || w.Config.Setup == "" {
 		return outcome, err
 	}
 	return outcome, w.runSetup(ctx, s, next, &outcome)
+}
+
+// renew gives a restored workspace the bytes, modes and empty folders of a fresh checkout after setup.
+func (w *Workspace) renew(ctx context.Context) error {
+	l, snapshot := w.lease, w.lease.Whole
+	l.Whole = ""
+	if err := l.save(); err != nil {
+		return err
+	}
+	if err := w.files.Renew(ctx, snapshot); err != nil {
+		return err
+	}
+	l.Whole = snapshot
+	root, err := os.OpenRoot(w.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	empty, err := w.files.EmptyFolders(among(l.Setup.Made, l.FromMaker, l.Caches))
+	for _, name := range empty {
+		if !slices.Contains(l.Setup.Folders, name) {
+			err = errors.Join(err, w.discard(name))
+		}
+	}
+	for _, name := range l.Setup.Folders {
+		_ = root.MkdirAll(name, 0o777) // the work may have put a file there
+	}
+	return err
 }
 
 func (w *Workspace) runSetup(ctx context.Context, s Setup, done setupRecord, outcome *SetupOutcome) error {
@@ -135,11 +168,14 @@ func (w *Workspace) runSetup(ctx context.Context, s Setup, done setupRecord, out
 	isOthers := among(l.FromMaker)
 	done.Made = slices.DeleteFunc(slices.Concat(after.Ignored, after.Installed, skippedPaths(after)), func(name string) bool { return isOthers(name) || w.isCopy(name) })
 	done.Packages = slices.DeleteFunc(slices.Concat(after.Installed, skippedPaths(after)), isOthers)
+	if done.Folders, err = w.files.EmptyFolders(among(done.Made, l.FromMaker, l.Caches)); err != nil {
+		return err
+	}
 	l.Setup, l.Known = done, after.Ignored
 	l.Setup.Fresh, l.Setup.Ended = w.installedStamp(), time.Now().UnixNano()
 	l.Setup.Checked = l.Setup.Fresh
 	changes, err := w.repo.Changes(ctx, s.Snapshot, after.Commit)
-	if err = cmp.Or(err, l.save()); err != nil || len(changes) == 0 {
+	if err = cmp.Or(err, w.files.MarkFresh(s.Snapshot), l.save()); err != nil || len(changes) == 0 {
 		return err
 	}
 	outcome.Unignored = changes[0].Path
