@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -27,6 +28,11 @@ const Stopped = pausedOnRequest + ", at once"
 // attend runs slow work, and meanwhile takes requests and watches the budget. The work must not touch the run: it
 // passes inTurn whatever needs the journal or the observer.
 func (e *Engine) attend(ctx context.Context, work func(ctx context.Context, inTurn func(func() error)) error) error {
+	if deadline := e.workDeadline(); !deadline.IsZero() && e.run.Wait == nil {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline))
+		defer cancel()
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	// A lock, since handing each event of a flood to this goroutine would wake a thread for it.
@@ -56,10 +62,15 @@ func (e *Engine) attend(ctx context.Context, work func(ctx context.Context, inTu
 				return err
 			})
 		case err := <-done:
-			if cause := context.Cause(ctx); cause != nil && err != nil {
+			switch cause := context.Cause(ctx); {
+			case err == nil || cause == nil:
+				return err
+			case errors.Is(cause, context.DeadlineExceeded):
+				// A child waits for its parent, which stops it unless there is time left after all.
+				return cmp.Or(e.outOfTime(), error(&halt{state.Waiting{Until: time.Now().Add(deadlineSlack).UTC(), Why: "the time budget ran out"}}))
+			default:
 				return cause
 			}
-			return err
 		}
 	}
 }

@@ -71,11 +71,34 @@ func (e *Engine) outOfTime() error {
 	return nil
 }
 
+// deadlineSlack lets the engine find a spent time budget first, if it is awake.
+const deadlineSlack = time.Second
+
+// workDeadline is when supervisors end this run's agents and checks by themselves, as they must if this process is
+// suspended. A run with no parent leaves it in the account, where it binds the children too. Zero is never.
+func (e *Engine) workDeadline() (deadline time.Time) {
+	if limit, from := e.run.Budget.Time, time.Now(); limit > 0 && !e.untimed {
+		if e.run.Wait != nil && e.run.Wait.Until.After(from) {
+			from = e.run.Wait.Until
+		}
+		deadline = from.Add(limit - e.run.Elapsed(from) + deadlineSlack)
+	}
+	e.account.mutex.Lock()
+	defer e.account.mutex.Unlock()
+	if parents := e.account.deadline; e.run.Outer == "" {
+		e.account.deadline = deadline
+	} else if !parents.IsZero() && (deadline.IsZero() || parents.Before(deadline)) {
+		return parents
+	}
+	return deadline
+}
+
 // account is the dollars and tokens of a run, which its children share. They use it from their own goroutines.
 type account struct {
-	budget specs.Budget
-	mutex  sync.Mutex
-	shares map[string]share // by run
+	budget   specs.Budget
+	mutex    sync.Mutex
+	shares   map[string]share // by run
+	deadline time.Time        // see workDeadline
 }
 
 // share is one run's part in an account.

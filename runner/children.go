@@ -64,6 +64,7 @@ func (e *Engine) startChild(ctx context.Context, child Child, done func(*state.R
 			}
 		},
 	}
+	e.workDeadline() // for the child to find
 	ctx, stop = context.WithCancel(context.WithValue(ctx, accountKey{}, e.account))
 	e.children.running.Go(func() {
 		defer stop()

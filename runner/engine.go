@@ -77,6 +77,7 @@ func (p *Project) drive(ctx context.Context, id string, observer *Observer, answ
 
 // loop is the one round loop. It returns an error only when the journal cannot be written.
 func (e *Engine) loop(ctx context.Context) error {
+	e.dropStalePauses()
 	if err := e.lock.Claim(e.run.ID); err != nil {
 		return err
 	}

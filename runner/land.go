@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,6 +95,12 @@ func (e *Engine) planAndApply(ctx context.Context, result string) error {
 				return err
 			}
 			continue // the checks took time, so the plan may be out of date
+		}
+		// This is the last moment to stop, and the process may have been suspended since it last looked.
+		if err := cmp.Or(e.takeRequests(), e.pauseIfAsked()); err != nil {
+			return err
+		} else if len(e.run.Notes) > notes {
+			break
 		}
 		if err := e.record(state.Planned{Landing: plan}); err != nil {
 			return err

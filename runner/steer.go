@@ -4,29 +4,53 @@ import (
 	"context"
 	"time"
 
+	"loopgate/internal/proc"
 	"loopgate/state"
 )
 
-// request passes a message to the process that drives a run. It reports false if there is none to take it.
+// request passes a message to the process that drives a run. It reports false if there is none to take it. A request
+// to stop wakes a suspended process, and returns once that has let go of the run.
 func (p *Project) request(ctx context.Context, id string, kind state.RequestKind, text string) (taken bool, err error) {
-	live := func() bool { return p.Store.Holder(id).Run == id }
-	if err := p.refuseAgents(); err != nil || !live() {
+	driver := p.Store.Holder(id)
+	if err := p.refuseAgents(); err != nil || driver.Run != id {
 		return false, err
 	}
 	request, err := p.Store.Post(id, kind, text)
 	if err != nil {
 		return false, err
 	}
-	const patience = 2 * time.Minute
-	for deadline := time.Now().Add(patience); p.Store.Pending(id, request); time.Sleep(attendEvery / 4) {
-		if ctx.Err() != nil || !live() {
+	const poll, patience, longestSuspended = attendEvery / 4, 2 * time.Minute, time.Second
+	var suspended time.Duration
+	for start := time.Now(); kind == state.AskStop || p.Store.Pending(id, request); time.Sleep(poll) {
+		switch {
+		case ctx.Err() != nil || p.Store.Holder(id) != driver:
 			return !p.Store.Remove(id, request), ctx.Err()
+		case time.Since(start) > patience:
+			p.Store.Remove(id, request)
+			return false, refuse("process %d, which drives %s, does not answer", driver.PID, id)
+		case !proc.Suspended(driver.PID):
+			continue
 		}
-		if time.Now().After(deadline) && p.Store.Remove(id, request) {
-			return false, refuse("the process that drives %s does not answer; is it suspended?", id)
+		if suspended += poll; kind == state.AskStop && suspended > longestSuspended {
+			return false, refuse("process %d, which drives %s, is suspended and does not stay awake, as when it needs its terminal; "+
+				"the run will pause when you type `fg` there, or you can `kill -9 %[1]d`, which loses nothing; then try again", driver.PID, id)
+		} else if kind == state.AskStop {
+			proc.Wake(driver.PID) // again and again, since a background job stops each time that it touches its terminal
+		} else if suspended > longestSuspended {
+			return false, refuse("process %d, which drives %s, is suspended; it will take this %s when you wake it, "+
+				"with `fg` in its terminal or `kill -CONT %[1]d`", driver.PID, id, kind)
 		}
 	}
 	return true, nil
+}
+
+// dropStalePauses forgets those that were left for a process which ended before it took them.
+func (s *session) dropStalePauses() {
+	for _, request := range s.Store.Requests(s.run.ID) {
+		if request.Kind != state.AskNote {
+			s.Store.Remove(s.run.ID, request.ID)
+		}
+	}
 }
 
 // Note passes a steering note to both roles, from their next calls on. It returns once the note is in the journal.

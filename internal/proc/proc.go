@@ -75,6 +75,7 @@ const (
 var (
 	termGrace   = 3 * time.Second // between TERM and KILL
 	lingerGrace = 3 * time.Second // between Done and TERM
+	idleGrace   = 2 * time.Second // added to Idle in the supervisor, which hears of output up to a tick late
 )
 
 func newResult(code int, ending Ending, start time.Time) Result {

@@ -16,6 +16,7 @@ import (
 // Run runs a command under a supervisor and returns when no descendant is
 // left. The error is nil unless the command could not start (a missing program
 // is exec.ErrNotFound) or a writer failed; cancellation is an Ending.
+// The supervisor keeps Timeout, Idle and ctx's deadline while we are suspended.
 func Run(ctx context.Context, c Command) (Result, error) {
 	start := time.Now()
 	prog, err := resolve(c)
@@ -26,6 +27,14 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		return newResult(0, Cancelled, start), nil //nolint:nilerr // cancellation is an Ending
 	}
 	j := job{Program: prog, Timeout: c.Timeout, Grace: termGrace}
+	if c.Idle > 0 {
+		j.Idle = c.Idle + idleGrace
+	}
+	deadline, hasDeadline := ctx.Deadline()
+	deadlineFirst := hasDeadline && (c.Timeout <= 0 || time.Until(deadline) < c.Timeout)
+	if deadlineFirst {
+		j.Timeout = max(time.Until(deadline), 1)
+	}
 	if err := j.confine(c.Confine); err != nil {
 		return Result{}, fmt.Errorf("cannot confine %s: %w (LOOPGATE_SANDBOX=off runs it unconfined)", c.Argv[0], err)
 	}
@@ -41,8 +50,8 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	}
 	s.start()
 
-	c.Timeout = 0 // the supervisor's job, so that it holds while we are suspended
-	reason := watch(ctx, c, s, sup.gone)
+	c.Timeout = 0 // the supervisor's job
+	reason := watch(ctx, c, s, sup.gone, sup.lifeline)
 	sup.lifeline.Close()
 	<-sup.gone
 	err = s.finish()
@@ -53,6 +62,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	}
 	if r.Ending == Cancelled {
 		r.Ending = reason
+	} else if r.Ending == TimedOut && deadlineFirst {
+		<-ctx.Done() // our own timer may be a moment behind
+		r.Ending = Cancelled
 	}
 	return newResult(r.ExitCode, r.Ending, start), err
 }

@@ -2,7 +2,6 @@ package proc
 
 import (
 	"encoding/gob"
-	"io"
 	"os"
 	"strconv"
 	"syscall"
@@ -34,10 +33,10 @@ const (
 
 // job is what Run sends down the lifeline.
 type job struct {
-	Program        program
-	Timeout, Grace time.Duration
-	Landlock       *Confinement
-	Temp           string // a private TMPDIR, removed at the end
+	Program              program
+	Timeout, Idle, Grace time.Duration
+	Landlock             *Confinement
+	Temp                 string // a private TMPDIR, removed at the end
 }
 
 // report is the supervisor's answer. Cancelled means that the lifeline closed.
@@ -87,7 +86,7 @@ func backstop(inherited int, grace time.Duration) {
 		send(report{Failure: "no supervisor: " + err.Error()})
 		return
 	}
-	t.wait(nil, nil)
+	t.wait(nil)
 	t.end(grace)
 	// The time on the held files tells the next process which changes were made after the command had ended.
 	for fd := fdStderr + 1; fd < len(fds); fd++ {
@@ -112,16 +111,7 @@ func supervise() report {
 		return report{Failure: err.Error()}
 	}
 
-	cut := make(chan struct{})
-	go func() {
-		_, _ = io.Copy(io.Discard, lifeline)
-		close(cut)
-	}()
-	var timeout <-chan time.Time
-	if j.Timeout > 0 {
-		timeout = time.After(j.Timeout)
-	}
-	ending := t.wait(cut, timeout)
+	ending := t.wait(listen(lifeline, j))
 	t.end(j.Grace)
 	return report{ExitCode: t.exitCode, Ending: ending}
 }

@@ -21,6 +21,9 @@ func restricted(_ *Confinement, start func() error) error { return start() }
 
 func readNow(fd uintptr, buf []byte) (int, error) { return syscall.Read(int(fd), buf) }
 
+// peekStreams cannot see into a terminal here, so only loopgate itself finds a command idle.
+func peekStreams() (unread [2]int, busy bool) { return unread, true }
+
 func listProcesses() []process {
 	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	all := make([]process, len(table))
@@ -39,11 +42,12 @@ func readProcess(pid int) (process, error) {
 }
 
 func fromKinfo(info *unix.KinfoProc) process {
-	const zombie = 5 // SZOMB
+	const stopped, zombie = 4, 5 // SSTOP, SZOMB
 	return process{
 		identity: identity{pid: int(info.Proc.P_pid), started: info.Proc.P_starttime.Nano()},
 		parent:   int(info.Eproc.Ppid),
 		group:    int(info.Eproc.Pgid),
 		zombie:   info.Proc.P_stat == zombie,
+		stopped:  info.Proc.P_stat == stopped,
 	}
 }

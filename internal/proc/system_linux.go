@@ -36,6 +36,32 @@ func readNow(fd uintptr, buf []byte) (int, error) {
 	return int(n), nil
 }
 
+// peekStreams is what the supervisor can tell without reading: how many bytes wait in the output pipes, and whether the
+// command has written to its terminal since the last call or may be waiting for loopgate.
+func peekStreams() (unread [2]int, busy bool) {
+	var input unix.Stat_t
+	if unix.Fstat(fdStdin, &input) == nil && input.Mode&unix.S_IFMT == unix.S_IFIFO {
+		busy = !polls(fdStdin, unix.POLLHUP) // more input is to come
+	}
+	for i, fd := range []int{fdStdout, fdStderr} {
+		busy = busy || !polls(fd, unix.POLLOUT) // it is full
+		unread[i], _ = unix.IoctlGetInt(fd, unix.TIOCINQ)
+	}
+	// A terminal has no such count, but a write sets its time, if that is over eight seconds old.
+	var output unix.Stat_t
+	if unix.Fstat(fdStdout, &output) == nil && output.Mode&unix.S_IFMT == unix.S_IFCHR && output.Mtim.Sec != 0 {
+		busy = true
+		_ = unix.Futimes(fdStdout, make([]unix.Timeval, 2))
+	}
+	return unread, busy
+}
+
+func polls(fd int, event int16) bool {
+	asked := []unix.PollFd{{Fd: int32(fd), Events: event}}
+	_, err := unix.Poll(asked, 0)
+	return err == nil && asked[0].Revents&event != 0
+}
+
 func listProcesses() []process {
 	entries, _ := os.ReadDir("/proc")
 	var all []process
@@ -59,7 +85,7 @@ func readProcess(pid int) (process, error) {
 	if len(fields) < 20 {
 		return process{}, fmt.Errorf("process %d has a short stat file", pid)
 	}
-	p := process{zombie: fields[0] == "Z" || fields[0] == "X"}
+	p := process{zombie: fields[0] == "Z" || fields[0] == "X", stopped: fields[0] == "T"}
 	p.pid = pid
 	p.parent, _ = strconv.Atoi(fields[1])
 	p.group, _ = strconv.Atoi(fields[2])

@@ -25,8 +25,8 @@ type identity struct {
 // process is a row of the system's process table.
 type process struct {
 	identity
-	parent, group int
-	zombie        bool
+	parent, group   int
+	zombie, stopped bool
 }
 
 // tree is the descendants of this process, which is a supervisor or a backstop.
@@ -57,7 +57,7 @@ func newTree() *tree {
 }
 
 // wait returns when the child exits or there is a reason to end it.
-func (t *tree) wait(cut <-chan struct{}, timeout <-chan time.Time) Ending {
+func (t *tree) wait(reasons <-chan Ending) Ending {
 	var track <-chan time.Time
 	if !t.adopts {
 		track = time.Tick(trackEvery)
@@ -67,10 +67,8 @@ func (t *tree) wait(cut <-chan struct{}, timeout <-chan time.Time) Ending {
 		case <-t.changed:
 		case <-track:
 			t.members()
-		case <-cut:
-			return Cancelled
-		case <-timeout:
-			return TimedOut
+		case reason := <-reasons:
+			return reason
 		case <-t.signalled:
 			return Cancelled
 		}

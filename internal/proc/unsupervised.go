@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -47,7 +48,7 @@ func Quick(ctx context.Context, c Command) (Result, error) {
 		close(exited)
 	}()
 
-	ending := watch(ctx, c, s, exited)
+	ending := watch(ctx, c, s, exited, io.Discard)
 	if ending != Exited {
 		endGroup(cmd.Process.Pid, exited)
 	}
@@ -95,6 +96,19 @@ func Foreground(argv []string, dir string) *exec.Cmd {
 	cmd := prog.command()
 	cmd.Err = err
 	return cmd
+}
+
+// Suspended reports whether a process is stopped, as by Ctrl+Z.
+func Suspended(pid int) bool {
+	p, err := readProcess(pid)
+	return pid > 0 && err == nil && p.stopped
+}
+
+// Wake lets a suspended process go on.
+func Wake(pid int) {
+	if Suspended(pid) {
+		_ = syscall.Kill(pid, syscall.SIGCONT) // if it fails, Suspended still says so
+	}
 }
 
 // Alive reports whether a process exists. A zombie is dead.

@@ -2,12 +2,13 @@ package proc
 
 import (
 	"context"
+	"io"
 	"time"
 )
 
 // watch returns Exited once exited is closed, or before that the first reason
-// to stop the command.
-func watch(ctx context.Context, c Command, s *streams, exited <-chan struct{}) Ending {
+// to stop the command. It writes a byte to heard for each tick that had output.
+func watch(ctx context.Context, c Command, s *streams, exited <-chan struct{}, heard io.Writer) Ending {
 	var timeout, linger, tick <-chan time.Time
 	if c.Timeout > 0 {
 		timeout = time.After(c.Timeout)
@@ -15,7 +16,7 @@ func watch(ctx context.Context, c Command, s *streams, exited <-chan struct{}) E
 	// Silence is counted in ticks, not read off a clock: however long we were
 	// suspended and unable to read, that is one tick.
 	var quiet time.Duration
-	step := min(max(c.Idle/8, time.Millisecond), time.Second)
+	step := idleStep(c.Idle)
 	if c.Idle > 0 {
 		ticker := time.NewTicker(step)
 		defer ticker.Stop()
@@ -39,6 +40,7 @@ func watch(ctx context.Context, c Command, s *streams, exited <-chan struct{}) E
 		case <-tick:
 			if s.active() {
 				quiet = 0
+				_, _ = heard.Write([]byte{0}) // fails only if the supervisor is gone
 			} else if quiet += step; quiet >= c.Idle {
 				return WentIdle
 			}

@@ -2,11 +2,9 @@ package runs
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"loopgate/cmd/internal/cli"
 	"loopgate/runner"
 )
 
@@ -19,12 +17,7 @@ func (a *app) pauseCommand() *cobra.Command {
   loopgate pause bug-hunt --now`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: a.Act(func(ctx context.Context, project *runner.Project, id string) error {
-			err := project.Pause(ctx, id, now)
-			for err == nil && now && project.Store.Holder(id).Run == id {
-				time.Sleep(cli.PollEvery)
-				err = ctx.Err()
-			}
-			return err
+			return project.Pause(ctx, id, now)
 		}),
 	}
 	command.Flags().BoolVar(&now, "now", false, "stop the agent or check at once; a maker's edits so far are kept")
