@@ -53,7 +53,11 @@ func (e *Engine) handOver(role state.Role, prompt, before string) (string, error
 		call.Called = e.nextCall(role)
 		call.Before = before
 	}
-	err := atomicfile.Write(e.Store.CallPath(e.run.ID, call.Number, state.PromptFile), []byte(e.secrets.Mask(prompt)), 0o600)
+	var commands []string // the chat reads its prompt from this file, and runs them
+	for _, check := range e.run.Checks() {
+		commands = append(commands, check.Run)
+	}
+	err := atomicfile.Write(e.Store.CallPath(e.run.ID, call.Number, state.PromptFile), []byte(e.secrets.Sparing(commands...).Mask(prompt)), 0o600)
 	if err == nil && !open {
 		err = e.record(call.Called)
 	}

@@ -200,7 +200,10 @@ func (s *session) abandon(ctx context.Context, why string) error {
 	if s.run.Status.Finished() {
 		return refuse("run %s is over already: %s", s.run.ID, s.run.Reason())
 	}
-	if s.run.Landing != nil && s.run.Status == state.Running {
+	if err := s.dropUnusedPlan(ctx); err != nil {
+		return err
+	}
+	if s.run.Landing != nil && (s.run.Status == state.Running || s.run.Landing.Mode != git.LandPR) {
 		return refuse("run %s stopped while landing; finish that with `loopgate resume %[1]s`, and `loopgate undo` can take it back", s.run.ID)
 	}
 	if err := s.rescue(ctx); err != nil {

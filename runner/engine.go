@@ -108,6 +108,9 @@ func (e *Engine) loop(ctx context.Context) error {
 
 // begin saves what changed in the workspace while no process drove the run, since that may change what comes next.
 func (e *Engine) begin(ctx context.Context) error {
+	if err := e.dropUnusedPlan(ctx); err != nil {
+		return err
+	}
 	if e.run.Landing == nil {
 		if err := e.rescue(ctx); err != nil {
 			return err

@@ -74,10 +74,10 @@ func (e *Engine) planAndApply(ctx context.Context, result string) error {
 	lasting, notes := context.WithoutCancel(ctx), len(e.run.Notes)
 	err = git.ErrMoved
 	if e.run.Landing != nil {
-		err = e.Repo.Apply(lasting, *e.run.Landing)
+		err = e.applyPlan(lasting)
 	}
 	for plans, checks := 0, 0; errors.Is(err, git.ErrMoved) && plans < mostPlans && len(e.run.Notes) == notes; plans++ {
-		if err := e.Repo.Ready(lasting); err != nil && e.run.Land != git.LandBranch {
+		if err := e.Repo.ReadyToLand(lasting); err != nil && e.run.Land != git.LandBranch {
 			return pause(state.BySetup, "cannot land yet: "+err.Error(), "")
 		}
 		plan, planErr := e.Repo.Plan(lasting, e.landRequest(e.run.Land, result))
@@ -105,12 +105,31 @@ func (e *Engine) planAndApply(ctx context.Context, result string) error {
 		if err := e.record(state.Planned{Landing: plan}); err != nil {
 			return err
 		}
-		err = e.Repo.Apply(lasting, plan)
+		err = e.applyPlan(lasting)
 	}
 	if len(e.run.Notes) > notes && e.run.Landing == nil {
 		return nil // the policy decides what a note means
 	}
 	return err
+}
+
+func (s *session) applyPlan(ctx context.Context) error {
+	err := s.Repo.Apply(ctx, *s.run.Landing)
+	if err != nil {
+		err = errors.Join(err, s.dropUnusedPlan(ctx))
+	}
+	return err
+}
+
+// dropUnusedPlan forgets a plan of which nothing is in the checkout. By the next try, another tree may be the one to check.
+func (s *session) dropUnusedPlan(ctx context.Context) error {
+	if s.run.Landing == nil || s.run.Landing.Mode == git.LandPR {
+		return nil
+	}
+	if begun, err := s.Repo.Begun(ctx, *s.run.Landing); begun || err != nil {
+		return err
+	}
+	return s.record(state.Unplanned{})
 }
 
 // awaitLandingTurn keeps any other run of the repository from landing between this one's checks and its landing.
@@ -208,7 +227,7 @@ func (p *Project) Undo(ctx context.Context, id string) error {
 	if landing := s.run.Landing; landing.Mode == git.LandPR {
 		return refuse("run %s was merged into %s; take that back with `git revert %.10s` in a new transaction", id, landing.Branch, landing.Commit)
 	}
-	if err := p.Repo.Ready(ctx); err != nil {
+	if err := p.Repo.ReadyToLand(ctx); err != nil {
 		return &Refusal{err}
 	}
 	turn, err := p.Store.Lock(ctx, state.LandingLock)
@@ -216,7 +235,11 @@ func (p *Project) Undo(ctx context.Context, id string) error {
 		return err
 	}
 	defer turn.Release()
-	if err := p.Repo.Undo(context.WithoutCancel(ctx), *s.run.Landing); err != nil {
+	note, err := p.Repo.Undo(context.WithoutCancel(ctx), *s.run.Landing)
+	if err == nil && note != "" {
+		err = s.notice("%s", note)
+	}
+	if err != nil {
 		return err
 	}
 	return s.record(state.Undone{})

@@ -48,7 +48,12 @@ func (p *Project) openLocked(lock *state.Lock, id string) (*session, error) {
 		lock.Release()
 		return nil, &Refusal{err}
 	}
-	return &session{Project: p, lock: lock, journal: journal, run: journal.Run, secrets: p.Secrets(journal.Run.Config)}, nil
+	return p.newSession(lock, journal), nil
+}
+
+func (p *Project) newSession(lock *state.Lock, journal *state.Journal) *session {
+	run := journal.Run // its id is in the commands that a person is told to run
+	return &session{Project: p, lock: lock, journal: journal, run: run, secrets: p.Secrets(run.Config).Sparing(run.ID)}
 }
 
 func (s *session) close() {

@@ -105,7 +105,7 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 		return "", err
 	}
 	defer journal.Close()
-	s := &session{Project: p, lock: lock, journal: journal, run: journal.Run, secrets: p.Secrets(started.Config)}
+	s := p.newSession(lock, journal)
 	for _, notice := range notices {
 		if err := s.notice("%s", notice); err != nil {
 			return "", err

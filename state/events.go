@@ -337,5 +337,5 @@ var payloads = map[string]Payload{
 	"extended": Extended{}, "planned": Planned{}, "branched": Branched{}, "ended": Ended{}, "undone": Undone{},
 	"marked": Marked{}, "focused": Focused{}, "moved": Moved{}, "rebased": Rebased{},
 	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
-	"landing_checked": LandingChecked{}, "sent_back": SentBack{},
+	"landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},
 }

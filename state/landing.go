@@ -68,3 +68,8 @@ func (r *Run) LastSentBack() *Round {
 	}
 	return nil
 }
+
+// Unplanned drops a planned landing that was taken back, or never begun.
+type Unplanned struct{}
+
+func (Unplanned) apply(r *Run, _ time.Time) { r.Landing = nil }

@@ -132,7 +132,7 @@ func (r *Repo) Switch(ctx context.Context, branch string) error {
 // holds uncommitted work. One that is as in target already counts as done, so no plan needs to outlive a kill.
 func (r *Repo) follow(ctx context.Context, head Head, target, commit string) error {
 	edits, err := r.edits(ctx, head.Commit, target)
-	if err = errors.Join(err, r.Ready(ctx)); err != nil {
+	if err = errors.Join(err, r.ReadyToLand(ctx)); err != nil {
 		return err
 	}
 	now, err := r.Snapshot(ctx, "")

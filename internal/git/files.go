@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/text"
 )
@@ -154,9 +156,24 @@ func (r *Repo) hasRoom(e edit, leaving map[string]bool) bool {
 	}) == nil
 }
 
+// unwritable names a folder that would stop these edits halfway.
+func (r *Repo) unwritable(edits []edit) error {
+	for _, e := range edits {
+		dir := filepath.Dir(filepath.Join(r.Root, e.path()))
+		for dir != r.Root && !isFolder(dir) {
+			dir = filepath.Dir(dir)
+		}
+		if err := unix.Access(dir, unix.W_OK|unix.X_OK); err != nil {
+			return fmt.Errorf("cannot write %s, so nothing was changed: %w; make the folder %s yours and writable", e.path(), err, dir)
+		}
+	}
+	return nil
+}
+
 // writeFiles makes these edits in the checkout. Git first writes the new files aside, so a full disk or a failing
 // filter stops the landing before it begins; then each is renamed in, so a kill never leaves half a file.
-func (r *Repo) writeFiles(ctx context.Context, tree string, edits []edit, seen stamps) error {
+// Where exact has a file, it is written in place of git's.
+func (r *Repo) writeFiles(ctx context.Context, tree string, edits []edit, seen stamps, exact func(entry) string) error {
 	if len(edits) == 0 {
 		return nil
 	}
@@ -175,8 +192,17 @@ func (r *Repo) writeFiles(ctx context.Context, tree string, edits []edit, seen s
 		return err
 	}
 	writes := slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return e.to.absent() })
-	if err := aside.input(terminated(pathsOf(writes))).run(ctx, "checkout-index", "-z", "--stdin"); err != nil {
+	aside.config = []string{"lfs.skipDownloadErrors=false"} // or a pointer would land in place of the file
+	fromGit := slices.DeleteFunc(slices.Clone(writes), func(e edit) bool { return exact(e.to) != "" })
+	if err := aside.input(terminated(pathsOf(fromGit))).run(ctx, "checkout-index", "-z", "--stdin"); err != nil {
 		return err
+	}
+	for _, e := range writes {
+		if original := exact(e.to); original != "" {
+			if err := copyExactly(original, filepath.Join(aside.dir, e.path())); err != nil {
+				return err
+			}
+		}
 	}
 	if saved := slices.DeleteFunc(pathsOf(edits), func(name string) bool { return !seen.outdated(r.Root, name) }); len(saved) > 0 {
 		return fmt.Errorf("%w: %s", ErrMoved, text.Few(saved))
@@ -191,26 +217,26 @@ func (r *Repo) writeFiles(ctx context.Context, tree string, edits []edit, seen s
 		}
 	}
 	for _, e := range writes {
-		if err := install(filepath.Join(aside.dir, e.path()), filepath.Join(r.Root, e.path()), e); err != nil {
+		if err := install(filepath.Join(aside.dir, e.path()), filepath.Join(r.Root, e.path()), e, exact(e.to) != ""); err != nil {
 			return fmt.Errorf("land %s: %w", e.path(), err)
 		}
 	}
 	return nil
 }
 
-func install(from, to string, e edit) error {
+func install(from, to string, e edit, isOriginal bool) error {
 	source, err := os.Lstat(from)
 	if err != nil {
 		return err
 	}
-	perm := source.Mode().Perm()
+	perm := source.Mode()
 	if old, err := os.Lstat(to); err == nil && old.IsDir() {
 		if err := removeEmptyFolders(to); err != nil {
 			return err
 		}
-	} else if err == nil && old.Mode().IsRegular() && source.Mode().IsRegular() {
+	} else if err == nil && old.Mode().IsRegular() && source.Mode().IsRegular() && (!isOriginal || e.from.mode == e.to.mode) {
 		// Git knows only the executable bit. A private file stays private.
-		perm = old.Mode().Perm()
+		perm = old.Mode()
 		if e.from.mode != e.to.mode {
 			if perm &^= 0o111; e.to.mode == modeExecutable {
 				perm |= perm & 0o444 >> 2

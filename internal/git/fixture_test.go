@@ -184,6 +184,15 @@ func (f *fixture) land(mode LandMode, result Snapshot) Landing {
 	return l
 }
 
+func (f *fixture) undo(l Landing) (note string) {
+	f.t.Helper()
+	note, err := f.Undo(f.t.Context(), l)
+	ok(f.t, err)
+	return note
+}
+
+func second[T any](_ T, err error) error { return err }
+
 func (f *fixture) status() string { return f.user("git status --porcelain -uall") }
 
 // contents maps each file under dir, outside any .git, to its kind and bytes.

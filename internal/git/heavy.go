@@ -89,7 +89,7 @@ func (s scale) weigh(untracked []string) (light []string, heavy []Heavy) {
 		case strings.HasSuffix(name, "/"):
 			heavy = append(heavy, Heavy{Path: strings.TrimSuffix(name, "/"), Why: whyNested})
 		case slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(part string) bool { return part == ".git" || part == "git~1" }):
-			heavy = append(heavy, Heavy{name, "name that git refuses to store", size, 1})
+			heavy = append(heavy, Heavy{name, whyRefused, size, 1})
 		case size > maxFileBytes:
 			heavy = append(heavy, Heavy{name, "very large untracked file", size, 1})
 		default:

@@ -39,10 +39,22 @@ func (w *Workspace) hidden(ctx context.Context, parent string, found scan) ([]st
 	suspects := slices.DeleteFunc(slices.Clone(found.ignored), func(name string) bool {
 		return scale.inCache(name) || scale.dependencyFolder(name) != "" || !w.inPlace && exists(filepath.Join(w.repo.Root, name))
 	})
-	if len(suspects) == 0 {
+	ignored, err := w.repo.ignoredAt(ctx, parent, suspects)
+	var hidden []string
+	for _, name := range suspects {
+		if !ignored[name] {
+			hidden = append(hidden, name)
+		}
+	}
+	return hidden, err
+}
+
+// ignoredAt returns those of the paths that the rules of a commit or tree ignore.
+func (r *Repo) ignoredAt(ctx context.Context, tree string, paths []string) (map[string]bool, error) {
+	if len(paths) == 0 {
 		return nil, nil
 	}
-	old, discard, err := w.repo.emptyIndex()
+	old, discard, err := r.emptyIndex()
 	if err != nil {
 		return nil, err
 	}
@@ -51,23 +63,16 @@ func (w *Workspace) hidden(ctx context.Context, parent string, found scan) ([]st
 	if err := os.Mkdir(old.dir, 0o700); err != nil {
 		return nil, err
 	}
-	rules, err := w.repo.listTree(ctx, parent)
+	rules, err := r.listTree(ctx, tree)
 	if err != nil {
 		return nil, err
 	}
 	rules = slices.DeleteFunc(rules, func(e entry) bool { return !isIgnoreFile(e.path) })
-	if err := w.repo.put(ctx, old, rules); err != nil {
+	if err := r.put(ctx, old, rules); err != nil {
 		return nil, err
 	}
 	if err := old.run(ctx, "checkout-index", "--all"); err != nil {
 		return nil, err
 	}
-	ignored, err := old.ignores(ctx, suspects)
-	var hidden []string
-	for _, name := range suspects {
-		if !ignored[name] {
-			hidden = append(hidden, name)
-		}
-	}
-	return hidden, err
+	return old.ignores(ctx, paths)
 }

@@ -30,7 +30,7 @@ func beVictim(job string) int {
 	repo := must(Open(context.Background(), v.Root))
 	act := repo.Apply
 	if v.Undo {
-		act = repo.Undo
+		act = func(ctx context.Context, l Landing) error { return second(repo.Undo(ctx, l)) }
 	}
 	if err := act(context.Background(), v.Landing); err != nil {
 		fmt.Println(err)
@@ -77,14 +77,14 @@ func TestLandingSurvivesAKillAtEveryStep(t *testing.T) {
 			before := state()
 			l := f.land(mode, result)
 			after := state()
-			ok(t, f.Undo(t.Context(), l))
+			f.undo(l)
 			for n, killed := 1, true; killed; n += soak.Pick(3, 1) {
 				l := f.plan(mode, result)
 				killed = killAt(t, n, victim{f.Root, l, false})
 				ok(t, f.Apply(t.Context(), l))
 				equal(t, fmt.Sprint("Apply killed at step ", n), state(), after)
 				killed = killAt(t, n, victim{f.Root, l, true}) || killed
-				ok(t, f.Undo(t.Context(), l))
+				f.undo(l)
 				equal(t, fmt.Sprint("Undo killed at step ", n), state(), before)
 				equal(t, "a kill happened", killed || n > 2, true)
 			}

@@ -28,7 +28,7 @@ func TestApplyMergesAndLeavesGitStateAlone(t *testing.T) {
 	ok(t, f.Apply(t.Context(), l))
 	f.user("git gc -q --prune=now")
 	before = f.gitState()
-	ok(t, f.Undo(t.Context(), l))
+	f.undo(l)
 	equal(t, "a.txt after Undo", f.user("grep '[a-z]' a.txt"), "mine\nlater\nmeanwhile")
 	equal(t, "status after Undo", f.status(), " M a.txt\nMM b.txt\n?? notes.txt")
 	equal(t, "git state after Undo", f.gitState(), before)
@@ -101,7 +101,7 @@ func TestCommitHoldsTheRunsChangeOnly(t *testing.T) {
 	equal(t, "staged", f.user("git diff --cached -U0 | grep '^[+-][^+-]'"), "-1\n+mine\n+staged")
 	equal(t, "status", f.status(), status)
 
-	ok(t, f.Undo(t.Context(), l))
+	f.undo(l)
 	equal(t, "HEAD after Undo", must(f.Head(t.Context())), f.head)
 	equal(t, "status after Undo", f.status(), status)
 	equal(t, "files after Undo", contents(f.Root), files)
@@ -151,7 +151,7 @@ func TestBranchHoldsTheRunsChangeOnly(t *testing.T) {
 	equal(t, "the branch", f.user("git log -U0 main..loopgate/fix | grep '^+[^+]'"), "+agent")
 	equal(t, "note", l.Note, "")
 	equal(t, "the checkout", f.everything(), before)
-	ok(t, f.Undo(t.Context(), l))
+	f.undo(l)
 	equal(t, "branches after Undo", f.user("git branch --list 'loopgate/*'"), "")
 }
 
@@ -238,7 +238,7 @@ func TestEmptyChangeLandsNothing(t *testing.T) {
 	for _, mode := range []LandMode{LandApply, LandCommit, LandBranch} {
 		l := f.land(mode, f.agent(":"))
 		equal(t, "commit", l.Commit, "")
-		ok(t, f.Undo(t.Context(), l))
+		f.undo(l)
 	}
 	equal(t, "the checkout", f.everything(), before)
 }
@@ -287,7 +287,7 @@ func TestUndoRefusesToLoseLaterWork(t *testing.T) {
 			l := f.land(c.mode, f.agent("line 20 agent; echo new >new.txt"))
 			f.user(c.user)
 			before := f.everything()
-			equal(t, "errCannotUndo", errors.Is(f.Undo(t.Context(), l), errCannotUndo), true)
+			equal(t, "errCannotUndo", errors.Is(second(f.Undo(t.Context(), l)), errCannotUndo), true)
 			equal(t, "the checkout", f.everything(), before)
 		})
 	}
@@ -302,8 +302,8 @@ func TestUndoRevertsACommitThatCannotBeDropped(t *testing.T) {
 			f := begun(t, "")
 			l := f.land(LandCommit, f.agent("line 20 agent"))
 			tip := f.user(script + "; git rev-parse HEAD")
-			ok(t, f.Undo(t.Context(), l))
-			ok(t, f.Undo(t.Context(), l))
+			f.undo(l)
+			f.undo(l)
 			equal(t, "HEAD", f.user("git log -1 --format='%P %s'"), tip+` Revert "Fix it"`)
 			equal(t, "a.txt", f.user("tail -n 1 a.txt; git status --porcelain"), "20")
 		})
@@ -327,7 +327,7 @@ func TestInPlace(t *testing.T) {
 			if mode != LandApply {
 				equal(t, "the commit", f.user("git show -U0 "+l.Branch+" | grep '^+[^+]'"), "+agent\n+new")
 			}
-			ok(t, f.Undo(t.Context(), l))
+			f.undo(l)
 			equal(t, "files after Undo", contents(f.Root), files)
 			equal(t, "status after Undo", f.status(), before)
 		})

@@ -88,9 +88,9 @@ func (r *Repo) onlyIntended(e entry) bool {
 
 // shiftIndex changes, in the user's index, the entries that are still as the shift found them. It is the only
 // writer of that index, and takes git's lock itself in order to sign it.
-func (r *Repo) shiftIndex(ctx context.Context, shift Shift) error {
+func (r *Repo) shiftIndex(ctx context.Context, shift Shift, except map[string]bool) error {
 	edits, err := r.edits(ctx, shift.From, shift.To)
-	if err != nil || len(edits) == 0 {
+	if edits = slices.DeleteFunc(edits, func(e edit) bool { return except[e.path()] }); err != nil || len(edits) == 0 {
 		return err
 	}
 	if err := r.awaitIndex(); err != nil {

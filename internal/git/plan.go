@@ -57,7 +57,9 @@ type Shift struct {
 }
 
 func (l *Landing) note(format string, args ...any) {
-	l.Note = strings.TrimSpace(l.Note + " " + fmt.Sprintf(format, args...))
+	if note := fmt.Sprintf(format, args...); !strings.Contains(l.Note, note) {
+		l.Note = strings.TrimSpace(l.Note + " " + note)
+	}
 }
 
 // Plan works out a landing and changes nothing of the user's. On a conflict the plan is to leave a branch.
@@ -94,6 +96,9 @@ func (r *Repo) Plan(ctx context.Context, req LandRequest) (Landing, error) {
 	if err == nil {
 		err = r.seal(ctx, &l)
 	}
+	if err == nil {
+		err = r.noteFiles(ctx, &l)
+	}
 	if err != nil {
 		return Landing{}, err
 	}
@@ -103,7 +108,7 @@ func (r *Repo) Plan(ctx context.Context, req LandRequest) (Landing, error) {
 func (h Head) name() string { return cmp.Or(h.Branch, "a detached HEAD") }
 
 func (r *Repo) planCheckout(ctx context.Context, req LandRequest, l *Landing) error {
-	if err := r.Ready(ctx); err != nil {
+	if err := r.ReadyToLand(ctx); err != nil {
 		return err
 	}
 	if !req.InPlace {
@@ -127,6 +132,9 @@ func (r *Repo) planCheckout(ctx context.Context, req LandRequest, l *Landing) er
 			return r.planBranch(ctx, req, l)
 		}
 		l.Files = files
+		if err := r.noteDropped(ctx, l, req.Base, now.Tree, req.Result, files.To); err != nil {
+			return err
+		}
 		if l.Head.Branch != req.Head.Branch {
 			l.note("The run started on %s and lands on %s.", req.Head.name(), l.Head.name())
 		}
@@ -152,6 +160,9 @@ func (r *Repo) planCommit(ctx context.Context, req LandRequest, l *Landing) erro
 	if len(tangled) > 0 {
 		l.note("Not committed: the change cannot be separated from your uncommitted work in %s. It is in your working tree.", text.Few(tangled))
 		return nil
+	}
+	if err := r.noteDropped(ctx, l, req.Base, l.Head.Commit, req.Result, tree); err != nil {
+		return err
 	}
 	edits, err := r.edits(ctx, l.Head.Commit, tree)
 	if err != nil || len(edits) == 0 {
@@ -184,9 +195,12 @@ func (r *Repo) planBranch(ctx context.Context, req LandRequest, l *Landing) (err
 		return err
 	}
 	if len(tangled) > 0 {
-		if parent, tree, err = r.borrow(ctx, req, l, tangled); err != nil {
-			return err
-		}
+		parent, tree, err = r.borrow(ctx, req, l, tangled)
+	} else {
+		err = r.noteDropped(ctx, l, req.Base, parent, req.Result, tree)
+	}
+	if err != nil {
+		return err
 	}
 	if req.InPlace {
 		l.note("The change also stays in your working tree.")
@@ -234,7 +248,7 @@ func (r *Repo) author(ctx context.Context, l *Landing, message, tree string, par
 		c = c.with(ownIdentity...)
 	}
 	sign, err := r.git().optional(ctx, "config", "--type=bool", "commit.gpgsign")
-	if err != nil {
+	if err = errors.Join(err, r.noteHooks(ctx, l)); err != nil {
 		return "", err
 	}
 	args := commitArgs(tree, parents...)

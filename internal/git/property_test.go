@@ -41,7 +41,7 @@ func TestAnyLandingIsTakenBackExactly(t *testing.T) {
 			if l.Commit != "" {
 				equal(t, "the change is in the commit", f.user("git show "+l.Commit+":a.txt | head -n 1"), "agent")
 			}
-			ok(t, f.Undo(t.Context(), l))
+			f.undo(l)
 			equal(t, "after Undo", look(), want)
 		})
 	}

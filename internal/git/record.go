@@ -57,7 +57,7 @@ func (r *Repo) Record(ctx context.Context, message string, versions []Version) (
 		subject, _, _ := strings.Cut(message, "\n")
 		if err = r.git().run(ctx, "update-ref", "-m", "commit: "+subject, "HEAD", commit, parent); err == nil {
 			// The index must follow even after an interrupt, or the user's next commit would undo this one.
-			return commit, r.shiftIndex(context.WithoutCancel(ctx), Shift{From: r.orEmpty(parent), To: commit})
+			return commit, r.shiftIndex(context.WithoutCancel(ctx), Shift{From: r.orEmpty(parent), To: commit}, nil)
 		}
 		if attempt == 3 { // the user, or an editor's plug-in, may have committed meanwhile
 			return "", err

@@ -27,14 +27,14 @@ func (r *Repo) unlockOwnRef(ref string) {
 	}
 }
 
-// Forget deletes the refs under refs/loopgate/<refPrefix>/, here and in submodules.
+// Forget deletes the refs under refs/loopgate/<refPrefix>/, here and in submodules, and the files that its landings replaced.
 func (r *Repo) Forget(ctx context.Context, refPrefix string) error {
 	refPrefix = strings.Trim(refPrefix, "/")
-	if refPrefix == "" || strings.ContainsAny(refPrefix, "*?[") {
+	if !filepath.IsLocal(refPrefix) || strings.ContainsAny(refPrefix, "*?[") {
 		return fmt.Errorf("cannot forget %q: name one run", refPrefix)
 	}
 	refs, err := r.git().lines(ctx, "for-each-ref", "--format=%(refname)", ownRefs+refPrefix)
-	if err != nil {
+	if err = errors.Join(err, removeAll(r.originalsRoot(refPrefix))); err != nil {
 		return err
 	}
 	if len(refs) > 0 {

@@ -115,6 +115,14 @@ func (r *Repo) Ready(ctx context.Context) error {
 	return fmt.Errorf("unresolved conflicts in %s: resolve them and `git add` the files", text.Few(slices.Compact(unmerged)))
 }
 
+// ReadyToLand is Ready, and also refuses a bisect: a change to the commit under test would falsify it.
+func (r *Repo) ReadyToLand(ctx context.Context) error {
+	if exists(filepath.Join(r.gitDir, "BISECT_START")) {
+		return errors.New("a git bisect is in progress: end it with `git bisect reset`")
+	}
+	return r.Ready(ctx)
+}
+
 func unfinished(operation string) error {
 	return fmt.Errorf("a git %s is in progress: finish it with `git %[1]s --continue` or drop it with `git %[1]s --abort`", operation)
 }

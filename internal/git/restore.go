@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,7 +37,7 @@ func (w *Workspace) Restore(ctx context.Context, head Head, commit string) error
 			if err := w.restoreSubmodules(ctx, found.tracked); err != nil {
 				return err
 			}
-			if err := w.writeGitDir(ctx, head); err != nil || !isNew {
+			if err := errors.Join(w.writeGitDir(ctx, head), os.WriteFile(w.restoredMark(), []byte(commit), 0o644)); err != nil || !isNew {
 				return err
 			}
 			return w.MarkFresh(commit)

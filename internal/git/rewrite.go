@@ -102,7 +102,7 @@ func (r *Repo) CommitRewrite(ctx context.Context, w Rewrite, message string) (co
 		return "", "", fmt.Errorf("the staged %s: %w", w.Path, err)
 	}
 	if index.To != "" && (staged || !existed) { // a staged deletion stays one
-		if err := r.shiftIndex(ctx, index); err != nil {
+		if err := r.shiftIndex(ctx, index, nil); err != nil {
 			return "", "", err
 		}
 	}

@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	loopsDir  = ".loops"
-	phaseLock = loopsDir + "/.phase-lock.json"
-	whyNested = "separate git repository"
+	loopsDir   = ".loops"
+	phaseLock  = loopsDir + "/.phase-lock.json"
+	whyNested  = "separate git repository"
+	whyRefused = "name that git refuses to store"
 	// doorstop is an index entry with no file. Git walks into a nested repository that holds a tracked path.
 	doorstop = ".loopgate-doorstop"
 )

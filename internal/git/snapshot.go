@@ -36,7 +36,9 @@ func (r *Repo) Snapshot(ctx context.Context, ref string) (Snapshot, error) {
 		}
 		file = r.readIndex(index.index)
 	}
-	return r.InPlace().capture(ctx, index, file, head, ref)
+	checkout := r.InPlace()
+	checkout.usersOwn = true
+	return checkout.capture(ctx, index, file, head, ref)
 }
 
 func (r *Repo) unstageLoops(ctx context.Context, index call, head string) error {
@@ -52,7 +54,7 @@ func (r *Repo) unstageLoops(ctx context.Context, index call, head string) error 
 }
 
 // Snapshot stores the workspace's files on top of parent. It is kept at refs/loopgate/<ref>, unless ref is empty.
-// A file of parent counts even if it is ignored. Nothing in the workspace's own .git is read. If nothing has
+// A file of parent counts even if it is ignored, or was moved to where it would be left out. If nothing has
 // changed in a private workspace and nothing is to be kept, the snapshot is parent itself.
 func (w *Workspace) Snapshot(ctx context.Context, parent, ref string) (Snapshot, error) {
 	w.mu.Lock()
@@ -88,6 +90,9 @@ func (w *Workspace) capture(ctx context.Context, index call, file *indexFile, pa
 		return Snapshot{}, err
 	}
 	if err := index.update(ctx, slices.Concat(found.modified, found.untracked), "--add", "--remove", "--replace"); err != nil {
+		return Snapshot{}, err
+	}
+	if err := w.keepMoved(ctx, index, file, &found); err != nil {
 		return Snapshot{}, err
 	}
 	inSubmodules, err := w.captureSubmodules(ctx, index, found.tracked, ref)

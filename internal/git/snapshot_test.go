@@ -92,7 +92,7 @@ func TestLoopsFolderIsVisibleAndNeverPartOfAChange(t *testing.T) {
 	loops := contents(f.Root + "/.loops")
 	ok(t, f.Apply(t.Context(), l))
 	equal(t, "the commit", f.user("git show --format= --name-only"), "a.txt")
-	ok(t, f.Undo(t.Context(), l))
+	f.undo(l)
 	equal(t, ".loops", contents(f.Root+"/.loops"), loops)
 	equal(t, "change in place", f.changed(f.startInPlace().agent("rm -r .loops")), "")
 }
@@ -154,7 +154,7 @@ func TestLFS(t *testing.T) {
 	f.restore(f.base)
 	l := f.land(LandApply, result)
 	equal(t, "landed", f.user("cat old.bin new.bin"), "two\nthree")
-	ok(t, f.Undo(t.Context(), l))
+	f.undo(l)
 	equal(t, "undone", contents(f.Root), contents(f.ws.Dir))
 	equal(t, "git state", f.gitState(), before)
 }

@@ -17,23 +17,23 @@ func laterWork(paths []string) error {
 }
 
 // Undo takes a landing back and keeps the edits made since. A commit is dropped if it is still the unpushed tip,
-// and reverted otherwise. Like Apply, it may be called again.
-func (r *Repo) Undo(ctx context.Context, l Landing) error {
+// and reverted otherwise. Like Apply, it may be called again. The note is for the user.
+func (r *Repo) Undo(ctx context.Context, l Landing) (note string, err error) {
 	release, err := r.lockLandings(ctx)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer release()
 	reached, err := r.stages(ctx, l)
 	if err != nil || reached[undone] {
-		return err
+		return "", err
 	}
 	if reached[undoing] {
 		r.clearStaleLocks(l, l.Head.Commit)
 	}
 	reverse := Landing{Mode: LandApply}
 	if reverse.Head, err = r.Head(ctx); err != nil {
-		return err
+		return "", err
 	}
 	var branchTip string
 	switch l.Mode {
@@ -46,25 +46,50 @@ func (r *Repo) Undo(ctx context.Context, l Landing) error {
 		err = r.planUnwrite(ctx, l, &reverse)
 	}
 	if err != nil {
-		return err
+		return "", err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := r.applyToCheckout(ctx, reverse, false, func() error { return r.mark(ctx, l, undoing) }); err != nil {
-		return err
+	if err := r.unwrite(ctx, l, &reverse); err != nil {
+		return "", err
 	}
 	if branchTip != "" {
 		if err := r.git().run(ctx, "update-ref", "-d", "refs/heads/"+l.Branch, branchTip); err != nil {
-			return err
+			return "", err
 		}
 	}
-	return r.mark(ctx, l, undone)
+	return reverse.Note, r.mark(ctx, l, undone)
+}
+
+// unwrite applies the reverse of a landing, with the originals of the files that go back to just what they were.
+func (r *Repo) unwrite(ctx context.Context, l Landing, reverse *Landing) error {
+	replaced, err := r.edits(ctx, l.Files.To, l.Files.From)
+	if err != nil {
+		return err
+	}
+	edits, err := r.edits(ctx, reverse.Files.From, reverse.Files.To)
+	if err != nil {
+		return err
+	}
+	filtered, err := r.filtered(ctx, edits)
+	if err != nil {
+		return err
+	}
+	kept, keep := r.originalsOf(l, byLanding), r.originalsOf(l, byUndo)
+	restoreFolders := kept.lostFolders(r.Root, edits)
+	begin := func() error { return r.mark(ctx, l, undoing) }
+	if err := r.applyToCheckout(ctx, *reverse, writing{begin: begin, keep: keep, exact: kept.of(targetsOf(replaced))}); err != nil {
+		return err
+	}
+	restoreFolders()
+	reverse.note("%s", keep.keptNote(filtered))
+	return nil
 }
 
 func (r *Repo) planUnwrite(ctx context.Context, l Landing, reverse *Landing) error {
 	if l.Files.From == l.Files.To {
 		return nil
 	}
-	if err := r.Ready(ctx); err != nil {
+	if err := r.ReadyToLand(ctx); err != nil {
 		return err
 	}
 	// With the landed tree as parent, a landed file counts even if the user has ignored it since.
@@ -88,7 +113,7 @@ func (r *Repo) planUnwrite(ctx context.Context, l Landing, reverse *Landing) err
 }
 
 func (r *Repo) planUncommit(ctx context.Context, l Landing, reverse *Landing) error {
-	if err := r.Ready(ctx); err != nil {
+	if err := r.ReadyToLand(ctx); err != nil {
 		return err
 	}
 	head := reverse.Head

@@ -21,12 +21,13 @@ type Workspace struct {
 	Dir   string
 	Fresh bool // just created, so it needs setting up
 
-	repo    *Repo
-	inPlace bool
-	place   string // Dir with the links above it resolved, as it was when opened
-	state   string // holds the private index; inside the user's git folder, which agents cannot write
-	mirror  *mirror
-	mu      sync.Mutex
+	repo     *Repo
+	inPlace  bool
+	usersOwn bool   // it is the checkout, and no agent works in it
+	place    string // Dir with the links above it resolved, as it was when opened
+	state    string // holds the private index; inside the user's git folder, which agents cannot write
+	mirror   *mirror
+	mu       sync.Mutex
 }
 
 func stateName(dir string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(dir))) }

@@ -58,7 +58,7 @@ func TestEveryKindOfChangeIsCapturedRestoredLandedAndUndone(t *testing.T) {
 			equal(t, "restored to the result", contents(f.ws.Dir), changed)
 			l := f.land(LandApply, result)
 			equal(t, "landed", contents(f.Root), changed)
-			ok(t, f.Undo(t.Context(), l))
+			f.undo(l)
 			equal(t, "undone", contents(f.Root), old)
 			equal(t, "git state", f.gitState(), state)
 		})
@@ -93,7 +93,7 @@ func TestEveryKindOfRepository(t *testing.T) {
 					equal(t, "the commit", f.user("git show --format= --name-only "+l.Commit), "new.txt")
 					equal(t, "a note", l.Note != "", name == "signing")
 				}
-				ok(t, f.Undo(t.Context(), l))
+				f.undo(l)
 				equal(t, "after Undo", f.user(look), before)
 			}
 		})
@@ -136,7 +136,7 @@ func TestSparseCheckout(t *testing.T) {
 	result := f.agent("echo 2 >far/x; line 1 agent")
 	l := f.land(LandApply, result)
 	equal(t, "status", f.status(), " M a.txt\n M far/x")
-	ok(t, f.Undo(t.Context(), l))
+	f.undo(l)
 	f.user("git sparse-checkout reapply")
 	f.land(LandCommit, result)
 	equal(t, "after a commit", f.user("git status --porcelain; git show HEAD:far/x; ls far"), "2\nx")

@@ -152,7 +152,7 @@ func TestBusyWriterIsNotIdleness(t *testing.T) {
 	s.writing.Lock() // as during a write that blocks
 	defer s.writing.Unlock()
 	c := Command{Idle: time.Millisecond, Timeout: 50 * time.Millisecond}
-	if got := watch(t.Context(), c, s, nil); got != TimedOut {
+	if got := watch(t.Context(), c, s, nil, io.Discard); got != TimedOut {
 		t.Errorf("got %s", got)
 	}
 }

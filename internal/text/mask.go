@@ -63,13 +63,25 @@ func newMasker(environ, files []string, opaque func(value string) bool) *Masker 
 		}
 	}
 	slices.SortFunc(m.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	m.secrets = slices.Compact(m.secrets)
+	return maskerOf(slices.Compact(m.secrets))
+}
+
+func maskerOf(longestFirst []string) *Masker {
 	var pairs []string
-	for _, secret := range m.secrets {
+	for _, secret := range longestFirst {
 		pairs = append(pairs, secret, masked)
 	}
-	m.replacer = strings.NewReplacer(pairs...)
-	return m
+	return &Masker{longestFirst, strings.NewReplacer(pairs...)}
+}
+
+// Sparing returns a Masker that leaves these commands whole, as they have to be in order to run. A password can be an
+// ordinary word, such as postgres.
+func (m *Masker) Sparing(commands ...string) *Masker {
+	if m == nil {
+		return nil
+	}
+	all := strings.Join(commands, "\x00")
+	return maskerOf(slices.DeleteFunc(slices.Clone(m.secrets), func(secret string) bool { return strings.Contains(all, secret) }))
 }
 
 func isPath(value string) bool {

@@ -117,6 +117,14 @@ func (d drafted) checklist() (list Checklist) {
 	return list
 }
 
+// Commands are the checks that will run.
+func (d drafted) Commands() (commands []string) {
+	for _, task := range d.Tasks {
+		commands = append(commands, task.Check)
+	}
+	return commands
+}
+
 func (d drafted) usable() bool {
 	list, err := parse(render("", nil, d.checklist().Tasks))
 	return err == nil && list.unproved() == nil

@@ -21,7 +21,7 @@ type Question struct {
 }
 
 // Ask puts a question once, and returns the last JSON object in the reply that is wanted. If there is none, the step
-// returns err and is taken again, until GaveUp.
+// returns err and is taken again, until GaveUp. Secrets are masked, but for those in what its Commands method returns.
 func Ask[T any](ctx context.Context, e *runner.Engine, q Question, wanted func(T) bool) (answer T, ok bool, err error) {
 	prompt, err := presets.Prompt(q.Prompt, e.Run().Prompts, q.Data)
 	if err != nil {
@@ -31,8 +31,12 @@ func Ask[T any](ctx context.Context, e *runner.Engine, q Question, wanted func(T
 	if !ok {
 		return answer, false, err
 	}
-	masked := e.Secrets(e.Run().Config).Mask(cmp.Or(string(reply.Structured), reply.Text))
-	answer, ok = text.LastObject(masked, wanted)
+	said, secrets := cmp.Or(string(reply.Structured), reply.Text), e.Secrets(e.Run().Config)
+	whole, _ := text.LastObject(said, wanted)
+	if has, is := any(whole).(interface{ Commands() []string }); is {
+		secrets = secrets.Sparing(has.Commands()...)
+	}
+	answer, ok = text.LastObject(secrets.Mask(said), wanted)
 	return answer, ok, nil
 }
 

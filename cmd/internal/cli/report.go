@@ -73,7 +73,7 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 	if run.InConflict() && run.KeptOn != "" {
 		p.Line("  next: to merge it yourself, commit or stash your own work, then `git cherry-pick %s`", run.KeptOn)
 	}
-	_, err = fmt.Fprint(a.Out, project.Secrets(run.Config).Mask(out.String()))
+	_, err = fmt.Fprint(a.Out, project.Secrets(run.Config).Sparing(run.ID).Mask(out.String()))
 	return run, err
 }
 

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -25,10 +26,18 @@ func (a *app) undoCommand() *cobra.Command {
 			if err != nil {
 				return cli.Usage(err)
 			}
-			if err = project.Undo(ctx, id); err == nil {
-				_, err = a.Report(project, id)
+			before, err := project.Store.Load(id)
+			if err = cmp.Or(project.Undo(ctx, id), err); err != nil {
+				return err
 			}
-			return err
+			after, err := a.Report(project, id)
+			if err != nil {
+				return err
+			}
+			for _, note := range after.Notices[len(before.Notices):] {
+				a.Warn(note)
+			}
+			return nil
 		}),
 	}
 }

@@ -91,7 +91,7 @@ func TestWhatACheckSeesOfTheWork(t *testing.T) {
 			}
 			sh(top, "mkdir repo; cd repo; BRANCH="+cmp.Or(c.branch, "main")+"\n"+viewedProject)
 			repo := must(git.Open(ctx, filepath.Join(top, "repo")))
-			pool := Pool{Repo: repo, Store: state.Open(repo.Root, repo.CommonDir), Dir: filepath.Join(top, "pool")}
+			pool := Pool{Repo: repo, Store: state.NewStore(repo.Root, repo.CommonDir), Dir: filepath.Join(top, "pool")}
 			count := filepath.Join(top, "pool", "runs")
 			check := specs.Check{Name: "it", Run: "echo >>'" + count + "'\n" + c.check}
 			run := state.Started{Head: must(repo.Head(ctx)), Workspace: pool.Path("w"), InPlace: c.inPlace}
