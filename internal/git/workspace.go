@@ -127,6 +127,9 @@ func (w *Workspace) readTree(ctx context.Context, index call, reach, commit stri
 	if w.inPlace {
 		return index.run(ctx, args...)
 	}
+	if !isFolder(w.repo.gitDir) { // making the next folder would bring the old path back
+		return fmt.Errorf("the checkout %s was moved or deleted: resume the run from where it is now", w.repo.Root)
+	}
 	if err := os.MkdirAll(w.state, 0o755); err != nil {
 		return err
 	}
