@@ -23,12 +23,12 @@ const (
 
 // document is a YAML or JSON file as one kind of tree, with aliases expanded.
 type document struct {
-	file     string
-	text     string
-	encoding encoding
-	tree     *yaml.Node // the document node; nil for an empty file
-	root     *yaml.Node
-	json     *jsonc.Document // nil for YAML
+	file   string
+	text   string
+	encode func(string) []byte
+	tree   *yaml.Node // the document node; nil for an empty file
+	root   *yaml.Node
+	json   *jsonc.Document // nil for YAML
 }
 
 func (doc *document) isJSON() bool { return doc.json != nil }
@@ -38,7 +38,7 @@ func readDocument(file string, data []byte) (*document, error) {
 		return nil, tooLarge(file, maxFileSize)
 	}
 	doc := &document{file: file}
-	doc.text, doc.encoding = decodeText(data)
+	doc.text, doc.encode = DecodeText(data)
 	for i, line := range strings.Split(doc.text, "\n") {
 		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
 			return nil, &Error{file, i + 1, "this is not UTF-8 or UTF-16 text; save the file as UTF-8"}

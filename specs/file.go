@@ -25,7 +25,7 @@ func ReadText(path string, limit int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	content, _ := decodeText(data)
+	content, _ := DecodeText(data)
 	return strings.ToValidUTF8(content, "\uFFFD"), nil
 }
 
@@ -81,15 +81,22 @@ type encoding struct {
 // are. encode saves new content with the file's own encoding and byte order mark.
 func ReadExact(path string, limit int) (content string, encode func(string) []byte, err error) {
 	data, err := readFile(path, limit)
-	content, enc := decodeUnicode(data)
-	return content, enc.encode, err
+	content, encode = DecodeExact(data)
+	return content, encode, err
 }
 
-func decodeText(data []byte) (string, encoding) {
+// DecodeExact is DecodeText for an edit that must leave every other byte alone, line ends included.
+func DecodeExact(data []byte) (content string, encode func(string) []byte) {
+	content, enc := decodeUnicode(data)
+	return content, enc.encode
+}
+
+// DecodeText reads bytes however an editor saved them, as text with \n line ends. encode saves text the same way.
+func DecodeText(data []byte) (content string, encode func(string) []byte) {
 	content, enc := decodeUnicode(data)
 	enc.crlf = strings.Contains(content, "\r\n")
 	content = strings.TrimSuffix(content, "\x1a") // DOS tools end a file with Ctrl+Z
-	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(content), enc
+	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(content), enc.encode
 }
 
 func decodeUnicode(data []byte) (string, encoding) {
@@ -139,16 +146,4 @@ func EncodeText(content string, order ByteOrder) []byte {
 		data = order.AppendUint16(data, unit)
 	}
 	return data
-}
-
-// DecodeText reads bytes however an editor saved them, as text with \n line ends. encode saves text the same way.
-func DecodeText(data []byte) (content string, encode func(string) []byte) {
-	content, form := decodeText(data)
-	return content, form.encode
-}
-
-// DecodeExact is DecodeText for an edit that must leave every other byte alone, line ends included.
-func DecodeExact(data []byte) (content string, encode func(string) []byte) {
-	content, form := decodeUnicode(data)
-	return content, form.encode
 }

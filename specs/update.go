@@ -61,7 +61,7 @@ func Update(path string, s Spec) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(target, original.encoding.encode(doc.text), info.Mode().Perm())
+	return atomicfile.Write(target, original.encode(doc.text), info.Mode().Perm())
 }
 
 // with returns the document after one change, by the least intrusive edit that
@@ -242,5 +242,5 @@ func WithRules(file string, data []byte, rules []string) ([]byte, error) {
 	if next == nil {
 		return nil, &Error{File: file, Message: "rules cannot be rewritten safely; edit it by hand"}
 	}
-	return doc.encoding.encode(next.text), nil
+	return doc.encode(next.text), nil
 }

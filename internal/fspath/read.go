@@ -1,6 +1,7 @@
 package fspath
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -34,8 +35,9 @@ func ReadOpened(file *os.File, limit int) (data []byte, perm fs.FileMode, err er
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, 0, ErrNotRegular
 	}
-	if data, err = io.ReadAll(io.LimitReader(file, int64(limit)+1)); len(data) > limit {
+	content := bytes.NewBuffer(make([]byte, 0, min(info.Size(), int64(limit))+bytes.MinRead))
+	if _, err = content.ReadFrom(io.LimitReader(file, int64(limit)+1)); content.Len() > limit {
 		return nil, 0, ErrTooLarge
 	}
-	return data, info.Mode().Perm(), err
+	return content.Bytes(), info.Mode().Perm(), err
 }
