@@ -41,7 +41,7 @@ func loadConfig(folders ...string) (Config, error) {
 		}
 		data, err := readOnlyOne(files["config"])
 		if err == nil {
-			err = c.overlay(files["config"][0], data)
+			err = decode(files["config"][0], data, c.overlay)
 		}
 		if err != nil {
 			return Config{}, err
@@ -53,39 +53,31 @@ func loadConfig(folders ...string) (Config, error) {
 // ParseConfig reads one YAML or JSON config file. Every fault is an *Error.
 func ParseConfig(file string, data []byte) (Config, error) {
 	c := Config{Theme: defaultTheme}
-	if err := c.overlay(file, data); err != nil {
+	if err := decode(file, data, c.overlay); err != nil {
 		return Config{}, err
 	}
 	return c, nil
 }
 
-func (c *Config) overlay(file string, data []byte) error {
-	doc, err := readDocument(file, data)
-	if err != nil || doc.root == nil {
-		return err
-	}
-	d := &decoder{doc: doc}
-	d.mapping(value{Node: doc.root}, `"checks: [make test]"`,
-		field{"checks", set(&c.Checks, d.checks)},
-		field{"setup", set(&c.Setup, d.command)},
-		field{"copy", set(&c.Copy, d.globs)},
-		field{"notify", set(&c.Notify, d.command)},
-		field{"agents", func(v value) { d.agents(v, c) }},
-		field{"reflect", scalar(d, &c.NoReflect, func(s string) (bool, error) {
-			on, err := parseBool(s)
-			return !on, err
-		})},
-		field{"theme", scalar(d, &c.Theme, parseTheme)})
-	return d.err
+// overlay reads a file's keys over c.
+func (c *Config) overlay(root Node) {
+	root.mapping(`"checks: [make test]"`,
+		set("checks", &c.Checks, Node.checks),
+		set("setup", &c.Setup, Node.command),
+		set("copy", &c.Copy, Node.globs),
+		set("notify", &c.Notify, Node.command),
+		Key{"agents", c.addAgents},
+		Key{"reflect", func(n Node) { c.NoReflect = !n.Bool() }},
+		scalar("theme", &c.Theme, parseTheme))
 }
 
-func (d *decoder) command(v value) string {
-	if v.Kind == yaml.SequenceNode {
-		d.fail(v, "expected one shell command, not a list; join several with &&, and quote one that starts with [")
+func (n Node) command() string {
+	if n.raw.Kind == yaml.SequenceNode {
+		n.Fail("expected one shell command, not a list; join several with &&, and quote one that starts with [")
 	}
-	command := d.text(v)
+	command := n.Text()
 	if program, _, _ := strings.Cut(command, " "); strings.Contains(program, "\u00a0") {
-		d.fail(v, "replace the non-breaking spaces in this command with plain ones")
+		n.Fail("replace the non-breaking spaces in this command with plain ones")
 	}
 	return command
 }
@@ -98,33 +90,33 @@ func parseTheme(s string) (string, error) {
 	return "", fmt.Errorf("%s is not a theme; use auto, light or dark", quote(s))
 }
 
-func (d *decoder) agents(v value, c *Config) {
-	if v.Kind != yaml.MappingNode {
-		d.fail(v, "expected agents by name, such as {mine: {command: [my-agent, --quiet]}}")
+func (c *Config) addAgents(n Node) {
+	if n.raw.Kind != yaml.MappingNode {
+		n.Fail("expected agents by name, such as {mine: {command: [my-agent, --quiet]}}")
 		return
 	}
 	seen := map[string]int{}
-	for i := 0; i+1 < len(v.Content) && d.err == nil; i += 2 {
-		key := value{v.Content[i], v.key}
-		name := d.text(key)
+	for i := 0; i+1 < len(n.raw.Content) && *n.fault == nil; i += 2 {
+		key := n.at(n.raw.Content[i])
+		name := key.Text()
 		if !plainName().MatchString(name) {
-			d.fail(key, "%s cannot name an agent; use letters, digits, dots, dashes and underscores", quote(name))
+			key.Fail("%s cannot name an agent; use letters, digits, dots, dashes and underscores", quote(name))
 		}
 		if line, again := seen[name]; again {
-			d.fail(key, "%s is already set on line %d; keep one of them", name, line)
+			key.Fail("%s is already set on line %d; keep one of them", name, line)
 		}
-		seen[name] = key.Line
+		seen[name] = key.raw.Line
 
 		var agent CustomAgent
-		if body := (value{v.Content[i+1], v.key + "." + name}); body.Kind == yaml.MappingNode {
-			d.mapping(body, "", field{"command", set(&agent.Command, d.argv)}, field{"prompt", scalar(d, &agent.Prompt, parsePromptMode)})
-		} else if !isNull(body.Node) {
-			agent.Command = d.argv(body)
+		if body := n.under(name, n.raw.Content[i+1]); body.raw.Kind == yaml.MappingNode {
+			body.mapping("", set("command", &agent.Command, Node.argv), scalar("prompt", &agent.Prompt, parsePromptMode))
+		} else if !isNull(body.raw) {
+			agent.Command = body.argv()
 		}
 		if len(agent.Command) == 0 || agent.Command[0] == "" {
-			d.fail(key, "%s needs a command, as in {command: [my-agent, --quiet]}", name)
+			key.Fail("%s needs a command, as in {command: [my-agent, --quiet]}", name)
 		} else if err := agent.checkPrompt(); err != nil {
-			d.fail(key, "%s: %v", name, err)
+			key.Fail("%s: %v", name, err)
 		}
 		if c.Agents == nil {
 			c.Agents = map[string]CustomAgent{}
@@ -136,18 +128,18 @@ func (d *decoder) agents(v value, c *Config) {
 var needsShell = text.Pattern("[|&;<>()$`\\\\\"'*?\\[#~\n]|^\\w+=")
 
 // argv reads a program with its arguments. One string is read as a shell would read it.
-func (d *decoder) argv(v value) []string {
-	if v.Kind != yaml.SequenceNode {
-		line := d.text(v)
+func (n Node) argv() []string {
+	if n.raw.Kind != yaml.SequenceNode {
+		line := n.Text()
 		if needsShell().MatchString(line) {
 			return []string{"sh", "-c", line}
 		}
 		return strings.Fields(line)
 	}
 	var argv []string
-	for _, n := range v.Content {
-		d.text(value{n, v.key})
-		argv = append(argv, n.Value) // untrimmed: an argument may be blank
+	for _, word := range n.raw.Content {
+		n.at(word).Text()
+		argv = append(argv, word.Value) // untrimmed: an argument may be blank
 	}
 	return argv
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -164,24 +165,19 @@ func (doc *document) syntaxError(err error) error {
 // faultyLine finds the shortest start of the file that fails in the same way.
 // The parser's own number is often that of the enclosing block, or absent.
 func faultyLine(lines []string, fault error) int {
-	low, high := 1, len(lines)
+	line := 1
 	if m := yamlPrefix().FindStringSubmatch(fault.Error()); m != nil {
 		reported, _ := strconv.Atoi(m[1])
-		low = min(max(reported, 1), high)
+		line = min(max(reported, 1), len(lines))
 	}
-	for low < high {
-		middle := (low + high) / 2
-		err := yaml.Unmarshal([]byte(strings.Join(lines[:middle], "")), new(yaml.Node))
-		if err != nil && err.Error() == fault.Error() {
-			high = middle
-		} else {
-			low = middle + 1
-		}
+	line += sort.Search(len(lines)-line, func(more int) bool {
+		err := yaml.Unmarshal([]byte(strings.Join(lines[:line+more], "")), new(yaml.Node))
+		return err != nil && err.Error() == fault.Error()
+	})
+	for line > 1 && strings.TrimSpace(lines[line-1]) == "" {
+		line--
 	}
-	for low > 1 && strings.TrimSpace(lines[low-1]) == "" {
-		low--
-	}
-	return low
+	return line
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }

@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"slices"
 	"strings"
 
 	"loopgate/internal/text"
@@ -37,10 +38,5 @@ const BacklogInput = "loopgate backlog"
 
 // WantsBacklog reports whether the spec has that input.
 func (s Spec) WantsBacklog() bool {
-	for _, input := range s.Inputs {
-		if strings.Trim(input, "`") == BacklogInput {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.Inputs, func(input string) bool { return strings.Trim(input, "`") == BacklogInput })
 }

@@ -3,17 +3,22 @@ package specs
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"loopgate/internal/text"
 )
 
-// Node is one value of a YAML or JSON file. It lets another package read a file of its own as forgivingly as a spec.
-// Its methods keep the first fault, for DecodeFile to return.
+// Node is one value of a YAML or JSON file, which its methods read as people write it. It lets another package read a
+// file of its own as forgivingly as a spec. Its methods keep the first fault, for DecodeFile to return.
 type Node struct {
-	d *decoder
-	v value
+	raw   *yaml.Node
+	key   string // the keys that it stands under, for messages
+	doc   *document
+	fault *error // shared by all the nodes of a file
 }
 
 // Key is one key that a mapping may hold. Case, dashes and underscores in its name do not count.
@@ -29,64 +34,107 @@ func DecodeFile(path string, read func(root Node)) error {
 	if err != nil {
 		return err
 	}
-	doc, err := readDocument(path, data)
-	if err != nil || doc.root == nil {
+	return decode(path, data, read)
+}
+
+func decode(file string, data []byte, read func(root Node)) error {
+	doc, err := readDocument(file, data)
+	if err != nil {
 		return err
 	}
-	d := &decoder{doc: doc}
-	read(Node{d, value{Node: doc.root}})
-	return d.err
+	return doc.decode(read)
+}
+
+func (doc *document) decode(read func(root Node)) (fault error) {
+	if doc.root != nil {
+		read(Node{raw: doc.root, doc: doc, fault: &fault})
+	}
+	return fault
+}
+
+// at is another value under the same key.
+func (n Node) at(raw *yaml.Node) Node { return Node{raw, n.key, n.doc, n.fault} }
+
+// under is the value of one of n's keys.
+func (n Node) under(key string, raw *yaml.Node) Node {
+	return Node{raw, strings.TrimPrefix(n.key+"."+key, "."), n.doc, n.fault}
 }
 
 // Fail reports a fault at this value.
-func (n Node) Fail(format string, args ...any) { n.d.fail(n.v, format, args...) }
+func (n Node) Fail(format string, args ...any) {
+	if *n.fault != nil {
+		return
+	}
+	message := fmt.Sprintf(format, args...)
+	if n.key != "" {
+		message = n.key + ": " + message
+	}
+	*n.fault = &Error{n.doc.file, n.raw.Line, message}
+}
 
 // Remark words a warning about this value, with its file, line and key.
 func (n Node) Remark(message string) string {
-	return (&Error{n.d.doc.file, n.v.Line, n.v.key + " " + message}).Error()
+	return (&Error{n.doc.file, n.raw.Line, n.key + " " + message}).Error()
 }
 
 // Mapping reads each key that has a value. Any other key is a fault.
-func (n Node) Mapping(keys ...Key) {
-	fields := make([]field, len(keys))
-	for i, key := range keys {
-		fields[i] = field{key.Name, func(v value) { key.Read(Node{n.d, v}) }}
-	}
-	n.d.mapping(n.v, `"`+keys[0].Name+`: ..."`, fields...)
-}
+func (n Node) Mapping(keys ...Key) { n.mapping(`"`+keys[0].Name+`: ..."`, keys...) }
 
 // Pairs reads a mapping whose keys are the user's own.
 func (n Node) Pairs(read func(key string, value Node)) {
-	if n.v.Kind != yaml.MappingNode {
+	if n.raw.Kind != yaml.MappingNode {
 		n.Fail(`expected keys with values, such as "name: 1"`)
 		return
 	}
-	for i := 0; i+1 < len(n.v.Content); i += 2 {
-		key := n.v.Content[i].Value
-		read(key, Node{n.d, value{n.v.Content[i+1], n.v.key + "." + key}})
+	for pair := range slices.Chunk(n.raw.Content, 2) {
+		read(pair[0].Value, Node{pair[1], n.key + "." + pair[0].Value, n.doc, n.fault})
 	}
 }
 
-// Items reads a list, or one value standing for a list of one.
+// Items reads a list, or one value standing for a list of one. Empty items are skipped.
 func (n Node) Items() []Node {
+	items := []*yaml.Node{n.raw}
+	if n.raw.Kind == yaml.SequenceNode {
+		items = n.raw.Content
+	}
 	var list []Node
-	for _, item := range items(n.v) {
-		list = append(list, Node{n.d, item})
+	for _, item := range items {
+		if !isNull(item) {
+			list = append(list, n.at(item))
+		}
 	}
 	return list
 }
 
 // Text reads one piece of text.
-func (n Node) Text() string { return n.d.text(n.v) }
+func (n Node) Text() string {
+	if n.raw.Kind != yaml.ScalarNode {
+		n.Fail(`expected one piece of text; put it in quotes if it starts with [ or { or holds ": "`)
+		return ""
+	}
+	return strings.TrimSpace(n.raw.Value)
+}
 
-// Prose reads a sentence, which may hold what YAML would take for syntax.
-func (n Node) Prose() string { return n.d.prose(n.v) }
+// issueNumber is the start of a "comment" that is really the rest of a sentence.
+var issueNumber = text.Pattern(`^(#\d.*?)(?:\s+(#\s.*))?$`)
+
+// Prose reads a sentence, putting back what YAML takes for syntax in "Note: keep it" and "Fix #12".
+func (n Node) Prose() string {
+	raw := n.raw
+	if raw.Kind == yaml.MappingNode && len(raw.Content) == 2 && !n.doc.isJSON() {
+		label, rest := raw.Content[0], raw.Content[1]
+		if label.Kind == yaml.ScalarNode && rest.Kind == yaml.ScalarNode {
+			return strings.TrimSpace(label.Value + ": " + n.at(rest).Prose())
+		}
+	}
+	if m := issueNumber().FindStringSubmatch(raw.LineComment); m != nil && raw.Kind == yaml.ScalarNode && raw.Style == 0 {
+		return strings.TrimSpace(raw.Value + " " + m[1])
+	}
+	return n.Text()
+}
 
 // Bool reads true or false, in any common spelling.
-func (n Node) Bool() (is bool) {
-	scalar(n.d, &is, parseBool)(n.v)
-	return is
-}
+func (n Node) Bool() bool { return parseText(n, parseBool) }
 
 // Number reads a finite number. A comma is refused, since "2,635" has two readings.
 func (n Node) Number() float64 {
@@ -125,6 +173,3 @@ func (n Node) OneOf(options ...string) string {
 	n.Fail("%s is not known; %s", quote(written), advice)
 	return options[0]
 }
-
-// Budget reads caps, written as a spec's are.
-func (n Node) Budget() Budget { return n.d.budget(n.v) }

@@ -44,17 +44,10 @@ type evaluator struct {
 	threshold, maxErrors float64
 }
 
-// obsidian reads the settings that mean something here, and lists the others.
-type obsidian struct {
-	decoder
-	idle []string
-}
+// idleKeys lists the settings that mean nothing here.
+type idleKeys []string
 
 func parseObsidian(file string, data []byte) (Spec, error) {
-	doc, err := readDocument(file, data)
-	if err != nil {
-		return Spec{}, err
-	}
 	s := Default()
 	s.Slug, s.Path, s.Goal = ObsidianSlug, file, obsidianGoal
 	s.Autonomy, s.Checker, s.MaxRounds, s.Scoring = L2, NoChecker, 10, DefaultScoring(0.9)
@@ -65,26 +58,27 @@ func parseObsidian(file string, data []byte) (Spec, error) {
 		{name: "ruff", weight: -1, timeout: 30 * time.Second, source: "src", maxErrors: 100},
 		{name: "pyright", weight: -1, timeout: 60 * time.Second, source: "src", maxErrors: 50},
 	}
-	o := &obsidian{decoder: decoder{doc: doc}}
-	d, breaker, recall := &o.decoder, &s.Scoring.Breaker, &s.Scoring.Recall
+	var idle idleKeys
+	breaker, recall := &s.Scoring.Breaker, &s.Scoring.Recall
 	breaks, recalls, parallel := true, true, true
-	if doc.root != nil {
-		o.section(
-			field{"max_attempts", scalar(d, &s.MaxRounds, parseCount)},
-			field{"success_threshold", scalar(d, &s.Scoring.Target, parseShare)},
-			field{"evaluator", o.evaluators(tools)},
-			field{"icrl", o.section(
-				field{"enabled", scalar(d, &recalls, parseBool)},
-				field{"top_k", scalar(d, &recall.Attempts, parseCount)},
-				field{"max_context_tokens", scalar(d, &recall.Tokens, parseRecallTokens)})},
-			field{"circuit_breaker", o.section(
-				field{"enabled", scalar(d, &breaks, parseBool)},
-				field{"half_open_threshold", scalar(d, &breaker.HalfOpen, parseCount)},
-				field{"no_progress_threshold", scalar(d, &breaker.NoProgress, parseCount)},
-				field{"same_error_threshold", scalar(d, &breaker.SameError, parseCount)},
-				field{"reward_decline_threshold", scalar(d, &breaker.Decline, parseShare)})},
-			field{"performance", o.section(field{"parallel_evaluators", scalar(d, &parallel, parseBool)})},
-		)(value{Node: doc.root})
+	err := decode(file, data, idle.section(
+		scalar("max_attempts", &s.MaxRounds, parseCount),
+		scalar("success_threshold", &s.Scoring.Target, parseShare),
+		Key{"evaluator", idle.evaluators(tools)},
+		Key{"icrl", idle.section(
+			scalar("enabled", &recalls, parseBool),
+			scalar("top_k", &recall.Attempts, parseCount),
+			scalar("max_context_tokens", &recall.Tokens, parseRecallTokens))},
+		Key{"circuit_breaker", idle.section(
+			scalar("enabled", &breaks, parseBool),
+			scalar("half_open_threshold", &breaker.HalfOpen, parseCount),
+			scalar("no_progress_threshold", &breaker.NoProgress, parseCount),
+			scalar("same_error_threshold", &breaker.SameError, parseCount),
+			scalar("reward_decline_threshold", &breaker.Decline, parseShare))},
+		Key{"performance", idle.section(scalar("parallel_evaluators", &parallel, parseBool))},
+	))
+	if err != nil {
+		return Spec{}, err
 	}
 	if !breaks {
 		*breaker = Breaker{}
@@ -97,71 +91,56 @@ func parseObsidian(file string, data []byte) (Spec, error) {
 			s.Checks = append(s.Checks, tool.check(parallel))
 		}
 	}
-	if d.err == nil && len(s.Checks) == 0 {
-		d.err = &Error{File: file, Message: "no evaluator is enabled, so there is nothing to score; enable pytest, coverage, ruff or pyright"}
+	if len(s.Checks) == 0 {
+		return Spec{}, &Error{File: file, Message: "no evaluator is enabled, so there is nothing to score; enable pytest, coverage, ruff or pyright"}
 	}
-	if d.err != nil {
-		return Spec{}, d.err
+	for some := range slices.Chunk(idle, 20) { // every key is named, in lines short enough not to be cut
+		s.Warnings = append(s.Warnings, fmt.Sprintf("%s: no effect here: %s", filepath.Base(file), strings.Join(some, ", ")))
 	}
-	s.Warnings = idleWarnings(filepath.Base(file), o.idle)
 	return s, nil
 }
 
-// idleWarnings names every key, in lines short enough not to be cut.
-func idleWarnings(file string, keys []string) (warnings []string) {
-	for some := range slices.Chunk(keys, 20) {
-		warnings = append(warnings, fmt.Sprintf("%s: no effect here: %s", file, strings.Join(some, ", ")))
-	}
-	return warnings
-}
-
 // section reads a mapping in which an unknown key is only noted, since the file was written for another program.
-func (o *obsidian) section(fields ...field) func(value) {
-	return func(v value) {
-		known := *v.Node
+func (idle *idleKeys) section(keys ...Key) func(Node) {
+	return func(n Node) {
+		known := *n.raw
 		known.Content = nil
-		var names []string
-		for _, f := range fields {
-			names = append(names, f.name)
-		}
-		for i := 0; v.Kind == yaml.MappingNode && i+1 < len(v.Content); i += 2 {
-			key := v.Content[i].Value
-			if slices.ContainsFunc(names, func(name string) bool { return fold(name) == fold(key) }) {
-				known.Content = append(known.Content, v.Content[i:i+2]...)
+		for i := 0; known.Kind == yaml.MappingNode && i+1 < len(n.raw.Content); i += 2 {
+			if key := n.raw.Content[i].Value; findKey(keys, key) >= 0 {
+				known.Content = append(known.Content, n.raw.Content[i:i+2]...)
 			} else {
-				o.idle = append(o.idle, strings.TrimPrefix(v.key+"."+key, "."))
+				*idle = append(*idle, n.under(key, nil).key)
 			}
 		}
-		o.mapping(value{&known, v.key}, "{"+names[0]+": ...}", fields...)
+		n.at(&known).mapping("{"+keys[0].Name+": ...}", keys...)
 	}
 }
 
-func (o *obsidian) evaluators(tools []*evaluator) func(value) {
-	d := &o.decoder
-	var sections, weights []field
+func (idle *idleKeys) evaluators(tools []*evaluator) func(Node) {
+	var sections, weights []Key
 	for _, tool := range tools {
-		fields := []field{
-			{"enabled", scalar(d, &tool.enabled, parseBool)},
-			{"weight", scalar(d, &tool.weight, parseWeight)},
-			{"timeout", scalar(d, &tool.timeout, parseSeconds)},
+		keys := []Key{
+			scalar("enabled", &tool.enabled, parseBool),
+			scalar("weight", &tool.weight, parseWeight),
+			scalar("timeout", &tool.timeout, parseSeconds),
 		}
-		source := field{"source", set(&tool.source, d.text)}
+		source := set("source", &tool.source, Node.Text)
 		switch tool.name {
 		case "pytest":
-			fields = append(fields, field{"args", func(v value) {
-				if tool.args = strings.Fields(v.Value); v.Kind != yaml.ScalarNode {
-					tool.args = d.argv(v)
+			keys = append(keys, Key{"args", func(n Node) {
+				if tool.args = strings.Fields(n.raw.Value); n.raw.Kind != yaml.ScalarNode {
+					tool.args = n.argv()
 				}
 			}})
 		case "coverage":
-			fields = append(fields, source, field{"threshold", scalar(d, &tool.threshold, parsePercent)})
+			keys = append(keys, source, scalar("threshold", &tool.threshold, parsePercent))
 		default:
-			fields = append(fields, source, field{"max_errors", scalar(d, &tool.maxErrors, parsePositive)})
+			keys = append(keys, source, scalar("max_errors", &tool.maxErrors, parsePositive))
 		}
-		sections = append(sections, field{tool.name, o.section(fields...)})
-		weights = append(weights, field{tool.name, scalar(d, &tool.shared, parseWeight)})
+		sections = append(sections, Key{tool.name, idle.section(keys...)})
+		weights = append(weights, scalar(tool.name, &tool.shared, parseWeight))
 	}
-	return o.section(append(sections, field{"weights", o.section(weights...)})...)
+	return idle.section(append(sections, Key{"weights", idle.section(weights...)})...)
 }
 
 // check makes only the tests required. The other tools count through the reward, as they did in Obsidian.

@@ -3,6 +3,7 @@ package specs
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,47 +23,53 @@ func Default() Spec {
 
 // Parse reads a YAML or JSON spec. The slug comes from the file's name. Every fault is an *Error.
 func Parse(file string, data []byte) (Spec, error) {
+	_, s, err := readSpec(file, data)
+	return s, err
+}
+
+func readSpec(file string, data []byte) (*document, Spec, error) {
 	doc, err := readDocument(file, data)
 	if err != nil {
-		return Spec{}, err
+		return nil, Spec{}, err
 	}
-	return doc.spec()
+	s, err := doc.spec()
+	return doc, s, err
 }
 
 func (doc *document) spec() (Spec, error) {
 	s := Default()
 	s.Slug, s.Path = fspath.Stem(doc.file), doc.file
 	s.Scoring = DefaultScoring(0)
-	d := &decoder{doc: doc}
-	if doc.root != nil {
-		d.mapping(value{Node: doc.root}, `"goal: Fix the parser"`,
-			field{"goal", set(&s.Goal, d.prose)},
-			field{"rules", set(&s.Rules, d.sentences)},
-			field{"inputs", set(&s.Inputs, d.sentences)},
-			field{"autonomy", scalar(d, &s.Autonomy, ParseLevel)},
-			field{"humanGate", scalar(d, &s.HumanGate, parseBool)},
-			field{"maxRounds", scalar(d, &s.MaxRounds, parseRounds)},
-			field{"maker", set(&s.Maker, d.text)},
-			field{"checker", set(&s.Checker, d.text)},
-			field{"fallback", set(&s.Fallback, d.text)},
-			field{"checks", set(&s.Checks, d.checks)},
-			field{"target", scalar(d, &s.Scoring.Target, parseShare)},
-			field{"breaker", set(&s.Scoring.Breaker, d.breaker)},
-			field{"recall", set(&s.Scoring.Recall, d.recall)},
-			field{"protect", set(&s.Protect, d.globs)},
-			field{"scope", set(&s.Scope, d.globs)},
-			field{"redFirst", scalar(d, &s.RedFirst, parseBool)},
-			field{"ask", set(&s.Ask, d.prose)},
-			field{"budget", set(&s.Budget, d.budget)},
-			field{"timeouts", func(v value) {
-				d.mapping(v, "{phase: 45m, idle: 10m, check: 10m}",
-					field{"phase", scalar(d, &s.Timeouts.Phase, ParseDuration)},
-					field{"idle", scalar(d, &s.Timeouts.Idle, ParseDuration)},
-					field{"check", scalar(d, &s.Timeouts.Check, ParseDuration)})
+	err := doc.decode(func(root Node) {
+		root.mapping(`"goal: Fix the parser"`,
+			set("goal", &s.Goal, Node.Prose),
+			set("rules", &s.Rules, Node.sentences),
+			set("inputs", &s.Inputs, Node.sentences),
+			scalar("autonomy", &s.Autonomy, ParseLevel),
+			scalar("humanGate", &s.HumanGate, parseBool),
+			scalar("maxRounds", &s.MaxRounds, parseRounds),
+			set("maker", &s.Maker, Node.Text),
+			set("checker", &s.Checker, Node.Text),
+			set("fallback", &s.Fallback, Node.Text),
+			set("checks", &s.Checks, Node.checks),
+			scalar("target", &s.Scoring.Target, parseShare),
+			set("breaker", &s.Scoring.Breaker, Node.breaker),
+			set("recall", &s.Scoring.Recall, Node.recall),
+			set("protect", &s.Protect, Node.globs),
+			set("scope", &s.Scope, Node.globs),
+			scalar("redFirst", &s.RedFirst, parseBool),
+			set("ask", &s.Ask, Node.Prose),
+			set("budget", &s.Budget, Node.Budget),
+			Key{"timeouts", func(n Node) {
+				n.mapping("{phase: 45m, idle: 10m, check: 10m}",
+					scalar("phase", &s.Timeouts.Phase, ParseDuration),
+					scalar("idle", &s.Timeouts.Idle, ParseDuration),
+					scalar("check", &s.Timeouts.Check, ParseDuration))
 			}})
-	}
-	if d.settleScoring(&s); d.err != nil {
-		return Spec{}, d.err
+		root.settleScoring(&s)
+	})
+	if err != nil {
+		return Spec{}, err
 	}
 	if s.Goal == "" {
 		line := 1
@@ -84,71 +91,72 @@ func keyIndex(mapping *yaml.Node, name string) int {
 	return -1
 }
 
-func (d *decoder) checks(v value) []Check {
+func (n Node) checks() []Check {
 	// Run as a command, "checks: true" would be a check that always passes.
-	if _, err := parseBool(v.Value); err == nil || strings.EqualFold(v.Value, "none") {
-		d.fail(v, "%s is not a list of commands; write [] for no checks, or leave the key out", quote(v.Value))
+	if _, err := parseBool(n.raw.Value); err == nil || strings.EqualFold(n.raw.Value, "none") {
+		n.Fail("%s is not a list of commands; write [] for no checks, or leave the key out", quote(n.raw.Value))
 	}
 	checks := []Check{}
 	taken := map[string]int{}
-	for _, item := range items(v) {
-		c := d.check(item)
+	for _, item := range n.Items() {
+		c := item.check()
 		named := c.Name != ""
 		c.Name = cmp.Or(c.Name, text.Head(text.Line(c.Run), 40), "check")
 		if line, again := taken[c.Name]; again && named {
-			d.fail(item, "the name %s is already used on line %d; give each check its own", quote(c.Name), line)
+			item.Fail("the name %s is already used on line %d; give each check its own", quote(c.Name), line)
 		} else if again {
 			c.Name = fmt.Sprintf("%s (%d)", c.Name, len(checks)+1)
 		}
-		taken[c.Name] = item.Line
+		taken[c.Name] = item.raw.Line
 		checks = append(checks, c)
 	}
 	return checks
 }
 
-func (d *decoder) check(v value) Check {
+func (n Node) check() Check {
 	var c Check
 	required := true
-	if v.Kind == yaml.MappingNode {
-		d.mapping(v, "", append([]field{
-			{"name", set(&c.Name, d.text)},
-			{"run", set(&c.Run, d.command)},
-			{"timeout", scalar(d, &c.Timeout, ParseDuration)},
-			{"required", scalar(d, &required, parseBool)},
-			{"parallel", scalar(d, &c.Parallel, parseBool)},
-		}, d.scoreFields(&c.Score)...)...)
-		d.settleScore(v, &c)
+	if n.raw.Kind == yaml.MappingNode {
+		n.mapping("", append([]Key{
+			set("name", &c.Name, Node.Text),
+			set("run", &c.Run, Node.command),
+			scalar("timeout", &c.Timeout, ParseDuration),
+			scalar("required", &required, parseBool),
+			scalar("parallel", &c.Parallel, parseBool),
+		}, scoreKeys(&c.Score)...)...)
+		n.settleScore(&c.Score)
 	} else {
-		c.Run = d.command(v)
+		c.Run = n.command()
 	}
 	if c.Run == "" {
-		d.fail(v, "a check needs a command, as in {name: tests, run: make test}")
+		n.Fail("a check needs a command, as in {name: tests, run: make test}")
 	}
 	c.Optional = !required
 	return c
 }
 
-func (d *decoder) budget(v value) Budget {
+// Budget reads caps, written as a spec's are.
+func (n Node) Budget() Budget {
 	var b Budget
-	if v.Kind != yaml.MappingNode {
+	if n.raw.Kind != yaml.MappingNode {
 		var caps []string
-		for _, item := range items(v) {
-			caps = append(caps, d.text(item))
+		for _, item := range n.Items() {
+			caps = append(caps, item.Text())
 		}
 		b, err := ParseBudget(strings.Join(caps, ", "))
 		if err != nil {
-			d.fail(v, "%v", err)
+			n.Fail("%v", err)
 		}
 		return b
 	}
-	d.mapping(v, "",
-		field{"usd", scalar(d, &b.USD, parseUSD)},
-		field{"tokens", scalar(d, &b.Tokens, parseTokens)},
-		field{"time", scalar(d, &b.Time, ParseDuration)},
-		field{"quota", scalar(d, &b.Quota, parseQuota)})
-	for i := 0; i+1 < len(v.Content); i += 2 {
-		if limit := v.Content[i+1]; isNull(limit) && limit.Value == "" {
-			d.fail(value{v.Content[i], v.key}, "%s has no value; give it one, or remove it for no cap", v.Content[i].Value)
+	n.mapping("",
+		scalar("usd", &b.USD, parseUSD),
+		scalar("tokens", &b.Tokens, parseTokens),
+		scalar("time", &b.Time, ParseDuration),
+		scalar("quota", &b.Quota, parseQuota))
+	for pair := range slices.Chunk(n.raw.Content, 2) {
+		if key, limit := pair[0], pair[1]; isNull(limit) && limit.Value == "" {
+			n.at(key).Fail("%s has no value; give it one, or remove it for no cap", key.Value)
 		}
 	}
 	return b

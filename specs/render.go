@@ -37,7 +37,7 @@ func settings(s Spec) []setting {
 		{"target", "The reward, from 0 to 1, that the checks' scores must reach.", numberNode(s.Scoring.Target, 0)},
 		{"breaker", "When a scored loop gives up.", breakerNode(s.Scoring)},
 		{"recall", "How much of past attempts the maker is shown.", recallNode(s.Scoring)},
-		{"redFirst", "The new tests must fail on the old code.", flagNode(s.RedFirst)},
+		{"redFirst", "The new tests must fail on the old code.", flagNode(s.RedFirst, false)},
 		{"protect", "A change to these paths is flagged.", listNode(s.Protect)},
 		{"scope", "A change outside these paths is flagged.", listNode(s.Scope)},
 		{"budget", "Caps on the whole run: usd, tokens, time, quota.", budgetNode(s.Budget)},
@@ -124,12 +124,9 @@ func checksNode(checks []Check) *yaml.Node {
 	}
 	n := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, c := range checks {
-		var required *yaml.Node
-		if c.Optional {
-			required = literalNode("false")
-		}
 		item := mappingNode(0, append([]pair{{"name", textNode(c.Name)}, {"run", textNode(c.Run)},
-			{"timeout", durationNode(c.Timeout, 0)}, {"required", required}, {"parallel", flagNode(c.Parallel)}}, scorePairs(c.Score)...)...)
+			{"timeout", durationNode(c.Timeout, 0)}, {"required", flagNode(!c.Optional, true)}, {"parallel", flagNode(c.Parallel, false)}},
+			scorePairs(c.Score)...)...)
 		if item != nil {
 			n.Content = append(n.Content, item)
 		}
@@ -194,12 +191,8 @@ func ShowConfig(c Config) []byte {
 		}
 		agents = append(agents, pair{name, mappingNode(yaml.FlowStyle, pair{"command", argv}, pair{"prompt", textNode(string(c.Agents[name].Prompt))})})
 	}
-	var reflect *yaml.Node
-	if c.NoReflect {
-		reflect = literalNode("false")
-	}
 	return []byte(yamlText(mappingNode(0,
 		pair{"checks", checksNode(c.Checks)}, pair{"setup", textNode(c.Setup)}, pair{"copy", listNode(c.Copy)},
-		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"reflect", reflect},
+		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"reflect", flagNode(!c.NoReflect, true)},
 		pair{"theme", textNode(cmp.Or(c.Theme, defaultTheme))})))
 }

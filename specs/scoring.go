@@ -83,75 +83,73 @@ func (s Spec) Scored() bool { return s.Scoring.Target > 0 }
 // Unjudged reports whether the spec does without a checker.
 func (s Spec) Unjudged() bool { return (s.Scored() || s.Measured) && s.Checker == NoChecker }
 
-func (d *decoder) breaker(v value) Breaker {
+func (n Node) breaker() Breaker {
 	b := DefaultScoring(0).Breaker
-	if !d.switchable(v, "{noProgress: 3}",
-		field{"halfOpen", scalar(d, &b.HalfOpen, parseCount)},
-		field{"noProgress", scalar(d, &b.NoProgress, parseCount)},
-		field{"sameError", scalar(d, &b.SameError, parseCount)},
-		field{"decline", scalar(d, &b.Decline, parseShare)}) {
+	if !n.switchable("{noProgress: 3}",
+		scalar("halfOpen", &b.HalfOpen, parseCount),
+		scalar("noProgress", &b.NoProgress, parseCount),
+		scalar("sameError", &b.SameError, parseCount),
+		scalar("decline", &b.Decline, parseShare)) {
 		return Breaker{}
 	}
 	return b
 }
 
-func (d *decoder) recall(v value) Recall {
+func (n Node) recall() Recall {
 	r := DefaultScoring(0).Recall
-	if !d.switchable(v, "{attempts: 7, tokens: 4000}",
-		field{"attempts", scalar(d, &r.Attempts, parseCount)},
-		field{"tokens", scalar(d, &r.Tokens, parseRecallTokens)}) {
+	if !n.switchable("{attempts: 7, tokens: 4000}",
+		scalar("attempts", &r.Attempts, parseCount),
+		scalar("tokens", &r.Tokens, parseRecallTokens)) {
 		return Recall{}
 	}
 	return r
 }
 
 // switchable reads a mapping, or true or false in its place, and reports whether it is on.
-func (d *decoder) switchable(v value, example string, fields ...field) bool {
-	if on, err := parseBool(v.Value); err == nil {
+func (n Node) switchable(example string, keys ...Key) bool {
+	if on, err := parseBool(n.raw.Value); err == nil {
 		return on
 	}
-	d.mapping(v, example+", or false", fields...)
+	n.mapping(example+", or false", keys...)
 	return true
 }
 
 // settleScoring checks the keys of a scored loop against each other.
-func (d *decoder) settleScoring(s *Spec) {
-	at := func(key string) value { return value{d.doc.root.Content[keyIndex(d.doc.root, key)], key} }
+func (n Node) settleScoring(s *Spec) {
+	at := func(key string) Node { return n.under(key, n.raw.Content[keyIndex(n.raw, key)]) }
 	switch {
-	case d.err != nil:
 	case !s.Scored():
 		if usual := DefaultScoring(0); s.Scoring.Breaker != usual.Breaker {
-			d.fail(at("breaker"), "only a scored loop has one; add a target, such as target: 0.9")
+			at("breaker").Fail("only a scored loop has one; add a target, such as target: 0.9")
 		} else if s.Scoring.Recall != usual.Recall {
-			d.fail(at("recall"), "only a scored loop has it; add a target, such as target: 0.9")
+			at("recall").Fail("only a scored loop has it; add a target, such as target: 0.9")
 		}
 		s.Scoring = Scoring{}
 	case !s.Autonomy.Edits():
-		d.fail(at("target"), "a maker that only proposes cannot raise a score; add autonomy: L2")
+		at("target").Fail("a maker that only proposes cannot raise a score; add autonomy: L2")
 	}
 }
 
-func (d *decoder) scoreFields(s *Score) []field {
-	return []field{
-		{"score", scalar(d, &s.Reader, parseReader)},
-		{"weight", scalar(d, &s.Weight, parseWeight)},
-		{"report", scalar(d, &s.Report, func(path string) (string, error) { return path, validGlob(path) })},
-		{"min", scalar(d, &s.Min, parseShare)},
-		{"noWorse", scalar(d, &s.NoWorse, parseBool)},
-		{"halfAt", scalar(d, &s.HalfAt, parsePositive)},
-		{"field", set(&s.Field, d.text)},
-		{"pattern", scalar(d, &s.Pattern, parsePattern)},
-		{"worst", scalar(d, &s.Worst, parseNumber)},
-		{"best", scalar(d, &s.Best, parseNumber)},
+func scoreKeys(s *Score) []Key {
+	return []Key{
+		scalar("score", &s.Reader, parseReader),
+		scalar("weight", &s.Weight, parseWeight),
+		scalar("report", &s.Report, func(path string) (string, error) { return path, validGlob(path) }),
+		scalar("min", &s.Min, parseShare),
+		scalar("noWorse", &s.NoWorse, parseBool),
+		scalar("halfAt", &s.HalfAt, parsePositive),
+		set("field", &s.Field, Node.Text),
+		scalar("pattern", &s.Pattern, parsePattern),
+		scalar("worst", &s.Worst, parseNumber),
+		scalar("best", &s.Best, parseNumber),
 	}
 }
 
 // settleScore fills in a check's defaults, and refuses a key that its reader would ignore.
-func (d *decoder) settleScore(v value, c *Check) {
-	s := &c.Score
+func (n Node) settleScore(s *Score) {
 	given := func(key string) bool {
-		at := keyIndex(v.Node, key)
-		return at >= 0 && !isNull(v.Content[at+1])
+		at := keyIndex(n.raw, key)
+		return at >= 0 && !isNull(n.raw.Content[at+1])
 	}
 	if given("weight") {
 		s.Reader = cmp.Or(s.Reader, ByExit)
@@ -160,7 +158,7 @@ func (d *decoder) settleScore(v value, c *Check) {
 	}
 	only := func(allowed bool, needs string, keys ...string) {
 		if i := slices.IndexFunc(keys, given); i >= 0 && !allowed {
-			d.fail(v, "%s has no effect without %s", keys[i], needs)
+			n.Fail("%s has no effect without %s", keys[i], needs)
 		}
 	}
 	only(s.Reader != "" && s.Reader != ByExit, "a reader, such as score: junit", "report", "min", "noWorse")
@@ -174,9 +172,9 @@ func (d *decoder) settleScore(v value, c *Check) {
 	}
 	switch {
 	case s.Field != "" && s.Pattern != "":
-		d.fail(v, "the number is found by field or by pattern; keep one")
+		n.Fail("the number is found by field or by pattern; keep one")
 	case given("worst") && !given("best"), s.Worst == s.Best:
-		d.fail(v, "worst and best are the two numbers that score 0 and 1, as in worst: 900, best: 100")
+		n.Fail("worst and best are the two numbers that score 0 and 1, as in worst: 900, best: 100")
 	}
 }
 
@@ -261,11 +259,11 @@ func numberNode(n, usual float64) *yaml.Node {
 	return literalNode(strconv.FormatFloat(n, 'g', -1, 64))
 }
 
-func flagNode(on bool) *yaml.Node {
-	if !on {
+func flagNode(on, usual bool) *yaml.Node {
+	if on == usual {
 		return nil
 	}
-	return literalNode("true")
+	return literalNode(strconv.FormatBool(on))
 }
 
 func scorePairs(s Score) []pair {
@@ -274,7 +272,7 @@ func scorePairs(s Score) []pair {
 	}
 	pairs := []pair{
 		{"score", textNode(string(s.Reader))}, {"weight", numberNode(s.Weight, 1)}, {"report", textNode(s.Report)},
-		{"min", numberNode(s.Min, 0)}, {"noWorse", flagNode(s.NoWorse)}, {"halfAt", numberNode(s.HalfAt, 0)},
+		{"min", numberNode(s.Min, 0)}, {"noWorse", flagNode(s.NoWorse, false)}, {"halfAt", numberNode(s.HalfAt, 0)},
 		{"field", textNode(s.Field)}, {"pattern", textNode(s.Pattern)},
 	}
 	if s.Reader == Number && !s.Unscaled {

@@ -22,11 +22,7 @@ func Update(path string, s Spec) error {
 	if err != nil {
 		return err
 	}
-	doc, err := readDocument(path, data)
-	if err != nil {
-		return err
-	}
-	have, err := doc.spec()
+	doc, have, err := readSpec(path, data)
 	if err != nil {
 		return err
 	}
@@ -75,11 +71,7 @@ func (doc *document) with(change setting, index int) *document {
 		edits = []func(setting) string{doc.spliceJSON}
 	}
 	for _, edit := range edits {
-		next, err := readDocument(doc.file, []byte(edit(change)))
-		if err != nil {
-			continue
-		}
-		got, err := next.spec()
+		next, got, err := readSpec(doc.file, []byte(edit(change)))
 		if err == nil && slices.EqualFunc(settings(got), want, func(a, b setting) bool { return sameValue(a.value, b.value) }) {
 			return next
 		}
@@ -200,11 +192,11 @@ func mergeItems(old, next []*yaml.Node) []*yaml.Node {
 }
 
 func sameItem(old, next *yaml.Node) bool {
-	d := &decoder{doc: &document{}}
+	item := Node{raw: old, doc: &document{}, fault: new(error)}
 	if next.Kind == yaml.ScalarNode {
-		return d.prose(value{Node: old}) == next.Value
+		return item.Prose() == next.Value
 	}
-	read := d.checks(value{Node: &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{old}}})
+	read := item.at(&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{old}}).checks()
 	return len(read) == 1 && sameValue(checksNode(read), &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{next}})
 }
 
@@ -227,11 +219,7 @@ func comments(n *yaml.Node) []string {
 
 // WithRules returns a spec file with these rules in the place of its own. As with Update, the rest keeps its form.
 func WithRules(file string, data []byte, rules []string) ([]byte, error) {
-	doc, err := readDocument(file, data)
-	if err != nil {
-		return nil, err
-	}
-	spec, err := doc.spec()
+	doc, spec, err := readSpec(file, data)
 	if err != nil {
 		return nil, err
 	}
