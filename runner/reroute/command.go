@@ -112,11 +112,7 @@ func (r *Route) rewrite(command string, isSetup bool) (string, error) {
 	m := r.m
 	words := strings.Fields(command)
 	return m.replacePaths(command, true, func(path string) (string, error) {
-		whole := path
-		if !filepath.IsAbs(path) {
-			whole = filepath.Join(m.checkout, path)
-		}
-		if prefix, rest, found := virtualPrefix(whole); found && strings.Contains(path, "/") {
+		if prefix, rest, found := virtualPrefix(fspath.From(m.checkout, path)); found && strings.Contains(path, "/") {
 			name, inside := m.inCheckout(prefix)
 			madeHere := isSetup || slices.Contains(words, name)
 			if !inside || !isVirtual(m.twin(name)) && (filepath.IsAbs(path) || !madeHere) {

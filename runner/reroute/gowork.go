@@ -44,9 +44,7 @@ func (r *Route) goWork() (env []string, err error) {
 			return match // a quoted module path
 		}
 		selfContained = selfContained && !filepath.IsAbs(folder)
-		if !filepath.IsAbs(folder) {
-			folder = filepath.Join(filepath.Dir(original), folder)
-		}
+		folder = fspath.From(filepath.Dir(original), folder)
 		if name, inside := m.inCheckout(folder); inside {
 			folder, usesProject = m.twin(name), true
 		} else {

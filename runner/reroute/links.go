@@ -2,7 +2,6 @@ package reroute
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,13 +32,10 @@ func (m *Map) linkNeighbours() (linked []string, err error) {
 
 // CopiedLink is where a link that is copied from the checkout must point.
 func (m *Map) CopiedLink(name, target string) string {
-	whole := target
-	if !filepath.IsAbs(target) {
-		if filepath.IsLocal(filepath.Join(filepath.Dir(name), target)) {
-			return target
-		}
-		whole = filepath.Join(m.checkout, filepath.Dir(name), target)
+	if !filepath.IsAbs(target) && filepath.IsLocal(filepath.Join(filepath.Dir(name), target)) {
+		return target
 	}
+	whole := fspath.From(filepath.Join(m.checkout, filepath.Dir(name)), target)
 	if own, inside := m.inCheckout(whole); inside && (!m.onlyInCheckout(own) || isDependency(own)) {
 		return m.twin(own)
 	}
@@ -83,7 +79,7 @@ func (r *Route) mendLinks() (err error) {
 		folder := m.twin(modules)
 		_, shared := m.inCheckout(fspath.Resolve(folder))
 		for _, entry := range slices.Concat(within(folder, "*"), within(folder, "@*/*"), within(folder, ".bin/*")) {
-			if _, notLink := os.Readlink(entry); notLink != nil {
+			if !fspath.IsLink(entry) {
 				continue
 			}
 			name, inside := m.inCheckout(fspath.Resolve(entry))

@@ -123,7 +123,7 @@ func put(path, content string, mode fs.FileMode) error {
 // ownFolder makes a private folder, and removes any link that an agent put in its place or above it.
 func ownFolder(path string) error {
 	for dir := path; strings.Contains(dir, "/.loopgate-"); dir = filepath.Dir(dir) {
-		if _, err := os.Readlink(dir); err == nil && strings.Count(dir, "/.loopgate-") == strings.Count(path, "/.loopgate-") {
+		if fspath.IsLink(dir) && strings.Count(dir, "/.loopgate-") == strings.Count(path, "/.loopgate-") {
 			if err := os.Remove(dir); err != nil {
 				return err
 			}

@@ -100,10 +100,7 @@ func (m *Map) staleNode() (copies []staleCopy) {
 				if !local {
 					continue
 				}
-				if !filepath.IsAbs(path) {
-					path = m.twin(filepath.Join(filepath.Dir(file), path))
-				}
-				if folder, inside := m.inProject(path); inside {
+				if folder, inside := m.inProject(fspath.From(m.twin(filepath.Dir(file)), path)); inside {
 					copies = append(copies, m.stalePackage(m.twin(filepath.Join(filepath.Dir(file), "node_modules", name)), folder)...)
 				}
 			}
