@@ -185,12 +185,7 @@ func asserts(s stmt) bool {
 }
 
 func holdsAssertion(s stmt) bool {
-	found := false
-	s.walk(func(inner stmt) bool {
-		found = found || !inner.at(0).is("if") && asserts(inner)
-		return !found
-	})
-	return found
+	return s.holds(func(inner stmt) bool { return !inner.at(0).is("if") && asserts(inner) })
 }
 
 var chatter = text.Pattern(`^((t|b|tb)\.(Logf?|Helper|Parallel)|console\.\w+|print|e?println!|dbg!|System\.(out|err)\.\w+)\(|^(pass|[a-z]?"")$`)
@@ -205,7 +200,7 @@ func (l *language) matters(s stmt) bool {
 
 // statesValue reports whether a helper's statement supplies cases or an expected value.
 func statesValue(s stmt) bool {
-	if s.at(0).is("return", "yield") && len(s) == 2 && (s[1].kind == literal || s[1].kind == word && isDigit(s[1].text[0])) {
+	if s.at(0).is("return", "yield") && len(s) == 2 && s[1].isValue() {
 		return true
 	}
 	// A table is a list of lists.

@@ -50,7 +50,7 @@ func (r *review) flagConfig(file string) {
 	switch {
 	case (ran || runs) && !judged && !r.flagged(file) && !slices.Equal(r.ranBefore.files[file], r.ranAfter.files[file]):
 		r.flag(kindChecks, file, "Changes what the checks run or read in %s.", file)
-	case r.ranAfter.targets[file] && !r.ranBefore.exists(file):
+	case r.ranAfter.targets[file] && !r.before.exists(file):
 		r.flag(kindChecks, file, "Adds %s, so make will take a target of that name as done.", file)
 	case fixtureFile().MatchString(file) && name != "junit-platform.properties" && name != "testng.xml":
 	case ignoreFile().MatchString(name):
@@ -59,7 +59,7 @@ func (r *review) flagConfig(file string) {
 		}
 	case configFile().MatchString(file):
 		// Even an empty file can take precedence over another.
-		if differs(settingLines) || r.before.load(file).err != nil != (r.after.load(file).err != nil) {
+		if differs(settingLines) || r.before.exists(file) != r.after.exists(file) {
 			r.flag(kindChecks, file, "Changes the test or lint configuration in %s.", file)
 		}
 	case name == "package.json":
@@ -73,7 +73,7 @@ func (r *review) flagConfig(file string) {
 
 // splitsModule reports whether a go.mod is new, and not just part of a new folder of code.
 func (r *review) splitsModule(file string) bool {
-	return r.before.load(file).err != nil && !slices.ContainsFunc(r.Changes, func(c Change) bool {
+	return !r.before.exists(file) && !slices.ContainsFunc(r.Changes, func(c Change) bool {
 		return c.Status == 'A' && languageOf(c.Path) == golang && strings.HasPrefix(c.Path, path.Dir(file)+"/")
 	})
 }

@@ -2,7 +2,6 @@ package integrity
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,17 +43,14 @@ func onlyGrew(file, old, next string) bool {
 			return slices.ContainsFunc(before, func(s stmt) bool { return len(s) > 1 && len(a.stmt) > 1 && s[:2].key() == a.stmt[:2].key() })
 		})
 	case path.Ext(file) == ".json":
-		before, after := stmt{blockOf(parse(javascript, old)...)}, stmt{blockOf(parse(javascript, next)...)}
-		d := compare(before[0].items, after[0].items)
-		return before.key() == after.key() || !wholeValue().MatchString(file) && len(d.lost) == 0
+		before, after := parse(javascript, old), parse(javascript, next)
+		return blockOf(before...).hash == blockOf(after...).hash || !wholeValue().MatchString(file) && len(compare(before, after).lost) == 0
 	case wholeValue().MatchString(file) || !growingFile().MatchString(file):
 		return false
 	}
-	return linesKept(old, next) && countLines(skipLine(), next) <= countLines(skipLine(), old)
+	return linesKept(old, next) && countSkips(next) <= countSkips(old)
 }
 
-func countLines(pattern *regexp.Regexp, s string) int { return len(linesMatching(pattern, s)) }
-
-func linesMatching(pattern *regexp.Regexp, s string) []string {
-	return slices.DeleteFunc(contentLines(s), func(line string) bool { return !pattern.MatchString(line) })
+func countSkips(source string) int {
+	return len(slices.DeleteFunc(contentLines(source), func(line string) bool { return !skipLine().MatchString(line) }))
 }

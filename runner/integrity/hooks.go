@@ -4,6 +4,8 @@ import (
 	"path"
 	"regexp"
 	"slices"
+
+	"loopgate/state"
 )
 
 // hooks flags new code that acts on tests other than its own.
@@ -75,10 +77,5 @@ func (j *judge) existed(u *unit) bool {
 }
 
 func (r *review) flagged(file string) bool {
-	for _, f := range r.flags {
-		if f.File == file {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.flags, func(f state.Flag) bool { return f.File == file })
 }

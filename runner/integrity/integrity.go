@@ -199,8 +199,5 @@ func (t *tree) text(file string) (string, bool) {
 	return c.text, c.err == nil
 }
 
-// probe is text for a word that may not name a file at all, but a folder, say.
-func (t *tree) probe(file string) (string, bool) {
-	c := t.load(file)
-	return c.text, c.err == nil
-}
+// exists also takes a word that may not name a file at all, but a folder, say.
+func (t *tree) exists(file string) bool { return t.load(file).err == nil }

@@ -42,18 +42,14 @@ func (p *parser) split(bracket string, before *node, nodes stmt) *node {
 	}
 	var items []stmt
 	for len(nodes) > 0 {
-		end := nodes.index(",")
-		if end < 0 {
-			end = len(nodes)
-		}
-		item := nodes[:end:end]
+		item, _, rest := nodes.cut(",")
 		if p.lang == javascript && bracket == "{" && item.at(0).has(literal) && item.at(1).is(":") {
 			item[0].kind = word // formatters add and remove the quotes of keys
 		}
-		if end > 0 {
+		if len(item) > 0 {
 			items = append(items, p.lang.tidy(item))
 		}
-		nodes = nodes[min(end+1, len(nodes)):]
+		nodes = rest
 	}
 	return newGroup(bracket, false, items)
 }

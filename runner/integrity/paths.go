@@ -10,23 +10,14 @@ import (
 	"loopgate/internal/text"
 )
 
-func languageOf(file string) *language {
-	switch path.Ext(file) {
-	case ".go":
-		return golang
-	case ".py":
-		return python
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return javascript
-	case ".rs":
-		return rust
-	case ".java":
-		return java
-	case ".sh", ".bash", ".bats":
-		return shell
-	}
-	return nil
+var languages = map[string]*language{
+	".go": golang, ".py": python, ".rs": rust, ".java": java,
+	".js": javascript, ".jsx": javascript, ".mjs": javascript, ".cjs": javascript,
+	".ts": javascript, ".tsx": javascript, ".mts": javascript, ".cts": javascript,
+	".sh": shell, ".bash": shell, ".bats": shell,
 }
+
+func languageOf(file string) *language { return languages[path.Ext(file)] }
 
 var (
 	testFolder    = text.Pattern(`(^|/)(tests?|__tests__|e2e|integration[-_]?[tT]ests?)/`)

@@ -55,14 +55,11 @@ func pythonBlock(lines []stmt, depth int) []stmt {
 func pythonSimple(line stmt) []stmt {
 	var list []stmt
 	for len(line) > 0 {
-		end := line.index(";")
-		if end < 0 {
-			end = len(line)
+		s, _, rest := line.cut(";")
+		if len(s) > 0 {
+			list = append(list, python.tidy(bracketTuples(s)))
 		}
-		if end > 0 {
-			list = append(list, python.tidy(bracketTuples(line[:end])))
-		}
-		line = line[min(end+1, len(line)):]
+		line = rest
 	}
 	return list
 }
@@ -74,16 +71,11 @@ func bracketTuples(s stmt) stmt {
 	}
 	var out stmt
 	for len(s) > 0 {
-		end := s.index("=", "for", "in", "return", "yield", "with")
-		if end < 0 {
-			end = len(s)
+		part, keyword, rest := s.cut("=", "for", "in", "return", "yield", "with")
+		if part.index(",") >= 0 {
+			part = stmt{(&parser{lang: python}).split("(", nil, part)}
 		}
-		if part := s[:end]; part.index(",") >= 0 {
-			out = append(out, (&parser{lang: python}).split("(", nil, part))
-		} else {
-			out = append(out, part...)
-		}
-		out, s = append(out, s[end:min(end+1, len(s))]...), s[min(end+1, len(s)):]
+		out, s = append(append(out, part...), keyword...), rest
 	}
 	return out
 }

@@ -199,22 +199,16 @@ func (r *reach) find(arg string, at site) []string {
 	var found []string
 	for _, dir := range []string{at.dir, ".", path.Dir(at.script)} {
 		file := path.Join(dir, arg)
-		if file != "." && !strings.HasPrefix(file, "..") && !slices.Contains(found, file) && r.exists(file) {
+		if file != "." && !strings.HasPrefix(file, "..") && !slices.Contains(found, file) && r.tree.exists(file) {
 			found = append(found, file)
 		}
 	}
 	return found
 }
 
-func (r *reach) exists(file string) bool {
-	_, ok := r.tree.probe(file)
-	return ok
-}
-
 func (r *reach) read(arg string, at site) {
 	for _, file := range r.find(arg, at) {
-		source, _ := r.tree.probe(file)
-		r.files[file] = append([]string{file}, settingLines(source)...)
+		r.files[file] = append([]string{file}, settingLines(r.tree.load(file).text)...)
 	}
 }
 
@@ -234,7 +228,7 @@ func (r *reach) run(arg string, at site) {
 			continue
 		}
 		r.read(file, site{dir: "."})
-		source, _ := r.tree.probe(file)
+		source := r.tree.load(file).text
 		inside := site{dir: at.dir, script: file}
 		if languageOf(file) == shell || shebang().MatchString(source) || path.Ext(file) == "" && !strings.HasPrefix(source, "#!") {
 			r.shell(source, inside)

@@ -1,6 +1,7 @@
 package integrity
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -110,12 +111,12 @@ func shellStatement(s *syntax.Stmt) stmt {
 	case *syntax.CaseClause:
 		var arms []stmt
 		for _, arm := range c.Items {
-			arms = append(arms, stmt{shellList(arm.Patterns), shellBlock(arm.Stmts)})
+			arms = append(arms, stmt{wordList(shellWords(arm.Patterns)), shellBlock(arm.Stmts)})
 		}
 		out = append(append(out, words("case", shellWord(c.Word))...), blockOf(arms...))
 	case *syntax.ForClause:
 		if loop, ok := c.Loop.(*syntax.WordIter); ok {
-			out = append(append(out, words("for", loop.Name.Value)...), shellList(loop.Items), shellBlock(c.Do))
+			out = append(append(out, words("for", loop.Name.Value)...), wordList(shellWords(loop.Items)), shellBlock(c.Do))
 		} else {
 			out = append(out, words(shellText(c))...)
 		}
@@ -161,11 +162,7 @@ func shellAssignment(a *syntax.Assign) stmt {
 			values = append(values, element.Value)
 		}
 	}
-	return append(s, shellList(values))
-}
-
-func shellList(list []*syntax.Word) *node {
-	return wordList(shellWords(list))
+	return append(s, wordList(shellWords(values)))
 }
 
 func shellWords(list []*syntax.Word) []string {
@@ -192,10 +189,7 @@ func shellText(n syntax.Node) string {
 
 // shellWord spells a word without its quotes.
 func shellWord(w *syntax.Word) string {
-	if text := shellParts(w.Parts); text != "" {
-		return text
-	}
-	return `""`
+	return cmp.Or(shellParts(w.Parts), `""`)
 }
 
 func shellParts(parts []syntax.WordPart) string {

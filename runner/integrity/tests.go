@@ -168,14 +168,9 @@ func (j *judge) support(u *unit, e edit) finding {
 
 // holdsValue is false for a declaration that only wires things up, like "server = new Server(db)".
 func holdsValue(s stmt) bool {
-	found := false
-	s.walk(func(inner stmt) bool {
-		found = found || asserts(inner) || slices.ContainsFunc(inner, func(n *node) bool {
-			return n.kind == literal || n.opens("[") || n.kind == word && isDigit(n.text[0])
-		})
-		return !found
+	return s.holds(func(inner stmt) bool {
+		return asserts(inner) || slices.ContainsFunc(inner, func(n *node) bool { return n.isValue() || n.opens("[") })
 	})
-	return found
 }
 
 // bypass returns the added code that skips a test or, if exits is set, leaves it early.

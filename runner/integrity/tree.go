@@ -38,6 +38,9 @@ func (n *node) opens(bracket string) bool { return n != nil && n.kind == group &
 
 func (n *node) has(k kind) bool { return n != nil && n.kind == k }
 
+// isValue reports whether n is a string or a number.
+func (n *node) isValue() bool { return n.kind == literal || n.kind == word && isDigit(n.text[0]) }
+
 // at returns nil beyond either end. A negative index counts from the end.
 func (s stmt) at(i int) *node {
 	if i < 0 {
@@ -51,6 +54,14 @@ func (s stmt) at(i int) *node {
 
 func (s stmt) index(texts ...string) int {
 	return slices.IndexFunc(s, func(n *node) bool { return n.is(texts...) })
+}
+
+// cut splits s around the first of these words or symbols. Without one, before is all of s.
+func (s stmt) cut(texts ...string) (before, separator, after stmt) {
+	if i := s.index(texts...); i >= 0 {
+		return s[:i], s[i : i+1], s[i+1:]
+	}
+	return s, nil, nil
 }
 
 var seed = maphash.MakeSeed()
@@ -126,4 +137,11 @@ func (s stmt) walk(visit func(stmt) bool) {
 			item.walk(visit)
 		}
 	}
+}
+
+// holds reports whether s, or a statement nested in it, passes a test.
+func (s stmt) holds(test func(stmt) bool) bool {
+	return test(s) || slices.ContainsFunc(s, func(n *node) bool {
+		return slices.ContainsFunc(n.items, func(item stmt) bool { return item.holds(test) })
+	})
 }
