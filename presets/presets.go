@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/specs"
 )
 
@@ -16,11 +17,12 @@ import (
 var specFiles embed.FS
 
 // Names lists the built-in specs in alphabetical order.
-func Names() []string {
-	entries, _ := specFiles.ReadDir("specs") // embedded, so it cannot fail
-	var names []string
+func Names() []string { return stems(specFiles, "specs") }
+
+func stems(files embed.FS, folder string) (names []string) {
+	entries, _ := files.ReadDir(folder) // embedded, so it cannot fail
 	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
+		names = append(names, fspath.Stem(entry.Name()))
 	}
 	return names
 }

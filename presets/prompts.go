@@ -32,14 +32,7 @@ func fence(text string) string {
 	return marks + "\n" + strings.TrimRight(text, "\n") + "\n" + marks
 }
 
-func promptNames() []string {
-	entries, _ := prompts.ReadDir("prompts") // embedded, so it is there
-	var names []string
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".md"))
-	}
-	return names
-}
+func promptNames() []string { return stems(prompts, "prompts") }
 
 // Prompt renders the template called name. Templates may include one another, and overrides replace them by name.
 // The result is valid UTF-8 with no NUL, whatever a diff in it holds.
@@ -48,10 +41,7 @@ func Prompt(name string, overrides map[string]string, data any) (string, error) 
 	for _, each := range promptNames() {
 		source, overridden := overrides[each]
 		if !overridden {
-			builtIn, err := prompts.ReadFile("prompts/" + each + ".md")
-			if err != nil {
-				return "", err
-			}
+			builtIn, _ := PromptSource(each) // the name is from the same folder
 			source = string(builtIn)
 		}
 		if _, err := set.New(each).Parse(source); err != nil {

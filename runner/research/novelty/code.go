@@ -22,19 +22,24 @@ type Code struct {
 // Parse reads source in the language that its file's name suggests. It accepts any text.
 func Parse(file, source string) Code {
 	c := Code{language: strings.ToLower(path.Ext(file)), source: strings.ReplaceAll(source, "\r\n", "\n")}
-	tokens := lex(c.source, syntaxOf(file))
-	if c.language == ".py" {
-		c.statements = pythonStatements(tokens)
-		return c
-	}
-	for i, t := range tokens {
-		if i == 0 || t.line != tokens[i-1].line {
-			c.statements = append(c.statements, nil)
-		}
-		last := &c.statements[len(c.statements)-1]
-		*last = append(*last, t)
-	}
+	c.statements = statementsOf(lex(c.source, syntaxOf(file)), c.language == ".py")
 	return c
+}
+
+// statementsOf groups tokens by line. In Python it joins the lines inside brackets, and leaves out docstrings.
+func statementsOf(tokens []token, python bool) (statements [][]token) {
+	start, depth := 0, 0
+	for i, t := range tokens {
+		depth = max(0, depth+nesting(t))
+		if i+1 < len(tokens) && (python && depth > 0 || tokens[i+1].line == t.line) {
+			continue
+		}
+		if statement := tokens[start : i+1]; !python || !isDocstring(statement) {
+			statements = append(statements, statement)
+		}
+		start = i + 1
+	}
+	return statements
 }
 
 // Bare is the code without comments, docstrings or blank lines, and with a space only between two words.

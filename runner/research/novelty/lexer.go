@@ -2,6 +2,7 @@ package novelty
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -119,19 +120,13 @@ func stringLength(s, quote string, spansLines bool) int {
 	return len(s)
 }
 
-var keywords = func() map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(`and as async await break case catch class const continue def del do done elif else
-		end esac except fi finally fn for from func function global if import in is lambda let loop match new nonlocal not or
-		pass raise return struct switch then throw try until var while with yield`) {
-		set[word] = true
-	}
-	return set
-}()
+var keywords = strings.Fields(`and as async await break case catch class const continue def del do done elif else
+	end esac except fi finally fn for from func function global if import in is lambda let loop match new nonlocal not or
+	pass raise return struct switch then throw try until var while with yield`)
 
 // label is what is left of a token when names and values do not count.
 func (t token) label() string {
-	if t.kind == symbol || (t.kind == word && keywords[t.text]) {
+	if t.kind == symbol || (t.kind == word && slices.Contains(keywords, t.text)) {
 		return t.text
 	}
 	return [...]string{word: "name", number: "number", quoted: "string"}[t.kind]

@@ -28,22 +28,6 @@ func pythonTree(statements [][]token) *tree {
 	return root
 }
 
-// pythonStatements joins the lines inside brackets, and leaves out docstrings.
-func pythonStatements(tokens []token) (statements [][]token) {
-	start, depth := 0, 0
-	for i, t := range tokens {
-		depth = max(0, depth+nesting(t))
-		if i+1 < len(tokens) && (depth > 0 || tokens[i+1].line == t.line) {
-			continue
-		}
-		if statement := tokens[start : i+1]; !isDocstring(statement) {
-			statements = append(statements, statement)
-		}
-		start = i + 1
-	}
-	return statements
-}
-
 func isDocstring(statement []token) bool {
 	if first := statement[0].text; len(statement) > 1 && (strings.EqualFold(first, "r") || strings.EqualFold(first, "u")) {
 		statement = statement[1:]
@@ -66,7 +50,7 @@ func pythonStatement(tokens []token) *tree {
 		tokens = tokens[:len(tokens)-1]
 	}
 	label := "statement"
-	if keywords[tokens[0].text] {
+	if slices.Contains(keywords, tokens[0].text) {
 		label, tokens = tokens[0].text, tokens[1:]
 	}
 	terms, _ := bracketed(tokens, 0)
