@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"loopgate/internal/fspath"
 )
 
 // agentNames are links to this program. They come first on the PATH, so no real CLI can be reached.
@@ -83,17 +85,12 @@ func pour(act string) {
 	var usage syscall.Rusage
 	check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	report(usage.Utime.Nano() + usage.Stime.Nano())
-	for deadline := time.Now().Add(time.Minute); exists(os.Getenv(reportVariable)) && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(time.Minute); fspath.Exists(os.Getenv(reportVariable)) && time.Now().Before(deadline); {
 		time.Sleep(10 * time.Millisecond)
 	}
 	if act == "stream" {
 		fmt.Println(`{"type":"result","subtype":"success","is_error":false,"result":"done","total_cost_usd":0}`)
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // claudeTurn is one turn in Claude's stream-json: text in 40 deltas, the whole message, a tool call and its result.

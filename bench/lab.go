@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"loopgate/internal/text"
 )
 
 const (
@@ -136,18 +138,21 @@ type sample struct {
 	wall, cpu time.Duration
 	peak      int64 // bytes resident, in the largest process
 	code      int
-	printed   string // the end of it
+	printed   string // its start and end
 }
 
-const anyCode = -1
+const (
+	anyCode    = -1
+	keptOutput = 64 << 10
+)
 
 // timed runs a command that must exit with this code. A nil command gives a zero sample.
 func timed(cmd *exec.Cmd, code int) sample {
 	if cmd == nil {
 		return sample{}
 	}
-	var printed tail
-	cmd.Stdout, cmd.Stderr = &printed, &printed
+	printed := text.NewWindow(keptOutput)
+	cmd.Stdout, cmd.Stderr = printed, printed
 	began := time.Now()
 	check(cmd.Start())
 	return finish(cmd, code, began, printed.String)
@@ -167,19 +172,6 @@ func finish(cmd *exec.Cmd, code int, began time.Time, printed func() string) sam
 	}
 	return s
 }
-
-// tail keeps the end of what is written.
-type tail struct{ kept []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	const enough = 32 << 10
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*enough {
-		t.kept = t.kept[:copy(t.kept, t.kept[len(t.kept)-enough:])]
-	}
-	return len(p), nil
-}
-
-func (t *tail) String() string { return string(t.kept) }
 
 // interleave takes turns among the contenders, so that a change in load falls on all alike, and gives each one's
 // median wall time, median CPU time and highest peak.

@@ -1,21 +1,12 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 )
-
-func needLinux() {
-	if runtime.GOOS != "linux" {
-		check(errors.New("it reads /proc, which only Linux has"))
-	}
-}
 
 // status reads a number from /proc/PID/status, or zero.
 func status(pid int, field string) int64 {
@@ -26,36 +17,20 @@ func status(pid int, field string) int64 {
 	return value
 }
 
-func link(pid int, name string) string {
-	target, _ := os.Readlink(fmt.Sprintf("/proc/%d/%s", pid, name))
-	return target
+func program(pid int) string {
+	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
+	return path
 }
 
-// linkedTo lists the processes whose link of this name in /proc has this target.
-func linkedTo(name, target string) (pids []int) {
+// supervisorsOf lists the descendants of a loopgate process that run the same program.
+func supervisorsOf(parent int) (pids []int) {
 	for _, entry := range must(os.ReadDir("/proc")) {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil && target != "" && link(pid, name) == target {
-			pids = append(pids, pid)
+		pid, err := strconv.Atoi(entry.Name())
+		if err == nil && program(pid) == program(parent) && status(pid, "PPid") == int64(parent) {
+			pids = append(append(pids, pid), supervisorsOf(pid)...)
 		}
 	}
 	return pids
-}
-
-// copiesOf lists a process and those of its descendants that run the same program: loopgate and its supervisors.
-func copiesOf(root int) []int {
-	found, parents := []int{root}, map[int]int{}
-	for _, pid := range linkedTo("exe", link(root, "exe")) {
-		parents[pid] = int(status(pid, "PPid"))
-	}
-	for grown := true; grown; {
-		grown = false
-		for pid, parent := range parents {
-			if slices.Contains(found, parent) && !slices.Contains(found, pid) {
-				found, grown = append(found, pid), true
-			}
-		}
-	}
-	return found
 }
 
 // forgetOwnPeak comes before starting a command whose memory counts: Linux begins a child's peak at its parent's.

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"strconv"
 	"time"
 )
@@ -21,9 +23,9 @@ func (l *lab) peerJob(act string) *exec.Cmd {
 	return with(l.loopAI(l.project(oneRound), "run", "job"), actVariable+"="+act)
 }
 
-// bareAgent has no tool between it and its terminal.
-func (l *lab) bareAgent(act string) *exec.Cmd {
-	return with(l.command(l.dir, "sh", "-c", "exec scripted </dev/null"), actVariable+"="+act)
+// bareJob has no tool between the agent and its terminal.
+func (l *lab) bareJob(act, script string) *exec.Cmd {
+	return with(l.command(l.dir, "sh", "-c", script), actVariable+"="+act)
 }
 
 func latency(l *lab) []figure {
@@ -32,7 +34,7 @@ func latency(l *lab) []figure {
 		plain = append(plain, delays(l.runJob("tick", "--plain"))...)
 		screen = append(screen, delays(l.runJob("tick"))...)
 		peer = append(peer, delays(l.peerJob("tick"))...)
-		floor = append(floor, delays(l.bareAgent("tick"))...)
+		floor = append(floor, delays(l.bareJob("tick", "exec scripted </dev/null"))...)
 	}
 	line := func(name string, ours []time.Duration) figure {
 		f := figure{name: name, ours: millis(percentile(ours, 95)), floor: millis(percentile(floor, 95)), goal: goal{limit: 50}}
@@ -64,12 +66,14 @@ func delays(cmd *exec.Cmd) (all []time.Duration) {
 }
 
 func flood(l *lab) (figures []figure) {
-	needLinux()
+	if runtime.GOOS != "linux" {
+		check(errors.New("it reads /proc, which only Linux has"))
+	}
 	for _, kind := range []struct{ act, name, maker string }{{"lines", "short lines", "scripted"}, {"stream", "stream-json", "claude"}} {
 		s := interleave(3,
 			func() sample { return l.poured(l.runJob(kind.act, "--maker", kind.maker, "--plain")) },
 			func() sample { return l.poured(l.runJob(kind.act, "--maker", kind.maker)) },
-			func() sample { return l.poured(l.catJob(kind.act)) },
+			func() sample { return l.poured(l.bareJob(kind.act, "scripted </dev/null | cat >/dev/null")) }, // the least that a reader can do
 		)
 		peer := timed(with(l.peerJob(kind.act), reportVariable+"="+l.path("unread")), anyCode)
 		for i, mode := range []string{"plain", "TUI"} {
@@ -87,11 +91,6 @@ func flood(l *lab) (figures []figure) {
 	return figures
 }
 
-// catJob is the least that a reader of the agent's output can do.
-func (l *lab) catJob(act string) *exec.Cmd {
-	return with(l.command(l.dir, "sh", "-c", "scripted </dev/null | cat >/dev/null"), actVariable+"="+act)
-}
-
 // poured gives a command's CPU time less the agent's, and its peak memory plus its supervisors'.
 func (l *lab) poured(cmd *exec.Cmd) sample {
 	report := l.path("poured")
@@ -105,7 +104,7 @@ func (l *lab) poured(cmd *exec.Cmd) sample {
 		return err == nil
 	})
 	var supervisors int64
-	for _, pid := range copiesOf(cmd.Process.Pid)[1:] {
+	for _, pid := range supervisorsOf(cmd.Process.Pid) {
 		supervisors += status(pid, "VmHWM") << 10
 	}
 	check(os.Remove(report))

@@ -23,7 +23,7 @@ func (q quantity) String() string {
 	if !q.known() {
 		return "-"
 	}
-	return strings.ReplaceAll(digits(q.value)+" "+q.unit, " %", "%")
+	return digits(q.value) + " " + q.unit
 }
 
 func digits(value float64) string {
@@ -72,9 +72,6 @@ func (f figure) ratio() (ratio float64, to reference, known bool) {
 }
 
 func (f figure) judge() (goal, result string) {
-	if f.goal.limit == 0 {
-		return "-", "-"
-	}
 	goal, met := "under "+quantity{f.goal.limit, f.ours.unit}.String(), f.ours.value < f.goal.limit
 	if f.goal.of != inItsUnit {
 		ratio, _, known := f.ratio()

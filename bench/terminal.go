@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"loopgate/internal/text"
 )
 
 // terminal is a command on a pseudo-terminal of 120 by 40. It draws nothing, so a reading costs no emulator's time.
@@ -20,12 +22,12 @@ type terminal struct {
 	closed chan struct{}
 
 	mu      sync.Mutex
-	printed tail
+	printed *text.Window
 }
 
 // onTerminal passes each piece of output to arrived, which may be nil. The caller defers close.
 func onTerminal(cmd *exec.Cmd, arrived func(piece []byte)) *terminal {
-	t := &terminal{cmd: cmd, began: time.Now(), closed: make(chan struct{})}
+	t := &terminal{cmd: cmd, began: time.Now(), closed: make(chan struct{}), printed: text.NewWindow(keptOutput)}
 	t.master = must(pty.StartWithSize(cmd, &pty.Winsize{Cols: 120, Rows: 40}))
 	go func() {
 		defer close(t.closed)
