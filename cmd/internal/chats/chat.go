@@ -65,12 +65,7 @@ func (c *chat) startCommand() *cobra.Command {
 		Short:   "Start a run, and print its first turn",
 		Example: `  loopgate chat start bug-hunt --task "export drops the last row"`,
 		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			ctx := command.Context()
-			project, err := c.Project(ctx)
-			if err != nil {
-				return err
-			}
+		RunE: c.InProject(func(ctx context.Context, project *runner.Project, args []string) error {
 			options.Slug = args[0]
 			open, err := c.openRun(project)
 			switch {
@@ -91,7 +86,7 @@ func (c *chat) startCommand() *cobra.Command {
 				return err
 			}
 			return c.advance(ctx, project, id, nil)
-		},
+		}),
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.Task, "task", "", "which bug or feature to work on")
@@ -109,20 +104,16 @@ func (c *chat) replyCommand() *cobra.Command {
 		Short:   "Hand in a turn's reply on stdin, and print the next turn",
 		Example: "  loopgate chat reply bug-hunt --role maker <reply.md",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			project, run, err := c.findRun(command.Context(), args)
-			if err != nil {
-				return err
-			}
+		RunE: cli.With(c.findRun, func(ctx context.Context, project *runner.Project, run *state.Run) error {
 			if turn, _, waiting := project.Turn(run); waiting && role != "" && !strings.EqualFold(role, string(turn)) {
 				return cli.Usage(fmt.Errorf("it is the %s's turn, so this reply was not taken; `loopgate chat next %s` prints that turn", turn, run.Spec.Slug))
 			}
-			reply, err := c.readReply(command.Context())
+			reply, err := c.readReply(ctx)
 			if err != nil {
 				return cli.Usage(err)
 			}
-			return c.advance(command.Context(), project, run.ID, &reply)
-		},
+			return c.advance(ctx, project, run.ID, &reply)
+		}),
 	}
 	command.Flags().StringVar(&role, "role", "", "refuse the reply unless it is the turn of this role: maker or checker")
 	return command
@@ -134,13 +125,9 @@ func (c *chat) nextCommand() *cobra.Command {
 		Short:   "Print the turn again, or go on after a rejection or an interruption",
 		Example: "  loopgate chat next bug-hunt",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			project, run, err := c.findRun(command.Context(), args)
-			if err != nil {
-				return err
-			}
-			return c.advance(command.Context(), project, run.ID, nil)
-		},
+		RunE: cli.With(c.findRun, func(ctx context.Context, project *runner.Project, run *state.Run) error {
+			return c.advance(ctx, project, run.ID, nil)
+		}),
 	}
 }
 

@@ -80,7 +80,8 @@ func (a *app) allowOnce(ctx context.Context) error {
 	if variable := guard.InChat(os.Getenv); variable != "" {
 		return cli.Usage(fmt.Errorf("only a person may give an override, and this command comes from an agent (%s is set); run it in a terminal of your own", variable))
 	}
-	if !a.atTerminal() {
+	// Even with --plain or a dumb terminal, a person can still be asked.
+	if !term.IsTerminal(int(a.In.Fd())) || !term.IsTerminal(int(a.ErrOut.Fd())) {
 		return cli.Usage(errors.New("only a person may give an override; run this in a terminal, with no pipe"))
 	}
 	blocked, err := guard.LastBlocked(os.Getenv)
@@ -101,9 +102,4 @@ func (a *app) allowOnce(ctx context.Context) error {
 	}
 	a.Say("Allowed once, within %.0f minutes. Repeat the same command, or tell the agent to.", guard.OverrideLife.Minutes())
 	return nil
-}
-
-// atTerminal is true even with --plain or a dumb terminal: a person can still be asked.
-func (a *app) atTerminal() bool {
-	return term.IsTerminal(int(a.In.Fd())) && term.IsTerminal(int(a.ErrOut.Fd()))
 }

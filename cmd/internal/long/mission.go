@@ -35,16 +35,12 @@ status, and steer it with note, pause and resume.`,
 		Short:   "Have a mission audited when its round ends",
 		Example: "  loopgate mission audit fastapi",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			project, run, err := a.findMission(command.Context(), args)
-			if err == nil {
-				err = project.Note(command.Context(), run.ID, mission.AuditRequest)
-			}
-			if err == nil {
+		RunE: cli.With(a.findMission, func(ctx context.Context, project *runner.Project, run *state.Run) (err error) {
+			if err = project.Note(ctx, run.ID, mission.AuditRequest); err == nil {
 				_, err = a.Report(project, run.ID)
 			}
 			return err
-		},
+		}),
 	})
 	return command
 }

@@ -29,19 +29,17 @@ func (a *app) archiveCommand() *cobra.Command {
 		Example: `  loopgate research archive --count 5
   loopgate research archive tours --save archive.json`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			_, study, err := a.study(command.Context(), args)
-			if err == nil && save != "" {
-				err = study.Save(save)
+		RunE: cli.With(a.study, func(_ context.Context, _ *runner.Project, study *research.Study) error {
+			if save != "" {
+				if err := study.Save(save); err != nil {
+					return err
+				}
 			}
-			switch {
-			case err != nil:
-				return err
-			case show != "":
+			if show != "" {
 				return a.showSolution(study, show)
 			}
 			return a.listSolutions(study, *cmp.Or(count, new(10)))
-		},
+		}),
 	}
 	command.Flags().VarP(cli.IterationsFlag(&count), "count", "n", "how many to list (default 10)")
 	command.Flags().StringVar(&show, "show", "", "print the solution with this id, or start of an id")
@@ -53,11 +51,7 @@ func (a *app) listSolutions(study *research.Study, count int) error {
 	ranked := study.Search.Ranked()
 	ranked = ranked[:min(count, len(ranked))]
 	if a.JSON {
-		reports := []solutionReport{}
-		for _, solution := range ranked {
-			reports = append(reports, reportSolution(study.Site, solution))
-		}
-		return a.PrintJSON(reports)
+		return a.PrintJSON(reportSolutions(study.Site, ranked))
 	}
 	if len(ranked) == 0 {
 		a.Say("%v", errEmptyArchive)
@@ -84,15 +78,11 @@ func (a *app) showSolution(study *research.Study, prefix string) error {
 	}
 	lineage := study.Search.Lineage(solution)
 	if a.JSON {
-		ancestors := []solutionReport{}
-		for _, ancestor := range lineage[1:] {
-			ancestors = append(ancestors, reportSolution(study.Site, ancestor))
-		}
 		return a.PrintJSON(struct {
 			solutionReport
 			Lineage []solutionReport `json:"lineage"`
 			Code    string           `json:"code"`
-		}{reportSolution(study.Site, solution), ancestors, code})
+		}{reportSolution(study.Site, solution), reportSolutions(study.Site, lineage[1:]), code})
 	}
 	lines := &cli.Printer{Out: a.Out}
 	for i, s := range lineage {

@@ -162,17 +162,14 @@ func (a *app) checkCommand() *cobra.Command {
 		Short:   "Read a problem, and test and measure its solution file once, in place",
 		Example: "  loopgate research check tours",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			project, site, err := a.site(command.Context(), args)
+		RunE: cli.With(a.site, func(ctx context.Context, project *runner.Project, site research.Site) error {
 			switch {
-			case err != nil:
-				return err
 			case iterations != nil && *iterations != site.Loop.Iterations:
 				return cli.Usage(fmt.Errorf("set loop.max_iterations to %d, as was asked", *iterations))
 			case target != nil && (site.Benchmark.Target == nil || *target != *site.Benchmark.Target):
 				return cli.Usage(fmt.Errorf("set evaluator.benchmark.target_score to %s, as was asked", problem.Figure(*target)))
 			}
-			solution, results, err := site.Try(command.Context(), project.Repo.Root)
+			solution, results, err := site.Try(ctx, project.Repo.Root)
 			if err != nil {
 				return cli.Usage(err)
 			}
@@ -180,7 +177,7 @@ func (a *app) checkCommand() *cobra.Command {
 				return err
 			}
 			return cli.ExitNoPass
-		},
+		}),
 	}
 	// A draft's check holds the agent to what the user asked for.
 	command.Flags().Var(cli.IterationsFlag(&iterations), "max-loops", "fail unless this is the problem's max_iterations")

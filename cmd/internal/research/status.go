@@ -2,13 +2,16 @@ package research
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"loopgate/cmd/internal/cli"
 	"loopgate/internal/text"
+	"loopgate/runner"
 	"loopgate/runner/research"
 	"loopgate/runner/research/novelty"
 	"loopgate/runner/research/problem"
@@ -43,6 +46,14 @@ func reportSolution(site research.Site, s *search.Solution) solutionReport {
 		report.Niches[site.Archive.Niches[i].Name] = label
 	}
 	return report
+}
+
+func reportSolutions(site research.Site, solutions []*search.Solution) []solutionReport {
+	reports := []solutionReport{}
+	for _, solution := range solutions {
+		reports = append(reports, reportSolution(site, solution))
+	}
+	return reports
 }
 
 type operatorReport struct {
@@ -102,16 +113,12 @@ func (a *app) statusCommand() *cobra.Command {
 		Short:   "Show the search: best score, niches, operators and solutions",
 		Example: "  loopgate research status tours",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			project, study, err := a.study(command.Context(), args)
-			switch {
-			case err != nil:
-				return err
-			case a.Interactive() && study.Lead().Run != "":
-				return a.Browse(command.Context(), project, route.Research{ID: study.Lead().Run})
+		RunE: cli.With(a.study, func(ctx context.Context, project *runner.Project, study *research.Study) error {
+			if a.Interactive() && study.Lead().Run != "" {
+				return a.Browse(ctx, project, route.Research{ID: study.Lead().Run})
 			}
 			return a.printSearch(study)
-		},
+		}),
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"loopgate/cmd/internal/cli"
 	"loopgate/internal/text"
 	"loopgate/presets"
+	"loopgate/runner"
 	"loopgate/runner/checks"
 	"loopgate/specs"
 	"loopgate/state"
@@ -39,7 +40,9 @@ Exit 0 means that every required check passed and that the reward reached the sp
 		Example: `  loopgate check
   loopgate check bug-hunt --json`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return a.check(command.Context(), args, trust) },
+		RunE: a.InProject(func(ctx context.Context, project *runner.Project, args []string) error {
+			return a.check(ctx, project, args, trust)
+		}),
 	}
 	command.Flags().BoolVar(&trust, "trust", false, cli.TrustHelp)
 	return command
@@ -62,11 +65,7 @@ func specToCheck(root string, args []string) (specs.Spec, error) {
 	return spec, nil
 }
 
-func (a *app) check(ctx context.Context, args []string, trust bool) error {
-	project, err := a.Project(ctx)
-	if err != nil {
-		return err
-	}
+func (a *app) check(ctx context.Context, project *runner.Project, args []string, trust bool) error {
 	spec, err := specToCheck(project.Repo.Root, args)
 	if err != nil {
 		return cli.Usage(err)

@@ -29,7 +29,9 @@ and branches stay. A run whose work is nowhere else goes only if you agree.`,
 		Example: `  loopgate clean --dry-run
   loopgate clean --older-than 30d`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return a.clean(command.Context(), options) },
+		RunE: a.InProject(func(ctx context.Context, project *runner.Project, _ []string) error {
+			return a.clean(ctx, project, options)
+		}),
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.olderThan, "older-than", "7d", "how old a finished run must be")
@@ -39,12 +41,8 @@ and branches stay. A run whose work is nowhere else goes only if you agree.`,
 	return command
 }
 
-func (a *app) clean(ctx context.Context, options cleanOptions) error {
+func (a *app) clean(ctx context.Context, project *runner.Project, options cleanOptions) (err error) {
 	var age time.Duration
-	project, err := a.Project(ctx)
-	if err != nil {
-		return err
-	}
 	if !options.all {
 		if age, err = specs.ParseDuration(options.olderThan); err != nil {
 			return cli.Usage(fmt.Errorf("--older-than: %w", err))
@@ -60,18 +58,11 @@ func (a *app) clean(ctx context.Context, options cleanOptions) error {
 	if err == nil && !options.dryRun {
 		err = project.Clean(ctx, sweep)
 	}
-	if err != nil {
-		return err
-	}
-	return a.reportSweep(sweep, options.dryRun)
-}
-
-func (a *app) reportSweep(sweep runner.Sweep, dryRun bool) error {
-	if a.JSON {
-		return a.PrintJSON(sweep)
+	if err != nil || a.JSON {
+		return a.Result(sweep, err)
 	}
 	verb := "Removed"
-	if dryRun {
+	if options.dryRun {
 		verb = "Would remove"
 	}
 	a.Say("%s %s and %s.", verb, state.Plural(len(sweep.Workspaces), "workspace"), state.Plural(len(sweep.Runs), "run"))

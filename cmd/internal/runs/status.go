@@ -1,6 +1,8 @@
 package runs
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"loopgate/cmd/internal/cli"
@@ -17,20 +19,17 @@ func (a *app) statusCommand() *cobra.Command {
 		Example: `  loopgate status
   loopgate status bug-hunt --json`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
+		RunE: a.InProject(func(_ context.Context, project *runner.Project, args []string) error {
 			if len(args) == 0 {
-				project, err := a.Project(command.Context())
-				if err != nil {
-					return err
-				}
 				return a.listRuns(project, all)
 			}
-			project, id, err := a.Find(command.Context(), args)
-			if err == nil {
-				_, err = a.Report(project, id)
+			id, err := project.Store.Resolve(args[0])
+			if err != nil {
+				return cli.Usage(err)
 			}
+			_, err = a.Report(project, id)
 			return err
-		},
+		}),
 	}
 	command.Flags().BoolVar(&all, "all", false, "list earlier runs too")
 	return command

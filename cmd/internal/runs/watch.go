@@ -2,6 +2,8 @@ package runs
 
 import (
 	"context"
+	"errors"
+	"os"
 	"strings"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 	"loopgate/runner"
 	"loopgate/runner/recording"
 	"loopgate/state"
+	"loopgate/tui"
 	"loopgate/tui/route"
 )
 
@@ -33,19 +36,15 @@ RUN may also be the folder of a recorded run, such as examples/test-fix.`,
 			if len(args) == 1 && (strings.Contains(args[0], "/") || recording.Is(args[0])) { // no slug has a slash
 				return a.replay(command.Context(), args[0])
 			}
-			project, id, err := a.Find(command.Context(), args)
-			if err != nil {
-				return err
-			}
-			if a.Interactive() {
-				return a.Browse(command.Context(), project, route.Watch{ID: id})
-			}
-			return a.watchInLines(command.Context(), project, id)
+			return cli.With(a.Find, a.watch)(command, args)
 		},
 	}
 }
 
-func (a *app) watchInLines(ctx context.Context, project *runner.Project, id string) error {
+func (a *app) watch(ctx context.Context, project *runner.Project, id string) error {
+	if a.Interactive() {
+		return a.Browse(ctx, project, route.Watch{ID: id})
+	}
 	follower, tail := project.Store.Follow(id), &tail{app: a, store: project.Store, lines: cli.Printer{Out: a.Out}}
 	for ; ctx.Err() == nil; time.Sleep(cli.PollEvery) {
 		events, err := follower.Poll()
@@ -104,4 +103,35 @@ func (t *tail) catchUp() {
 	for _, output := range outputs {
 		t.lines.Output(t.call, output)
 	}
+}
+
+// replay is `watch` for a recording. It plays a copy, so it needs no repository and changes nothing in one.
+func (a *app) replay(ctx context.Context, dir string) error {
+	scratch, err := os.MkdirTemp("", "loopgate-replay-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	project, id, err := recording.Open(ctx, dir, scratch)
+	if err != nil {
+		return cli.Usage(err)
+	}
+	if a.Interactive() {
+		// The recording's own config has no say in the theme, and nothing may drive it.
+		return a.Show(ctx, "", tui.Options{
+			Project: project, Open: route.Watch{ID: id, Replay: true},
+			Drive: func(context.Context, string) error { return errors.New("a recording cannot be continued") },
+		})
+	}
+	follower, tail := project.Store.Follow(id), &tail{app: a, store: project.Store, lines: cli.Printer{Out: a.Out}}
+	events, err := follower.Poll()
+	for _, event := range events {
+		err = errors.Join(err, tail.add(event))
+	}
+	if !a.JSON {
+		tail.catchUp()
+		tail.lines.Line("")
+		tail.lines.Line("%s: %s (a recording)", id, cli.Standing(follower.Run))
+	}
+	return err
 }

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -12,6 +11,7 @@ import (
 	"loopgate/presets"
 	"loopgate/runner/doctor"
 	"loopgate/specs"
+	"loopgate/state"
 )
 
 func (a *app) configCommand() *cobra.Command {
@@ -28,23 +28,19 @@ func (a *app) configCommand() *cobra.Command {
 		Short: "Read the config, prompts and specs; exit 2 on a fault",
 		Example: `  loopgate config validate
   loopgate config validate trailing-commas`,
-		RunE: func(command *cobra.Command, args []string) error { return a.validate(command.Context(), args) },
+		RunE: inStore(a.validate),
 	}, &cobra.Command{
 		Use:   "show [SLUG]",
 		Short: "Print the config in force, or a spec as it was read",
 		Example: `  loopgate config show
   loopgate config show bug-hunt`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return a.showConfig(command.Context(), args) },
+		RunE: inStore(a.showConfig),
 	})
 	return command
 }
 
-func (a *app) validate(ctx context.Context, slugs []string) error {
-	store, _, err := cli.StoreHere(ctx)
-	if err != nil {
-		return err
-	}
+func (a *app) validate(store *state.Store, slugs []string) (err error) {
 	report := doctor.Validate(store.Root, slugs)
 	if a.JSON {
 		err = a.PrintJSON(report)
@@ -52,9 +48,7 @@ func (a *app) validate(ctx context.Context, slugs []string) error {
 		for _, warning := range report.Warnings {
 			a.Warn("warning: " + warning)
 		}
-		for _, fault := range report.Errors {
-			a.Warn(fault)
-		}
+		a.WarnAll(report.Errors)
 		for _, slug := range report.Specs {
 			a.Say("%s: valid", slug)
 		}
@@ -68,11 +62,7 @@ func (a *app) validate(ctx context.Context, slugs []string) error {
 	return err
 }
 
-func (a *app) showConfig(ctx context.Context, args []string) error {
-	store, _, err := cli.StoreHere(ctx)
-	if err != nil {
-		return err
-	}
+func (a *app) showConfig(store *state.Store, args []string) error {
 	config, err := specs.LoadConfig(store.Root)
 	if err != nil {
 		return cli.Usage(err)

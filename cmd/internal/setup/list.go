@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +9,7 @@ import (
 	"loopgate/cmd/internal/cli"
 	"loopgate/internal/text"
 	"loopgate/presets"
+	"loopgate/state"
 )
 
 func (a *app) listCommand() *cobra.Command {
@@ -19,15 +19,11 @@ func (a *app) listCommand() *cobra.Command {
 		Example: `  loopgate list
   loopgate list --json`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return a.list(command.Context()) },
+		RunE: inStore(a.list),
 	}
 }
 
-func (a *app) list(ctx context.Context) error {
-	store, _, err := cli.StoreHere(ctx)
-	if err != nil {
-		return err
-	}
+func (a *app) list(store *state.Store, _ []string) error {
 	listings, err := presets.Catalog(store)
 	if err != nil || a.JSON {
 		return a.Result(listings, cli.Usage(err))

@@ -11,6 +11,7 @@ import (
 	"loopgate/cmd/internal/cli"
 	"loopgate/presets"
 	"loopgate/specs"
+	"loopgate/state"
 )
 
 func (a *app) specCommand() *cobra.Command {
@@ -19,24 +20,20 @@ func (a *app) specCommand() *cobra.Command {
 		Short:   "List the specs and presets, or copy a preset to edit it",
 		Example: "  loopgate spec pr-review",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
+		RunE: inStore(func(store *state.Store, args []string) error {
 			if len(args) == 0 {
-				return a.list(command.Context())
+				return a.list(store, nil)
 			}
-			store, _, err := cli.StoreHere(command.Context())
-			if err != nil {
-				return err
-			}
-			own, err := specs.List(store.Root)
-			if err != nil {
-				return cli.Usage(err)
-			}
-			return a.copyPreset(store.Root, args[0], own)
-		},
+			return a.copyPreset(store.Root, args[0])
+		}),
 	}
 }
 
-func (a *app) copyPreset(root, name string, own []specs.Entry) error {
+func (a *app) copyPreset(root, name string) error {
+	own, err := specs.List(root)
+	if err != nil {
+		return cli.Usage(err)
+	}
 	if i := slices.IndexFunc(own, func(e specs.Entry) bool { return e.Slug == name }); i >= 0 {
 		return a.reportCopy(name, own[i].Path, false)
 	}
