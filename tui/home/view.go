@@ -89,16 +89,10 @@ func (s *Screen) listBox() layout.Box {
 	return box
 }
 
+// listLength counts a heading for each section, and an empty line between two.
 func (s *Screen) listLength() int {
-	length := len(s.rows)
-	for i, row := range s.rows {
-		if i == 0 {
-			length++
-		} else if row.section != s.rows[i-1].section {
-			length += 2
-		}
-	}
-	return length
+	sections := slices.CompactFunc(slices.Clone(s.rows), func(a, b row) bool { return a.section == b.section })
+	return len(s.rows) + max(0, 2*len(sections)-1)
 }
 
 func (s *Screen) drawList(box layout.Box) []string {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
+
+	"loopgate/internal/text"
 )
 
 // Untab turns tabs into spaces, since a terminal would jump to its own tab stops.
@@ -84,4 +86,24 @@ func hang(lead string, lines []string) []string {
 		lines[i], lead = lead+lines[i], indent
 	}
 	return lines
+}
+
+// Sheet collects the rows of a page.
+type Sheet struct {
+	Width int
+	Rows  []string
+}
+
+// Add cleans untrusted words and wraps them after lead. Blank words add nothing.
+func (s *Sheet) Add(style lipgloss.Style, lead, words string) {
+	if words = strings.TrimSpace(text.Clean(words)); words != "" {
+		s.Rows = append(s.Rows, HangIn(style, lead, words, s.Width)...)
+	}
+}
+
+// Gap adds an empty row, unless the sheet is empty or ends with one.
+func (s *Sheet) Gap() {
+	if len(s.Rows) > 0 && s.Rows[len(s.Rows)-1] != "" {
+		s.Rows = append(s.Rows, "")
+	}
 }

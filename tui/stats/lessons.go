@@ -44,7 +44,6 @@ func (s *Screen) lessonTable() table {
 
 func (s *Screen) lessonDetail() []string {
 	e := s.effects[s.table.cursor]
-	label := func(name string) string { return "  " + s.theme.Muted.Render(layout.Fit(name, 8)) }
 	of, advice := "runs of any spec", s.theme.Text
 	if e.Spec != "" {
 		of = "runs of " + text.Line(e.Spec)
@@ -53,12 +52,12 @@ func (s *Screen) lessonDetail() []string {
 		advice = s.theme.Warning
 	}
 	lines := []string{
-		label("Line") + layout.Cut(text.Line(e.Change), s.width-10),
-		label("Applied") + e.AppliedAt.In(s.now().Location()).Format("2 Jan 2006") + "; these are " + of,
-		label("Before") + e.Before.String(), label("After") + e.After.String(),
+		s.label("Line") + layout.Cut(text.Line(e.Change), s.width-10),
+		s.label("Applied") + e.AppliedAt.In(s.now().Location()).Format("2 Jan 2006") + "; these are " + of,
+		s.label("Before") + e.Before.String(), s.label("After") + e.After.String(),
 	}
 	for _, row := range layout.Wrap(e.Advice, s.width-10) {
-		lines = append(lines, label("")+advice.Render(row))
+		lines = append(lines, s.label("")+advice.Render(row))
 	}
 	return lines
 }

@@ -57,12 +57,8 @@ type Screen struct {
 	now           func() time.Time
 	width, height int
 
-	loaded     bool
-	history    stats.History
-	effects    []learn.Effect
-	charges    learn.Charges
-	outside    []state.Charge
-	journals   map[string]bool // the runs that can still be opened
+	loaded
+	ready      bool // the history has been read
 	spans      []span
 	span       int
 	tab        int
@@ -71,9 +67,7 @@ type Screen struct {
 	mostGroups int     // on any tab, so that the layout holds still between them
 	table      table
 	runs       *table       // the selected group's runs, newest first, after a drill-down
-	listed     []*stats.Run // the rows of runs, oldest first
-	drawn      []string     // the charts
-	drawnFor   [3]int
+	listed     []*stats.Run // the rows of runs
 	changing   bool
 	raised     *change
 }
@@ -84,7 +78,7 @@ type (
 		effects  []learn.Effect
 		charges  learn.Charges
 		outside  []state.Charge
-		journals map[string]bool
+		journals map[string]bool // the runs that can still be opened
 		err      error
 	}
 	change struct {
@@ -141,8 +135,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	case route.Shown:
 		return s.Init()
 	case loaded:
-		s.loaded, s.history, s.journals, s.effects = true, msg.history, msg.journals, msg.effects
-		s.charges, s.outside = msg.charges, msg.outside
+		s.loaded, s.ready = msg, true
 		s.tab %= len(s.tabNames())
 		s.regroup()
 		return route.Fail(msg.err)
@@ -169,7 +162,7 @@ func (s *Screen) selectedRuns() []*stats.Run {
 	return s.history.Runs(s.selected().Figures, s.spans[s.span].since)
 }
 
-func (s *Screen) selectedRun() state.Row { return s.listed[len(s.listed)-1-s.runs.cursor].Row() }
+func (s *Screen) selectedRun() state.Row { return s.listed[s.runs.cursor].Row() }
 
 func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
 	s.active().move(scroll.Distance(key, s.tableHeight()-tableEdges))
@@ -223,7 +216,7 @@ func (s *Screen) regroup() {
 		was = s.selected().name
 	}
 	report := s.history.Report(s.spans[s.span].since)
-	s.notes, s.groups, s.drawn = slices.Concat(s.lessonNotes(), report.Notes(), s.learningNotes()), nil, nil
+	s.notes, s.groups = slices.Concat(s.lessonNotes(), report.Notes(), s.learningNotes()), nil
 	if s.tab == byLesson {
 		s.table, s.runs = s.lessonTable(), nil
 		return

@@ -28,29 +28,21 @@ type column struct {
 // table is rows with a cursor. Only the rows in view are drawn.
 type table struct {
 	columns     []column
-	length      int
-	row         func(at int) []string
+	rows        [][]string
 	cursor, top int
 }
 
 func newTable(columns []column, rows [][]string) table {
-	return longTable(columns, len(rows), func(at int) []string { return rows[at] })
-}
-
-// longTable keeps no cells, and asks for a row again whenever it is in view.
-func longTable(columns []column, length int, row func(at int) []string) table {
 	for i := range columns {
 		columns[i].width = layout.Width(columns[i].name)
-	}
-	for at := range length {
-		for i, cell := range row(at)[:len(columns)] {
-			columns[i].width = max(columns[i].width, layout.Width(cell))
+		for _, row := range rows {
+			columns[i].width = max(columns[i].width, layout.Width(row[i]))
 		}
 	}
-	return table{columns: columns, length: length, row: row}
+	return table{columns: columns, rows: rows}
 }
 
-func (t *table) move(by int) { t.cursor = max(0, min(t.cursor+by, t.length-1)) }
+func (t *table) move(by int) { t.cursor = max(0, min(t.cursor+by, len(t.rows)-1)) }
 
 // fit returns each column's width, zero for one that is left out, and the gap between them. Extra columns go first,
 // then the gaps close and names are cut, and only then do other columns go.
@@ -88,7 +80,7 @@ func (t *table) fit(room int) (widths []int, gap int) {
 
 func (t *table) draw(th *theme.Theme, box layout.Box) []string {
 	visible := max(1, box.Height-tableEdges)
-	t.top = max(0, min(max(t.top, t.cursor-visible+1), t.cursor, t.length-visible))
+	t.top = max(0, min(max(t.top, t.cursor-visible+1), t.cursor, len(t.rows)-visible))
 	widths, gap := t.fit(box.Width - 6)
 	line := func(cell func(i int) string) string {
 		var cells []string
@@ -104,15 +96,15 @@ func (t *table) draw(th *theme.Theme, box layout.Box) []string {
 		return strings.Join(cells, strings.Repeat(" ", gap))
 	}
 	lines := []string{"  " + th.Muted.Render(line(func(i int) string { return t.columns[i].name }))}
-	for at := t.top; at < min(t.length, t.top+visible); at++ {
-		row, lead := slices.Clone(t.row(at)), "  "
+	for at := t.top; at < min(len(t.rows), t.top+visible); at++ {
+		row, lead := slices.Clone(t.rows[at]), "  "
 		if at == t.cursor {
 			row[0], lead = th.Title.Render(row[0]), th.Title.Render(theme.Cursor)+" "
 		}
 		lines = append(lines, lead+line(func(i int) string { return row[i] }))
 	}
-	if t.length > visible {
-		box.Foot = th.Muted.Render(fmt.Sprintf("%d of %d", t.cursor+1, t.length))
+	if len(t.rows) > visible {
+		box.Foot = th.Muted.Render(fmt.Sprintf("%d of %d", t.cursor+1, len(t.rows)))
 	}
 	return box.Draw(th, lines)
 }

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,13 +27,13 @@ func (s *Screen) View() string {
 		t.Accent.Render(s.spans[s.span].name)+" ", s.width)}
 	box := layout.Box{Title: s.tabLine(), Width: s.width, Height: s.tableHeight()}
 	switch {
-	case !s.loaded:
+	case !s.ready:
 	case s.tab == byLesson:
 		lines = slices.Concat(lines, s.table.draw(t, box), s.lessonDetail())
 	case len(s.groups) == 0:
 		lines = append(lines, box.Draw(t, s.nothing())...)
 	case s.runs != nil:
-		box.Title, box.Note = t.Title.Render(s.selected().name), t.Muted.Render(state.Plural(s.runs.length, "run"))
+		box.Title, box.Note = t.Title.Render(s.selected().name), t.Muted.Render(state.Plural(len(s.listed), "run"))
 		lines = append(lines, s.runs.draw(t, box)...)
 	default:
 		lines = slices.Concat(lines, s.table.draw(t, box), s.summary(), s.charts())
@@ -99,10 +100,7 @@ func (s *Screen) groupTable() table {
 	}
 	var rows [][]string
 	for _, g := range s.groups {
-		cells, last := g.Cells(), time.Time{}
-		if g.LastRun != nil {
-			last = *g.LastRun
-		}
+		cells, last := g.Cells(), *cmp.Or(g.LastRun, &time.Time{})
 		level, trust := "", ""
 		if g.trust != nil {
 			level, trust = string(g.trust.Level), g.trust.String()
@@ -120,13 +118,18 @@ func (s *Screen) groupTable() table {
 
 func (s *Screen) runTable() *table {
 	s.listed = s.selectedRuns()
+	slices.Reverse(s.listed)
 	columns := []column{
 		{name: "ended", left: true}, {name: "result", left: true},
 		{name: "spec", left: true, flex: true, spare: 1}, {name: "pairing", left: true, flex: true, spare: 4},
 		{name: "level", spare: 6}, {name: "rounds", spare: 2}, {name: "time", spare: 5}, {name: "cost", spare: 3},
 		{name: "", left: true, flex: true},
 	}
-	runs := longTable(columns, len(s.listed), func(at int) []string { return s.runCells(s.listed[len(s.listed)-1-at].Row()) })
+	var rows [][]string
+	for _, run := range s.listed {
+		rows = append(rows, s.runCells(run.Row()))
+	}
+	runs := newTable(columns, rows)
 	if s.table.cursor > 0 && s.tab != byChecker { // the title names it
 		runs.columns[map[int]int{bySpec: 2, byPairing: 3}[s.tab]].width = 0
 	}
@@ -170,7 +173,7 @@ func (s *Screen) remarks(row state.Row) string {
 
 // summary puts the selected row into words, with what a narrow table leaves out.
 func (s *Screen) summary() []string {
-	t, g := s.theme, s.selected()
+	g := s.selected()
 	cells := g.Cells()
 	parts := []string{fmt.Sprintf("%d of %d accepted", g.Accepted, g.Runs)}
 	if g.CostUSD != nil {
@@ -189,9 +192,11 @@ func (s *Screen) summary() []string {
 		grade = fmt.Sprintf("Passes overturned by a person: %d of %d. Blockers waived: %d of %d.",
 			g.Grade.Overturned, g.Grade.Passes, g.Grade.Waived, g.Grade.Blockers)
 	}
-	label := func(name string) string { return "  " + t.Muted.Render(layout.Fit(name, 8)) }
-	return []string{label("Runs") + strings.Join(parts, theme.Dot), label("Checker") + grade, label("Trust") + s.trustLine(g)}
+	return []string{s.label("Runs") + strings.Join(parts, theme.Dot), s.label("Checker") + grade, s.label("Trust") + s.trustLine(g)}
 }
+
+// label starts a line under the table.
+func (s *Screen) label(name string) string { return "  " + s.theme.Muted.Render(layout.Fit(name, 8)) }
 
 func (s *Screen) trustLine(g group) string {
 	if g.trust != nil && g.trust.Earned {
@@ -216,11 +221,6 @@ func (s *Screen) charts() []string {
 	if height == 0 {
 		return nil
 	}
-	// The trend goes through every run, so it is drawn once for each row and size.
-	if key := [3]int{s.table.cursor, s.width, height}; s.drawn == nil || key != s.drawnFor {
-		figures := s.selected().Figures
-		s.drawnFor = key
-		s.drawn = layout.Beside(trendChart(s.theme, s.selectedRuns(), s.now().Location(), s.width-right, height), roundsChart(s.theme, figures, right, height))
-	}
-	return s.drawn
+	trend := trendChart(s.theme, s.selectedRuns(), s.now().Location(), s.width-right, height)
+	return layout.Beside(trend, roundsChart(s.theme, s.selected().Figures, right, height))
 }

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"errors"
+	"slices"
 
 	"loopgate/state"
 )
@@ -18,8 +19,7 @@ type feed struct {
 	follower *state.Follower
 	changes  *state.Changes // nil where the system cannot tell of them
 
-	asked       request
-	round       int
+	round, pass int                       // of the last reading
 	transcripts map[int]*state.Transcript // by call; nil once the call has ended and is read
 }
 
@@ -58,16 +58,11 @@ func (f *feed) read(asked request) reading {
 	if r.round == 0 {
 		r.round = len(run.Rounds)
 	}
-	if r.afresh = f.transcripts == nil || r.round != f.round || asked.pass != f.asked.pass; r.afresh {
+	if r.afresh = f.transcripts == nil || r.round != f.round || asked.pass != f.pass; r.afresh {
 		f.transcripts = map[int]*state.Transcript{}
 	}
-	f.asked, f.round = asked, r.round
-	var calls []state.Call
-	for _, call := range run.Calls {
-		if call.Round == r.round {
-			calls = append(calls, call)
-		}
-	}
+	f.round, f.pass = r.round, asked.pass
+	calls := slices.DeleteFunc(slices.Clone(run.Calls), func(call state.Call) bool { return call.Round != r.round })
 	for _, call := range calls[max(0, len(calls)-recentCalls):] {
 		transcript, known := f.transcripts[call.Number]
 		if !known {

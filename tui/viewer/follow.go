@@ -108,14 +108,14 @@ func (m *Model) take(r reading) tea.Cmd {
 		m.gate.Refresh()
 	}
 	if r.afresh {
-		m.loaded, m.lastCall, m.summarised = r.round, [2]int{}, summaryKey{}
+		m.loaded, m.lastCall = r.round, [2]int{}
 		m.panes[left].Clear()
 		m.panes[right].Clear()
 	}
-	if m.replay != nil {
-		m.replay.queue(r, m.request())
-	} else {
+	if m.replay == nil {
 		m.show(r.pieces)
+	} else if r.afresh && r.asked == m.request() {
+		m.replay.round, m.replay.pending = r.round, r.pieces
 	}
 	var cmds []tea.Cmd
 	if r.err != nil && r.err.Error() != m.readErr {

@@ -45,10 +45,7 @@ func (m *Model) header() []string {
 	if run.Scripted {
 		second += "  " + t.Warning.Render("scripted agents")
 	}
-	goal := run.Spec.Goal
-	if run.Task != "" {
-		goal = run.Task
-	}
+	goal := cmp.Or(run.Task, run.Spec.Goal)
 	if run.Focus != nil {
 		goal = run.Focus.Title
 	}
@@ -97,10 +94,7 @@ func (m *Model) stateLabel() string {
 	switch m.shownStatus() {
 	case state.AtGate:
 		labels := map[state.GateKind]string{state.Review: "gate: your review", state.Question: "gate: a question", state.Checkpoint: "gate: go on?"}
-		if label, known := labels[run.Gate.Kind]; known {
-			return t.Warning.Bold(true).Render(label)
-		}
-		return t.Warning.Bold(true).Render("gate: stalled")
+		return t.Warning.Bold(true).Render(cmp.Or(labels[run.Gate.Kind], "gate: stalled"))
 	case state.OnPause:
 		return t.Warning.Render("paused")
 	case state.Accepted:
@@ -172,8 +166,8 @@ func (m *Model) roundMarks(most int) string {
 	}
 	for number := first; number < first+most && number <= len(run.Rounds); number++ {
 		round, mark := m.round(number), m.current(t.Accent, "")
-		passed := round.Verdict != nil && round.Verdict.Verdict == state.Pass && round.Failure == "" && !decided(round, state.Reject)
-		passed = passed || (round.Closed && round.Verdict == nil && round.Failure == "" && !decided(round, state.Reject))
+		passed := (round.Verdict == nil && round.Closed) || (round.Verdict != nil && round.Verdict.Verdict == state.Pass)
+		passed = passed && round.Failure == "" && !decided(round, state.Reject)
 		passed = passed || (run.Spec.Unjudged() && !round.Closed && (run.Approved || run.Status == state.Accepted))
 		if passed || round.Closed || run.Status.Finished() {
 			mark = t.Mark(passed)
@@ -262,6 +256,23 @@ func (m *Model) phaseMarks(timed bool) string {
 			name = t.Muted.Render(theme.Pending + " " + name)
 		}
 		marks = append(marks, name)
+	}
+	return strings.Join(marks, t.Border.Render(" ─ "))
+}
+
+// stageMarks is the timeline of a round that a policy has spent on stages of its own, with no maker. Else it is empty.
+func (m *Model) stageMarks() string {
+	t, story, number := m.theme, m.story(), m.shownRound()
+	if _, hasMaker := story.took[step{number, state.PhaseMaker}]; hasMaker || m.round(number).ByUser || story.step().phase == state.PhaseMaker && story.step().round == number {
+		return ""
+	}
+	var marks []string
+	for _, phase := range story.stages[number] {
+		if at := (step{number, phase}); at == story.step() && !story.run.Status.Finished() {
+			marks = append(marks, m.current(t.Title, " "+string(phase)))
+		} else {
+			marks = append(marks, t.Mark(true)+" "+string(phase))
+		}
 	}
 	return strings.Join(marks, t.Border.Render(" ─ "))
 }

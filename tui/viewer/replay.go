@@ -45,12 +45,6 @@ func (m *Model) endReplay() tea.Cmd {
 	return m.read()
 }
 
-func (r *replay) queue(read reading, wanted request) {
-	if read.afresh && read.asked == wanted {
-		r.round, r.pending = read.round, read.pieces
-	}
-}
-
 func (r *replay) atEnd(events []state.Event) bool {
 	return r.events == len(events) && len(r.pending) == 0
 }

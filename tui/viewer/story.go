@@ -1,6 +1,8 @@
 package viewer
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"loopgate/state"
@@ -49,4 +51,20 @@ func (s *story) duration(of step, now time.Time) time.Duration {
 		return s.took[of] + s.run.Elapsed(now) - s.run.Worked
 	}
 	return s.took[of]
+}
+
+var ordinaryPhases = []state.Phase{
+	state.PhaseSetup, state.PhaseBaseline, state.PhaseMaker, state.PhaseChecks, state.PhaseRedFirst, state.PhaseChecker,
+	state.PhaseGate, state.PhaseLand,
+}
+
+// noteStage keeps the phases that are of a policy's own. Of "find 1/9" and "find 2/9", the later takes the earlier's place.
+func (s *story) noteStage(phase state.Phase) {
+	if slices.Contains(ordinaryPhases, phase) {
+		return
+	}
+	round := len(s.run.Rounds)
+	name, _, _ := strings.Cut(string(phase), " ")
+	earlier := slices.DeleteFunc(s.stages[round], func(p state.Phase) bool { return strings.HasPrefix(string(p)+" ", name+" ") })
+	s.stages[round] = append(earlier, phase)
 }

@@ -12,21 +12,8 @@ import (
 
 const outputRows = 200 // of a failed check
 
-// summaryKey is what the summaries under the panes were last made from.
-type summaryKey struct {
-	story  *story
-	events int
-	widths [2]int
-	empty  [2]bool
-}
-
 // summarise writes what the journal says of the round under the output of its agents.
 func (m *Model) summarise(widths [2]int) {
-	key := summaryKey{m.story(), m.story().events, widths, [2]bool{m.panes[left].Empty(), m.panes[right].Empty()}}
-	if key == m.summarised {
-		return
-	}
-	m.summarised = key
 	round := m.round(m.loaded)
 	for side, write := range []func(*layout.Sheet, *state.Round){m.summariseMaker, m.summariseJudges} {
 		s := &layout.Sheet{Width: widths[side]}

@@ -185,18 +185,22 @@ func (m *Model) checkRows() []string {
 			results = run.Baseline.Results
 		}
 	}
+	running := func(check string) bool {
+		return run.RunningCheck == check && number == len(run.Rounds) && run.State() == state.Running
+	}
+	soFar := " " + t.Muted.Render(clock(m.clock().Sub(m.story().checkBegan)))
 	var urgent, all []string
-	if run.RunningCheck == "setup" && number == len(run.Rounds) && run.State() == state.Running {
-		all = []string{t.Accent.Render(theme.Active+" setup") + " " + t.Muted.Render(clock(m.clock().Sub(m.story().checkBegan)))}
+	if running("setup") {
+		all = []string{t.Accent.Render(theme.Active+" setup") + soFar}
 		urgent = slices.Clone(all)
 	}
 	for _, check := range run.Checks() {
 		name := layout.Cut(text.Line(check.Name), 24)
 		chip, isUrgent := t.Muted.Render(theme.Pending+" "+name), false
-		if i := slices.IndexFunc(results, func(r state.CheckResult) bool { return r.Name == check.Name }); i >= 0 {
-			chip, isUrgent = t.Mark(results[i].Passed)+" "+name+" "+t.Muted.Render(layout.Span(results[i].Duration)), !results[i].Passed
-		} else if run.RunningCheck == check.Name && number == len(run.Rounds) && run.State() == state.Running {
-			chip, isUrgent = t.Accent.Render(theme.Active+" "+name)+" "+t.Muted.Render(clock(m.clock().Sub(m.story().checkBegan))), true
+		if result, ran := state.Named(results, check.Name); ran {
+			chip, isUrgent = t.Mark(result.Passed)+" "+name+" "+t.Muted.Render(layout.Span(result.Duration)), !result.Passed
+		} else if running(check.Name) {
+			chip, isUrgent = t.Accent.Render(theme.Active+" "+name)+soFar, true
 		}
 		if all = append(all, chip); isUrgent {
 			urgent = append(urgent, chip)

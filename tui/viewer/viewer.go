@@ -70,7 +70,6 @@ type Model struct {
 	flooded      bool
 	ticks        int
 	tickEvery    time.Duration
-	summarised   summaryKey
 	focus        int
 	chosenFocus  bool // a person chose the pane, so it does not follow the agents
 	zoomed       bool
