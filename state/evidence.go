@@ -26,6 +26,7 @@ type CheckResult struct {
 	Score    *Score        `json:"score,omitempty"`
 	Digest   string        `json:"digest,omitempty"` // of a failure; the same when it fails in the same way
 	Doubts   []string      `json:"doubts,omitempty"` // why it may have tested other code than the snapshot's
+	Tests    *Tests        `json:"tests,omitempty"`  // nil where there is only an exit code
 }
 
 // DoubtLead goes before a doubt.
