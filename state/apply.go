@@ -141,6 +141,7 @@ func (e Checked) apply(r *Run, _ time.Time) {
 	r.setStandard(e.Results)
 	if round := r.Current(); round != nil {
 		round.Checks, round.Checked, round.CheckedOn, round.Suspect = e.Results, true, r.Tip, e.Flags
+		round.WereRed = r.RedSoFar()
 	} else {
 		r.Baseline = &e
 	}

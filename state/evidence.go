@@ -6,13 +6,6 @@ import (
 	"time"
 )
 
-// Flag marks a part of a change that a person should look at before trusting the checks.
-type Flag struct {
-	Kind string `json:"kind"`
-	File string `json:"file,omitempty"`
-	Text string `json:"text"`
-}
-
 // CheckResult is one run of one check.
 type CheckResult struct {
 	Name     string        `json:"name"`

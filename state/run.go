@@ -139,19 +139,9 @@ type Round struct {
 	Excused             []Flag
 	Exemptions          []Exemption
 	SentBack            *SentBack
-}
 
-// Flags are the round's integrity flags.
-func (r *Round) Flags() []Flag {
-	var flags []Flag
-	if r.Made != nil {
-		flags = append(flags, r.Made.Flags...)
-	}
-	flags = append(flags, r.Suspect...)
-	if r.RedFirst != nil {
-		flags = append(flags, r.RedFirst.Flags...)
-	}
-	return flags
+	Originals *Originals // nil until the original tests have run on the new code
+	WereRed   []string   // Run.RedSoFar, when the checks ended
 }
 
 // Call is one start of one agent.

@@ -22,10 +22,14 @@ func Plural(n int, noun string) string {
 }
 
 func (f Flag) String() string {
-	if f.File == "" || strings.Contains(f.Text, f.File) {
-		return f.Text
+	line := f.Text
+	if f.File != "" && !strings.Contains(f.Text, f.File) {
+		line = f.File + ": " + line
 	}
-	return f.File + ": " + f.Text
+	if f.Stops == StopsNever {
+		line += " (stops nothing)"
+	}
+	return line
 }
 
 func (e Exemption) String() string { return e.Name + ": " + e.Text }

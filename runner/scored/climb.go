@@ -141,7 +141,7 @@ func measured(run *state.Run, round int, snapshot string, results []state.CheckR
 
 func attemptOf(run *state.Run, round *state.Round) Attempt {
 	a := measured(run, round.Number, round.Made.Snapshot, round.Checks)
-	a.Flags = len(round.Flags())
+	a.Flags = len(state.Stopping(round.Flags()))
 	a.unheard = !run.Spec.Unjudged() && round.Verdict == nil && len(round.Decisions) == 0 && (round.RedFirst == nil || round.RedFirst.Held)
 	return a
 }

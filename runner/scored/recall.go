@@ -131,7 +131,7 @@ func (m memory) tell(round *state.Round, message, items int) string {
 			add("  output ends", strings.ToValidUTF8(output[max(0, len(output)-message/2):], ""))
 		}
 	}
-	for _, flag := range round.Flags()[:min(items, m.Flags)] {
+	for _, flag := range state.Stopping(round.Flags())[:min(items, m.Flags)] {
 		add("flagged", flag.String())
 	}
 	if round.Verdict != nil {

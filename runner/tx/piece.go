@@ -193,7 +193,7 @@ func startInner(ctx context.Context, e *runner.Engine, t *Tx, piece Piece, rules
 		if outer.Approved {
 			frozen.Accepted = pass.Doubts(outer, round)
 		}
-		if !outer.Approved && len(round.Flags()) > 0 {
+		if !outer.Approved && len(state.Stopping(round.Flags())) > 0 {
 			frozen.Proof = nil // some flags come only from running the checks
 		}
 	}

@@ -127,7 +127,7 @@ const (
 
 // Doubts are the reasons for which a person has to look at a round's work, however well it did.
 func Doubts(run *state.Run, round *state.Round) []state.Flag {
-	doubts := round.Flags()
+	doubts := state.Stopping(round.Flags())
 	for i, rule := range run.Rules() {
 		if result, _ := round.Verdict.Rule(i + 1); round.Verdict != nil && !HasEvidence(result) {
 			doubts = append(doubts, state.Flag{Kind: noEvidence, Text: rule})

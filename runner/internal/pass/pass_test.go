@@ -25,6 +25,10 @@ func passWith(rules ...state.RuleResult) state.Judged {
 	return state.Judged{Verdict: state.Verdict{Verdict: state.Pass, Rules: rules}}
 }
 
+func flaggedTo(stops state.Stops, check string) state.Made {
+	return state.Made{Snapshot: "work", Flags: []state.Flag{{Kind: "some", Stops: stops, Check: check}}}
+}
+
 // runOf is an unattended run with two rules and a required check, after its maker's call and these events.
 func runOf(change func(*state.Started), events ...state.Payload) *state.Run {
 	started := state.Started{Base: "base", Spec: specs.Spec{
@@ -98,6 +102,11 @@ func TestTheRule(t *testing.T) {
 		"no rules to speak to":  {func(s *state.Started) { s.Spec.Rules = nil }, events{made, green, passWith()}, "lands"},
 		"flagged":               {nil, events{flagged, green, full}, "waits"},
 		"flagged and approved":  {nil, events{flagged, green, full, gate, yes}, "lands"},
+		"a flag only shown":     {nil, events{flaggedTo(state.StopsNever, ""), green, full}, "lands"},
+		"an unknown condition":  {nil, events{flaggedTo("later", ""), green, full}, "waits"},
+		"originals not run":     {nil, events{flaggedTo(state.StopsUnlessOriginalsPass, ""), green, full}, "waits"},
+		"a check turned green":  {nil, events{flaggedTo(state.StopsIfTurnedGreen, ""), green, full}, "waits"},
+		"the lint is still red": {nil, events{flaggedTo(state.StopsIfTurnedGreen, "lint"), green, full}, "lands"},
 		"edited by hand":        {nil, events{state.Edited{Paths: []string{"a"}}, made, green, full}, "waits"},
 		"L2":                    {func(s *state.Started) { s.Spec.Autonomy = specs.L2 }, events{made, green, full}, "waits"},
 		"red first is due":      {func(s *state.Started) { s.Spec.RedFirst = true }, events{made, green, full}, "needs red-first"},
@@ -120,6 +129,17 @@ func TestTheRule(t *testing.T) {
 	} {
 		if got := outcome(Of(runOf(c.change, c.events...))); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyPassingOriginalsClearAnEdit(t *testing.T) {
+	run := runOf(nil, flaggedTo(state.StopsUnlessOriginalsPass, ""), green, full)
+	for passed, want := range map[bool]string{true: "lands", false: "waits"} {
+		run.Current().Originals = &state.Originals{Passed: passed}
+		shown := run.Current().Flags()[0].String()
+		if got := outcome(Of(run)); got != want || strings.Contains(shown, "stops nothing") != passed {
+			t.Errorf("originals passed: %t: %s, shown as %q", passed, got, shown)
 		}
 	}
 }
