@@ -21,6 +21,7 @@ type Request struct {
 	Prompt, Dir string
 	Scratch     string   // an empty private folder for this call, outside Dir
 	Edits       bool     // an editing maker; otherwise the agent may only read and run Checks
+	Commands    bool     // a role that does not edit may run any command, and not only Checks
 	Checks      []string // the shell commands of the project's checks
 	Schema      []byte   // JSON schema of the structured reply, or nil
 	Env         []string // added to the inherited environment

@@ -64,6 +64,9 @@ func (c claude) prepare(model string, req Request) (invocation, error) {
 		// For releases without the narrower switch below. It also hides skills, which only a maker has.
 		inv.env = append(inv.env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1")
 		settings = claudeAccount()
+		if req.Commands {
+			settings.Permissions.Allow = []string{"Bash"}
+		}
 		escape := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`)
 		for _, command := range checkCommands(req.Checks) {
 			settings.Permissions.Allow = append(settings.Permissions.Allow, "Bash("+escape.Replace(command)+")")

@@ -167,6 +167,9 @@ func geminiPolicy(req Request) string {
 	rule("allow", 900, `toolName = ["read_file", "read_many_files", "list_directory", "glob", "grep_search", "update_topic"]`)
 	rule("allow", 900, shell, `commandPrefix = ["git diff", "git status", "git log", "git show", "git blame", "git ls-files", "ls"]`)
 	rule("deny", 950, shell, `commandRegex = "git .*--output"`, readOnly)
+	if req.Commands {
+		rule("allow", 960, shell, "allowRedirection = true", "allowCommandSubstitution = true")
+	}
 	for _, command := range checkCommands(req.Checks) {
 		// The pattern is matched against JSON, after the opening quote; the closing one makes it exact.
 		rule("allow", 960, shell, "commandRegex = "+tomlString(regexp.QuoteMeta(string(encode(command)[1:]))),

@@ -33,6 +33,7 @@ func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Ro
 			Timeout: e.run.Spec.Timeouts.Phase, Idle: e.run.Spec.Timeouts.Idle,
 		},
 	}
+	q.Commands = w == e.site && role.Side() == state.Checker && e.mayProve()
 	for _, check := range e.run.Checks() {
 		q.Checks = append(q.Checks, check.Run)
 	}

@@ -163,6 +163,9 @@ func (s *session) abandonChildren(ctx context.Context, policy Policy) (err error
 func (e *Engine) StartInner(ctx context.Context, spec specs.Spec, task, policy string, params json.RawMessage) (string, error) {
 	outer := e.run
 	spec.Maker = nobody
+	if spec.Prove == nil {
+		spec.Prove = outer.Spec.Prove
+	}
 	return e.create(ctx, state.Started{
 		Spec: spec, Config: outer.Config, Context: outer.Context, Prompts: outer.Prompts, Task: task, Head: outer.Head,
 		Land: git.LandPR, Scripted: outer.Scripted, Policy: policy, Params: params, NoMaker: true, Outer: outer.ID, Memory: outer.Memory,

@@ -25,6 +25,7 @@ const (
 type brief struct {
 	Round, MaxRounds    int
 	Edits, RedFirst     bool
+	Commands            bool // the checker may run any
 	Goal, Task, Context string
 	Focus               *state.Focus
 	Rules, Inputs       []string
@@ -47,6 +48,7 @@ type checkBrief struct {
 
 func (e *Engine) prompt(ctx context.Context, role state.Role) (string, error) {
 	data := briefFor(e.run, role)
+	data.Commands = role == state.Checker && e.mayProve()
 	if role == state.Checker && data.Edits {
 		var err error
 		base := e.run.Base

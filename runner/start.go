@@ -35,6 +35,7 @@ type Options struct {
 	InPlace               bool
 	Restart               bool // abandon the spec's unfinished run
 	Trust                 bool // run the commands that this branch put in .loops
+	Prove                 bool // the checker may run any command
 	ReportOnly            bool // L1, whatever the spec says
 	Chat                  bool // the calling agent chat is the maker, in place, and the checker too unless one is named
 	NoMaker               bool // the policy offers the snapshots; see Engine.Offer
@@ -203,6 +204,9 @@ func applyOptions(started *state.Started, o Options) error {
 	spec.MaxRounds = cmp.Or(o.Rounds, spec.MaxRounds)
 	if o.Budget != nil {
 		spec.Budget = Overlay(spec.Budget, *o.Budget)
+	}
+	if o.Prove || spec.Prove == nil && started.Config.Prove {
+		spec.Prove = new(true)
 	}
 	if o.ReportOnly {
 		if spec.Unjudged() {

@@ -122,6 +122,9 @@ func commandsOf(config specs.Config, spec specs.Spec) []string {
 	if config.Setup != "" {
 		commands = append(commands, "setup: "+config.Setup)
 	}
+	if config.Prove || spec.Prove != nil && *spec.Prove {
+		commands = append(commands, "prove: any command that the checker chooses")
+	}
 	if config.Notify != "" {
 		commands = append(commands, "notify: "+config.Notify)
 	}

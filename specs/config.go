@@ -67,6 +67,7 @@ func (c *Config) overlay(root Node) {
 		set("copy", &c.Copy, Node.globs),
 		set("notify", &c.Notify, Node.command),
 		Key{"agents", c.addAgents},
+		set("prove", &c.Prove, Node.Bool),
 		Key{"reflect", func(n Node) { c.NoReflect = !n.Bool() }},
 		scalar("theme", &c.Theme, parseTheme))
 }

@@ -58,6 +58,7 @@ func (doc *document) spec() (Spec, error) {
 			set("protect", &s.Protect, Node.globs),
 			set("scope", &s.Scope, Node.globs),
 			scalar("redFirst", &s.RedFirst, parseBool),
+			Key{"prove", func(n Node) { s.Prove = new(n.Bool()) }},
 			set("ask", &s.Ask, Node.Prose),
 			set("budget", &s.Budget, Node.Budget),
 			Key{"timeouts", func(n Node) {

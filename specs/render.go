@@ -38,6 +38,7 @@ func settings(s Spec) []setting {
 		{"breaker", "When a scored loop gives up.", breakerNode(s.Scoring)},
 		{"recall", "How much of past attempts the maker is shown.", recallNode(s.Scoring)},
 		{"redFirst", "The new tests must fail on the old code.", flagNode(s.RedFirst, false)},
+		{"prove", "The checker may run any command, even at L1.", choiceNode(s.Prove)},
 		{"protect", "A change to these paths is flagged.", listNode(s.Protect)},
 		{"scope", "A change outside these paths is flagged.", listNode(s.Scope)},
 		{"budget", "Caps on the whole run: usd, tokens, time, quota.", budgetNode(s.Budget)},
@@ -194,5 +195,6 @@ func ShowConfig(c Config) []byte {
 	return []byte(yamlText(mappingNode(0,
 		pair{"checks", checksNode(c.Checks)}, pair{"setup", textNode(c.Setup)}, pair{"copy", listNode(c.Copy)},
 		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"reflect", flagNode(!c.NoReflect, true)},
+		pair{"prove", flagNode(c.Prove, false)},
 		pair{"theme", textNode(cmp.Or(c.Theme, defaultTheme))})))
 }

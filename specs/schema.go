@@ -115,6 +115,7 @@ func specShape() shape {
 		"maxRounds": whole(1, mostRounds).usually(usual.MaxRounds),
 		"maker":     agent, "checker": agent, "fallback": agent,
 		"checks": checksShape(), "target": share(), "redFirst": yesNo(), "protect": oneOrMore(words()), "scope": oneOrMore(words()),
+		"prove": yesNo(),
 		"breaker": either(yesNo(), object(keys{
 			"halfOpen":   whole(1, mostRounds).usually(scoring.Breaker.HalfOpen).about("Attempts with no gain before the breaker is half-open."),
 			"noProgress": whole(1, mostRounds).usually(scoring.Breaker.NoProgress).about("Attempts with no gain before the loop gives up."),
@@ -182,6 +183,7 @@ func configShape() shape {
 		"notify":  words().about("Run at a gate, a pause and the end, with the event as JSON on stdin."),
 		"agents":  shape{Type: "object", Others: either(agent, command)}.about("Custom agents, by name."),
 		"reflect": yesNo().usually(true).about("Have an agent review each finished run, in one call, when there is a vault."),
+		"prove":   yesNo().about("The checker may run any command, even at L1, unless the spec says otherwise."),
 		"theme":   choice(defaultTheme, "light", "dark").usually(defaultTheme).about("The colours of the screens."),
 	})
 }

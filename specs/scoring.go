@@ -259,6 +259,14 @@ func numberNode(n, usual float64) *yaml.Node {
 	return literalNode(strconv.FormatFloat(n, 'g', -1, 64))
 }
 
+// choiceNode is flagNode for a key where false differs from unset.
+func choiceNode(on *bool) *yaml.Node {
+	if on == nil {
+		return nil
+	}
+	return flagNode(*on, !*on)
+}
+
 func flagNode(on, usual bool) *yaml.Node {
 	if on == usual {
 		return nil

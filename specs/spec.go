@@ -38,6 +38,7 @@ type Spec struct {
 	Protect   []string `json:"protect,omitempty"`
 	Scope     []string `json:"scope,omitempty"`
 	RedFirst  bool     `json:"redFirst,omitempty"` // the new tests must fail on the old code
+	Prove     *bool    `json:"prove,omitempty"`    // the checker may run any command; nil leaves it to the config
 	Ask       string   `json:"ask,omitempty"`      // the question that --task answers
 	Budget    Budget   `json:"budget,omitzero"`
 	Timeouts  Timeouts `json:"timeouts"`
@@ -82,6 +83,7 @@ type Config struct {
 	Theme  string                 `json:"theme,omitempty"` // auto, light or dark
 
 	NoReflect bool `json:"noReflect,omitempty"` // written as "reflect: false"
+	Prove     bool `json:"prove,omitempty"`
 }
 
 // CustomAgent is a command that takes a prompt and prints its reply.

@@ -1,0 +1,20 @@
+package runner
+
+import (
+	"loopgate/agents"
+	"loopgate/internal/proc"
+)
+
+// mayProve reports whether commands of the checker's choosing may run. Unless the user asked for that, they run only
+// where they add no risk: the maker could have run the same, and the kernel keeps them from the checkout.
+func (s *session) mayProve() bool {
+	run := s.run
+	if run.Spec.Prove != nil && *run.Spec.Prove {
+		return true
+	}
+	if !run.Spec.Autonomy.Edits() || run.InPlace || proc.Sandbox() == "" {
+		return false
+	}
+	maker, err := agents.Resolve(run.Spec.Maker, run.Config.Agents)
+	return err == nil && !maker.Sandboxed()
+}
