@@ -130,14 +130,14 @@ func TestMovedFilesStayTracked(t *testing.T) {
 	const tracked = `mkdir app; echo jar >app/w.jar; echo a >app/a.txt; echo lib >lib.js; git add -A; printf '*.jar\nbuild/\nnode_modules/\n' >>.gitignore; git commit -qam more;`
 	for script, want := range map[string]string{
 		"git mv app backend": "backend/a.txt backend/w.jar lib.js",
-		"mv app backend; echo rebuilt >j; mv j backend/w.jar":     "backend/a.txt backend/w.jar lib.js",
-		"cp -r app build; rm -r app; echo new >build/new":         "build/a.txt build/w.jar lib.js",
-		"mkdir build; mv lib.js build/renamed.js":                 "app/a.txt app/w.jar build/renamed.js",
-		"mkdir build; git mv lib.js build; sed -i s/l/L/ build/*": "app/a.txt app/w.jar build/lib.js",
-		"mv app Pods; echo new >Pods/new":                         "Pods/a.txt Pods/new Pods/w.jar lib.js",
-		"mkdir node_modules; cp lib.js node_modules; rm lib.js":   "app/a.txt app/w.jar", // an installer's copy
-		"mv lib.js lib.ts; mkdir build; cp lib.ts build/lib.js":   "app/a.txt app/w.jar lib.ts",
-		"rm lib.js; mkdir build; echo other >build/lib.js":        "app/a.txt app/w.jar",
+		"mv app backend; echo rebuilt >j; mv j backend/w.jar":         "backend/a.txt backend/w.jar lib.js",
+		"cp -r app build; rm -r app; echo new >build/new":             "build/a.txt build/w.jar lib.js",
+		"mkdir build; mv lib.js build/renamed.js":                     "app/a.txt app/w.jar build/renamed.js",
+		"mkdir build; git mv lib.js build; sed -i s/l/L/ build/*":     "app/a.txt app/w.jar build/lib.js",
+		"mv app Pods; echo new >Pods/new":                             "Pods/a.txt Pods/new Pods/w.jar lib.js",
+		"mkdir node_modules; cp lib.js a.txt node_modules; rm lib.js": "app/a.txt app/w.jar", // an installer's copy
+		"mv lib.js lib.ts; mkdir build; cp lib.ts build/lib.js":       "app/a.txt app/w.jar lib.ts",
+		"rm lib.js; mkdir build; echo other >build/lib.js":            "app/a.txt app/w.jar",
 	} {
 		t.Run(script, func(t *testing.T) {
 			f := begun(t, tracked)

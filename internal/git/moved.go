@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -116,8 +117,8 @@ func (s *moveSearch) byGitMove() {
 	}
 }
 
-// byIdentity finds the very file that was renamed, or else a new copy of it. An old copy may be a build's, and one in a
-// dependency folder an installer's.
+// byIdentity finds the very file that was renamed, or else a new copy of it. An old copy may be a build's, and one among
+// the other files of a dependency folder an installer's.
 func (s *moveSearch) byIdentity(before *indexFile, now listing) {
 	if before == nil {
 		return
@@ -138,18 +139,26 @@ func (s *moveSearch) byIdentity(before *indexFile, now listing) {
 		}
 	}
 	scale, since := newScale(s.w.Dir, s.found.tracked), s.w.restoredAt()
-	var copies []string
+	copies, lead := map[string][]string{}, map[string]int{} // by how many the copies outnumber a dependency folder's other files
 	for name, stat := range s.leftOut {
 		if deleted, is := renamed[identity{uint32(stat.Ino), uint32(stat.Size), uint32(stat.Mtim.Sec), uint32(stat.Mtim.Nsec)}]; is {
 			s.claim(deleted, name)
-		} else if sizes[uint32(stat.Size)] && stat.Ctim.Nano() >= since && scale.dependencyFolder(name) == "" && !scale.inCache(name) {
-			copies = append(copies, name)
+			continue
+		}
+		if sizes[uint32(stat.Size)] && stat.Ctim.Nano() >= since && !scale.inCache(name) {
+			copies[name] = copied[s.w.repo.blobID(filepath.Join(s.w.Dir, name))]
+		}
+		if len(copies[name]) > 0 {
+			lead[scale.dependencyFolder(name)]++
+		} else {
+			lead[scale.dependencyFolder(name)]--
 		}
 	}
-	slices.Sort(copies)
-	for _, name := range copies {
-		for _, deleted := range copied[s.w.repo.blobID(filepath.Join(s.w.Dir, name))] {
-			s.claim(deleted, name)
+	for _, name := range slices.Sorted(maps.Keys(copies)) {
+		if folder := scale.dependencyFolder(name); folder == "" || lead[folder] > 0 {
+			for _, deleted := range copies[name] {
+				s.claim(deleted, name)
+			}
 		}
 	}
 }

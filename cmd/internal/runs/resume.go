@@ -19,7 +19,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	var detached bool
 	command := &cobra.Command{
 		Use:   "resume [RUN]",
-		Short: "Go on with a paused run, give one more rounds, or have a conflict merged",
+		Short: "Go on with a run: after a pause, with more rounds, or to merge",
 		Example: `  loopgate resume
   loopgate resume bug-hunt --rounds 2 --maker claude:opus`,
 		Args: cobra.MaximumNArgs(1),
