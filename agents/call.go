@@ -28,6 +28,7 @@ type Request struct {
 	Hook        []string // argv of the guard hook, to which "--agent NAME" is added; nil is no hook
 	Guarded     []string // trees that the kernel keeps the agent from writing
 	Writable    []string // exceptions inside Guarded
+	Hidden      []string // trees that it cannot read either
 	BudgetUSD   float64  // what is left, passed down where the CLI takes a cap; zero is none
 
 	Timeout, Idle time.Duration
@@ -87,8 +88,8 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 	if req.Hook != nil && len(req.Checks) > 0 {
 		command.Env = append(command.Env, checksVariable+"="+string(encode(req.Checks)))
 	}
-	if len(req.Guarded) > 0 && !inv.ownSandbox {
-		command.Confine = &proc.Confinement{ReadOnly: req.Guarded, Writable: slices.Concat(req.Writable, inv.writable)}
+	if len(req.Guarded)+len(req.Hidden) > 0 && !inv.ownSandbox {
+		command.Confine = &proc.Confinement{ReadOnly: req.Guarded, Writable: slices.Concat(req.Writable, inv.writable), Hidden: req.Hidden}
 	}
 	result, err := transport.Run(ctx, command)
 	stray := stdout.End(result)

@@ -92,6 +92,7 @@ func codexFilesystem(req Request) string {
 			}
 		}
 	}
+	grant("none", req.Hidden...)
 	var entries []string
 	for _, path := range slices.Sorted(maps.Keys(access)) {
 		entries = append(entries, tomlString(path)+"="+tomlString(access[path]))

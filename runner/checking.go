@@ -42,17 +42,12 @@ func (e *Engine) check(ctx context.Context) error {
 	}
 	// No number of rounds mends a mistyped check. One is allowed, since the maker may be meant to bring the program.
 	for _, result := range checked.Results {
-		if baseline, _ := e.run.BaselineOf(result.Name); !result.Optional && lacksProgram(result) && lacksProgram(baseline) {
+		if baseline, _ := e.run.BaselineOf(result.Name); !result.Optional && result.LacksProgram() && baseline.LacksProgram() {
 			return pause(state.BySetup, fmt.Sprintf("the check %s cannot start: %s", result.Name, text.Line(text.Ends(result.Output, 300))),
 				fmt.Sprintf("install the program, or mend the check and start afresh with `loopgate run %s --restart`", e.run.Spec.Slug))
 		}
 	}
 	return nil
-}
-
-func lacksProgram(result state.CheckResult) bool {
-	const notFound = 127
-	return result.ExitCode == notFound && strings.Contains(result.Output, "not found") && !strings.Contains(result.Output, "./")
 }
 
 // checkSnapshot runs checks on a snapshot, as on a fresh checkout of it, and undoes what they change.

@@ -25,7 +25,7 @@ func (p *Project) aside(ctx context.Context, spec specs.Spec, work func(w *works
 	if run.Head, err = p.Repo.Head(ctx); err != nil {
 		return err
 	}
-	if err := cmp.Or(p.vet(ctx, run, Options{}), p.Store.Prepare()); err != nil {
+	if err := cmp.Or(p.vet(ctx, run, Options{}), p.freezeHoldouts(&run), p.Store.Prepare()); err != nil {
 		return err
 	}
 	run.Config.Setup = cmp.Or(run.Config.Setup, run.Config.GuessSetup(p.Repo.Root, spec.Checks))
@@ -70,6 +70,7 @@ func (p *Project) Measure(ctx context.Context, spec specs.Spec, trust bool, each
 		if err != nil {
 			return err
 		}
+		view.Reveal = true
 		for _, batch := range checks.Batches(spec.Checks) {
 			var names []string
 			for _, check := range batch {

@@ -53,6 +53,7 @@ func (p *Project) openLocked(lock *state.Lock, id string) (*session, error) {
 
 func (p *Project) newSession(lock *state.Lock, journal *state.Journal) *session {
 	run := journal.Run // its id is in the commands that a person is told to run
+	p.pool().Withhold(run.Holdouts)
 	return &session{Project: p, lock: lock, journal: journal, run: run, secrets: p.Secrets(run.Config).Sparing(run.ID)}
 }
 

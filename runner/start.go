@@ -180,9 +180,14 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 		started.Workspace = root
 	}
 	notices = append(chooseChecks(&started, root), started.Spec.Warnings...)
-	if err := scorable(started.Spec); err != nil {
+	if err := cmp.Or(scorable(started.Spec), p.freezeHoldouts(&started)); err != nil {
 		return started, nil, err
 	}
+	exposed, err := p.holdoutWarnings(ctx, started)
+	if err != nil {
+		return started, nil, err
+	}
+	notices = append(notices, exposed...)
 	more, err := p.expandDiffs(ctx, &started, o.Base)
 	if err != nil {
 		return started, nil, err

@@ -118,6 +118,9 @@ func commandsOf(config specs.Config, spec specs.Spec) []string {
 	var commands []string
 	for _, check := range spec.Checks {
 		commands = append(commands, "check: "+check.Run)
+		if check.Holdout != "" {
+			commands = append(commands, "holdout: "+check.Holdout)
+		}
 	}
 	if config.Setup != "" {
 		commands = append(commands, "setup: "+config.Setup)

@@ -124,6 +124,7 @@ func (n Node) check() Check {
 			scalar("timeout", &c.Timeout, ParseDuration),
 			scalar("required", &required, parseBool),
 			scalar("parallel", &c.Parallel, parseBool),
+			scalar("holdout", &c.Holdout, parseHoldout),
 		}, scoreKeys(&c.Score)...)...)
 		n.settleScore(&c.Score)
 	} else {

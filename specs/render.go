@@ -126,7 +126,8 @@ func checksNode(checks []Check) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, c := range checks {
 		item := mappingNode(0, append([]pair{{"name", textNode(c.Name)}, {"run", textNode(c.Run)},
-			{"timeout", durationNode(c.Timeout, 0)}, {"required", flagNode(!c.Optional, true)}, {"parallel", flagNode(c.Parallel, false)}},
+			{"timeout", durationNode(c.Timeout, 0)}, {"required", flagNode(!c.Optional, true)}, {"parallel", flagNode(c.Parallel, false)},
+			{"holdout", textNode(c.Holdout)}},
 			scorePairs(c.Score)...)...)
 		if item != nil {
 			n.Content = append(n.Content, item)

@@ -157,6 +157,7 @@ func checksShape() shape {
 		"timeout":  duration().about("Instead of timeouts.check, such as 90s."),
 		"required": yesNo().usually(true).about("With false, a failure is reported and does not block."),
 		"parallel": yesNo().about("Runs at the same time as its neighbours that say so too."),
+		"holdout":  words().about("A folder whose files are laid over the root for this check alone. Agents get neither them nor its output."),
 		"score":    choice(names...).about("How a score from 0 to 1 is read from the check."),
 		"weight":   either(shape{Type: "number", Minimum: new(0.0)}, share()).usually(1).about("Its part in the reward."),
 		"report":   words().about("A glob of files to read instead of the output."),

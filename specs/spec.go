@@ -55,6 +55,7 @@ type Check struct {
 	Timeout  time.Duration `json:"timeout,omitempty"`  // zero means Timeouts.Check
 	Optional bool          `json:"optional,omitempty"` // written as "required: false"
 	Parallel bool          `json:"parallel,omitempty"` // may run beside its neighbours that say so too
+	Holdout  string        `json:"holdout,omitempty"`  // a folder whose files are laid over the root for this check alone
 	Score    Score         `json:"score,omitzero"`
 }
 

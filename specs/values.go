@@ -37,6 +37,13 @@ func parseBool(s string) (bool, error) {
 	return false, fmt.Errorf("%s is neither true nor false; use one of those", quote(s))
 }
 
+func parseHoldout(s string) (string, error) {
+	if s = strings.TrimSpace(s); slices.Contains([]string{"", "true", "false"}, strings.ToLower(s)) {
+		return "", fmt.Errorf("%s is not a folder; name the one with the held-out files, as in holdout: hidden", quote(s))
+	}
+	return s, nil
+}
+
 func parseRounds(s string) (int, error) { return parseWhole(s, "rounds") }
 func parseCount(s string) (int, error)  { return parseWhole(s, "attempts") }
 

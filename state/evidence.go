@@ -15,7 +15,8 @@ type CheckResult struct {
 	ExitCode int           `json:"exitCode"`
 	TimedOut bool          `json:"timedOut,omitempty"`
 	Duration time.Duration `json:"duration"`
-	Output   string        `json:"output,omitempty"` // its two ends
+	Output   string        `json:"output,omitempty"`  // its two ends
+	HeldOut  bool          `json:"heldOut,omitempty"` // see Withheld
 	Score    *Score        `json:"score,omitempty"`
 	Digest   string        `json:"digest,omitempty"` // of a failure; the same when it fails in the same way
 	Doubts   []string      `json:"doubts,omitempty"` // why it may have tested other code than the snapshot's
@@ -36,6 +37,8 @@ func (c CheckResult) Outcome() string {
 		return "passed"
 	case c.TimedOut:
 		return "timed out"
+	case c.HeldOut:
+		return "failed (held out)"
 	}
 	return fmt.Sprintf("failed (exit %d)", c.ExitCode)
 }

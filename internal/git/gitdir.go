@@ -50,7 +50,10 @@ func (w *Workspace) writeGitDirWith(ctx context.Context, index string, base, hea
 			return err
 		}
 	}
-	return copyFile(want.index, filepath.Join(dir, "index"))
+	if err := copyFile(want.index, filepath.Join(dir, "index")); err != nil {
+		return err
+	}
+	return w.overlookWithheld(ctx)
 }
 
 func (w *Workspace) planGitDir(ctx context.Context, base, head Head) (want gitDir, err error) {

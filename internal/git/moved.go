@@ -61,7 +61,7 @@ func (w *Workspace) leftOut(found scan) map[string]*unix.Stat_t {
 		}
 	}
 	files := map[string]*unix.Stat_t{}
-	for _, place := range slices.DeleteFunc(places, inLoops) {
+	for _, place := range slices.DeleteFunc(places, w.repo.fromParent()) {
 		_ = filepath.WalkDir(filepath.Join(w.Dir, place), func(file string, d fs.DirEntry, err error) error {
 			var stat unix.Stat_t
 			if err == nil && d.IsDir() && (d.Name() == ".git" || exists(filepath.Join(file, ".git"))) {

@@ -23,8 +23,9 @@ type Repo struct {
 	gitDir    string // this worktree's own
 	format    string // sha1 or sha256
 
-	treeIDs sync.Map // by commit id
-	indexes parsedIndexes
+	treeIDs  sync.Map // by commit id
+	indexes  parsedIndexes
+	withheld sync.Map // see Withhold
 }
 
 // Head is what is checked out.

@@ -116,6 +116,7 @@ func lookAtEverything(ctx context.Context, index call, tracked listing) error {
 func (w *Workspace) sortOut(records []string, tracked listing) (found scan, openings []entry) {
 	found.tracked = tracked
 	scale := newScale(w.Dir, tracked)
+	fromParent := w.repo.fromParent()
 	var untracked []string
 	for _, record := range records {
 		if len(record) < 4 {
@@ -124,9 +125,9 @@ func (w *Workspace) sortOut(records []string, tracked listing) (found scan, open
 		state, name := record[1], record[3:]
 		switch {
 		case state == ' ' || name == phaseLock:
-		case state == '?' && (inLoops(name) || scale.inCache(name) && scale.dependencyFolder(name) == ""):
+		case state == '?' && (fromParent(name) || scale.inCache(name) && scale.dependencyFolder(name) == ""):
 			found.litter = append(found.litter, name)
-		case inLoops(name):
+		case fromParent(name):
 			found.overlooked = found.overlooked || state != '!'
 		case state == '!':
 			found.ignored = append(found.ignored, name)

@@ -42,7 +42,7 @@ func (r *Repo) Snapshot(ctx context.Context, ref string) (Snapshot, error) {
 }
 
 func (r *Repo) unstageLoops(ctx context.Context, index call, head string) error {
-	records, err := index.records(ctx, "diff-index", "--cached", "-z", "--no-renames", r.orEmpty(head), "--", loopsDir)
+	records, err := index.records(ctx, append([]string{"diff-index", "--cached", "-z", "--no-renames", r.orEmpty(head), "--", loopsDir}, literals(r.withheldNames())...)...)
 	if err != nil {
 		return err
 	}

@@ -60,6 +60,11 @@ func inBubblewrap(bwrap string, p program, c Confinement) program {
 			mounted.Writable = append(mounted.Writable, tree)
 		}
 	}
+	for _, tree := range slices.Compact(slices.Sorted(slices.Values(c.Hidden))) {
+		if !slices.ContainsFunc(c.Hidden, func(outer string) bool { return outer != tree && within(tree, outer) }) {
+			argv = append(argv, "--tmpfs", tree, "--remount-ro", tree)
+		}
+	}
 	if os.Geteuid() == 0 {
 		for _, capability := range escapeCapabilities {
 			argv = append(argv, "--cap-drop", capability.name)

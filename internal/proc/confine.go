@@ -14,7 +14,10 @@ import (
 // Confinement names trees that a command cannot write to, and exceptions
 // inside them. The rest of the file system is as usual. Paths that do not
 // exist are ignored.
-type Confinement struct{ ReadOnly, Writable []string }
+type Confinement struct {
+	ReadOnly, Writable []string
+	Hidden             []string // folders whose files it cannot read either
+}
 
 const (
 	bubblewrap = "bubblewrap"
@@ -44,7 +47,7 @@ func Sandbox() string {
 
 // confine arranges for the job to run under the available layer.
 func (j *job) confine(want *Confinement) error {
-	if want == nil || len(want.ReadOnly) == 0 {
+	if want == nil || len(want.ReadOnly)+len(want.Hidden) == 0 {
 		return nil
 	}
 	layer := Sandbox()
@@ -53,12 +56,16 @@ func (j *job) confine(want *Confinement) error {
 	}
 	readOnly, err1 := realPaths(want.ReadOnly)
 	writable, err2 := realPaths(want.Writable)
-	if err := errors.Join(err1, err2); err != nil {
+	hidden, err3 := realPaths(want.Hidden)
+	if err := errors.Join(err1, err2, err3); err != nil {
 		return err
 	}
-	c := Confinement{ReadOnly: readOnly, Writable: writable}
+	c := Confinement{ReadOnly: readOnly, Writable: writable, Hidden: hidden}
 	// A tree named in both lists is writable.
 	c.ReadOnly = slices.DeleteFunc(c.ReadOnly, func(p string) bool { return slices.Contains(writable, p) })
+	if layer == landlock {
+		c.ReadOnly = append(c.ReadOnly, hidden...)
+	}
 	if err := j.provideTemp(&c, layer); err != nil {
 		return err
 	}

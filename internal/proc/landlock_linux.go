@@ -16,6 +16,7 @@ import (
 // may be restricted: the supervisor has to stay outside.
 
 const (
+	fileReads    = unix.LANDLOCK_ACCESS_FS_READ_FILE
 	fileWrites   = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	folderWrites = unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
 		unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_DIR |
@@ -57,12 +58,22 @@ func restrictThread(c Confinement) error {
 	if landlockVersion() < 3 {
 		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
+	writes := attr.Handled_access_fs
+	if len(c.Hidden) > 0 {
+		attr.Handled_access_fs |= fileReads
+	}
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return errno
 	}
 	defer unix.Close(int(fd))
-	rules := ruleset{fd: fd, handled: attr.Handled_access_fs, Confinement: c}
+	if len(c.Hidden) > 0 {
+		reading := ruleset{fd: fd, handled: fileReads, Confinement: Confinement{ReadOnly: c.Hidden}}
+		if err := reading.allowAround("/"); err != nil {
+			return err
+		}
+	}
+	rules := ruleset{fd: fd, handled: writes, Confinement: c}
 	for _, root := range append([]string{"/"}, c.Writable...) {
 		if err := rules.allowAround(root); err != nil {
 			return err
@@ -112,7 +123,7 @@ func (r ruleset) allow(path string) error {
 	rule := unix.LandlockPathBeneathAttr{Allowed_access: r.handled, Parent_fd: int32(fd)}
 	var stat unix.Stat_t
 	if unix.Fstat(fd, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-		rule.Allowed_access &= fileWrites
+		rule.Allowed_access &= fileWrites | fileReads
 	}
 	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.fd, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
 	if errno != 0 && errno != unix.EBADFD { // EBADFD: a kernel object that Landlock leaves alone

@@ -46,7 +46,8 @@ func newCapture(command *proc.Command, pattern string) (*capture, error) {
 	command.Stdout = c
 	command.Env = append(command.Env, "LOOPGATE_REPORT="+filepath.Join(private, "report"))
 	if command.Confine != nil {
-		command.Confine = &proc.Confinement{ReadOnly: command.Confine.ReadOnly, Writable: append(slices.Clone(command.Confine.Writable), private)}
+		confine := *command.Confine
+		confine.Writable, command.Confine = append(slices.Clone(confine.Writable), private), &confine
 	}
 	return c, nil
 }

@@ -101,10 +101,11 @@ func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult
 	return result, nil
 }
 
-// Batches groups checks in their order: neighbours marked parallel share a batch, and any other is alone in one.
+// Batches groups checks in their order: neighbours marked parallel share a batch, and any other, or one
+// that is held out, is alone in one.
 func Batches(list []specs.Check) (batches [][]specs.Check) {
 	for i, check := range list {
-		if i == 0 || !check.Parallel || !list[i-1].Parallel {
+		if i == 0 || !check.Parallel || !list[i-1].Parallel || check.Holdout+list[i-1].Holdout != "" {
 			batches = append(batches, nil)
 		}
 		batches[len(batches)-1] = append(batches[len(batches)-1], check)

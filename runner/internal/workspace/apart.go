@@ -30,7 +30,7 @@ func (p Pool) Apart(config specs.Config, files map[string][]byte, guarded []stri
 	a.Config.Agents = anchored(config.Agents, p.Repo.Root)
 	a.confine.ReadOnly = slices.Concat([]string{p.Repo.Root, p.Repo.CommonDir, filepath.Dir(a.lockCopy)}, guarded)
 	a.confine.Writable = []string{area}
-	err = os.Mkdir(a.Dir, 0o700)
+	err = errors.Join(os.Mkdir(a.Dir, 0o700), p.hide(a.Workspace))
 	for name, content := range files {
 		path := filepath.Join(a.Dir, name)
 		a.given[path] = []byte(a.Secrets.Mask(string(content)))

@@ -34,6 +34,7 @@ func (w *Workspace) BeginTurn(request agents.Request, lock state.PhaseLock, roun
 	lock.PID = os.Getpid()
 	request.Dir, request.Scratch, request.Edits, request.Hook = w.Dir, w.path("scratch"), !lock.ReadOnly(), []string{self, "hook"}
 	request.Hold, request.Guarded, request.Writable = w.hold, w.confine.ReadOnly, w.confine.Writable
+	request.Hidden = w.confine.Hidden
 	t := &Turn{request: request, site: w, handout: handout != nil}
 	t.End() // a killed process may have left one
 	// The hook reads the copy in the store, which the agent cannot write. Hooks that the user installed read the other.

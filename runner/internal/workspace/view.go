@@ -27,15 +27,17 @@ var baseBranch = text.Pattern(`^(main|master|trunk|default|dev|develop|developme
 // View runs checks that see a snapshot as CI would: committed on the user's HEAD. A check that asks git about
 // uncommitted work sees none there, so it runs again with the work uncommitted.
 type View struct {
+	Reveal   bool // keeps the output of held-out checks, for a person outside any run
 	w        *Workspace
 	snapshot string
+	message  string
 	changes  []git.Change // from HEAD; with none, there is only one way to see the snapshot
 	work     git.Head
 }
 
 // View is for a workspace that holds snapshot. In place, git's view stays as it is, and a check that it blinds is flagged.
 func (w *Workspace) View(ctx context.Context, snapshot, message string) (v *View, err error) {
-	v = &View{w: w, snapshot: snapshot, work: w.Head}
+	v = &View{w: w, snapshot: snapshot, message: message, work: w.Head}
 	if v.changes, err = w.repo.Changes(ctx, w.Head.Commit, snapshot); err != nil || len(v.changes) == 0 || w.InPlace {
 		return v, err
 	}
@@ -59,6 +61,10 @@ func (v *View) Close(ctx context.Context) error {
 
 // Together is checks.Together. The checks that have to run again do so one at a time.
 func (v *View) Together(ctx context.Context, place checks.Place, batch []specs.Check) ([]state.CheckResult, error) {
+	if batch[0].Holdout != "" { // it is alone in its batch
+		result, err := v.heldOut(ctx, place, batch[0])
+		return []state.CheckResult{result}, err
+	}
 	if len(v.changes) == 0 {
 		return checks.Together(ctx, place, batch)
 	}

@@ -33,6 +33,8 @@ type Workspace struct {
 
 	files    *git.Workspace
 	repo     *git.Repo
+	pool     Pool
+	run      state.Started
 	area     string // the private folder around Dir
 	lease    *lease
 	lockCopy string
@@ -54,7 +56,7 @@ var ErrInUse = errors.New("another run is working in place in this checkout")
 func (p Pool) Open(ctx context.Context, run state.Started, lock *state.Lock) (w *Workspace, err error) {
 	w = &Workspace{
 		Dir: run.Workspace, InPlace: run.InPlace, Head: run.Head, Config: run.Config, Secrets: Secrets(p.Repo.Root, run.Config),
-		repo: p.Repo, checks: run.Spec.Checks, area: filepath.Dir(run.Workspace),
+		repo: p.Repo, pool: p, run: run, checks: run.Spec.Checks, area: filepath.Dir(run.Workspace),
 	}
 	if run.InPlace {
 		if w.lock, err = p.Store.Lock(ctx, inPlaceName); err != nil {
@@ -65,7 +67,7 @@ func (p Pool) Open(ctx context.Context, run state.Started, lock *state.Lock) (w 
 	w.lockCopy, w.rootChanged = filepath.Join(p.Store.Dir(), filepath.Base(w.area)+".phase-lock.json"), changeTime(w.Dir)
 	if w.lease, err = p.openLease(w.area); err == nil {
 		w.hold = []*os.File{lock.File, w.lease.file}
-		err = w.open(ctx, run)
+		err = errors.Join(w.open(ctx, run), p.hide(w))
 	}
 	if err != nil {
 		w.Close()
@@ -153,7 +155,7 @@ func (w *Workspace) Restore(ctx context.Context, snapshot string) error {
 	if err := w.files.Restore(ctx, w.Head, snapshot); err != nil {
 		return err
 	}
-	if err := errors.Join(w.copyIn(), w.setBait()); err != nil {
+	if err := errors.Join(w.copyIn(), w.files.DropWithheld(), w.setBait()); err != nil {
 		return err
 	}
 	w.lease.Whole = snapshot
