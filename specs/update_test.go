@@ -63,7 +63,7 @@ func anySpec(t *rapid.T) Spec {
 		s.Maker, s.Ask, s.Timeouts.Idle, s.Checks = text.Draw(t, "maker"), text.Draw(t, "ask"), duration(), []Check{}
 	}
 	for i, run := range list(text) {
-		s.Checks = append(s.Checks, Check{fmt.Sprint(i), strings.ReplaceAll(run, "\u00a0", " "), duration(), maybe(), maybe(), anyScore(t)})
+		s.Checks = append(s.Checks, Check{fmt.Sprint(i), strings.ReplaceAll(run, "\u00a0", " "), duration(), maybe(), maybe(), rapid.SampledFrom([]string{"", "hidden", "~/held out"}).Draw(t, "holdout"), anyScore(t)})
 	}
 	if s.Autonomy.Edits() && maybe() {
 		s.Scoring = anyScoring(t)
