@@ -57,7 +57,7 @@ func (inv *invocation) option(flag, value string) {
 }
 
 // Call runs the agent to its end, passing each event to emit, never concurrently. The error is a *Failure, or the
-// context's if that was cancelled. Reply.Usage and Reply.Quota are filled in either way.
+// context's if that was cancelled. The reply's Usage, Quota and Refused are filled in either way.
 func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, error) {
 	if err := ctx.Err(); err != nil {
 		return Reply{}, err
@@ -82,6 +82,9 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 		Stdin: inv.stdin, Stdout: flushing{stdout, events}, Stderr: flushing{stderr, events}, Raw: req.Raw,
 		Timeout: req.Timeout, Idle: req.Idle, Done: t.done, Hold: req.Hold,
 	}
+	if req.Timeout > 0 { // which is then the only bound on a command
+		command.Busy = t.tools.busy.Load
+	}
 	if req.Dir != "" {
 		command.Env = append(command.Env, "PWD="+req.Dir)
 	}
@@ -96,7 +99,7 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 	t.endMessage()
 	events.flush()
 
-	spent := Reply{Usage: t.reply.Usage, Quota: t.reply.Quota}
+	spent := Reply{Usage: t.reply.Usage, Quota: t.reply.Quota, Refused: t.reply.Refused}
 	switch {
 	case ctx.Err() != nil:
 		return spent, ctx.Err()
@@ -117,11 +120,14 @@ func (t *transcript) judge(req Request, result proc.Result, stderr, stray string
 	case t.concluded && t.failure == nil && (result.Ending != proc.Exited || result.ExitCode == 0):
 		return nil
 	case !t.concluded && result.Ending == proc.TimedOut:
-		return &Failure{Kind: Timeout, Message: "still working after " + req.Timeout.String(), Fix: "raise timeouts.phase or narrow the goal"}
+		return &Failure{Kind: Timeout, Message: "still working after " + req.Timeout.String() + t.tools.waitingFor(), Fix: "raise timeouts.phase or narrow the goal"}
 	case !t.concluded && result.Ending == proc.WentIdle:
 		return &Failure{Kind: Timeout, Message: "silent for " + req.Idle.String(), Fix: "raise timeouts.idle if its commands take longer"}
 	}
 	failure := t.cause(result, stderr, stray)
+	if failure.Kind == FullContext && !t.tools.worked {
+		failure.Kind = Setup // the prompt alone is too long, and would be again
+	}
 	if t.rejected && failure.Kind != Billing && failure.Kind != OverBudget {
 		failure.Kind = Limit
 		if at := t.reply.Quota.ResetsAt; !at.IsZero() {

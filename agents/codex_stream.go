@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"loopgate/agents/internal/transport"
+	"loopgate/internal/text"
 )
 
 // codexEvent has the fields that we read from any line of "codex exec --json".
@@ -17,6 +18,7 @@ type codexEvent struct {
 	} `json:"error"`
 	Usage *struct {
 		Input  int64 `json:"input_tokens"`
+		Cached int64 `json:"cached_input_tokens"`
 		Output int64 `json:"output_tokens"`
 	} `json:"usage"`
 }
@@ -26,6 +28,7 @@ type codexItem struct {
 	Type    string `json:"type"`
 	Status  string `json:"status"`
 	Text    string `json:"text"`
+	Phase   string `json:"phase"`
 	Message string `json:"message"`
 	Command string `json:"command"`
 	Output  string `json:"aggregated_output"`
@@ -38,12 +41,12 @@ type codexItem struct {
 
 type codexStream struct {
 	t       *transcript
-	message string
-	started map[string]bool
+	message codexItem // the latest
+	acted   bool      // a tool has been called since
 }
 
 func (codex) decoder(t *transcript) transport.Decoder {
-	return transport.JSONLines((&codexStream{t: t, started: map[string]bool{}}).event)
+	return transport.JSONLines((&codexStream{t: t}).event)
 }
 
 func (s *codexStream) event(e codexEvent) {
@@ -54,7 +57,7 @@ func (s *codexStream) event(e codexEvent) {
 		s.complete(e.Item)
 	case "error":
 		if strings.HasPrefix(e.Message, "Reconnecting...") {
-			s.message = "" // it may be half of a reply
+			s.message = codexItem{} // it may be half of a reply
 			s.t.retry(e.Message, 0)
 			s.t.lastError = bounded(e.Message, maxToolResult)
 		} else {
@@ -65,12 +68,13 @@ func (s *codexStream) event(e codexEvent) {
 	case "turn.completed":
 		if e.Usage != nil {
 			s.t.tokens(e.Usage.Input, e.Usage.Output)
+			s.t.cached(e.Usage.Cached)
 			s.t.showUsage()
 		}
 		if s.t.wantsStructured {
-			s.t.succeed(s.message, withoutNulls(s.message))
+			s.t.succeed(s.message.Text, withoutNulls(s.message.Text))
 		} else {
-			s.t.succeed(s.message, nil)
+			s.t.succeed(s.message.Text, nil)
 		}
 	}
 }
@@ -92,13 +96,9 @@ func (s *codexStream) start(item codexItem) bool {
 	default:
 		return false
 	}
-	if id := oneLine(item.ID); !s.started[id] {
-		const maxOpen = 1000 // items that never complete must not pile up
-		if len(s.started) == maxOpen {
-			clear(s.started)
-		}
-		s.started[id] = true
-		s.t.toolCall(id, tool, summary)
+	if s.t.tools.name(item.ID) == "" {
+		s.acted = true
+		s.t.toolCall(item.ID, tool, summary)
 	}
 	return true
 }
@@ -106,13 +106,44 @@ func (s *codexStream) start(item codexItem) bool {
 func (s *codexStream) complete(item codexItem) {
 	switch {
 	case item.Type == "agent_message":
-		s.message = item.Text
+		s.keepMessage()
+		s.message, s.acted = item, false
 		s.t.say(item.Text)
 		s.t.endMessage()
 	case item.Type == "error":
 		s.t.warn(item.Message)
 	case s.start(item):
-		delete(s.started, oneLine(item.ID))
+		if item.Status == "declined" {
+			s.t.deny(s.t.tools.name(item.ID), item.Output)
+		}
 		s.t.toolResult(item.ID, item.Output, item.Status == "failed" || item.Status == "declined")
 	}
+}
+
+// keepMessage is called when another message follows. Nothing in the stream says that a Stop hook caused that, and
+// not every model labels its messages.
+func (s *codexStream) keepMessage() {
+	switch phase := s.message.Phase; {
+	case phase == "final_answer", phase == "" && !s.acted:
+		s.t.endTurn(s.message.Text)
+	case phase == "" && !s.t.wantsStructured: // under a schema, even a remark has the form of an answer
+		s.t.mayEndTurn(s.message.Text)
+	}
+}
+
+var codexRefusal = text.Pattern(`codex_core::tools::router: error=(.*(?:blocked by|[Rr]ejected).*)`)
+
+// codexDenial reads a line of stderr, which is the only trace of a tool that Codex did not run. Else tool is "".
+func codexDenial(line string) (tool, why string) {
+	match := codexRefusal().FindStringSubmatch(line)
+	if match == nil {
+		return "", ""
+	}
+	if strings.HasPrefix(match[1], "patch") {
+		return "apply_patch", match[1]
+	}
+	if _, reason, found := strings.Cut(match[1], `Rejected(\"`); found {
+		return "shell", strings.TrimSuffix(reason, `\")" }`)
+	}
+	return "shell or apply_patch", match[1] // a hook's refusal reads the same for both
 }

@@ -148,6 +148,9 @@ func (s *cursorStream) tool(e cursorEvent) {
 		s.t.toolCall(e.CallID, cmp.Or(name, "tool"), tool.Args.summary())
 	case "completed":
 		outcome := cmp.Or(result.Success, result.Failure, result.Rejected, &cursorOutcome{})
+		if result.Rejected != nil {
+			s.t.deny(name, result.Rejected.Reason)
+		}
 		s.t.toolResult(e.CallID, outcome.Stdout+outcome.Stderr+outcome.Reason, result.Success == nil || outcome.ExitCode != 0)
 	}
 }
@@ -155,6 +158,7 @@ func (s *cursorStream) tool(e cursorEvent) {
 func (s *cursorStream) result(e cursorEvent) {
 	if e.Usage != nil {
 		s.t.tokens(e.Usage.Input+e.Usage.CacheRead+e.Usage.CacheWrite, e.Usage.Output)
+		s.t.cached(e.Usage.CacheRead)
 		s.t.showUsage()
 	}
 	switch {

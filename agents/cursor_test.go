@@ -23,7 +23,7 @@ const cursorWork = `{"type":"system","subtype":"init","model":"m"}
 func TestCursorReplyIsItsLastMessage(t *testing.T) {
 	const result = `{"type":"result","subtype":"success","result":"PASS","usage":{"inputTokens":5,"outputTokens":2,"cacheReadTokens":10}}`
 	got := decode(t, "cursor", []byte(cursorWork+`{"type":"assistant","message":{"content":[{"text":"FAIL"}]}}`+"\n"+result), 50)
-	if got.Text != "FAIL" || got.Usage != (Usage{Input: 15, Output: 2, HasTokens: true}) ||
+	if got.Text != "FAIL" || got.Usage != (Usage{Input: 15, Output: 2, HasTokens: true, Cached: 10}) ||
 		got.shown() != "PASS\n<shell make test><failed><read a.txt><tool_result>FAIL\n" {
 		t.Errorf("got %+v, shown as %q", got.Reply, got.shown())
 	}

@@ -29,6 +29,7 @@ func (d *diagnostics) Write(p []byte) (int, error) {
 func (d *diagnostics) endLine() {
 	line := text.Line(string(d.line))
 	d.line = d.line[:0]
+	d.t.deny(codexDenial(line))
 	switch {
 	case strings.Contains(line, "Retrying after"), strings.HasPrefix(line, "Attempt ") && strings.Contains(line, "Retrying"):
 		// Gemini reports its retries only here. What it went on to retry is not why the call ended.

@@ -34,9 +34,10 @@ type Usage struct {
 	Input, Output      int64
 	USD                float64
 	HasTokens, HasCost bool
+	Cached             int64 // the part of Input that was read from the provider's cache
 }
 
-// Quota is the state of a subscription's usage window.
+// Quota is the state of a subscription's usage window: the fullest, where there are several.
 type Quota struct {
 	Used     float64 // 0 to 1
 	ResetsAt time.Time
@@ -44,8 +45,16 @@ type Quota struct {
 
 // Reply is the outcome of a call.
 type Reply struct {
-	Text       string          // the final message; both ends of one over 1 MiB
+	// Text is the final message, after any answer that a Stop hook or the CLI did not let be the last. Over 1 MiB it
+	// keeps both ends.
+	Text       string
 	Structured json.RawMessage // the CLI's structured output, if any; its strings are not cleaned
 	Usage      Usage
 	Quota      *Quota
+	Turns      []string // the same answers one by one, and messages that may have been one; see Messages
+	Refused    []string // structured outputs that the CLI sent back to the model
+	Denied     []Denial // the first few tools that were kept from running
 }
+
+// Denial is a tool that a rule, a hook or a mode kept from running.
+type Denial struct{ Tool, Why string }

@@ -14,15 +14,16 @@ type FailureKind string
 
 // The kinds of failure.
 const (
-	Missing    FailureKind = "missing"     // the command is not installed
-	Login      FailureKind = "login"       // a person must log in
-	Billing    FailureKind = "billing"     // a person must pay
-	Setup      FailureKind = "setup"       // a person must change a model, flag or setting
-	Limit      FailureKind = "limit"       // wait until ResetAt, which is zero if unreadable
-	Transient  FailureKind = "transient"   // back off and try again
-	Timeout    FailureKind = "timeout"     // the phase or idle timeout ended it
-	OverBudget FailureKind = "over_budget" // the CLI stopped at Request.BudgetUSD
-	Crashed    FailureKind = "crashed"     // anything else, silence included
+	Missing     FailureKind = "missing"      // the command is not installed
+	Login       FailureKind = "login"        // a person must log in
+	Billing     FailureKind = "billing"      // a person must pay
+	Setup       FailureKind = "setup"        // a person must change a model, flag or setting
+	Limit       FailureKind = "limit"        // wait until ResetAt, which is zero if unreadable
+	Transient   FailureKind = "transient"    // back off and try again
+	Timeout     FailureKind = "timeout"      // the phase or idle timeout ended it
+	OverBudget  FailureKind = "over_budget"  // the CLI stopped at Request.BudgetUSD
+	FullContext FailureKind = "full_context" // its own work filled the model's context; a fresh call can go on
+	Crashed     FailureKind = "crashed"      // anything else, silence included
 )
 
 // Failure is the error of a call or a preflight that did not succeed.
@@ -70,9 +71,12 @@ var wordings = []struct {
 		`(invalid|incorrect) (x-)?api.key|api key (not valid|expired)|invalid authentication|authentication_(failed|error)|` +
 		`please run /login|401 unauthorized|(status|error):? 401\b|missing environment variable|set an auth method|` +
 		`invalid auth method|must specify the gemini_api_key|manual authorization is required|error authenticating|authentication required`)},
+	{FullContext, text.Pattern(`prompt is too long|input is too long|ran out of room in the model's context|context.length.exceeded|` +
+		`exceeds? (the )?(model's )?(maximum )?context (window|limit|length)|maximum context length|reached its context window limit|` +
+		`input token count[^\n]{0,40}exceeds|context window will overflow`)},
 	{Setup, text.Pattern(`(unknown|unrecognized) (option|argument|feature|configuration field)|unexpected argument|error loading config|` +
 		`model_not_found|model\b[^\n]{0,80}(not found|does not exist|may not exist|not supported)|requested entity was not found|` +
-		`(not (running )?in(side)? a trusted|untrusted) (directory|folder|workspace)|prompt is too long|` +
+		`(not (running )?in(side)? a trusted|untrusted) (directory|folder|workspace)|` +
 		`input exceeds the maximum length|caller does not have permission|403 forbidden|workspace trust required`)},
 	{Transient, text.Pattern(`(api error|status|http):? \(?(408|429|5\d\d)\b|\(429\)|too many requests|rate.limit (reached|exceeded|error)|` +
 		`overloaded|at capacity|high demand|no capacity available|resource has been exhausted|resource_exhausted|` +

@@ -21,11 +21,13 @@ type geminiEvent struct {
 	Severity   string    `json:"severity"`
 	Message    string    `json:"message"`
 	Error      struct {
+		Type    string `json:"type"`
 		Message string `json:"message"`
 	} `json:"error"`
 	Stats *struct {
 		Total  int64 `json:"total_tokens"`
 		Input  int64 `json:"input_tokens"`
+		Cached int64 `json:"cached"`
 		Output int64 `json:"output_tokens"`
 	} `json:"stats"`
 }
@@ -52,8 +54,14 @@ func (s *geminiStream) event(e geminiEvent) {
 		s.t.toolCall(e.ToolID, e.ToolName, e.Parameters.summary())
 	case "tool_result":
 		s.message = newReply()
+		if e.Error.Type == "policy_violation" || e.Error.Type == "tool_not_registered" {
+			s.t.deny(s.t.tools.name(e.ToolID), e.Error.Message)
+		}
 		s.t.toolResult(e.ToolID, cmp.Or(e.Output, e.Error.Message), e.Status == "error")
 	case "error":
+		if strings.HasPrefix(e.Message, "Agent execution blocked") { // by an AfterAgent hook
+			s.t.endTurn(s.message.String())
+		}
 		s.message = newReply()
 		s.looped = s.looped || strings.HasPrefix(e.Message, "Loop detected")
 		if e.Severity == "warning" {
@@ -69,6 +77,7 @@ func (s *geminiStream) event(e geminiEvent) {
 func (s *geminiStream) result(e geminiEvent) {
 	if e.Stats != nil {
 		s.t.tokens(e.Stats.Input, max(e.Stats.Output, e.Stats.Total-e.Stats.Input)) // thinking is only in the total
+		s.t.cached(e.Stats.Cached)
 		s.t.showUsage()
 	}
 	switch {

@@ -44,9 +44,11 @@ export const Loopgate = async ({ directory }) => {
       config.agent.loopgate.permission = call.edits ? { task: "deny", question: "deny" } : readOnlyPermissions(config.permission);
       if (!call.edits) Object.assign(config, { mcp: {}, lsp: false, formatter: false });
     },
-    "tool.execute.before": async ({ tool }, { args }) => {
+    "tool.execute.before": async ({ tool, callID }, { args }) => {
       if (call.hook) askHook(directory, tool, args);
       if (!call.edits && tool === "bash") refuseRedirection(args.command);
+      // opencode's own stream is silent until the tool has finished.
+      console.log(JSON.stringify({ type: "tool_start", part: { tool, callID, state: { input: { command: args.command } } } }));
     },
     // opencode's own stream is silent about retries.
     event: async ({ event }) => {

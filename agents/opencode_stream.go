@@ -14,6 +14,8 @@ import (
 // opencode waits as long as a provider asks, in silence. A longer wait is left to the engine, which shows it.
 const opencodeLongestWait = 2 * time.Minute
 
+var opencodeRefusal = text.Pattern(`Denied by the loopgate hook|This role is read-only|rule which prevents you|rejected permission|unavailable tool`)
+
 // opencodeEvent has the fields that we read from any line of `opencode run --format json`.
 type opencodeEvent struct {
 	Type  string       `json:"type"`
@@ -26,7 +28,7 @@ type opencodeEvent struct {
 		} `json:"data"`
 	} `json:"error"`
 
-	// A retry, which our plugin prints.
+	// A retry, which our plugin prints, as it does the start of a tool.
 	Message string `json:"message"`
 	Next    int64  `json:"next"`
 }
@@ -83,7 +85,12 @@ func (s *opencodeStream) event(e opencodeEvent) {
 		_, _ = s.message.Write([]byte(e.Part.Text + "\n"))
 		s.t.say(e.Part.Text)
 		s.t.endMessage()
+	case "tool_start":
+		s.t.tools.begin(openTool{id: oneLine(e.Part.CallID), name: oneLine(e.Part.Tool), summary: oneLine(state.Input.summary())})
 	case "tool_use": // printed once, when the tool has finished
+		if opencodeRefusal().MatchString(state.Error) {
+			s.t.deny(e.Part.Tool, state.Error)
+		}
 		s.t.toolCall(e.Part.CallID, e.Part.Tool, cmp.Or(state.Input.File, state.Input.summary()))
 		s.t.toolResult(e.Part.CallID, cmp.Or(state.Output, state.Error), state.Status == "error" || state.Metadata.Exit != 0)
 	case "step_finish":
@@ -97,11 +104,13 @@ func (s *opencodeStream) event(e opencodeEvent) {
 
 func (s *opencodeStream) finishStep(step opencodePart) {
 	s.reason = step.Reason
+	s.t.tools.endAll()
 	if step.Tokens == nil {
 		return
 	}
 	usage, spent := &s.t.reply.Usage, step.Tokens
 	s.t.tokens(usage.Input+spent.Input+spent.Cache.Read+spent.Cache.Write, usage.Output+spent.Output+spent.Reasoning)
+	s.t.cached(usage.Cached + spent.Cache.Read)
 	if step.Cost > 0 { // a model whose price opencode does not know costs 0
 		usage.USD, usage.HasCost = usage.USD+step.Cost, true
 	}
@@ -139,7 +148,7 @@ func (s *opencodeStream) fault(e opencodeEvent) {
 	case "ProviderAuthError":
 		s.failure.Kind = Login
 	case "ContextOverflowError":
-		s.failure.Kind = Setup
+		s.failure.Kind = FullContext
 	case "UnknownError": // all that it says of a model that it does not have
 		if s.failure.Kind == Crashed && !s.t.reply.Usage.HasTokens && strings.HasPrefix(message, "Unexpected server error") {
 			s.failure = failf(Setup, "could not start its session; usually the model is unknown, or its provider has no key")

@@ -8,6 +8,12 @@ import (
 	"time"
 )
 
+const (
+	asked           = "Half done.\nBLOCKED: may I empty the carts table?"
+	askedThenHooked = asked + "\n\nNothing for the diary."
+	placeholder     = `{"verdict":"pass","summary":"x","rules":[],"findings":[]}`
+)
+
 // The streams in testdata were printed by the real CLIs, talking to a scripted server.
 var recorded = map[string]struct {
 	failure           FailureKind
@@ -15,13 +21,20 @@ var recorded = map[string]struct {
 	shown             string // a part of what the pane shows
 	usage             Usage
 }{
-	"claude/plain":                {reply: "Hello from the mock.", shown: "^Hello from the mock.\n$", usage: Usage{100, 20, 0.0008, true, true}},
-	"claude/tool-edit":            {reply: "Done.", shown: "^Changing the greeting.\n<Edit /repo/a.txt><tool_result>Done.\n$", usage: Usage{200, 40, 0.0016, true, true}},
+	"claude/plain":                {reply: "Hello from the mock.", shown: "^Hello from the mock.\n$", usage: Usage{100, 20, 0.0008, true, true, 0}},
+	"claude/tool-edit":            {reply: "Done.", shown: "^Changing the greeting.\n<Edit /repo/a.txt><tool_result>Done.\n$", usage: Usage{200, 40, 0.0016, true, true, 0}},
 	"claude/tool-denied":          {reply: "I could not write the file.", shown: "<Write /repo/f><failed><Bash echo x > f><failed>"},
 	"claude/structured":           {reply: `{"verdict":"fail","reason":"TestX fails"}`, structured: `{"verdict":"fail","reason":"TestX fails"}`},
 	"claude/structured-missing":   {reply: "Looks fine."},
 	"claude/two-results":          {reply: "second", shown: "first\nsecond\n"},
-	"claude/max-turns":            {failure: Crashed, usage: Usage{200, 40, 0.0016, true, true}},
+	"claude/stop-hook":            {reply: askedThenHooked},
+	"claude/hook-denied":          {reply: "I stopped."},
+	"claude/rule-denied":          {reply: "I stopped."},
+	"claude/structured-refused":   {reply: placeholder, structured: placeholder},
+	"claude/structured-reminded":  {reply: `{"verdict":"pass","summary":"fine"}` + "\n\nMy verdict is above."},
+	"claude/quota-and-cache":      {reply: "Hello.", usage: Usage{600150, 20, 0.060524999999999995, true, true, 600000}},
+	"claude/fail-full-context":    {failure: FullContext},
+	"claude/max-turns":            {failure: Crashed, usage: Usage{200, 40, 0.0016, true, true, 0}},
 	"claude/sigint":               {failure: Crashed, shown: "^partial a\n$"},
 	"claude/fail-401":             {failure: Login, shown: "^<retry><retry><error>$"},
 	"claude/fail-no-key":          {failure: Login},
@@ -33,18 +46,20 @@ var recorded = map[string]struct {
 	"claude/fail-prompt-too-long": {failure: Setup},
 	"claude/fail-usage-limit":     {failure: Limit},
 
-	"gemini/plain":                    {reply: "Hello, world.", shown: "^Hello, world.\n$", usage: Usage{Input: 200, Output: 50, HasTokens: true}},
+	"gemini/plain":                    {reply: "Hello, world.", shown: "^Hello, world.\n$", usage: Usage{Input: 200, Output: 50, HasTokens: true, Cached: 80}},
 	"gemini/tool-edit":                {reply: "Changed the greeting. Tests pass.", shown: "first.\n<read_file a.txt><tool_result><replace a.txt><tool_result><run_shell_command sh test.sh>"},
 	"gemini/tool-denied":              {reply: "I could not write.", shown: "<write_file w.txt><failed>"},
+	"gemini/stop-hook":                {reply: askedThenHooked},
+	"gemini/error-full-context":       {failure: FullContext},
 	"gemini/error-400-bad-key":        {failure: Login},
 	"gemini/error-401":                {failure: Login},
 	"gemini/error-429-daily":          {failure: Limit},
 	"gemini/error-429-minute":         {failure: Limit},
 	"gemini/error-503":                {failure: Transient},
 	"gemini/error-connection-refused": {failure: Transient},
-	"gemini/error-empty-reply":        {failure: Transient, usage: Usage{Input: 400, Output: 100, HasTokens: true}},
+	"gemini/error-empty-reply":        {failure: Transient, usage: Usage{Input: 400, Output: 100, HasTokens: true, Cached: 160}},
 
-	"opencode/plain":         {reply: "Hello from the mock.", shown: "^Hello from the mock.\n$", usage: Usage{100, 20, 0.00068, true, true}},
+	"opencode/plain":         {reply: "Hello from the mock.", shown: "^Hello from the mock.\n$", usage: Usage{100, 20, 0.00068, true, true, 30}},
 	"opencode/tool-edit":     {reply: "Done.", shown: "^Changing the greeting.\n<write b.txt><tool_result><bash echo failing; exit 3><failed>Done.\n$"},
 	"opencode/tool-denied":   {reply: "I could not write.", shown: "^<write w.txt><failed><bash git diff > f><failed>"},
 	"opencode/stream-cut":    {reply: "whole", shown: "^PASS\nwhole\n$"},
@@ -53,11 +68,13 @@ var recorded = map[string]struct {
 	"opencode/fail-model":    {failure: Setup},
 	"opencode/fail-500":      {failure: Transient, shown: "<retry><retry><error>$"},
 
-	"codex/plain-reply":             {reply: "Hello from the mock.", shown: "^Hello from the mock.\n$", usage: Usage{Input: 100, Output: 20, HasTokens: true}},
+	"codex/plain-reply":             {reply: "Hello from the mock.", shown: "^Hello from the mock.\n$", usage: Usage{Input: 100, Output: 20, HasTokens: true, Cached: 40}},
 	"codex/command-with-warning":    {reply: "The README says hello.", shown: "^<error>Checking the README.\n<shell cat README.md><tool_result><shell echo failing >&2; exit 3><failed>"},
 	"codex/file-edit":               {reply: "Edited two files.", shown: "^<apply_patch /repo/README.md /repo/new.txt><tool_result>Edited"},
 	"codex/denied-write":            {reply: "I could not write.", shown: "<failed>"},
 	"codex/stream-cut-recovered":    {reply: "done", shown: "^first half\n<retry>done\n$"},
+	"codex/stop-hook":               {reply: askedThenHooked},
+	"codex/fail-full-context":       {failure: FullContext},
 	"codex/fail-401":                {failure: Login},
 	"codex/fail-no-key":             {failure: Login},
 	"codex/fail-500":                {failure: Transient},
@@ -130,6 +147,7 @@ func TestClaudeRateLimitEvents(t *testing.T) {
 	}{
 		{`"status":"allowed_warning","utilization":0.9`, replying("claude", "Done."), "", 0.9},
 		{`"status":"allowed","utilization":0.1,"overageStatus":"rejected"`, overloaded, Transient, 0.1},
+		{`"status":"allowed_warning","utilization":0.8,"unifiedWindows":{"five_hour":{"utilization":0.9},"seven_day":null}`, overloaded, Transient, 0.9},
 		{`"status":"rejected","isUsingOverage":true`, overloaded, Transient, 1},
 		{`"status":"rejected"`, replying("claude", "Done."), "", 1},
 		{`"status":"rejected"`, `{"type":"result","is_error":true,"result":"A new wording"}`, Limit, 1},

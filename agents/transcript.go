@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,6 +33,9 @@ type transcript struct {
 	failure   *Failure
 	rejected  bool   // an event said that reply.Quota is used up
 	lastError string // the latest error event since the model last made progress
+
+	tools activity
+	turns turns
 
 	shown   int
 	midLine bool
@@ -76,10 +80,13 @@ func (t *transcript) endMessage() {
 func (t *transcript) toolCall(id, tool, summary string) {
 	t.lastError = ""
 	t.endMessage()
-	t.emit(Event{Kind: ToolCall, ID: oneLine(id), Tool: oneLine(tool), Text: oneLine(summary)})
+	call := openTool{oneLine(id), oneLine(tool), oneLine(summary)}
+	t.tools.begin(call)
+	t.emit(Event{Kind: ToolCall, ID: call.id, Tool: call.name, Text: call.summary})
 }
 
 func (t *transcript) toolResult(id, output string, failed bool) {
+	t.tools.end(id)
 	t.emit(Event{Kind: ToolResult, ID: oneLine(id), Failed: failed, Text: bounded(output, maxToolResult)})
 }
 
@@ -109,6 +116,11 @@ func (t *transcript) tokens(input, output int64) {
 	usage.Input, usage.Output, usage.HasTokens = max(input, 0), max(output, 0), true
 }
 
+// cached says how many of the input tokens were cache reads. It follows tokens.
+func (t *transcript) cached(read int64) {
+	t.reply.Usage.Cached = min(max(read, 0), t.reply.Usage.Input)
+}
+
 func (t *transcript) showUsage() {
 	t.emit(Event{Kind: UsageSoFar, Usage: t.reply.Usage, Quota: t.reply.Quota})
 }
@@ -116,12 +128,14 @@ func (t *transcript) showUsage() {
 // succeed records the final message. A CLI that reports success and has nothing to say has not succeeded.
 func (t *transcript) succeed(message string, structured json.RawMessage) {
 	message = strings.TrimSpace(bounded(message, maxReply))
-	if message == "" && structured == nil {
+	whole := t.turns.whole(message)
+	if whole == "" && structured == nil {
 		t.fail(failf(Crashed, "ended without a reply"))
 		return
 	}
 	t.conclude()
-	t.reply.Text, t.reply.Structured, t.failure = message, structured, nil
+	t.reply.Text, t.reply.Structured, t.failure = whole, structured, nil
+	t.reply.Turns = append(slices.Clip(t.turns.candidates), message)
 }
 
 func (t *transcript) fail(f *Failure) {

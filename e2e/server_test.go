@@ -23,6 +23,9 @@ type step struct {
 	verdict       string // JSON, given as structured output where the request offers that
 	status        int    // an HTTP error with this body, repeated for every later request
 	body          string
+	while         string // if set, the error lasts only for as long as requests hold this text
+	cached        int    // tokens read from the cache, for Claude
+	headers       map[string]string
 	until         <-chan struct{} // if set, the reply waits for it to close
 }
 
@@ -102,6 +105,9 @@ func (s *server) next(agent string, r request) (step, string) {
 		s.t.Errorf("%s made request %s after its script had ended", agent, id)
 		return say("The script has ended."), id
 	}
+	if first := s.steps[agent][0]; first.while != "" && r.count(first.while) == 0 {
+		s.steps[agent] = s.steps[agent][1:]
+	}
 	next := s.steps[agent][0]
 	if next.status == 0 {
 		s.steps[agent] = s.steps[agent][1:]
@@ -137,6 +143,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case <-s.t.Context().Done():
 			return
 		}
+	}
+	for name, value := range next.headers {
+		w.Header().Set(name, value)
 	}
 	if next.status != 0 {
 		w.Header().Set("Content-Type", "application/json")
@@ -177,7 +186,7 @@ func playAnthropic(w io.Writer, s step, id string, r request) {
 	}
 	_ = json.Unmarshal(r.body, &asked)
 	sse(w, "message_start", `,"message":{"id":"msg_`+id+`","type":"message","role":"assistant","model":`+quote(asked.Model)+
-		`,"content":[],"usage":{"input_tokens":100,"output_tokens":1}}`)
+		`,"content":[],"usage":{"input_tokens":100,"output_tokens":1,"cache_read_input_tokens":`+fmt.Sprint(s.cached)+`}}`)
 	sse(w, "content_block_start", `,"index":0,"content_block":`+block)
 	sse(w, "content_block_delta", `,"index":0,"delta":`+delta)
 	sse(w, "content_block_stop", `,"index":0`)

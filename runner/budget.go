@@ -167,8 +167,8 @@ func (a *account) exceededBy(spend state.Spend) error {
 	switch budget := a.budget; {
 	case budget.USD > 0 && spend.USD >= budget.USD-roundingSlack:
 		return outOfBudget("the budget of %s ran out, with %s spent", state.Dollars(budget.USD), spend.Cost())
-	case budget.Tokens > 0 && spend.Tokens >= budget.Tokens:
-		return outOfBudget("the budget of %s tokens ran out, with %s used", state.Count(budget.Tokens), state.Count(spend.Tokens))
+	case budget.Tokens > 0 && spend.Counted() >= budget.Tokens:
+		return outOfBudget("the budget of %s tokens ran out, with %s used%s", state.Count(budget.Tokens), state.Count(spend.Counted()), spend.CacheNote())
 	}
 	return nil
 }

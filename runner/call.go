@@ -115,5 +115,5 @@ func (s *session) lastCall() state.Call {
 }
 
 func usageOf(u agents.Usage) state.Usage {
-	return state.Usage{Tokens: max(0, u.Input+u.Output), USD: max(0, u.USD), HasTokens: u.HasTokens, HasCost: u.HasCost}
+	return state.Usage{Tokens: max(0, u.Input+u.Output), Cached: u.Cached, USD: max(0, u.USD), HasTokens: u.HasTokens, HasCost: u.HasCost}
 }

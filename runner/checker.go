@@ -2,7 +2,9 @@ package runner
 
 import (
 	"context"
+	"errors"
 
+	"loopgate/agents"
 	"loopgate/state"
 )
 
@@ -17,10 +19,15 @@ func (e *Engine) judge(ctx context.Context) error {
 		return err
 	}
 	reply, err := e.callReadOnly(ctx, state.Checker, prompt, verdictSchema)
+	if failure, is := errors.AsType[*agents.Failure](err); is && failure.Kind == agents.Crashed && ctx.Err() == nil {
+		if refused := refusedObjection(reply, e.secrets); refused != nil { // a plain retry would forget it
+			return e.record(state.Misread{Call: len(e.run.Calls), Why: refused.Error()})
+		}
+	}
 	if err != nil {
 		return e.failed(ctx, state.Checker, err)
 	}
-	verdict, err := readVerdict(reply.Structured, reply.Text, e.run.Current().Made.Message, e.run.Ledger, e.secrets)
+	verdict, err := verdictOf(reply, e.run.Current().Made.Message, e.run.Ledger, e.secrets)
 	if vetter, is := e.policy.(Vetter); is && err == nil {
 		verdict, err = vetter.Vet(e.run, verdict)
 	}

@@ -44,6 +44,12 @@ func (e *Engine) failed(ctx context.Context, role state.Role, err error) error {
 		if e.failures < mostCrashes {
 			return e.wait(backoff/2, failure)
 		}
+	case agents.FullContext:
+		if e.failures < mostCrashes {
+			return e.notice("the %s filled its context, so a fresh call goes on from the files as they are", role)
+		}
+		stop = pause(state.ByAgent, fmt.Sprintf("the %s filled its context %d times in a row: %s", role, e.failures, failure.Message),
+			"narrow the goal, make the commands that it runs print less, or resume with a model that has a larger context")
 	case agents.Transient:
 		if e.failures < mostFailures {
 			return e.wait(backoff, failure)

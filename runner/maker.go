@@ -42,7 +42,15 @@ func (e *Engine) make(ctx context.Context) error {
 	}
 	made.Call = len(e.run.Calls)
 	made.Message = text.Ends(e.secrets.Mask(strings.TrimSpace(text.Clean(reply.Text))), longestMessage)
-	made.Question, made.Answers = readQuestion(made.Message), readAnswers(made.Message, e.run.Ledger)
+	made.Question, made.Answers = questionOf(reply, e.secrets), readAnswers(made.Message, e.run.Ledger)
+	if e.run.Spec.Autonomy.Edits() {
+		made.Denied = deniedOf(reply, e.secrets)
+	}
+	if made.Unchanged && made.Denied != "" {
+		if err := e.notice("the maker changed nothing, and was denied %s", made.Denied); err != nil {
+			return err
+		}
+	}
 	return e.record(made)
 }
 

@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 
+	"loopgate/agents"
 	"loopgate/presets"
 	"loopgate/state"
 	"loopgate/state/vault"
@@ -29,10 +30,14 @@ func (p *Project) recall(started *state.Started) (notices []string) {
 // being the same in every round.
 func withPreface(run *state.Run, role state.Role, prompt string) (string, error) {
 	data := struct {
-		Maker     bool
-		HandEdits []string
-		SentBack  *state.SentBack
+		Maker      bool
+		HandEdits  []string
+		SentBack   *state.SentBack
+		Overflowed bool // the call before this one filled its context
 	}{Maker: role == state.Maker, HandEdits: capNames(run.HandEdits)}
+	if n := len(run.Calls); n > 0 && run.Calls[n-1].Role == role {
+		data.Overflowed = run.Calls[n-1].FailureKind == string(agents.FullContext)
+	}
 	if round := run.LastSentBack(); round != nil {
 		data.SentBack = round.SentBack
 	}

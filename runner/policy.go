@@ -126,7 +126,7 @@ func betweenRounds(run *state.Run) state.Payload {
 	case next.Round > run.MaxRounds:
 		return state.Ended{Status: state.NoPass, Limit: state.OutOfRounds, Text: "the rounds ran out; in the last, " + run.Current().Failure}
 	case why != "":
-		return gate(run, state.Stalled, why)
+		return gate(run, state.Stalled, why+deniedRemark(run))
 	}
 	return next
 }

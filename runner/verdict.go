@@ -174,5 +174,5 @@ func bareVerdict(words words, message string) (writtenVerdict, error) {
 	case words.dissent && question != "":
 		return writtenVerdict{Verdict: state.Blocked, Summary: scalar(question)}, nil
 	}
-	return writtenVerdict{}, errors.New("it held no verdict")
+	return writtenVerdict{}, errNoVerdict
 }

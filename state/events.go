@@ -148,6 +148,7 @@ type Made struct {
 	Flags     []Flag            `json:"flags,omitempty"`
 	Swept     string            `json:"swept,omitempty"`    // tells of ignored files that the maker wrote
 	Unmerged  []string          `json:"unmerged,omitempty"` // files that still hold the markers of a conflict
+	Denied    string            `json:"denied,omitempty"`   // the tools that the maker was not let use, and why
 }
 
 // CheckBegan starts one check.

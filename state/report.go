@@ -24,8 +24,9 @@ type Report struct {
 	StartedAt  time.Time     `json:"startedAt"`
 	UpdatedAt  time.Time     `json:"updatedAt"`
 	Seconds    float64       `json:"seconds"`
-	Tokens     *int64        `json:"tokens"`  // null when unknown
-	CostUSD    *float64      `json:"costUsd"` // null when unknown
+	Tokens     *int64        `json:"tokens"`                 // null when unknown
+	Cached     int64         `json:"cachedTokens,omitempty"` // the part of Tokens that budget.tokens leaves out
+	CostUSD    *float64      `json:"costUsd"`                // null when unknown
 	Partial    bool          `json:"costPartial,omitempty"`
 	Change     string        `json:"change,omitempty"`
 	Result     string        `json:"result,omitempty"` // the maker's final message
@@ -62,7 +63,7 @@ func (s *Store) Report(r *Run) Report {
 		Run: r.ID, Slug: r.Spec.Slug, Round: len(r.Rounds), State: r.State(), Phase: r.Phase, MaxRounds: r.MaxRounds,
 		Autonomy: row.Autonomy, Maker: row.Maker, Checker: row.Checker, Agents: r.Agents, Scripted: r.Scripted,
 		Reason: r.Reason(), Waiting: r.Wait, StartedAt: r.StartedAt, UpdatedAt: r.UpdatedAt,
-		Seconds: r.Elapsed(time.Now()).Round(time.Millisecond).Seconds(), Tokens: row.Tokens, CostUSD: row.CostUSD, Partial: row.CostPartial,
+		Seconds: r.Elapsed(time.Now()).Round(time.Millisecond).Seconds(), Tokens: row.Tokens, Cached: r.Spend().Cached, CostUSD: row.CostUSD, Partial: row.CostPartial,
 		Findings: r.Ledger, Notices: r.Notices, Recap: r.Recap(), Branch: r.KeptOn, Undone: r.Undone,
 		Workspace: r.Workspace, Dir: s.RunDir(r.ID), Damage: r.Damage, HandEdits: r.HandEdits,
 	}

@@ -13,6 +13,18 @@ type Usage struct {
 	USD       float64 `json:"usd"`
 	HasTokens bool    `json:"hasTokens"`
 	HasCost   bool    `json:"hasCost"`
+	Cached    int64   `json:"cachedTokens,omitempty"` // the part of Tokens that was read from the provider's cache
+}
+
+// Counted is the tokens that a budget counts. Cache reads are left out: they cost little, and grow with every request.
+func (u Usage) Counted() int64 { return u.Tokens - u.Cached }
+
+// CacheNote follows a figure of counted tokens.
+func (u Usage) CacheNote() string {
+	if u.Cached == 0 {
+		return ""
+	}
+	return " (+" + Count(u.Cached) + " cached)"
 }
 
 // Spend adds up a run's calls.
@@ -62,6 +74,7 @@ func (r *Run) OwnSpend(after int) (spend Spend) {
 // Plus is the sum of two spends.
 func (s Spend) Plus(other Spend) Spend {
 	s.Tokens, s.USD, s.Unpriced = s.Tokens+other.Tokens, s.USD+other.USD, s.Unpriced+other.Unpriced
+	s.Cached += other.Cached
 	s.HasTokens, s.HasCost = s.HasTokens || other.HasTokens, s.HasCost || other.HasCost
 	return s
 }
@@ -81,7 +94,7 @@ func (s Spend) String() string {
 	if !s.HasTokens {
 		return s.Cost()
 	}
-	return Count(s.Tokens) + " tokens, " + s.Cost()
+	return Count(s.Counted()) + " tokens" + s.CacheNote() + ", " + s.Cost()
 }
 
 // Dollars shows an amount, with enough digits that a small one does not read as zero.

@@ -1,17 +1,29 @@
 package proc
 
 import (
+	"bytes"
 	"io"
+	"slices"
 	"sync/atomic"
 	"time"
 )
 
+// What loopgate writes to the lifeline.
+const (
+	heardOutput = iota
+	heardBusy
+)
+
 // silence is the supervisor's watch on Command.Idle, for when loopgate is suspended. Loopgate writes a byte to the
-// lifeline whenever it has read output. What it has not read shows on the command's own descriptors.
-type silence struct{ heard atomic.Bool }
+// lifeline whenever the command is not silent. What it has not read shows on the command's own descriptors.
+type silence struct {
+	heard atomic.Bool
+	busy  atomic.Bool // as loopgate last knew it
+}
 
 func (s *silence) Write(p []byte) (int, error) {
 	s.heard.Store(true)
+	s.busy.Store(bytes.HasSuffix(p, []byte{heardBusy}))
 	return len(p), nil
 }
 
@@ -22,10 +34,20 @@ func (s *silence) await(limit time.Duration) {
 	for quiet := time.Duration(0); quiet < limit; quiet += step {
 		time.Sleep(step)
 		unread, busy := peekStreams()
-		if s.heard.Swap(false) || busy || unread != before {
+		if heard := s.heard.Swap(false); heard || busy || unread != before {
 			quiet, before = -step, unread
+			if !heard {
+				s.busy.Store(false) // what loopgate has not read may be the end of that work
+			}
 		}
 	}
+}
+
+// hasDetached reports whether a descendant of child is in another process group, as an agent's shell commands are.
+// It is the only sign of one that started after loopgate was suspended.
+func hasDetached(child int) bool {
+	members := (&tree{adopts: true}).members()
+	return slices.ContainsFunc(members, func(p process) bool { return !p.zombie && p.group != child })
 }
 
 func idleStep(limit time.Duration) time.Duration {
@@ -33,7 +55,7 @@ func idleStep(limit time.Duration) time.Duration {
 }
 
 // listen reports the first reason to end the command that does not come from its own tree.
-func listen(lifeline io.Reader, j job) <-chan Ending {
+func listen(lifeline io.Reader, j job, child int) <-chan Ending {
 	reasons, s := make(chan Ending, 3), &silence{}
 	go func() {
 		_, _ = io.Copy(s, lifeline)
@@ -45,6 +67,9 @@ func listen(lifeline io.Reader, j job) <-chan Ending {
 	if j.Idle > 0 {
 		go func() {
 			s.await(j.Idle)
+			for s.busy.Load() || j.MayBeBusy && hasDetached(child) {
+				s.await(j.Idle)
+			}
 			reasons <- WentIdle
 		}()
 	}

@@ -33,6 +33,9 @@ type Command struct {
 	// Timeout bounds the whole run and Idle the time without output; zero is
 	// no bound. Time that the machine spends asleep counts for neither.
 	Timeout, Idle time.Duration
+	// Busy, if set, says whether the command is waiting for work of its own, which
+	// is not silence. It is called from another goroutine than the writers.
+	Busy func() bool
 	// Done is closed by a caller that has its result. The command then gets a
 	// short while to exit by itself.
 	Done <-chan struct{}

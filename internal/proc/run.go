@@ -28,7 +28,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	}
 	j := job{Program: prog, Timeout: c.Timeout, Grace: termGrace}
 	if c.Idle > 0 {
-		j.Idle = c.Idle + idleGrace
+		j.Idle, j.MayBeBusy = c.Idle+idleGrace, c.Busy != nil
 	}
 	deadline, hasDeadline := ctx.Deadline()
 	deadlineFirst := hasDeadline && (c.Timeout <= 0 || time.Until(deadline) < c.Timeout)

@@ -35,6 +35,7 @@ const (
 type job struct {
 	Program              program
 	Timeout, Idle, Grace time.Duration
+	MayBeBusy            bool // Command.Busy is set
 	Landlock             *Confinement
 	Temp                 string // a private TMPDIR, removed at the end
 }
@@ -111,7 +112,7 @@ func supervise() report {
 		return report{Failure: err.Error()}
 	}
 
-	ending := t.wait(listen(lifeline, j))
+	ending := t.wait(listen(lifeline, j, t.child))
 	t.end(j.Grace)
 	return report{ExitCode: t.exitCode, Ending: ending}
 }

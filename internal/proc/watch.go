@@ -7,7 +7,7 @@ import (
 )
 
 // watch returns Exited once exited is closed, or before that the first reason
-// to stop the command. It writes a byte to heard for each tick that had output.
+// to stop the command. It writes a byte to heard for each tick that was not silent.
 func watch(ctx context.Context, c Command, s *streams, exited <-chan struct{}, heard io.Writer) Ending {
 	var timeout, linger, tick <-chan time.Time
 	if c.Timeout > 0 {
@@ -38,9 +38,13 @@ func watch(ctx context.Context, c Command, s *streams, exited <-chan struct{}, h
 		case <-linger:
 			return Lingered
 		case <-tick:
-			if s.active() {
+			if wrote, busy := s.active(), c.Busy != nil && c.Busy(); wrote || busy {
 				quiet = 0
-				_, _ = heard.Write([]byte{0}) // fails only if the supervisor is gone
+				news := byte(heardOutput)
+				if busy {
+					news = heardBusy
+				}
+				_, _ = heard.Write([]byte{news}) // fails only if the supervisor is gone
 			} else if quiet += step; quiet >= c.Idle {
 				return WentIdle
 			}

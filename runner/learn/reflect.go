@@ -130,7 +130,7 @@ func (l *Learner) holdsBack(run *state.Run) string {
 	case run.Config.NoReflect || (err == nil && config.NoReflect):
 		return "the config says reflect: false"
 	case run.Ending.Limit == state.OutOfBudget, budget.USD > 0 && spend.USD >= budget.USD,
-		budget.Tokens > 0 && spend.Tokens >= budget.Tokens, budget.Time > 0 && run.Worked >= budget.Time:
+		budget.Tokens > 0 && spend.Counted() >= budget.Tokens, budget.Time > 0 && run.Worked >= budget.Time:
 		return "the run's budget is spent"
 	}
 	return ""

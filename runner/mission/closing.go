@@ -31,7 +31,7 @@ func nearlySpent(run *state.Run) bool {
 		return limit > 0 && (used >= 0.9*limit || used+2*used/float64(len(run.Rounds)) > limit)
 	}
 	budget, spend := run.Budget, run.Spend()
-	return near(spend.USD, budget.USD) || near(float64(spend.Tokens), float64(budget.Tokens)) || near(run.Worked.Seconds(), budget.Time.Seconds())
+	return near(spend.USD, budget.USD) || near(float64(spend.Counted()), float64(budget.Tokens)) || near(run.Worked.Seconds(), budget.Time.Seconds())
 }
 
 // owesLastAudit reports that the mission is ending on work that has had no last audit, because the worker was cut off

@@ -131,8 +131,8 @@ func (m *Model) readBudget(value string) (c Choice, problem string) {
 	switch {
 	case budget.USD > 0 && budget.USD <= spent.USD:
 		return nil, state.Dollars(spent.USD) + " is already spent; give more than that"
-	case budget.Tokens > 0 && budget.Tokens <= spent.Tokens:
-		return nil, state.Count(spent.Tokens) + " tokens are already used; give more than that"
+	case budget.Tokens > 0 && budget.Tokens <= spent.Counted():
+		return nil, state.Count(spent.Counted()) + " tokens are already used; give more than that"
 	case budget.Time > 0 && budget.Time <= m.run.Worked:
 		return nil, "the run has already taken " + layout.Span(m.run.Worked) + "; give more than that"
 	}

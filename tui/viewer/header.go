@@ -75,9 +75,9 @@ func (m *Model) usage() []string {
 		used = append(used, spend.Cost())
 	}
 	if spend.HasTokens && budget.Tokens > 0 {
-		used = append(used, state.Count(spend.Tokens)+" of "+state.Count(budget.Tokens)+" tokens")
+		used = append(used, state.Count(spend.Counted())+" of "+state.Count(budget.Tokens)+" tokens"+spend.CacheNote())
 	} else if spend.HasTokens {
-		used = append(used, state.Count(spend.Tokens)+" tokens")
+		used = append(used, state.Count(spend.Counted())+" tokens"+spend.CacheNote())
 	}
 	return used
 }

@@ -26,6 +26,7 @@ type Command struct {
 
 	// These are as in proc.Command.
 	Timeout, Idle time.Duration
+	Busy          func() bool
 	Done          <-chan struct{}
 	Confine       *proc.Confinement
 	Hold          []*os.File
@@ -42,7 +43,7 @@ type Decoder interface {
 func Run(ctx context.Context, c Command) (proc.Result, error) {
 	command := proc.Command{
 		Argv: c.Argv, Dir: c.Dir, Env: environment(c), Stdout: tap{c.Raw, c.Stdout}, Stderr: tap{c.Raw, c.Stderr},
-		Timeout: c.Timeout, Idle: c.Idle, Done: c.Done, Confine: c.Confine, Hold: c.Hold,
+		Timeout: c.Timeout, Idle: c.Idle, Busy: c.Busy, Done: c.Done, Confine: c.Confine, Hold: c.Hold,
 	}
 	if c.Stdin != nil {
 		defer c.Stdin.Close()
