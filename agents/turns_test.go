@@ -33,7 +33,7 @@ func TestCodexMessageBeforeATool(t *testing.T) {
 		stream := `{"type":"item.completed","item":{"type":"agent_message","text":"first","phase":"` + phase + `"}}
 {"type":"item.completed","item":{"id":"1","type":"command_execution"}}
 ` + replying("codex", "last")
-		reply := decode(t, "codex", []byte(stream), 4096)
+		reply := call(t, fake(t, "codex", echo(stream)), Request{})
 		if got := fmt.Sprintf("%q %q", reply.Messages(), reply.Text); got != want {
 			t.Errorf("phase %q: got %s, want %s", phase, got, want)
 		}

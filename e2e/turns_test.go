@@ -37,7 +37,7 @@ func (w *world) userHook(event, geminiEvent, command string) {
 
 func TestQuestionBeforeAStopHookIsRead(t *testing.T) {
 	eachAgent(t, func(t *testing.T, w *world, agent string) {
-		w.userHook("Stop", "AfterAgent", `grep -q '"stop_hook_active":true' || echo '{"decision":"block","reason":"Anything for the diary?"}'`)
+		w.userHook("Stop", "AfterAgent", `cat >/dev/null; ! mkdir `+w.temp+`/asked 2>/dev/null || echo '{"decision":"block","reason":"Anything for the diary?"}'`)
 		w.loop(editingSpec)
 		w.script(agent, say("Half done.\nBLOCKED: I need leave to empty the carts table."), shell("ls"), say("Nothing for the diary."))
 		w.says(exitAtGate, "run greet --checker lenient --maker "+agent, "The maker asks: I need leave to empty the carts table.")
