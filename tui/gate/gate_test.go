@@ -127,7 +127,7 @@ func TestOnlyAReviewCanBeApproved(t *testing.T) {
 		state.Gate{Kind: "newer", Snapshot: "snap1"}:                stuck,
 		state.Ended{Status: state.NoPass, Limit: state.OutOfRounds}: "+ more rounds, b keep on a branch",
 		state.Ended{Status: state.NoPass, Limit: state.OutOfBudget}: "+ new budget, b keep on a branch",
-		state.Ended{Status: state.NoPass, Limit: state.Conflict}:    "q back",
+		state.Ended{Status: state.NoPass, Limit: state.Conflict}:    "m have it merged, q later",
 		state.Ended{Status: state.Accepted}:                         "q back",
 	} {
 		m := open(nil, event)
