@@ -98,6 +98,8 @@ func (e *Engine) takeRequests() error {
 			if !slices.ContainsFunc(e.run.Notes, func(n state.Note) bool { return n.ID == request.ID }) {
 				err = e.record(state.Noted{ID: request.ID, Text: request.Text})
 			}
+		case state.AskWaive:
+			err = e.write(state.Decided{Action: state.Waive, Failure: request.Text})
 		case state.AskPause, state.AskStop:
 			err = e.record(state.PauseAsked{})
 			e.pauseChildren()

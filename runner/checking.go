@@ -34,7 +34,11 @@ func (e *Engine) check(ctx context.Context) error {
 		return e.record(state.Checked{Results: e.run.Baseline.Results}) // the tree is still the baseline's
 	}
 	checked, err := e.checkSnapshot(ctx, e.site, e.run.Tip, e.run.Checks())
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	flaky, err := e.flakyBefore(ctx, checked)
+	if checked.Flags = append(checked.Flags, flaky...); err == nil {
 		err = e.record(checked)
 	}
 	if err != nil || len(e.run.Rounds) != 1 {
@@ -70,7 +74,12 @@ func (e *Engine) checkSnapshot(ctx context.Context, w *workspace.Workspace, snap
 	if err != nil {
 		return checked, err
 	}
-	checked.Results, err = e.runChecks(ctx, view.Together, w.Place(e.run.ID, e.run.Spec.Timeouts.Check), list)
+	run := func(list []specs.Check) ([]state.CheckResult, error) {
+		return e.runChecks(ctx, view.Together, w.Place(e.run.ID, e.run.Spec.Timeouts.Check), list)
+	}
+	if checked.Results, err = run(list); err == nil {
+		checked.Flags, err = e.rerunNewFailures(snapshot, list, checked.Results, run)
+	}
 	if err = cmp.Or(err, view.Close(ctx)); err != nil {
 		return checked, err
 	}
@@ -81,7 +90,10 @@ func (e *Engine) checkSnapshot(ctx context.Context, w *workspace.Workspace, snap
 	if err != nil {
 		return checked, err
 	}
-	checked.Flags, checked.Skipped = doubtFlags(checked.Results), after.Hidden
+	if e.run.Baseline != nil {
+		checked.Results = e.run.MarkWaived(checked.Results)
+	}
+	checked.Flags, checked.Skipped = append(checked.Flags, doubtFlags(checked.Results)...), after.Hidden
 	for _, skipped := range after.Skipped {
 		checked.Skipped = append(checked.Skipped, skipped.Path)
 	}

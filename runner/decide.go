@@ -22,13 +22,18 @@ type Decision struct {
 	Action   state.Action
 	Snapshot string // what the person was shown; empty for whatever is at the gate
 	Note     string
-	Finding  string
+	Finding  string // to waive; or the name of a test or check that failed before the run
 	Land     git.LandMode
 	Force    bool // land without checking the merged tree
 }
 
 // Decide records a decision. Drive then acts on it.
 func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
+	if run, err := p.Store.Load(id); err == nil && d.Action == state.Waive && waivesOld(run, d.Finding) && guard.InChat(os.Getenv) == "" {
+		if taken, err := p.request(ctx, id, state.AskWaive, d.Finding); taken || err != nil {
+			return err
+		}
+	}
 	s, err := p.open(ctx, id)
 	if err != nil {
 		return err
@@ -46,6 +51,8 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 		return refuse("run %s closes a transaction, so approving it merges; --land cannot change that", id)
 	case d.Force && cmp.Or(d.Land, s.run.Land) == git.LandPR:
 		return refuse("a transaction always checks the tree that it merges, so --force cannot go with it")
+	case d.Action == state.Waive && waivesOld(s.run, d.Finding):
+		return s.waiveOld(ctx, d.Finding)
 	case d.Action == state.Waive && (gate != nil || s.run.Status == state.NoPass):
 		return s.waive(ctx, d.Finding)
 	case gate == nil:
@@ -102,7 +109,10 @@ func (s *session) waive(ctx context.Context, finding string) error {
 		for _, each := range s.run.Ledger.In(state.Open) {
 			open = append(open, each.ID)
 		}
-		if len(open) == 0 {
+		if old := s.run.OldFailures(); len(old) > 0 {
+			return refuse("%q is no open finding, and did not fail before the run; you can waive %s, or %s for every old failure",
+				finding, text.Few(append(open, state.OldFailureNames(old)...)), state.EveryOldFailure)
+		} else if len(open) == 0 {
 			return refuse("run %s has no open finding to waive", s.run.ID)
 		}
 		return refuse("%q is not an open finding; the open ones are [%s]", finding, strings.Join(open, ", "))

@@ -79,7 +79,7 @@ func (Review) Next(run *state.Run) Step {
 		return Step{Event: betweenRounds(run)}
 	case round.Made == nil:
 		return Step{Phase: state.PhaseMaker}
-	case round.Made.Question != "":
+	case round.Made.Question != "" && !asksOnlyOfOld(run, round):
 		return Step{Event: gate(run, state.Question, "The maker asks: "+round.Made.Question)}
 	}
 	return afterMaker(run, round)
@@ -91,9 +91,11 @@ func afterMaker(run *state.Run, round *state.Round) Step {
 	// In the last round the checker is called even for failed work, if that is its one chance to see a note.
 	owed := canAsk && round.Number >= run.MaxRounds &&
 		slices.ContainsFunc(run.Notes, func(n state.Note) bool { return n.ToMaker && !n.ToChecker })
-	switch {
+	switch waive := askToWaive(run, round); {
 	case answer.Needs != "":
 		return Step{Phase: answer.Needs}
+	case waive != "":
+		return Step{Event: gate(run, state.Stalled, waive)}
 	case owed:
 		return Step{Phase: state.PhaseChecker}
 	case answer.Asks != "":

@@ -33,6 +33,7 @@ type brief struct {
 	Notes               []state.Note
 	Checks              []checkBrief
 	ChecksOn            string
+	Old                 []string // the failures from before the run that still stand, and are not waived
 	Ledger              state.Ledger
 	Message             string   // the maker's final message; for an L1 maker, its last one
 	Earlier             []string // the maker's digest of earlier rounds
@@ -102,6 +103,11 @@ func briefFor(run *state.Run, role state.Role) brief {
 		b.Message = result.Made.Message
 	}
 	if role == state.Maker {
+		old := run.OldFailures()
+		if result != nil && result.Checked {
+			old, _ = run.OldFailuresIn(result.Checks)
+		}
+		b.Old = capNames(state.OldFailureNames(old))
 		closed := run.Rounds[:max(0, len(run.Rounds)-1)]
 		for _, round := range closed[min(len(closed), max(first, len(closed)-earlierRounds)):] {
 			b.Earlier = append(b.Earlier, digestOf(run, round))

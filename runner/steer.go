@@ -47,7 +47,7 @@ func (p *Project) request(ctx context.Context, id string, kind state.RequestKind
 // dropStalePauses forgets those that were left for a process which ended before it took them.
 func (s *session) dropStalePauses() {
 	for _, request := range s.Store.Requests(s.run.ID) {
-		if request.Kind != state.AskNote {
+		if request.Kind == state.AskPause || request.Kind == state.AskStop {
 			s.Store.Remove(s.run.ID, request.ID)
 		}
 	}

@@ -65,6 +65,7 @@ func (c *Config) overlay(root Node) {
 		set("checks", &c.Checks, Node.checks),
 		set("setup", &c.Setup, Node.command),
 		set("copy", &c.Copy, Node.globs),
+		set("knownFailures", &c.KnownFailures, Node.sentences),
 		set("notify", &c.Notify, Node.command),
 		Key{"agents", c.addAgents},
 		set("prove", &c.Prove, Node.Bool),

@@ -59,6 +59,7 @@ func (doc *document) spec() (Spec, error) {
 			set("scope", &s.Scope, Node.globs),
 			scalar("redFirst", &s.RedFirst, parseBool),
 			Key{"prove", func(n Node) { s.Prove = new(n.Bool()) }},
+			set("knownFailures", &s.KnownFailures, Node.sentences),
 			set("ask", &s.Ask, Node.Prose),
 			set("budget", &s.Budget, Node.Budget),
 			Key{"timeouts", func(n Node) {

@@ -39,6 +39,7 @@ func settings(s Spec) []setting {
 		{"recall", "How much of past attempts the maker is shown.", recallNode(s.Scoring)},
 		{"redFirst", "The new tests must fail on the old code.", flagNode(s.RedFirst, false)},
 		{"prove", "The checker may run any command, even at L1.", choiceNode(s.Prove)},
+		{"knownFailures", "Tests or checks that failed before the run and may go on failing; baseline is all.", listNode(s.KnownFailures)},
 		{"protect", "A change to these paths is flagged.", listNode(s.Protect)},
 		{"scope", "A change outside these paths is flagged.", listNode(s.Scope)},
 		{"budget", "Caps on the whole run: usd, tokens, time, quota.", budgetNode(s.Budget)},

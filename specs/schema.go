@@ -115,7 +115,8 @@ func specShape() shape {
 		"maxRounds": whole(1, mostRounds).usually(usual.MaxRounds),
 		"maker":     agent, "checker": agent, "fallback": agent,
 		"checks": checksShape(), "target": share(), "redFirst": yesNo(), "protect": oneOrMore(words()), "scope": oneOrMore(words()),
-		"prove": yesNo(),
+		"prove":         yesNo(),
+		"knownFailures": oneOrMore(words()),
 		"breaker": either(yesNo(), object(keys{
 			"halfOpen":   whole(1, mostRounds).usually(scoring.Breaker.HalfOpen).about("Attempts with no gain before the breaker is half-open."),
 			"noProgress": whole(1, mostRounds).usually(scoring.Breaker.NoProgress).about("Attempts with no gain before the loop gives up."),
@@ -178,13 +179,14 @@ func configShape() shape {
 		"prompt":  choice("stdin", string(PromptArgument), string(PromptFile)).usually("stdin").about("How it takes the prompt."),
 	}, "command")
 	return object(keys{
-		"checks":  checksShape().about("Run each round, for every spec that has no checks of its own."),
-		"setup":   words().about("Run in a new workspace, and again when a lock file changes."),
-		"copy":    oneOrMore(words()).about("Files that git ignores and the checks need."),
-		"notify":  words().about("Run at a gate, a pause and the end, with the event as JSON on stdin."),
-		"agents":  shape{Type: "object", Others: either(agent, command)}.about("Custom agents, by name."),
-		"reflect": yesNo().usually(true).about("Have an agent review each finished run, in one call, when there is a vault."),
-		"prove":   yesNo().about("The checker may run any command, even at L1, unless the spec says otherwise."),
-		"theme":   choice(defaultTheme, "light", "dark").usually(defaultTheme).about("The colours of the screens."),
+		"checks":        checksShape().about("Run each round, for every spec that has no checks of its own."),
+		"setup":         words().about("Run in a new workspace, and again when a lock file changes."),
+		"copy":          oneOrMore(words()).about("Files that git ignores and the checks need."),
+		"knownFailures": oneOrMore(words()).about("Tests or checks that failed before a run and may go on failing; baseline is all."),
+		"notify":        words().about("Run at a gate, a pause and the end, with the event as JSON on stdin."),
+		"agents":        shape{Type: "object", Others: either(agent, command)}.about("Custom agents, by name."),
+		"reflect":       yesNo().usually(true).about("Have an agent review each finished run, in one call, when there is a vault."),
+		"prove":         yesNo().about("The checker may run any command, even at L1, unless the spec says otherwise."),
+		"theme":         choice(defaultTheme, "light", "dark").usually(defaultTheme).about("The colours of the screens."),
 	})
 }

@@ -25,25 +25,26 @@ type Spec struct {
 	Slug string `json:"slug"`
 	Path string `json:"path,omitempty"` // empty for a preset
 
-	Goal      string   `json:"goal"`
-	Rules     []string `json:"rules,omitempty"`
-	Inputs    []string `json:"inputs,omitempty"`
-	Autonomy  Level    `json:"autonomy"`
-	HumanGate bool     `json:"humanGate"`
-	MaxRounds int      `json:"maxRounds"`
-	Maker     string   `json:"maker,omitempty"`
-	Checker   string   `json:"checker,omitempty"`
-	Fallback  string   `json:"fallback,omitempty"` // takes over a role whose agent is out of quota or unavailable
-	Checks    []Check  `json:"checks"`             // nil when left out, empty for "no checks"
-	Protect   []string `json:"protect,omitempty"`
-	Scope     []string `json:"scope,omitempty"`
-	RedFirst  bool     `json:"redFirst,omitempty"` // the new tests must fail on the old code
-	Prove     *bool    `json:"prove,omitempty"`    // the checker may run any command; nil leaves it to the config
-	Ask       string   `json:"ask,omitempty"`      // the question that --task answers
-	Budget    Budget   `json:"budget,omitzero"`
-	Timeouts  Timeouts `json:"timeouts"`
-	Scoring   Scoring  `json:"scoring,omitzero"`
-	Measured  bool     `json:"measured,omitempty"` // set by a policy with an evaluator of its own, never by a file
+	Goal          string   `json:"goal"`
+	Rules         []string `json:"rules,omitempty"`
+	Inputs        []string `json:"inputs,omitempty"`
+	Autonomy      Level    `json:"autonomy"`
+	HumanGate     bool     `json:"humanGate"`
+	MaxRounds     int      `json:"maxRounds"`
+	Maker         string   `json:"maker,omitempty"`
+	Checker       string   `json:"checker,omitempty"`
+	Fallback      string   `json:"fallback,omitempty"` // takes over a role whose agent is out of quota or unavailable
+	Checks        []Check  `json:"checks"`             // nil when left out, empty for "no checks"
+	Protect       []string `json:"protect,omitempty"`
+	Scope         []string `json:"scope,omitempty"`
+	RedFirst      bool     `json:"redFirst,omitempty"`      // the new tests must fail on the old code
+	Prove         *bool    `json:"prove,omitempty"`         // the checker may run any command; nil leaves it to the config
+	KnownFailures []string `json:"knownFailures,omitempty"` // tests and checks that may go on failing, or "baseline" for all
+	Ask           string   `json:"ask,omitempty"`           // the question that --task answers
+	Budget        Budget   `json:"budget,omitzero"`
+	Timeouts      Timeouts `json:"timeouts"`
+	Scoring       Scoring  `json:"scoring,omitzero"`
+	Measured      bool     `json:"measured,omitempty"` // set by a policy with an evaluator of its own, never by a file
 
 	Warnings []string `json:"-"` // about the file that it was read from
 }
@@ -83,8 +84,9 @@ type Config struct {
 	Agents map[string]CustomAgent `json:"agents,omitempty"`
 	Theme  string                 `json:"theme,omitempty"` // auto, light or dark
 
-	NoReflect bool `json:"noReflect,omitempty"` // written as "reflect: false"
-	Prove     bool `json:"prove,omitempty"`
+	KnownFailures []string `json:"knownFailures,omitempty"` // added to the spec's
+	NoReflect     bool     `json:"noReflect,omitempty"`     // written as "reflect: false"
+	Prove         bool     `json:"prove,omitempty"`
 }
 
 // CustomAgent is a command that takes a prompt and prints its reply.

@@ -20,7 +20,7 @@ func (r *Run) Apply(e Event) {
 // byPerson picks out the events that may follow a crash by days, so the time before them is not work.
 func byPerson(p Payload) bool {
 	switch p := p.(type) {
-	case Extended, Noted, Branched, Leased, Edited:
+	case Extended, Noted, Decided, Branched, Leased, Edited:
 		return true
 	case Ended:
 		return p.Status == Abandoned
@@ -191,6 +191,8 @@ func (e Decided) apply(r *Run, _ time.Time) {
 	case Waive:
 		if entry := r.Ledger.Find(e.Finding); entry != nil {
 			entry.State = Waived
+		} else if e.Failure != "" {
+			r.waiveFailure(e.Failure)
 		}
 	case Approve:
 		r.Approved, r.Forced = r.Gate == nil || r.Gate.Kind != Checkpoint, e.Force

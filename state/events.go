@@ -241,8 +241,9 @@ type Decided struct {
 	Action  Action       `json:"action"`
 	Note    string       `json:"note,omitempty"`
 	Finding string       `json:"finding,omitempty"`
-	Land    git.LandMode `json:"land,omitempty"`  // replaces the run's landing mode
-	Force   bool         `json:"force,omitempty"` // land without checking the merged tree
+	Failure string       `json:"failure,omitempty"` // the old failure that is waived
+	Land    git.LandMode `json:"land,omitempty"`    // replaces the run's landing mode
+	Force   bool         `json:"force,omitempty"`   // land without checking the merged tree
 }
 
 // Noted is a steering note.

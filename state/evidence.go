@@ -20,6 +20,7 @@ type CheckResult struct {
 	Score    *Score        `json:"score,omitempty"`
 	Digest   string        `json:"digest,omitempty"` // of a failure; the same when it fails in the same way
 	Doubts   []string      `json:"doubts,omitempty"` // why it may have tested other code than the snapshot's
+	Waived   bool          `json:"waived,omitempty"` // all that fails in it is old, and a person has waived that
 	Tests    *Tests        `json:"tests,omitempty"`  // nil where there is only an exit code
 }
 
@@ -35,6 +36,8 @@ func (c CheckResult) Outcome() string {
 		return fmt.Sprintf("failed, scoring %s (%s)", Points(c.Score.Value), c.Score.Summary)
 	case c.Passed:
 		return "passed"
+	case c.Waived:
+		return "failed only as before the run, which is waived"
 	case c.TimedOut:
 		return "timed out"
 	case c.HeldOut:
@@ -43,11 +46,11 @@ func (c CheckResult) Outcome() string {
 	return fmt.Sprintf("failed (exit %d)", c.ExitCode)
 }
 
-// Red names the required checks that did not pass.
+// Red names the required checks that did not pass, and are not waived.
 func Red(results []CheckResult) []string {
 	var names []string
 	for _, result := range results {
-		if !result.Passed && !result.Optional {
+		if !result.Passed && !result.Optional && !result.Waived {
 			names = append(names, result.Name)
 		}
 	}

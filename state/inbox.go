@@ -18,6 +18,7 @@ type RequestKind string
 // The kinds of request.
 const (
 	AskNote  RequestKind = "note"
+	AskWaive RequestKind = "waive" // an old failure
 	AskPause RequestKind = "pause" // when the phase ends
 	AskStop  RequestKind = "stop"  // now
 )

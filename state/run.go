@@ -81,19 +81,20 @@ type Run struct {
 	Notices      []string
 	RunningCheck string
 
-	Baseline  *Checked
-	Focus     *Focus        // set while the run is on one piece of its work
-	Standard  []CheckResult // what scores are held against: the baseline's results, unless Rebased
-	Rounds    []Round
-	Calls     []Call
-	Ledger    Ledger
-	Notes     []Note
-	Marks     []Marked
-	Tip       string                // the newest snapshot, unfinished work included
-	Salvaged  int                   // the last call whose unfinished work is in Tip
-	Litter    []string              // paths that the checks write
-	HandEdits []string              // paths that changed while no agent was at work
-	Children  map[string]ChildSpent // by run
+	Baseline       *Checked
+	Focus          *Focus        // set while the run is on one piece of its work
+	Standard       []CheckResult // what scores are held against: the baseline's results, unless Rebased
+	Rounds         []Round
+	Calls          []Call
+	Ledger         Ledger
+	Notes          []Note
+	Marks          []Marked
+	Tip            string                // the newest snapshot, unfinished work included
+	Salvaged       int                   // the last call whose unfinished work is in Tip
+	Litter         []string              // paths that the checks write
+	HandEdits      []string              // paths that changed while no agent was at work
+	WaivedFailures []string              // as the user named them
+	Children       map[string]ChildSpent // by run
 
 	Gate         *Gate    // set while Status is AtGate
 	LastLooked   string   // the snapshot at the gate where a person last decided

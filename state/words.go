@@ -46,7 +46,7 @@ func (d Decided) String() string {
 		}
 		return "Approved"
 	case Waive:
-		return "Waived " + d.Finding
+		return "Waived " + d.Finding + d.Failure
 	}
 	return "Rejected: " + d.Note
 }

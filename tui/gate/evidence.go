@@ -282,24 +282,38 @@ func (m *Model) findingMark(entry state.Entry) string {
 // findings lists the ledger with the open entries first, so that their starts are in the order of waivable.
 func (m *Model) findings(width int) (rows []string, starts []int) {
 	t, s, ledger := m.theme, &layout.Sheet{Width: width}, m.run.Ledger
-	if len(ledger) == 0 {
+	old := m.oldFailures()
+	if len(ledger)+len(old) == 0 {
 		return []string{t.Muted.Render("The checker has raised no finding.")}, nil
 	}
-	for _, entry := range slices.Concat(ledger.In(state.Open), ledger.In(state.Waived), ledger.In(state.Fixed)) {
-		id := text.Line(entry.ID)
-		if entry.ID == m.chosen() {
-			id = t.Selected.Render(theme.Cursor + " " + id + " ")
+	begin := func(mark, id, about string) {
+		if id == m.chosen() {
+			id = t.Selected.Render(theme.Cursor + " " + text.Line(id) + " ")
 		} else {
-			id = t.Bold.Render(id)
+			id = t.Bold.Render(text.Line(id))
 		}
 		s.Gap()
 		starts = append(starts, len(s.Rows))
-		s.Rows = append(s.Rows, m.findingMark(entry)+" "+id+"  "+text.Line(join(entry.State, entry.Severity, entry.Place())))
-		for _, argument := range entry.Arguments {
-			s.Add(t.Muted, "  ", fmt.Sprintf("%s, round %d", argument.Role, argument.Round))
-			s.Add(t.Text, "    ", argument.Text)
+		s.Rows = append(s.Rows, mark+" "+id+"  "+text.Line(about))
+	}
+	list := func(entries state.Ledger) {
+		for _, entry := range entries {
+			begin(m.findingMark(entry), entry.ID, join(entry.State, entry.Severity, entry.Place()))
+			for _, argument := range entry.Arguments {
+				s.Add(t.Muted, "  ", fmt.Sprintf("%s, round %d", argument.Role, argument.Round))
+				s.Add(t.Text, "    ", argument.Text)
+			}
 		}
 	}
+	list(ledger.In(state.Open))
+	for _, name := range old {
+		if name == state.EveryOldFailure {
+			begin(t.Mark(false), name, "all that failed before the run")
+		} else {
+			begin(t.Mark(false), name, "failed before the run too")
+		}
+	}
+	list(slices.Concat(ledger.In(state.Waived), ledger.In(state.Fixed)))
 	return s.Rows, starts
 }
 

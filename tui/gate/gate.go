@@ -198,7 +198,24 @@ func (m *Model) result() *state.Round {
 }
 
 func (m *Model) waivable() state.Ledger {
-	return m.run.Ledger.In(state.Open)
+	open := m.run.Ledger.In(state.Open)
+	for _, name := range m.oldFailures() {
+		open = append(open, state.Entry{Finding: state.Finding{ID: name}})
+	}
+	return open
+}
+
+// oldFailures names those that still stand, and first all of them together.
+func (m *Model) oldFailures() []string {
+	round := m.run.Current()
+	if round == nil {
+		return nil
+	}
+	old, _ := m.run.OldFailuresIn(round.Checks)
+	if len(old) > 1 {
+		return append([]string{state.EveryOldFailure}, state.OldFailureNames(old)...)
+	}
+	return state.OldFailureNames(old)
 }
 
 // Update returns a choice, or nil.

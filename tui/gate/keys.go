@@ -5,7 +5,7 @@ import "loopgate/tui/keys"
 var (
 	approveKey = keys.Binding{Keys: []string{"a"}, Short: "approve", Help: "Approve the snapshot shown, and land it"}
 	rejectKey  = keys.Binding{Keys: []string{"r"}, Short: "reject", Help: "Reject with a note, which becomes a rule; or reply to a question or a stall"}
-	waiveKey   = keys.Binding{Keys: []string{"w"}, Short: "waive", Help: "Choose an open finding and waive it for the rest of the run"}
+	waiveKey   = keys.Binding{Keys: []string{"w"}, Short: "waive", Help: "Choose an open finding or an old failure, and waive it for the rest of the run"}
 	editKey    = keys.Binding{Keys: []string{"e"}, Short: "edit", Help: "Open the workspace, or a plan's list, in $VISUAL or $EDITOR; an edit is checked again"}
 	editFile   = keys.Binding{Keys: []string{"E"}, Short: "edit file", Help: "The same, for the file at the top of the diff"}
 	moreKey    = keys.Binding{Keys: []string{"+"}, Short: "more rounds", Help: "Give a run with no pass more rounds, or a new budget"}

@@ -110,12 +110,17 @@ func nextSteps(run *state.Run, labels runner.Labels) []string {
 		return append(steps, "approve RUN", `reject RUN -m "what to change"`)
 	case run.Gate != nil && len(run.Ledger.Blockers()) > 0:
 		return append(steps, `reject RUN -m "your reply"`, "waive RUN "+run.Ledger.Blockers()[0].ID, "abandon RUN")
+	case run.Gate != nil && onlyOldFail(run):
+		return append(steps, "waive RUN "+state.EveryOldFailure, `reject RUN -m "your reply"`, "abandon RUN")
 	case run.Gate != nil:
 		return append(steps, `reject RUN -m "your reply"`, "abandon RUN")
 	case run.Landed && run.Land == git.LandPR:
 		return nil
 	case run.Landed && !run.Undone:
 		return []string{"undo RUN, to take it back"}
+	}
+	if run.Status == state.NoPass && onlyOldFail(run) {
+		steps = append(steps, "waive RUN "+state.EveryOldFailure+", if what failed before the run may stay")
 	}
 	steps = append(steps, labels.GoOn...)
 	if run.Unlanded() {
@@ -197,4 +202,11 @@ func (a *App) ReportFiles(report install.Report, err error) error {
 		a.Say("note: %s", note)
 	}
 	return err
+}
+
+func onlyOldFail(run *state.Run) (alone bool) {
+	if round := run.Current(); round != nil {
+		_, alone = run.OldFailuresIn(round.Checks)
+	}
+	return alone
 }

@@ -123,6 +123,7 @@ func Required(run *state.Run) []specs.Check {
 const (
 	noEvidence = "no-evidence"
 	handEdit   = "hand-edit"
+	oldFailure = "old-failure"
 )
 
 // Doubts are the reasons for which a person has to look at a round's work, however well it did.
@@ -136,7 +137,19 @@ func Doubts(run *state.Run, round *state.Round) []state.Flag {
 	if len(run.HandEdits) > 0 {
 		doubts = append(doubts, state.Flag{Kind: handEdit, Text: text.Few(run.HandEdits) + " changed while no agent was at work"})
 	}
+	if names := waived(round); len(names) > 0 {
+		doubts = append(doubts, state.Flag{Kind: oldFailure, Text: text.Few(names) + " still fails as it did before the run"})
+	}
 	return doubts
+}
+
+func waived(round *state.Round) (checks []string) {
+	for _, result := range round.Checks {
+		if result.Waived {
+			checks = append(checks, result.Name)
+		}
+	}
+	return checks
 }
 
 // HasEvidence reports whether the checker said what it saw, and not only whether the rule is met.
@@ -150,7 +163,9 @@ func (a Answer) Remarks() (remarks string) {
 		case noEvidence:
 			rules++
 		case handEdit:
-			remarks = fmt.Sprintf(" Not all of it is the maker's: %s.", doubt.Text)
+			remarks += fmt.Sprintf(" Not all of it is the maker's: %s.", doubt.Text)
+		case oldFailure:
+			remarks += fmt.Sprintf(" The check %s.", doubt.Text)
 		default:
 			flags++
 		}
@@ -181,6 +196,7 @@ func exemptions(run *state.Run, round *state.Round) (all []state.Exemption) {
 	for _, entry := range run.Ledger.In(state.Waived) {
 		add(true, "waiver", "you waived "+entry.ID)
 	}
+	add(len(waived(round)) > 0, "waiver", "you waived what failed before the run in "+text.Few(waived(round)))
 	add(len(round.Excused) > 0 && isTransaction(run), "accepted before", "you have accepted these flags for the same commits")
 	add(run.Forced, "forced", "you had it land without checking the merged tree")
 	return all
