@@ -109,13 +109,14 @@ func (s *session) waive(ctx context.Context, finding string) error {
 		for _, each := range s.run.Ledger.In(state.Open) {
 			open = append(open, each.ID)
 		}
-		if old := s.run.OldFailures(); len(old) > 0 {
-			return refuse("%q is no open finding, and did not fail before the run; you can waive %s, or %s for every old failure",
-				finding, text.Few(append(open, state.OldFailureNames(old)...)), state.EveryOldFailure)
-		} else if len(open) == 0 {
-			return refuse("run %s has no open finding to waive", s.run.ID)
+		hint := ""
+		if old := state.OldFailureNames(s.run.OldFailures()); len(old) > 0 {
+			hint = "; of what failed before the run, you can waive " + text.Few(old) + ", or all as " + state.EveryOldFailure
 		}
-		return refuse("%q is not an open finding; the open ones are [%s]", finding, strings.Join(open, ", "))
+		if len(open) == 0 {
+			return refuse("run %s has no open finding to waive%s", s.run.ID, hint)
+		}
+		return refuse("%q is not an open finding; the open ones are [%s]%s", finding, strings.Join(open, ", "), hint)
 	}
 	if err := s.record(state.Decided{Action: state.Waive, Finding: entry.ID}); err != nil {
 		return err

@@ -87,7 +87,7 @@ func argumentOffer(command *cobra.Command, position int) (_ offer, files bool) {
 		return slugs, false
 	case word == "RUN":
 		return runs, path == "watch" // which also replays a folder
-	case word == "FINDING":
+	case word == "NAME" && path == "waive":
 		return findings, false
 	case word == strings.ToLower(word):
 		return oneOf(strings.Split(word, "|")...), false
@@ -199,6 +199,12 @@ func findings(r request) (list []string) {
 	if run, err := r.store.Load(ids[at]); err == nil {
 		for _, entry := range run.Ledger.In(state.Open) {
 			list = append(list, entry.ID+"\t"+entry.Text)
+		}
+		if round := run.Current(); round != nil {
+			old, _ := run.OldFailuresIn(round.Checks)
+			for _, name := range state.OldFailureNames(old) {
+				list = append(list, name+"\tfailed before the run")
+			}
 		}
 	}
 	return list
