@@ -196,6 +196,7 @@ func ShowConfig(c Config) []byte {
 	}
 	return []byte(yamlText(mappingNode(0,
 		pair{"checks", checksNode(c.Checks)}, pair{"setup", textNode(c.Setup)}, pair{"copy", listNode(c.Copy)},
+		pair{"knownFailures", listNode(c.KnownFailures)},
 		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"reflect", flagNode(!c.NoReflect, true)},
 		pair{"prove", flagNode(c.Prove, false)},
 		pair{"theme", textNode(cmp.Or(c.Theme, defaultTheme))})))
