@@ -86,7 +86,7 @@ func (e *Engine) Isolate(ctx context.Context, snapshot string, check specs.Check
 		}
 	}
 	place := e.site.Place(e.run.ID, e.run.Spec.Timeouts.Check)
-	place.Memory, place.Stdout = memory, stdout
+	place.Memory, place.Stdout, place.Script = memory, stdout, nil
 	return only(e.runChecks(ctx, checks.Together, place, []specs.Check{check}))
 }
 

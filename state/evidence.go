@@ -42,8 +42,15 @@ func (c CheckResult) Outcome() string {
 		return "timed out"
 	case c.HeldOut:
 		return "failed (held out)"
+	case c.FailsSilently():
+		return fmt.Sprintf("failed (exit 0, but %s failed)", Plural(c.Tests.Failed, "test"))
 	}
 	return fmt.Sprintf("failed (exit %d)", c.ExitCode)
+}
+
+// FailsSilently reports a check that exited 0 although one of its tests failed.
+func (c CheckResult) FailsSilently() bool {
+	return c.ExitCode == 0 && c.Tests != nil && c.Tests.Failed > 0
 }
 
 // Red names the required checks that did not pass, and are not waived.

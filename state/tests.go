@@ -3,6 +3,8 @@ package state
 import (
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // TestOutcome is how one test ended.
@@ -26,6 +28,23 @@ type Test struct {
 	Broken bool `json:"broken,omitempty"`
 }
 
+// Title is the end of the name, without the package, file, class or group.
+func (t Test) Title() string {
+	name, _, _ := strings.Cut(t.Name, "[")
+	for _, separator := range []string{" > ", "::", " ", "."} {
+		if at := strings.LastIndex(name, separator); at >= 0 {
+			return t.Name[at+len(separator):]
+		}
+	}
+	return t.Name
+}
+
+// Cause is the first line of the message.
+func (t Test) Cause() string {
+	cause, _, _ := strings.Cut(t.Message, "\n")
+	return text.Head(cause, 200)
+}
+
 // Tests is what a check reported about each of its tests.
 type Tests struct {
 	Passed  int `json:"passed"`
@@ -33,6 +52,8 @@ type Tests struct {
 	Skipped int `json:"skipped"`
 	// List has the failures first. The journal keeps only the start of a long one: see Whole.
 	List []Test `json:"list,omitempty"`
+	// Partial means that the runner counted tests which it did not name. Its failures are all named.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // NewTests counts a list of tests, and puts its failures first.
@@ -53,7 +74,9 @@ func NewTests(list []Test) *Tests {
 
 // Whole reports whether List has every test. In the engine it does for a result that has just come in, for the
 // baseline and for the newest rounds.
-func (t *Tests) Whole() bool { return t != nil && len(t.List) == t.Passed+t.Failed+t.Skipped }
+func (t *Tests) Whole() bool {
+	return t != nil && !t.Partial && len(t.List) == t.Passed+t.Failed+t.Skipped
+}
 
 // Failures lists the tests that failed. Where the list is not Whole, they may be fewer than Failed.
 func (t *Tests) Failures() []Test {
@@ -90,7 +113,7 @@ func CompareTests(before, after *Tests) (c TestChanges) {
 	if after != nil {
 		for _, test := range after.List {
 			old, known := was[test.Name]
-			if !known && !test.Broken {
+			if !known && !test.Broken && (before == nil || !before.Partial) {
 				c.New = append(c.New, test)
 			}
 			switch {
@@ -108,7 +131,11 @@ func CompareTests(before, after *Tests) (c TestChanges) {
 	}
 	if before != nil {
 		for _, test := range before.List {
-			if _, there := now[test.Name]; !there && test.Outcome != TestSkipped && !test.Broken {
+			switch _, there := now[test.Name]; {
+			case there || test.Outcome == TestSkipped || test.Broken:
+			case before.Partial && after != nil && after.Partial && test.Outcome == TestFailed:
+				c.NewlyPassing = append(c.NewlyPassing, Test{Name: test.Name, Outcome: TestPassed})
+			default:
 				c.Gone = append(c.Gone, test)
 			}
 		}

@@ -25,8 +25,13 @@ type capture struct {
 	dir, pattern string
 	private      string // a new folder, so nothing can be lying in wait there
 	before       map[string]fs.FileInfo
-	stdout       bytes.Buffer
-	overflowed   bool
+	stdout       printed
+}
+
+// printed keeps a command's output, unless that outgrows a report.
+type printed struct {
+	bytes      []byte
+	overflowed bool
 }
 
 // evidence is what a command left to be read.
@@ -43,20 +48,25 @@ func newCapture(command *proc.Command, pattern string) (*capture, error) {
 	}
 	c := &capture{dir: command.Dir, pattern: pattern, private: private}
 	c.before = c.matches()
-	command.Stdout = c
+	command.Stdout = &c.stdout
 	command.Env = append(command.Env, "LOOPGATE_REPORT="+filepath.Join(private, "report"))
+	letWrite(command, private)
+	return c, nil
+}
+
+func letWrite(command *proc.Command, folder string) {
 	if command.Confine != nil {
 		confine := *command.Confine
-		confine.Writable, command.Confine = append(slices.Clone(confine.Writable), private), &confine
+		confine.Writable = append(slices.Clone(confine.Writable), folder)
+		command.Confine = &confine
 	}
-	return c, nil
 }
 
 func (c *capture) close() { _ = os.RemoveAll(c.private) }
 
-func (c *capture) Write(p []byte) (int, error) {
-	if c.overflowed = c.overflowed || c.stdout.Len()+len(p) > largestReport; !c.overflowed {
-		c.stdout.Write(p)
+func (o *printed) Write(p []byte) (int, error) {
+	if o.overflowed = o.overflowed || len(o.bytes)+len(p) > largestReport; !o.overflowed {
+		o.bytes = append(o.bytes, p...)
 	}
 	return len(p), nil
 }
@@ -76,11 +86,11 @@ func (c *capture) matches() map[string]fs.FileInfo {
 }
 
 func (c *capture) collect() evidence {
-	e := evidence{stdout: c.stdout.Bytes()}
+	e := evidence{stdout: c.stdout.bytes}
 	if c.pattern != "" {
 		e.report, e.err = c.written()
 	} else if e.report, e.err = readReport(c.private, "report", largestReport); errors.Is(e.err, fs.ErrNotExist) {
-		if e.report, e.err = e.stdout, nil; c.overflowed {
+		if e.report, e.err = e.stdout, nil; c.stdout.overflowed {
 			e.err = errTooLarge
 		}
 	}

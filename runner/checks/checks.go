@@ -36,6 +36,8 @@ type Place struct {
 	Memory   int64               // the most bytes of data for each process, where the system enforces that; zero is no limit
 
 	Route func(specs.Check) (*reroute.Route, error) // leads a check away from the checkout; nil runs it as written
+	// Script gives a check's command with the text of the scripts that it calls. Without one, no tests are read.
+	Script func(specs.Check) string
 }
 
 // Run runs one check in a shell. A check that fails is a result; the error is for one that was cancelled or could not
@@ -54,8 +56,13 @@ func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult
 		Argv: proc.Shell(route.Command), Dir: place.Dir, Env: slices.Concat(os.Environ(), route.Env, place.Env),
 		Stdout: output, Stderr: output, Timeout: timeout, Confine: place.Confine, Hold: place.Hold,
 	}
+	tests, err := watchTests(place, check, &command)
+	if err != nil {
+		return state.CheckResult{}, fmt.Errorf("prepare the check %s: %w", check.Name, err)
+	}
+	defer tests.close()
 	if place.Stdout != nil {
-		command.Stdout = io.MultiWriter(output, place.Stdout)
+		command.Stdout = io.MultiWriter(command.Stdout, place.Stdout)
 	}
 	if place.Memory > 0 {
 		// A limit on address space would stop Go, Java and Node, which reserve far more than they use.
@@ -63,7 +70,6 @@ func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult
 	}
 	var report *capture
 	if _, reads := readers[check.Score.Reader]; reads {
-		var err error
 		if report, err = newCapture(&command, check.Score.Report); err != nil {
 			return state.CheckResult{}, fmt.Errorf("prepare the check %s: %w", check.Name, err)
 		}
@@ -82,14 +88,22 @@ func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult
 	for _, doubt := range route.Doubts() {
 		result.Doubts = append(result.Doubts, place.Secrets.Mask(text.Line(doubt)))
 	}
+	var found evidence
 	if report != nil {
-		score(&result, check.Score, report.collect(), place.Standard)
+		found = report.collect()
+	}
+	tests.settle(&result, found)
+	if report != nil {
+		score(&result, check.Score, found, place.Standard)
 		relative := strings.NewReplacer(place.Dir+"/", "").Replace // some tools give whole paths
 		tidy := func(s string) string { return text.Head(place.Secrets.Mask(text.Line(relative(s))), longestItem) }
 		result.Output, result.Score.Summary = relative(result.Output), tidy(result.Score.Summary)
 		for i, item := range result.Score.Items {
 			result.Score.Items[i] = tidy(item)
 		}
+	}
+	if result.Passed && result.FailsSilently() && !readsTests(check.Score.Reader) {
+		result.Passed = false
 	}
 	result.Output = place.Secrets.Mask(text.Clean(result.Output))
 	if result.TimedOut {

@@ -205,5 +205,11 @@ func (w *Workspace) Place(run string, timeout time.Duration) checks.Place {
 	return checks.Place{
 		Dir: w.Dir, Env: []string{"LOOPGATE_RUN=" + run, "LOOPGATE_ROLE=check"},
 		Timeout: timeout, Confine: &w.confine, Hold: w.hold, Secrets: w.Secrets, Route: w.router(),
+		Script: func(check specs.Check) string {
+			if check.Run == w.Config.Setup {
+				return ""
+			}
+			return scriptOf(w.Dir, check.Run)
+		},
 	}
 }
