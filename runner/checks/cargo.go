@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,7 +85,11 @@ func (b *cargoBinary) take(line string, s *suite) bool {
 		}
 		b.outcomes[name] = state.TestFailed
 	case b.closing && len(b.said[b.speaking]) < longestFailure && line != "" && !strings.HasPrefix(line, "note: run with"):
-		b.said[b.speaking] += line + "\n"
+		if _, place, panics := strings.Cut(line, " panicked at "); panics {
+			b.said[b.speaking] += place + " " // the reason is on the next line
+		} else {
+			b.said[b.speaking] += line + "\n"
+		}
 	case !b.closing && test != nil:
 		b.names = append(b.names, test[1])
 		b.outcomes[test[1]] = state.TestPassed // its own output may stand where the result would
@@ -98,6 +103,7 @@ func (b *cargoBinary) take(line string, s *suite) bool {
 }
 
 func (b *cargoBinary) end(s *suite) {
+	slices.Sort(b.names) // tests end in any order
 	for _, name := range b.names {
 		if outcome, known := b.outcomes[name]; known {
 			s.add(b.prefix+name, outcome, b.said[name])

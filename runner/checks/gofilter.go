@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -19,6 +21,7 @@ func init() {
 	if len(os.Args) < 3 || os.Args[1] != goFilterName {
 		return
 	}
+	signal.Ignore(syscall.SIGPIPE) // the list is finished even if the output is no longer read
 	report := io.Discard
 	if file, err := os.Create(filepath.Join(os.Args[2], reportsFolder, fmt.Sprintf("%020d-%d", time.Now().UnixNano(), os.Getpid()))); err == nil {
 		report = file
@@ -31,7 +34,8 @@ func init() {
 type goFilter struct {
 	stdout, stderr io.Writer
 	json, verbose  bool
-	local          bool                   // no package was named, so go shows what passing tests print
+	local          bool // no package was named, so go shows what passing tests print
+	failed         bool
 	logs           map[[2]string][]string // of the tests that run
 	shown          map[string][]string    // by package, if it fails
 }
@@ -76,13 +80,17 @@ func (f *goFilter) run(events io.Reader, report io.Writer) {
 			_ = list.Encode(hookLine{End: true})
 		}
 		if _ = file.Flush(); err != nil {
-			return
+			break
 		}
+	}
+	if f.failed && !f.local {
+		_, _ = io.WriteString(f.stdout, "FAIL\n")
 	}
 }
 
 func (f *goFilter) print(event goEvent) {
 	key, line := [2]string{event.Package, event.Test}, event.Output
+	f.failed = f.failed || event.Action == "fail" && event.Test == ""
 	switch {
 	case event.Action == "build-output":
 		_, _ = io.WriteString(f.stderr, line)

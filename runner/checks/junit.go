@@ -69,7 +69,11 @@ func (s *suite) count(c junitCase) {
 		if !strings.HasPrefix(cause, "failed on teardown") || len(s.failures) == 0 || s.failures[len(s.failures)-1] != name {
 			s.failed++
 			s.fail(name, cause, cmp.Or(faults[0].Text, cause))
-			s.add(name, state.TestFailed, cause+"\n"+strings.TrimPrefix(strings.TrimSpace(faults[0].Text), cause))
+			message := strings.TrimPrefix(strings.TrimSpace(faults[0].Text), cause)
+			if !strings.HasSuffix(cause, "::"+c.Name) { // PHPUnit starts with the name
+				message = cause + "\n" + message
+			}
+			s.add(name, state.TestFailed, message)
 		}
 	case c.Skipped != nil || c.Status == "notrun" || c.Status == "disabled":
 		s.skipped++

@@ -13,6 +13,7 @@ import (
 var (
 	tapPoint = text.Pattern(`^(not )?ok(?: +(\d+))?(?: +(?:- *)?(.*))?$`)
 	tapMark  = text.Pattern(`(?i)(?:^|\s)#\s*(skip\S*|todo\b|time=|in \d+ ?m?s).*$`)
+	tapNoise = text.Pattern(`^(duration_ms|type|failureType|location): |^error: \|-?$`)
 	tapPlan  = text.Pattern(`^1\.\.(\d{1,9})\s*(#.*)?$`)
 )
 
@@ -73,7 +74,7 @@ func (s *tapStream) diagnose(line, bare string) {
 	if line == s.yaml {
 		s.yaml = ""
 	} else if last := len(s.tests) - 1; last >= 0 && s.tests[last].Outcome == state.TestFailed && len(s.tests[last].Message) < longestFailure &&
-		bare != "" && !strings.HasPrefix(bare, "duration_ms:") {
+		bare != "" && !tapNoise().MatchString(bare) {
 		s.tests[last].Message += text.Head(bare, longestFailure) + "\n"
 	}
 }
