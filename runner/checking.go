@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"loopgate/internal/git"
+	"loopgate/internal/proc"
 	"loopgate/internal/text"
 	"loopgate/runner/checks"
 	"loopgate/runner/internal/workspace"
@@ -25,6 +26,9 @@ func (e *Engine) baseline(ctx context.Context) error {
 		if err := e.notice("red before any change: %s", strings.Join(red, ", ")); err != nil {
 			return err
 		}
+	}
+	if err := e.pauseForWorkspace(ctx, checked.Results); err != nil {
+		return err
 	}
 	return e.record(checked)
 }
@@ -51,11 +55,16 @@ func (e *Engine) check(ctx context.Context) error {
 				fmt.Sprintf("install the program, or mend the check and start afresh with `loopgate run %s --restart`", e.run.Spec.Slug))
 		}
 	}
-	return nil
+	return e.pauseForWorkspace(ctx, checked.Results)
 }
 
 // checkSnapshot runs checks on a snapshot, as on a fresh checkout of it, and undoes what they change.
 func (e *Engine) checkSnapshot(ctx context.Context, w *workspace.Workspace, snapshot string, list []specs.Check) (checked state.Checked, err error) {
+	done, err := e.awaitCheckTurn(ctx) // one for setup and all the checks
+	if err != nil {
+		return checked, err
+	}
+	defer done()
 	before := snapshot
 	if w.InPlace {
 		before, err = e.restoreTip(ctx)
@@ -80,7 +89,7 @@ func (e *Engine) checkSnapshot(ctx context.Context, w *workspace.Workspace, snap
 	if checked.Results, err = run(list); err == nil {
 		checked.Flags, err = e.rerunNewFailures(snapshot, list, checked.Results, run)
 	}
-	if err = cmp.Or(err, view.Close(ctx)); err != nil {
+	if err = cmp.Or(err, view.Close(ctx), e.doubtSharedService(w, checked.Results)); err != nil {
 		return checked, err
 	}
 	after, err := w.Snapshot(ctx, snapshot, "")
@@ -151,8 +160,8 @@ func doubtFlags(results []state.CheckResult) (flags []state.Flag) {
 
 // setUp runs the setup command if it is due. When a maker's change has broken it, that is a red check.
 func (e *Engine) setUp(ctx context.Context, w *workspace.Workspace, snapshot string, thorough bool) (failure *state.CheckResult, err error) {
-	outcome, err := w.SetUp(ctx, workspace.Setup{Snapshot: snapshot, Thorough: thorough, Run: func(setup specs.Check) (state.CheckResult, error) {
-		return only(e.runChecks(ctx, checks.Together, w.Place(e.run.ID, e.run.Spec.Timeouts.Check), []specs.Check{setup}))
+	outcome, err := w.SetUp(ctx, workspace.Setup{Snapshot: snapshot, Thorough: thorough, Run: func(setup specs.Check, service *proc.Service) (state.CheckResult, error) {
+		return only(e.runChecks(ctx, checks.Together, w.Place(e.run.ID, e.run.Spec.Timeouts.Check).Keeping(service), []specs.Check{setup}))
 	}})
 	switch {
 	case err != nil:
@@ -166,7 +175,7 @@ func (e *Engine) setUp(ctx context.Context, w *workspace.Workspace, snapshot str
 	}
 	if failure = outcome.Failure; err == nil && failure != nil && e.run.Current() == nil {
 		err = pause(state.BySetup, fmt.Sprintf("setup (%s) %s:\n%s", failure.Command, failure.Outcome(), text.Ends(failure.Output, longestRemark)),
-			fmt.Sprintf("fix the cause; if that means changing the config, start afresh with `loopgate run %s`", e.run.Spec.Slug))
+			fmt.Sprintf("%s; if that means changing the config, start afresh with `loopgate run %s`", setupFix(ctx, w, *failure), e.run.Spec.Slug))
 	}
 	return failure, err
 }
@@ -197,6 +206,12 @@ func (e *Engine) withPrivateSite(ctx context.Context, work func(w *workspace.Wor
 type batchRunner func(context.Context, checks.Place, []specs.Check) ([]state.CheckResult, error)
 
 func (e *Engine) runChecks(ctx context.Context, together batchRunner, place checks.Place, list []specs.Check) ([]state.CheckResult, error) {
+	done, err := e.awaitCheckTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	place = holding(place, e.checkTurn)
 	place.Standard = e.run.Standard
 	results := make([]state.CheckResult, 0, len(list))
 	for _, batch := range checks.Batches(list) {

@@ -19,6 +19,8 @@ type Engine struct {
 	account  *account
 	children children
 
+	checkTurn *state.Lock // see awaitCheckTurn
+
 	failures int    // failed calls in a row
 	rechecks int    // of a checkout that changed under a run in place
 	uncapped bool   // a call has just used tokens at a cost that nobody knows
@@ -165,6 +167,9 @@ func (e *Engine) perform(ctx context.Context, step Step) error {
 		return e.countDown(ctx)
 	}
 	if err := e.record(state.Entered{Phase: phase}); err != nil {
+		return err
+	}
+	if err := e.reviveService(ctx, phase); err != nil {
 		return err
 	}
 	if step.Do != nil {

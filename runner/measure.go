@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"loopgate/internal/proc"
 	"loopgate/internal/text"
 	"loopgate/runner/checks"
 	"loopgate/runner/internal/workspace"
@@ -13,7 +14,10 @@ import (
 	"loopgate/state"
 )
 
-const asideTimeout = 10 * time.Minute
+const (
+	asideTimeout = 10 * time.Minute
+	asideRun     = "try" // stands for the id of a run
+)
 
 // aside lends work a private copy of the user's tree, outside any run.
 func (p *Project) aside(ctx context.Context, spec specs.Spec, work func(w *workspace.Workspace, snapshot string) error) (err error) {
@@ -65,44 +69,78 @@ func (p *Project) Measure(ctx context.Context, spec specs.Spec, trust bool, each
 	}
 	return spec, p.aside(ctx, spec, func(w *workspace.Workspace, snapshot string) error {
 		w.Config.Setup = run.Config.Setup
-		place := w.Place("try", spec.Timeouts.Check)
-		view, err := p.viewAside(ctx, w, place, snapshot)
-		if err != nil {
-			return err
-		}
-		view.Reveal = true
-		for _, batch := range checks.Batches(spec.Checks) {
-			var names []string
-			for _, check := range batch {
-				names = append(names, check.Name)
-			}
-			done := p.busy("running " + text.Few(names))
-			results, err := view.Together(ctx, place, batch)
-			if done(); err != nil {
-				return err
-			}
-			for _, result := range results {
-				each(result)
-			}
-		}
-		return nil
+		return p.checkAside(ctx, w, snapshot, spec.Checks, spec.Timeouts.Check, true, each)
 	})
 }
 
-func (p *Project) setUpAside(ctx context.Context, w *workspace.Workspace, place checks.Place, snapshot string) error {
-	outcome, err := w.SetUp(ctx, workspace.Setup{Snapshot: snapshot, Run: func(setup specs.Check) (state.CheckResult, error) {
-		defer p.busy("running setup (" + w.Secrets.Mask(setup.Run) + ")")()
-		return checks.Run(ctx, place, setup)
-	}})
-	if outcome.Failure != nil {
-		return &SetupFailed{*outcome.Failure}
+// checkAside runs setup and checks in a private copy of the user's tree, and says if that place is why one fails.
+// With inFull it tells which checks are running, and what held-out ones print.
+func (p *Project) checkAside(ctx context.Context, w *workspace.Workspace, snapshot string, list []specs.Check, timeout time.Duration,
+	inFull bool, each func(state.CheckResult)) error {
+	var waited func()
+	turn, err := p.takeCheckTurn(ctx, w.Config, "a check outside any run", func(holder string) {
+		if waited == nil {
+			waited = p.busy("waiting for " + holder + ", which is at its checks")
+		}
+	})
+	if waited != nil {
+		waited()
 	}
-	return err
+	if err != nil {
+		return err
+	} else if turn != nil {
+		defer turn.Release()
+	}
+	place := holding(w.Place(asideRun, timeout), turn)
+	var view *workspace.View
+	for _, batch := range checks.Batches(list) {
+		if view == nil || w.ServiceDown() {
+			if view, err = p.viewAside(ctx, w, place, snapshot); err != nil {
+				return err
+			}
+		}
+		var names []string
+		for _, check := range batch {
+			names = append(names, check.Name)
+		}
+		done := func() {}
+		if view.Reveal = inFull; inFull {
+			done = p.busy("running " + text.Few(names))
+		}
+		results, err := view.Together(ctx, place, batch)
+		shared := w.UsesOthersService()
+		for i := 0; i < len(results) && err == nil; i++ {
+			result := &results[i]
+			if shared {
+				result.Doubts = append(result.Doubts, sharedService)
+			}
+			if result.Passed || batch[i].Holdout != "" {
+				continue
+			}
+			if result.Hints = w.Hints(ctx, *result); result.Hints == nil && w.SuspectsPath(*result) {
+				result.Hints = w.TryPlainPath(ctx, asideRun, snapshot, batch[i], timeout)
+			}
+		}
+		if done(); err != nil {
+			return err
+		}
+		for _, result := range results {
+			each(result)
+		}
+	}
+	return nil
 }
 
 // viewAside readies a private copy of the user's tree for checks.
 func (p *Project) viewAside(ctx context.Context, w *workspace.Workspace, place checks.Place, snapshot string) (*workspace.View, error) {
-	if err := p.setUpAside(ctx, w, place, snapshot); err != nil {
+	outcome, err := w.SetUp(ctx, workspace.Setup{Snapshot: snapshot, Run: func(setup specs.Check, service *proc.Service) (state.CheckResult, error) {
+		defer p.busy("running setup (" + w.Secrets.Mask(setup.Run) + ")")()
+		return checks.Run(ctx, place.Keeping(service), setup)
+	}})
+	if failure := outcome.Failure; failure != nil {
+		failure.Hints = w.Hints(ctx, *failure)
+		return nil, &SetupFailed{*failure}
+	} else if err != nil {
 		return nil, err
 	}
 	return w.View(ctx, snapshot, "chore: check the uncommitted work")
@@ -116,12 +154,7 @@ func (p *Project) TryCheck(ctx context.Context, check specs.Check) (state.CheckR
 // TryCheckOf is TryCheck for one of a spec's checks. Like a run of that spec, it refuses commands from the branch.
 func (p *Project) TryCheckOf(ctx context.Context, spec specs.Spec, check specs.Check) (result state.CheckResult, err error) {
 	err = p.aside(ctx, spec, func(w *workspace.Workspace, snapshot string) error {
-		place := w.Place("try", cmp.Or(spec.Timeouts.Check, asideTimeout))
-		view, err := p.viewAside(ctx, w, place, snapshot)
-		if err == nil {
-			result, err = only(view.Together(ctx, place, []specs.Check{check}))
-		}
-		return err
+		return p.checkAside(ctx, w, snapshot, []specs.Check{check}, cmp.Or(spec.Timeouts.Check, asideTimeout), false, func(r state.CheckResult) { result = r })
 	})
 	return result, err
 }
@@ -130,5 +163,9 @@ func (p *Project) TryCheckOf(ctx context.Context, spec specs.Spec, check specs.C
 type SetupFailed struct{ state.CheckResult }
 
 func (e *SetupFailed) Error() string {
-	return fmt.Sprintf("setup (%s) %s: %s", e.Command, e.Outcome(), e.Output)
+	message := fmt.Sprintf("setup (%s) %s: %s", e.Command, e.Outcome(), e.Output)
+	for _, hint := range e.Hints {
+		message += "\n" + hint.Text + "; " + hint.Fix
+	}
+	return message
 }

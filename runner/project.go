@@ -60,9 +60,9 @@ func (p *Project) pool() workspace.Pool {
 	return workspace.Pool{Repo: p.Repo, Store: p.Store, Dir: p.Cache}
 }
 
-// Secrets learns what to mask from the environment and the config's copy files.
+// Secrets learns what to mask from the environment, and from the config's env and copy files.
 func (p *Project) Secrets(config specs.Config) *text.Masker {
-	return workspace.Secrets(p.Repo.Root, config)
+	return p.pool().Secrets(config)
 }
 
 func digest(parts ...string) string {

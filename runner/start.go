@@ -198,6 +198,15 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.Spec.Ask != "" && started.Task == "" {
 		return started, nil, &NeedsTask{started.Spec.Ask}
 	}
+	if started.Config.Env, err = p.Store.Seal(started.Config.Env.With(started.Spec.Env)); err != nil {
+		return started, nil, err
+	}
+	started.Spec.Env = nil
+	if !started.InPlace {
+		for _, hint := range p.IgnoredInputs(ctx, started.Spec, started.Config) {
+			more = append(more, hint.Text+"; "+hint.Fix)
+		}
+	}
 	p.expandBacklog(&started)
 	return started, append(notices, more...), nil
 }

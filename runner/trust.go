@@ -16,7 +16,10 @@ import (
 	"loopgate/state"
 )
 
-const largestLoopsFile = 1 << 20
+const (
+	largestLoopsFile = 1 << 20
+	envLead          = "env: "
+)
 
 // Untrusted means that the branch put commands in .loops, and nobody here has agreed to run them.
 type Untrusted struct{ Commands []string }
@@ -94,6 +97,10 @@ func (p *Project) fromBranch(ctx context.Context, run state.Started, fork string
 			found = []string{"the file " + path}
 		}
 		for _, command := range found {
+			if entry, is := strings.CutPrefix(command, envLead); is {
+				name, value, _ := strings.Cut(entry, "=")
+				command = envLead + name + "=" + specs.Env{name: value}.Masked()[name]
+			}
 			commands = append(commands, text.Line(command))
 		}
 		if len(found) > 0 {
@@ -133,6 +140,9 @@ func commandsOf(config specs.Config, spec specs.Spec) []string {
 	}
 	for _, pattern := range config.Copy {
 		commands = append(commands, "copy: "+pattern)
+	}
+	for name, value := range config.Env.With(spec.Env) {
+		commands = append(commands, envLead+name+"="+value)
 	}
 	for name, agent := range config.Agents {
 		commands = append(commands, "agent "+name+": "+strings.Join(agent.Command, " "))

@@ -14,7 +14,7 @@ import (
 const defaultTheme = "auto"
 
 // LoadConfig reads the project's .loops/config.yaml over the user's. Either may be absent, and root may be "".
-// A key in the project's file replaces the user's, except that agents are merged by name.
+// A key in the project's file replaces the user's, except that agents and env are merged by name.
 func LoadConfig(root string) (Config, error) {
 	var folders []string
 	if folder := UserFolder(); folder != "" {
@@ -66,6 +66,8 @@ func (c *Config) overlay(root Node) {
 		set("setup", &c.Setup, Node.command),
 		set("copy", &c.Copy, Node.globs),
 		set("knownFailures", &c.KnownFailures, Node.sentences),
+		Key{"env", func(n Node) { c.Env = c.Env.With(n.env()) }},
+		set("independent", &c.Independent, Node.Bool),
 		set("notify", &c.Notify, Node.command),
 		Key{"agents", c.addAgents},
 		set("prove", &c.Prove, Node.Bool),

@@ -18,6 +18,7 @@ var otherWords = map[string][]string{
 	"reviewer": {"checker"}, "tests": {"checks"}, "test": {"checks"}, "files": {"inputs"},
 	"threshold": {"target", "min"}, "successthreshold": {"target"}, "reader": {"score"}, "regex": {"pattern"},
 	"cost": {"usd"}, "money": {"usd"}, "dollars": {"usd"}, "duration": {"time"}, "install": {"setup"},
+	"environment": {"env"}, "variables": {"env"},
 }
 
 // mapping reads each key that has a value. One with none counts as left out.

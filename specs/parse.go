@@ -61,6 +61,7 @@ func (doc *document) spec() (Spec, error) {
 			Key{"prove", func(n Node) { s.Prove = new(n.Bool()) }},
 			set("knownFailures", &s.KnownFailures, Node.sentences),
 			set("ask", &s.Ask, Node.Prose),
+			set("env", &s.Env, Node.env),
 			set("budget", &s.Budget, Node.Budget),
 			Key{"timeouts", func(n Node) {
 				n.mapping("{phase: 45m, idle: 10m, check: 10m}",

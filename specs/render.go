@@ -42,6 +42,7 @@ func settings(s Spec) []setting {
 		{"knownFailures", "Tests or checks that failed before the run and may go on failing; baseline is all.", listNode(s.KnownFailures)},
 		{"protect", "A change to these paths is flagged.", listNode(s.Protect)},
 		{"scope", "A change outside these paths is flagged.", listNode(s.Scope)},
+		{"env", "Variables for setup, checks and agents, over those in config.yaml.", envNode(s.Env)},
 		{"budget", "Caps on the whole run: usd, tokens, time, quota.", budgetNode(s.Budget)},
 		{"timeouts", "Limits on one agent call (phase), its silence (idle) and one check.", timeoutsNode(s.Timeouts)},
 	}
@@ -197,6 +198,7 @@ func ShowConfig(c Config) []byte {
 	return []byte(yamlText(mappingNode(0,
 		pair{"checks", checksNode(c.Checks)}, pair{"setup", textNode(c.Setup)}, pair{"copy", listNode(c.Copy)},
 		pair{"knownFailures", listNode(c.KnownFailures)},
+		pair{"env", envNode(c.Env)}, pair{"independent", flagNode(c.Independent, false)},
 		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"reflect", flagNode(!c.NoReflect, true)},
 		pair{"prove", flagNode(c.Prove, false)},
 		pair{"theme", textNode(cmp.Or(c.Theme, defaultTheme))})))

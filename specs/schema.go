@@ -117,6 +117,7 @@ func specShape() shape {
 		"checks": checksShape(), "target": share(), "redFirst": yesNo(), "protect": oneOrMore(words()), "scope": oneOrMore(words()),
 		"prove":         yesNo(),
 		"knownFailures": oneOrMore(words()),
+		"env":           envShape(),
 		"breaker": either(yesNo(), object(keys{
 			"halfOpen":   whole(1, mostRounds).usually(scoring.Breaker.HalfOpen).about("Attempts with no gain before the breaker is half-open."),
 			"noProgress": whole(1, mostRounds).usually(scoring.Breaker.NoProgress).about("Attempts with no gain before the loop gives up."),
@@ -183,6 +184,8 @@ func configShape() shape {
 		"setup":         words().about("Run in a new workspace, and again when a lock file changes."),
 		"copy":          oneOrMore(words()).about("Files that git ignores and the checks need."),
 		"knownFailures": oneOrMore(words()).about("Tests or checks that failed before a run and may go on failing; baseline is all."),
+		"env":           envShape().about("Variables for setup, checks and agents. A value may hold ${LOOPGATE_SLOT}."),
+		"independent":   yesNo().about("Lets runs check at the same time, since their checks share no port or database."),
 		"notify":        words().about("Run at a gate, a pause and the end, with the event as JSON on stdin."),
 		"agents":        shape{Type: "object", Others: either(agent, command)}.about("Custom agents, by name."),
 		"reflect":       yesNo().usually(true).about("Have an agent review each finished run, in one call, when there is a vault."),

@@ -41,6 +41,7 @@ type Spec struct {
 	Prove         *bool    `json:"prove,omitempty"`         // the checker may run any command; nil leaves it to the config
 	KnownFailures []string `json:"knownFailures,omitempty"` // tests and checks that may go on failing, or "baseline" for all
 	Ask           string   `json:"ask,omitempty"`           // the question that --task answers
+	Env           Env      `json:"env,omitempty"`           // a run freezes it as part of its config
 	Budget        Budget   `json:"budget,omitzero"`
 	Timeouts      Timeouts `json:"timeouts"`
 	Scoring       Scoring  `json:"scoring,omitzero"`
@@ -85,7 +86,9 @@ type Config struct {
 	Theme  string                 `json:"theme,omitempty"` // auto, light or dark
 
 	KnownFailures []string `json:"knownFailures,omitempty"` // added to the spec's
-	NoReflect     bool     `json:"noReflect,omitempty"`     // written as "reflect: false"
+	Env           Env      `json:"env,omitempty"`
+	Independent   bool     `json:"independent,omitempty"` // runs need not take turns at their checks
+	NoReflect     bool     `json:"noReflect,omitempty"`   // written as "reflect: false"
 	Prove         bool     `json:"prove,omitempty"`
 }
 

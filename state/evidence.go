@@ -21,7 +21,14 @@ type CheckResult struct {
 	Digest   string        `json:"digest,omitempty"` // of a failure; the same when it fails in the same way
 	Doubts   []string      `json:"doubts,omitempty"` // why it may have tested other code than the snapshot's
 	Waived   bool          `json:"waived,omitempty"` // all that fails in it is old, and a person has waived that
+	Hints    []Hint        `json:"hints,omitempty"`  // only of a check that is tried outside a run
 	Tests    *Tests        `json:"tests,omitempty"`  // nil where there is only an exit code
+}
+
+// Hint is a reason why a command fails in a workspace, though it may pass in the checkout.
+type Hint struct {
+	Text string `json:"text"`
+	Fix  string `json:"fix"`
 }
 
 // DoubtLead goes before a doubt.

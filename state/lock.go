@@ -41,6 +41,9 @@ func (e *BusyError) Error() string {
 // LandingLock names the lock on which the landings of all worktrees take turns.
 const LandingLock = ".landing"
 
+// ChecksLock is the same for their checks.
+const ChecksLock = ".checks"
+
 const (
 	livePatience = time.Second      // a reader passing by
 	deadPatience = 30 * time.Second // the agents of a killed owner, while they are being stopped
@@ -49,7 +52,7 @@ const (
 // lockPath is in the git folder, so that deleting .loops cannot let a second process in, and holds nothing of the
 // checkout's path, so that renaming it cannot either.
 func (s *Store) lockPath(name string) string {
-	if !idPattern().MatchString(name) && name != LandingLock {
+	if !idPattern().MatchString(name) && name != LandingLock && name != ChecksLock {
 		link, _ := os.ReadFile(filepath.Join(s.Root, ".git")) // a file only in a linked worktree, which it names
 		name += "@" + filepath.Base(strings.TrimSpace(string(link)))
 	}

@@ -29,6 +29,11 @@ func (c call) ignores(ctx context.Context, paths []string) (map[string]bool, err
 	return ignored, err
 }
 
+// Ignored lists what git ignores in the checkout. A folder is one name that ends in a slash.
+func (r *Repo) Ignored(ctx context.Context) ([]string, error) {
+	return r.git().records(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+}
+
 // hidden lists the ignored paths that parent's rules would not ignore. Dependency folders, caches and what the
 // user's checkout also has are nobody's hiding place.
 func (w *Workspace) hidden(ctx context.Context, parent string, found scan) ([]string, error) {

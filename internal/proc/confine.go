@@ -73,10 +73,8 @@ func (j *job) confine(want *Confinement) error {
 		j.Program = inBubblewrap(bubblewrapPath(), j.Program, c)
 		return nil
 	}
-	// Landlock allows no new entry in a folder above a read-only tree, such as
-	// the home folder, so make the one that most build tools need.
 	if home, err := filepath.EvalSymlinks(lookupEnv(j.Program.Env, "HOME")); err == nil && c.above(home) && !c.covers(home) {
-		_ = os.Mkdir(filepath.Join(home, ".cache"), 0o700)
+		j.takeBack = offerToolFolders(home)
 	}
 	j.Landlock = &c
 	return nil
@@ -101,7 +99,11 @@ func (j *job) provideTemp(c *Confinement, layer string) error {
 	return nil
 }
 
-func (j *job) removeTemp() {
+// tidy undoes what confine made.
+func (j *job) tidy() {
+	if j.takeBack != nil {
+		j.takeBack()
+	}
 	if j.Temp != "" {
 		_ = os.RemoveAll(j.Temp)
 	}

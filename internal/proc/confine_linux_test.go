@@ -109,6 +109,28 @@ func TestTheRestStaysWritable(t *testing.T) {
 	})
 }
 
+func TestToolsCanMakeTheirFirstFolderInHome(t *testing.T) {
+	eachLayer(t, func(t *testing.T, s site) {
+		if err := os.Mkdir(s.root+"/.m2", 0o755); err != nil {
+			t.Fatal(err)
+		}
+		// One command's end must not take away what another has yet to use.
+		service := &Service{}
+		capture(t, Run, Command{Argv: Shell("sleep 1000 &"), Dir: s.work, Env: []string{"HOME=" + s.root}, Confine: s.confine, Service: service})
+		before, _ := filepath.Glob(s.root + "/.npm")
+		s.must(`mkdir -p ~/go/pkg ~/.gradle/caches; ! mkdir "$C/go"`)
+		if after, _ := filepath.Glob(s.root + "/.npm"); len(after) != len(before) {
+			t.Error("~/.npm was taken from under the service")
+		}
+		service.Stop()
+		for name, want := range map[string]bool{"go/pkg": true, ".gradle/caches": true, ".m2": true, ".npm": false} {
+			if _, err := os.Stat(filepath.Join(s.root, name)); (err == nil) != want {
+				t.Errorf("~/%s: %v", name, err)
+			}
+		}
+	})
+}
+
 func TestTempFolderInsideTheCheckoutIsReplacedAndRemoved(t *testing.T) {
 	eachLayer(t, func(t *testing.T, s site) {
 		file := strings.TrimSpace(s.must("mktemp", "TMPDIR="+s.checkout))

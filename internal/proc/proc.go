@@ -47,6 +47,8 @@ type Command struct {
 	// Hold stays open, out of the child's reach, until the last descendant is
 	// gone, so that a lock on it outlasts a killed loopgate for just that long.
 	Hold []*os.File
+	// Service, if set, keeps what the command leaves running when it succeeds. Only Run heeds it.
+	Service *Service
 }
 
 // Ending says why a command stopped.

@@ -14,7 +14,7 @@ import (
 )
 
 // Run runs a command under a supervisor and returns when no descendant is
-// left. The error is nil unless the command could not start (a missing program
+// left but those of a Service. The error is nil unless the command could not start (a missing program
 // is exec.ErrNotFound) or a writer failed; cancellation is an Ending.
 // The supervisor keeps Timeout, Idle and ctx's deadline while we are suspended.
 func Run(ctx context.Context, c Command) (Result, error) {
@@ -30,6 +30,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	if c.Idle > 0 {
 		j.Idle, j.MayBeBusy = c.Idle+idleGrace, c.Busy != nil
 	}
+	if j.Serve = c.Service != nil; j.Serve {
+		j.Cleanup = c.Service.cleanup()
+	}
 	deadline, hasDeadline := ctx.Deadline()
 	deadlineFirst := hasDeadline && (c.Timeout <= 0 || time.Until(deadline) < c.Timeout)
 	if deadlineFirst {
@@ -38,12 +41,17 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	if err := j.confine(c.Confine); err != nil {
 		return Result{}, fmt.Errorf("cannot confine %s: %w (LOOPGATE_SANDBOX=off runs it unconfined)", c.Argv[0], err)
 	}
-	defer j.removeTemp()
 	s, err := openStreams(c)
 	if err != nil {
+		j.tidy()
 		return Result{}, err
 	}
-	defer s.close()
+	release, kept := func() { s.close(); j.tidy() }, false
+	defer func() {
+		if !kept {
+			release()
+		}
+	}()
 	sup, err := startSupervisor(j, s.child, c.Hold)
 	if err != nil {
 		return Result{}, fmt.Errorf("cannot start a supervisor for %s: %w", c.Argv[0], err)
@@ -51,10 +59,14 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	s.start()
 
 	c.Timeout = 0 // the supervisor's job
-	reason := watch(ctx, c, s, sup.gone, sup.lifeline)
-	sup.lifeline.Close()
-	<-sup.gone
-	err = s.finish()
+	reason := watch(ctx, c, s, sup.ended, sup.lifeline)
+	if kept = reason == Exited && sup.report.Serving != nil; !kept {
+		sup.lifeline.Close()
+		<-sup.gone
+	}
+	if err = s.finish(); kept {
+		c.Service.keep(sup, s, release)
+	}
 
 	r := sup.report
 	if r.Failure != "" {
@@ -72,7 +84,8 @@ func Run(ctx context.Context, c Command) (Result, error) {
 // supervision is Run's side of a supervisor.
 type supervision struct {
 	lifeline *os.File      // closing it, or dying, ends the tree
-	gone     chan struct{} // closed when the tree is gone and report is set
+	ended    chan struct{} // closed when report is set, and the tree is gone or serving
+	gone     chan struct{} // closed when the tree is gone
 	report   report
 }
 
@@ -109,12 +122,17 @@ func startSupervisor(j job, stdio [3]*os.File, hold []*os.File) (*supervision, e
 	// This fails only if the supervisor died, which the missing report shows.
 	_ = gob.NewEncoder(lifeline).Encode(j)
 
-	sup := &supervision{lifeline: lifeline, gone: make(chan struct{})}
+	sup := &supervision{lifeline: lifeline, ended: make(chan struct{}), gone: make(chan struct{})}
 	go func() {
 		defer close(sup.gone)
 		defer reports.Close()
 		if gob.NewDecoder(reports).Decode(&sup.report) != nil {
 			sup.report = report{ExitCode: exitKilled, Ending: Cancelled}
+		}
+		if sup.report.Serving != nil {
+			close(sup.ended)
+		} else {
+			defer close(sup.ended)
 		}
 		_, _ = io.Copy(io.Discard, reports) // ends when both processes have exited
 		_ = cmd.Wait()

@@ -4,6 +4,7 @@ import (
 	"encoding/gob"
 	"os"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -38,6 +39,10 @@ type job struct {
 	MayBeBusy            bool // Command.Busy is set
 	Landlock             *Confinement
 	Temp                 string // a private TMPDIR, removed at the end
+	Serve                bool   // see Command.Service
+	Cleanup              *program
+
+	takeBack func() // see offerToolFolders
 }
 
 // report is the supervisor's answer. Cancelled means that the lifeline closed.
@@ -45,6 +50,7 @@ type report struct {
 	ExitCode int
 	Ending   Ending
 	Failure  string // why the command did not start
+	Serving  []int  // the processes that are kept after the command's success; a second report follows their end
 }
 
 // Dispatching here makes every binary that can call Run, tests included, its
@@ -66,9 +72,12 @@ func init() {
 	syscall.Exit(0) // os.Exit would pause for a second under the race detector
 }
 
+// reportFile is made once, since the collector would close it with the first of two.
+var reportFile = sync.OnceValue(func() *os.File { return os.NewFile(fdReport, "report") })
+
 func send(r report) {
 	// Nobody listens if loopgate was killed.
-	_ = gob.NewEncoder(os.NewFile(fdReport, "report")).Encode(r)
+	_ = gob.NewEncoder(reportFile()).Encode(r)
 }
 
 func backstop(inherited int, grace time.Duration) {
@@ -102,7 +111,7 @@ func supervise() report {
 	if err := gob.NewDecoder(lifeline).Decode(&j); err != nil {
 		return report{Failure: "the supervisor got no job: " + err.Error()}
 	}
-	defer j.removeTemp()
+	defer j.tidy()
 
 	err := restricted(j.Landlock, func() (err error) {
 		t.child, err = spawn(j.Program, []uintptr{fdStdin, fdStdout, fdStderr})
@@ -112,8 +121,15 @@ func supervise() report {
 		return report{Failure: err.Error()}
 	}
 
-	ending := t.wait(listen(lifeline, j, t.child))
+	reasons := listen(lifeline, j, t.child)
+	ending := t.wait(reasons)
+	if j.Serve && ending == Exited && t.exitCode == 0 {
+		t.serve(j, reasons)
+	}
 	t.end(j.Grace)
+	if j.Cleanup != nil {
+		cleanUp(*j.Cleanup, j.Grace)
+	}
 	return report{ExitCode: t.exitCode, Ending: ending}
 }
 

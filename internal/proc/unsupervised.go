@@ -111,6 +111,16 @@ func Wake(pid int) {
 	}
 }
 
+// DescendsFrom reports whether this process was started by another, however indirectly.
+func DescendsFrom(pid int) bool {
+	for p := (process{parent: os.Getppid()}); p.parent > 0; p, _ = readProcess(p.parent) {
+		if p.parent == pid {
+			return true
+		}
+	}
+	return false
+}
+
 // Alive reports whether a process exists. A zombie is dead.
 func Alive(pid int) bool {
 	if pid <= 0 || pid != int(int32(pid)) {

@@ -34,10 +34,17 @@ type Place struct {
 	Standard []state.CheckResult // what scores are held against; nil when these results will be the standard
 	Stdout   io.Writer           // also gets the standard output, whole and raw
 	Memory   int64               // the most bytes of data for each process, where the system enforces that; zero is no limit
+	Service  *proc.Service       // keeps what the command leaves running
 
 	Route func(specs.Check) (*reroute.Route, error) // leads a check away from the checkout; nil runs it as written
 	// Script gives a check's command with the text of the scripts that it calls. Without one, no tests are read.
 	Script func(specs.Check) string
+}
+
+// Keeping returns the place for a command that may start a service.
+func (p Place) Keeping(service *proc.Service) Place {
+	p.Service = service
+	return p
 }
 
 // Run runs one check in a shell. A check that fails is a result; the error is for one that was cancelled or could not
@@ -54,7 +61,7 @@ func Run(ctx context.Context, place Place, check specs.Check) (state.CheckResult
 	}
 	command := proc.Command{
 		Argv: proc.Shell(route.Command), Dir: place.Dir, Env: slices.Concat(os.Environ(), route.Env, place.Env),
-		Stdout: output, Stderr: output, Timeout: timeout, Confine: place.Confine, Hold: place.Hold,
+		Stdout: output, Stderr: output, Timeout: timeout, Confine: place.Confine, Hold: place.Hold, Service: place.Service,
 	}
 	tests, err := watchTests(place, check, &command)
 	if err != nil {

@@ -83,8 +83,8 @@ func (e *exam) try(ctx context.Context, spec specs.Spec, check specs.Check) bool
 		e.miss(Warn, "not tried: "+what, fix)
 		return false
 	case errors.As(err, &setup):
-		e.add(Finding{Status: Fail, Text: fmt.Sprintf("setup `%s` %s in a workspace", setup.Command, setup.Outcome()),
-			Output: tail(setup.Output), Fix: "make it work in a fresh clone, or set another as setup in .loops/config.yaml"})
+		e.add(explained(Finding{Status: Fail, Text: fmt.Sprintf("setup `%s` %s in a workspace", setup.Command, setup.Outcome()),
+			Output: tail(setup.Output), Fix: "make it work in a fresh clone, or set another as setup in .loops/config.yaml"}, setup.Hints))
 		return false
 	case err != nil:
 		e.miss(Fail, "no check could be tried: "+err.Error(), "fix that cause, then run `loopgate doctor` again")
@@ -107,13 +107,25 @@ func judge(name string, ofSpec bool, result state.CheckResult) Finding {
 		f.Fix = "raise the check's timeout, or use a command that does not wait or watch"
 	case result.ExitCode == notFound || result.ExitCode == notExecutable:
 		f.Text, f.Fix = name+" cannot run in a workspace: a program is missing or not executable", supply
-	case ofSpec:
+	case ofSpec && result.Hints == nil:
 		f.Status, f.Text = Info, f.Text+"; that is as expected if the spec's goal is to make it pass"
 	default:
-		f.Status, f.Fix = Warn, "if it passes in your checkout, it needs something that git ignores: "+supply
+		f.Status, f.Fix = Warn, "make it pass, since a run has to; nothing points to the workspace as the cause"
 	}
 	if f.Status == Fail && result.Optional {
 		f.Status = Warn
+	}
+	return explained(f, result.Hints)
+}
+
+// explained puts what is known of the cause in the place of general advice.
+func explained(f Finding, hints []state.Hint) Finding {
+	var causes, fixes []string
+	for _, hint := range hints {
+		causes, fixes = append(causes, hint.Text), append(fixes, hint.Fix)
+	}
+	if hints != nil {
+		f.Text, f.Fix = f.Text+", where "+strings.Join(causes, ", and "), strings.Join(fixes, "; ")
 	}
 	return f
 }

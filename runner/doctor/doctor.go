@@ -93,7 +93,7 @@ func Examine(ctx context.Context, dir string, o Options) (Report, error) {
 		look func(context.Context)
 	}{
 		{"set-up", e.setUp}, {"specs", e.readSpecs}, {"agents", e.findAgents}, {"checks", e.tryChecks},
-		{"guards", e.guards}, {"chats", e.chats}, {"upkeep", e.upkeep},
+		{"workspace", e.workspace}, {"guards", e.guards}, {"chats", e.chats}, {"upkeep", e.upkeep},
 	} {
 		if e.area = part.area; ctx.Err() == nil {
 			part.look(ctx)

@@ -68,6 +68,7 @@ func open(ctx context.Context, project *runner.Project, id string, o Options) (*
 		return nil, err
 	}
 	config.Copy = slices.Concat(config.Copy, run.Config.Copy)
+	config.Env = config.Env.With(run.Config.Env)
 	d := &dossier{Options: o, project: project, run: run, secrets: project.Secrets(config), written: Written{Run: id}}
 	d.changes, d.changesErr = project.Repo.Changes(ctx, run.Base, cmp.Or(run.Tip, run.Base))
 	return d, ctx.Err()

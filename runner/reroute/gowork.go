@@ -24,7 +24,7 @@ func (r *Route) goWork() (env []string, err error) {
 			r.doubt("git ignores %s, so Go may build other versions of your modules; list it under copy", file)
 		}
 	}
-	chosen := os.Getenv("GOWORK")
+	chosen := r.m.getenv("GOWORK")
 	original := chosen
 	for dir := m.checkout; original == "" && dir != "/"; dir = filepath.Dir(dir) {
 		if fspath.Exists(filepath.Join(dir, "go.work")) {

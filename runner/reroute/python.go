@@ -70,7 +70,7 @@ var altersPython = text.Pattern(`(^|[^/\w])pip3?\b|PYTHONPATH|python\S* -[IE]`)
 // findPython makes a stand-in for the first Python on PATH. One that is no virtual environment needs it only where
 // something may be installed, or where the hook in PYTHONPATH would not be heard.
 func (m *Map) findPython(ctx context.Context, setup string, checks []string) (*environment, error) {
-	for position, folder := range filepath.SplitList(os.Getenv("PATH")) {
+	for position, folder := range filepath.SplitList(m.getenv("PATH")) {
 		program := filepath.Join(folder, "python3")
 		if !filepath.IsAbs(folder) || !isProgram(program) {
 			continue

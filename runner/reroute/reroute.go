@@ -20,6 +20,9 @@ const largestText = 1 << 20
 
 // Map leads from one checkout to one workspace. The folder around the workspace is private, and the Map writes there.
 type Map struct {
+	// Env is laid over the user's environment, and led to the workspace like the rest of it. Set it before any use.
+	Env []string
+
 	checkout, workspace string
 	spellings           []string // of the checkout's path, the longest first
 	tracks              func(name string) bool
@@ -43,6 +46,15 @@ func New(checkout, workspace string, tracks func(name string) bool) *Map {
 	m.spellings = slices.Compact(m.spellings)
 	m.folders = sync.OnceValue(m.listFolders)
 	return m
+}
+
+func (m *Map) getenv(name string) string {
+	for _, entry := range m.Env {
+		if value, is := strings.CutPrefix(entry, name+"="); is {
+			return value
+		}
+	}
+	return os.Getenv(name)
 }
 
 func (m *Map) area() string { return filepath.Dir(m.workspace) }

@@ -118,7 +118,7 @@ func (m *Map) AgentEnv(scratch string) ([]string, error) {
 		return nil, err
 	}
 	var path []string
-	for i, entry := range filepath.SplitList(os.Getenv("PATH")) {
+	for i, entry := range filepath.SplitList(m.getenv("PATH")) {
 		if i == m.python.position {
 			path = append(path, layer.standIn+"/bin", m.python.standIn+"/bin")
 		}
@@ -130,10 +130,10 @@ func (m *Map) AgentEnv(scratch string) ([]string, error) {
 // variables moves each variable that names the checkout, but for PATH.
 func (r *Route) variables() ([]string, error) {
 	m := r.m
-	var env, pythonPath []string
-	for _, entry := range os.Environ() {
+	env, pythonPath := slices.Clone(m.Env), []string(nil)
+	for _, entry := range append(os.Environ(), m.Env...) {
 		name, value, _ := strings.Cut(entry, "=")
-		if !strings.Contains(value, "/") || isPersonal(name) {
+		if !strings.Contains(value, "/") || isPersonal(name) || value != m.getenv(name) {
 			continue
 		}
 		moved, _ := m.replacePaths(value, false, func(path string) (string, error) { return r.moveSetting(name, path), nil })
@@ -144,14 +144,14 @@ func (r *Route) variables() ([]string, error) {
 			pythonPath = []string{moved}
 		}
 	}
-	if own := os.Getenv("PYTHONPATH"); pythonPath == nil && own != "" {
+	if own := m.getenv("PYTHONPATH"); pythonPath == nil && own != "" {
 		pythonPath = []string{own}
 	}
 	env = append(env, "PYTHONPATH="+strings.Join(append([]string{filepath.Dir(m.hookFile())}, pythonPath...), ":"))
-	if filepath.IsAbs(os.Getenv("UV_PROJECT_ENVIRONMENT")) {
+	if filepath.IsAbs(m.getenv("UV_PROJECT_ENVIRONMENT")) {
 		env = append(env, "UV_PROJECT_ENVIRONMENT=.venv") // or uv would point the user's environment at the workspace
 	}
-	if filepath.IsAbs(os.Getenv("CARGO_TARGET_DIR")) {
+	if filepath.IsAbs(m.getenv("CARGO_TARGET_DIR")) {
 		env = append(env, "CARGO_TARGET_DIR="+m.twin("target")) // Cargo would take the checkout's newer build for the workspace's
 	}
 	work, err := r.goWork()
@@ -201,7 +201,7 @@ func isDependency(name string) bool {
 func (r *Route) searchPath() ([]string, error) {
 	m := r.m
 	var path, env []string
-	for i, entry := range filepath.SplitList(os.Getenv("PATH")) {
+	for i, entry := range filepath.SplitList(m.getenv("PATH")) {
 		name, inside := m.inCheckout(entry)
 		if inside {
 			path = append(path, m.twin(name))

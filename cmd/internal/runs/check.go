@@ -26,8 +26,9 @@ type checkReport struct {
 
 type measureReport struct {
 	state.CheckReport
-	Output string   `json:"output,omitempty"`
-	Doubts []string `json:"doubts,omitempty"`
+	Output string       `json:"output,omitempty"`
+	Doubts []string     `json:"doubts,omitempty"`
+	Hints  []state.Hint `json:"hints,omitempty"`
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -78,7 +79,7 @@ func (a *app) check(ctx context.Context, project *runner.Project, args []string,
 		results = append(results, result)
 		report.Checks = append(report.Checks, measureReport{state.CheckReport{
 			Name: result.Name, Passed: result.Passed, Optional: result.Optional, Score: result.Score, Seconds: result.Duration.Round(time.Millisecond).Seconds(),
-		}, result.Output, result.Doubts})
+		}, result.Output, result.Doubts, result.Hints})
 		if !a.JSON {
 			printMeasured(&cli.Printer{Out: a.Out}, result)
 		}
@@ -110,6 +111,9 @@ func printMeasured(p *cli.Printer, result state.CheckResult) {
 	p.Line("check %s%s: %s in %s", result.Name, optional, result.Outcome(), result.Duration.Round(10*time.Millisecond))
 	for _, doubt := range result.Doubts {
 		p.Line("note: %s%s", state.DoubtLead, doubt)
+	}
+	for _, hint := range result.Hints {
+		p.Line("note: in the workspace, %s; %s", hint.Text, hint.Fix)
 	}
 	if result.Score != nil && len(result.Score.Items) > 0 {
 		for _, item := range result.Score.Items {

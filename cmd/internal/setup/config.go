@@ -67,6 +67,7 @@ func (a *app) showConfig(store *state.Store, args []string) error {
 	if err != nil {
 		return cli.Usage(err)
 	}
+	config.Env = config.Env.Masked()
 	var shown any = config
 	source := specs.ShowConfig(config)
 	if len(args) > 0 {
@@ -80,6 +81,7 @@ func (a *app) showConfig(store *state.Store, args []string) error {
 		if spec.Checks == nil {
 			spec.Checks = config.Checks
 		}
+		spec.Env = spec.Env.Masked()
 		shown, source = spec, specs.Render(spec)
 	}
 	if a.JSON {

@@ -24,9 +24,10 @@ func (p Pool) Apart(config specs.Config, files map[string][]byte, guarded []stri
 		return nil, err
 	}
 	a := &Apart{given: map[string][]byte{}, Workspace: &Workspace{
-		Dir: filepath.Join(area, "work"), Config: config, Secrets: Secrets(p.Repo.Root, config),
+		Dir: filepath.Join(area, "work"), Config: config, Secrets: p.Secrets(config),
 		area: area, lockCopy: filepath.Join(area, "lock", "phase-lock.json"), hold: hold,
 	}}
+	a.env = p.Store.Unseal(config.Env).Expand(os.LookupEnv) // it may say which account pays
 	a.Config.Agents = anchored(config.Agents, p.Repo.Root)
 	a.confine.ReadOnly = slices.Concat([]string{p.Repo.Root, p.Repo.CommonDir, filepath.Dir(a.lockCopy)}, guarded)
 	a.confine.Writable = []string{area}

@@ -120,8 +120,9 @@ func copyFile(target *os.Root, name string, from io.Reader, info fs.FileInfo) er
 	return errors.Join(err, to.Close(), target.Chtimes(name, info.ModTime(), info.ModTime()))
 }
 
-// Secrets learns what to mask from the environment and the config's copy files.
-func Secrets(root string, config specs.Config) *text.Masker {
+// Secrets learns what to mask from the environment, and from the config's env and copy files.
+func (p Pool) Secrets(config specs.Config) *text.Masker {
+	root := p.Repo.Root
 	var contents []string
 	for _, pattern := range config.Copy {
 		var found []string
@@ -139,5 +140,5 @@ func Secrets(root string, config specs.Config) *text.Masker {
 			contents = append(contents, found...)
 		}
 	}
-	return text.NewMasker(os.Environ(), contents)
+	return text.NewMasker(append(os.Environ(), secretsOf(p.Store.Unseal(config.Env))...), contents)
 }

@@ -153,9 +153,7 @@ func (w *Workspace) runHeldOut(ctx context.Context, place checks.Place, check sp
 	if err := w.Restore(ctx, of.snapshot); err != nil {
 		return result, err
 	}
-	outcome, err := w.SetUp(ctx, Setup{Snapshot: of.snapshot, Thorough: true, Run: func(setup specs.Check) (state.CheckResult, error) {
-		return checks.Run(ctx, place, setup)
-	}})
+	outcome, err := w.SetUp(ctx, Setup{Snapshot: of.snapshot, Thorough: true, Run: setupIn(ctx, place)})
 	if err != nil {
 		return result, err
 	}
@@ -227,6 +225,7 @@ func linkGoCache(private string) {
 
 // scrub leaves only the snapshot and what setup made. If the check changed that, or in any doubt, it leaves nothing.
 func (w *Workspace) scrub(ctx context.Context, snapshot string) error {
+	w.stopService()
 	err := errors.Join(removeTree(w.temp()), removeTree(w.path("go-cache")), w.Restore(ctx, snapshot), w.removeLeftovers(ctx, true))
 	if now, fresh := w.installedStamp(), w.lease.Setup.Fresh; err == nil && now.Files == fresh.Files && now.Newest == fresh.Newest {
 		return nil

@@ -51,7 +51,7 @@ func (w *Workspace) setupInputs(ctx context.Context, snapshot string) (r setupRe
 	sources, err := w.files.Fingerprint(ctx, snapshot, func(name string) bool {
 		return !onlyInstalls || builtOnInstall().MatchString(name)
 	})
-	r.Inputs = r.Manifests + sources + w.copies
+	r.Inputs = r.Manifests + sources + w.copies + fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, w.slot, w.Config.Env)))
 	return r, err
 }
 

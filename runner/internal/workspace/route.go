@@ -14,7 +14,7 @@ import (
 func (w *Workspace) newRoutes(ctx context.Context) *reroute.Map {
 	repo, ctx := w.repo, context.WithoutCancel(ctx)
 	var tracked sync.Map
-	return reroute.New(repo.Root, w.Dir, func(name string) bool {
+	routes := reroute.New(repo.Root, w.Dir, func(name string) bool {
 		known, asked := tracked.Load(name)
 		if !asked {
 			is, err := repo.Tracks(ctx, name)
@@ -23,6 +23,8 @@ func (w *Workspace) newRoutes(ctx context.Context) *reroute.Map {
 		}
 		return known == true
 	})
+	routes.Env = w.env
+	return routes
 }
 
 // prepareRoutes sees to it that what runs in the workspace uses its code, and leaves the user's environment alone.

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/proc"
 	"loopgate/internal/text"
+	"loopgate/runner/checks"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -25,6 +27,7 @@ type setupRecord struct {
 	Made      []string `json:"made,omitempty"`
 	Packages  []string `json:"packages,omitempty"` // the dependency folders among them
 	Folders   []string `json:"folders,omitempty"`  // the other folders that it left empty
+	Serves    bool     `json:"serves,omitempty"`   // it left a service running
 	Ended     int64    `json:"ended"`              // in nanoseconds
 	Fresh     stamp    `json:"fresh"`              // of Made, as setup left it
 	Checked   stamp    `json:"checked"`            // and as the last checks did
@@ -66,7 +69,14 @@ type Setup struct {
 	Snapshot string // what setup has to have run on
 	// Thorough spares nothing that a check or an agent wrote. A run's first setup always is.
 	Thorough bool
-	Run      func(specs.Check) (state.CheckResult, error)
+	Run      func(specs.Check, *proc.Service) (state.CheckResult, error)
+}
+
+// setupIn is a Setup.Run that records nothing.
+func setupIn(ctx context.Context, place checks.Place) func(specs.Check, *proc.Service) (state.CheckResult, error) {
+	return func(setup specs.Check, service *proc.Service) (state.CheckResult, error) {
+		return checks.Run(ctx, place.Keeping(service), setup)
+	}
 }
 
 // SetupOutcome is what SetUp found and did.
@@ -92,11 +102,12 @@ func (w *Workspace) SetUp(ctx context.Context, s Setup) (outcome SetupOutcome, e
 		want = l.Setup.Fresh
 	}
 	touched := now.Files != want.Files || now.Newest != want.Newest
-	if touched && now.Newest > want.Newest && !l.Inherited && l.Setup.Inputs != "" {
+	if touched && now.Newest > want.Newest && !l.Inherited && l.Setup.Inputs != "" && !l.Setup.Serves { // a service writes its own files
 		outcome.Patched = now.newest
 	}
-	due := touched || next.Inputs != l.Setup.Inputs || (w.Config.Setup != "" && w.routes.Stale())
+	due := touched || next.Inputs != l.Setup.Inputs || (w.Config.Setup != "" && w.routes.Stale()) || w.ServiceDown()
 	if due {
+		w.stopService()
 		// An installer brings its own folder up to date, but may never take anything out of it.
 		if _, installs, _ := readSetup(w.Config.Setup); installs && !touched && next.Manifests == l.Setup.Manifests {
 			next.Made = l.Setup.Packages
@@ -104,7 +115,7 @@ func (w *Workspace) SetUp(ctx context.Context, s Setup) (outcome SetupOutcome, e
 			_, err = w.routes.DropPatched(time.Time{})
 		}
 		// A setup that stops halfway must not pass for the one before it.
-		l.Setup = setupRecord{Made: next.Made, Ended: l.Setup.Ended, Manifests: next.Manifests}
+		l.Setup = setupRecord{Made: next.Made, Ended: l.Setup.Ended, Manifests: next.Manifests, Serves: l.Setup.Serves}
 	}
 	if err := errors.Join(err, w.removeLeftovers(ctx, thorough)); err != nil {
 		return outcome, err
@@ -153,13 +164,14 @@ func (w *Workspace) runSetup(ctx context.Context, s Setup, done setupRecord, out
 			return err
 		}
 	}
-	result, err := s.Run(specs.Check{Name: "setup", Run: w.Config.Setup, Timeout: setupTimeout})
+	result, err := w.startSetup(ctx, s.Run)
 	if err != nil {
 		return err
 	} else if !result.Passed {
-		outcome.Failure = &result
-		return nil
+		outcome.Failure, w.lease.Setup.Serves = &result, false
+		return w.lease.save()
 	}
+	done.Serves = w.service.Started()
 	after, err := w.Snapshot(ctx, s.Snapshot, "")
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -39,7 +40,7 @@ func (w *Workspace) BeginTurn(request agents.Request, lock state.PhaseLock, roun
 	t.End() // a killed process may have left one
 	// The hook reads the copy in the store, which the agent cannot write. Hooks that the user installed read the other.
 	err = errors.Join(os.MkdirAll(request.Scratch, 0o700), lock.Write(w.lockCopy), lock.Write(state.PhaseLockPath(w.Dir)))
-	if err == nil && w.routes != nil {
+	if t.request.Env = slices.Clone(w.env); err == nil && w.routes != nil {
 		t.request.Env, err = w.routes.AgentEnv(request.Scratch)
 	}
 	if err == nil && t.handout {

@@ -62,8 +62,9 @@ func (v *View) Close(ctx context.Context) error {
 // Together is checks.Together. The checks that have to run again do so one at a time.
 func (v *View) Together(ctx context.Context, place checks.Place, batch []specs.Check) ([]state.CheckResult, error) {
 	if batch[0].Holdout != "" { // it is alone in its batch
+		restart := v.w.interruptService(ctx, place)
 		result, err := v.heldOut(ctx, place, batch[0])
-		return []state.CheckResult{result}, err
+		return []state.CheckResult{result}, cmp.Or(err, restart())
 	}
 	if len(v.changes) == 0 {
 		return checks.Together(ctx, place, batch)

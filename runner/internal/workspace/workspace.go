@@ -31,20 +31,24 @@ type Workspace struct {
 	Config  specs.Config
 	Secrets *text.Masker
 
-	files    *git.Workspace
-	repo     *git.Repo
-	pool     Pool
-	run      state.Started
-	area     string // the private folder around Dir
-	lease    *lease
-	lockCopy string
-	confine  proc.Confinement
-	hold     []*os.File
-	routes   *reroute.Map // nil in place, and apart from the project
-	lock     *state.Lock  // of a workspace that is not leased
-	checks   []specs.Check
-	routed   bool   // see prepareRoutes
-	copies   string // a digest of the files that Restore last copied in
+	files      *git.Workspace
+	repo       *git.Repo
+	pool       Pool
+	run        state.Started
+	area       string // the private folder around Dir
+	lease      *lease
+	lockCopy   string
+	confine    proc.Confinement
+	hold       []*os.File
+	routes     *reroute.Map // nil in place, and apart from the project
+	lock       *state.Lock  // of a workspace that is not leased
+	checks     []specs.Check
+	slot       string
+	env        []string // see setEnv
+	routed     bool     // see prepareRoutes
+	copies     string   // a digest of the files that Restore last copied in
+	service    *proc.Service
+	unannounce func() // see announceService
 	// rootChanged is when an entry of Dir last came or went, before opening the workspace replaced its .git.
 	rootChanged time.Time
 }
@@ -54,8 +58,9 @@ var ErrInUse = errors.New("another run is working in place in this checkout")
 
 // Open readies the workspace of a run, and leaves its files as they are. What runs there keeps lock held.
 func (p Pool) Open(ctx context.Context, run state.Started, lock *state.Lock) (w *Workspace, err error) {
+	run.Config.Env = p.Store.Unseal(run.Config.Env).With(run.Spec.Env)
 	w = &Workspace{
-		Dir: run.Workspace, InPlace: run.InPlace, Head: run.Head, Config: run.Config, Secrets: Secrets(p.Repo.Root, run.Config),
+		Dir: run.Workspace, InPlace: run.InPlace, Head: run.Head, Config: run.Config, Secrets: p.Secrets(run.Config),
 		repo: p.Repo, pool: p, run: run, checks: run.Spec.Checks, area: filepath.Dir(run.Workspace),
 	}
 	if run.InPlace {
@@ -79,6 +84,9 @@ func (p Pool) Open(ctx context.Context, run state.Started, lock *state.Lock) (w 
 func (w *Workspace) open(ctx context.Context, run state.Started) (err error) {
 	repo := w.repo
 	if err := os.MkdirAll(w.area, 0o700); err != nil {
+		return err
+	}
+	if err := w.setEnv(ctx, run.ID); err != nil {
 		return err
 	}
 	if w.InPlace {
@@ -128,6 +136,7 @@ func vaultTrees(workspace string) []string {
 
 // Close ends this process's use of the workspace. The run keeps its lease.
 func (w *Workspace) Close() {
+	w.stopService()
 	if w.lease != nil {
 		_ = w.lease.file.Close()
 	}
@@ -180,6 +189,7 @@ func (w *Workspace) Holds(snapshot string) bool { return w.InPlace || w.lease.Wh
 
 // Rest restores a snapshot, and notes that nothing will run here until the next Restore.
 func (w *Workspace) Rest(ctx context.Context, snapshot string) error {
+	w.stopService()
 	if err := w.Restore(ctx, snapshot); err != nil {
 		return err
 	}
@@ -203,7 +213,7 @@ func (w *Workspace) ChangedWhileIdle(paths []string) []string {
 // Place is where commands of a run are about to run.
 func (w *Workspace) Place(run string, timeout time.Duration) checks.Place {
 	return checks.Place{
-		Dir: w.Dir, Env: []string{"LOOPGATE_RUN=" + run, "LOOPGATE_ROLE=check"},
+		Dir: w.Dir, Env: w.checkEnv(run),
 		Timeout: timeout, Confine: &w.confine, Hold: w.hold, Secrets: w.Secrets, Route: w.router(),
 		Script: func(check specs.Check) string {
 			if check.Run == w.Config.Setup {
