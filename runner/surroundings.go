@@ -46,9 +46,13 @@ func (e *Engine) doubtSharedService(w *workspace.Workspace, results []state.Chec
 // pauseForWorkspace stops a run whose required checks are red because of the workspace. It does so once for each cause,
 // so a person who knows better can resume.
 func (e *Engine) pauseForWorkspace(ctx context.Context, results []state.CheckResult) error {
+	if e.run.Baseline == nil {
+		known := state.Run{Started: e.run.Started, Baseline: &state.Checked{Results: results}}
+		results = known.MarkWaived(results)
+	}
 	var causes, fixes []string
 	for _, check := range e.run.Checks() {
-		i := slices.IndexFunc(results, func(r state.CheckResult) bool { return r.Name == check.Name && !r.Passed && !r.Optional })
+		i := slices.IndexFunc(results, func(r state.CheckResult) bool { return r.Name == check.Name && !r.Passed && !r.Optional && !r.Waived })
 		if i < 0 || check.Holdout != "" { // the output of such a check is not kept
 			continue
 		}
