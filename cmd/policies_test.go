@@ -112,10 +112,9 @@ func newTrial(t *testing.T, flow workflow, seed int, makers, verdicts []string) 
 	return &trial{newWorld(t, files), flow, rand.New(rand.NewPCG(uint64(seed), 13)), map[string]bool{}}
 }
 
-func (tr *trial) sh(script string) string {
+func (tr *trial) sh(script string) {
 	output, _ := tr.command("sh", "-c", script).CombinedOutput()
 	tr.Logf("$ %s\n%s", script, output)
-	return string(output)
 }
 
 var workName = regexp.MustCompile(`work-\d+-[a-z]+`)
@@ -139,7 +138,7 @@ func (tr *trial) holdToInvariants() {
 			tr.Fatalf("%s landed with a red check", work)
 		case !passed && !tr.flow.noChecker:
 			tr.Fatalf("%s landed with no pass verdict", work)
-		case !tr.approved[work] && !(tr.flow.unattended && beyondDoubt):
+		case !tr.approved[work] && (!tr.flow.unattended || !beyondDoubt):
 			tr.Fatalf("%s landed with nobody asked", work)
 		}
 	}

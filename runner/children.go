@@ -141,7 +141,8 @@ func (e *Engine) finishChildren(ctx context.Context, failed bool) error {
 	if pause := e.run.Pause; !failed && pause != nil && pause.Text == pausedOnRequest {
 		e.children.running.Wait()
 	}
-	if err := e.stopChildren(); err != nil || !(e.run.Status.Finished() || e.run.Gate != nil && e.run.Gate.Kind == state.Review) {
+	hasResult := e.run.Status.Finished() || e.run.Gate != nil && e.run.Gate.Kind == state.Review
+	if err := e.stopChildren(); err != nil || !hasResult {
 		return err
 	}
 	return e.abandonChildren(context.WithoutCancel(ctx), e.policy)

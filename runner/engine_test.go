@@ -118,7 +118,7 @@ func TestNoStepOfAPolicyGetsPastThePassRule(t *testing.T) {
 	} {
 		p := newProject(t)
 		p.Policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, error){
-			"shortcut": func(*runner.Project, *state.Run) (runner.Policy, error) { return shortcut{step: c.step}, nil },
+			"shortcut": func(*runner.Project, *state.Run) (runner.Policy, error) { return shortcut{step: c.step}, nil }, //nolint:unparam // the registry's signature
 		}
 		for task, want := range map[string]state.Status{"task-wrong": c.red, "task-right": c.green} {
 			if run := p.drive(p.start(task, runner.Options{Task: task, Policy: "shortcut"})); run.Status != want || p.has(run.ID+".txt") {

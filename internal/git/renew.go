@@ -96,7 +96,7 @@ func (w *Workspace) lastFresh(ctx context.Context, commit string) (since time.Ti
 // touchedAfter allows for a file system that keeps whole seconds.
 func touchedAfter(file string, since time.Time) bool {
 	var stat unix.Stat_t
-	return unix.Lstat(file, &stat) == nil && (stat.Ctim.Nano() > since.UnixNano() || stat.Ctim.Nsec == 0 && int64(stat.Ctim.Sec) == since.Unix())
+	return unix.Lstat(file, &stat) == nil && (stat.Ctim.Nano() > since.UnixNano() || stat.Ctim.Nano() == since.Truncate(time.Second).UnixNano())
 }
 
 func (w *Workspace) renewFolders(tracked listing, since time.Time) error {

@@ -31,7 +31,7 @@ func Unchecked(ctx context.Context, repo *git.Repo, run *state.Run, plan git.Lan
 	}
 	// A search measures its solutions on the setup of its base.
 	passed, err := repo.Tree(ctx, run.Tip)
-	if tree == passed && !(run.Spec.Measured && run.Config.Setup != "") {
+	if tree == passed && (!run.Spec.Measured || run.Config.Setup == "") {
 		return "", err
 	}
 	return tree, err
