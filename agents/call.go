@@ -29,6 +29,7 @@ type Request struct {
 	Guarded     []string // trees that the kernel keeps the agent from writing
 	Writable    []string // exceptions inside Guarded
 	Hidden      []string // trees that it cannot read either
+	Effort      string   // how hard the model is to think, as in specs.Effort; see Agent.TakesEffort
 	BudgetUSD   float64  // what is left, passed down where the CLI takes a cap; zero is none
 
 	Timeout, Idle time.Duration
@@ -72,6 +73,9 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 	inv, err := a.cli.prepare(a.Model, req)
 	if err != nil {
 		return Reply{}, a.explain(failf(Setup, "cannot prepare the call: %v", err))
+	}
+	if cli, takes := a.cli.(effortful); takes && req.Effort != "" {
+		cli.setEffort(req.Effort, &inv)
 	}
 	events := &gatherer{emit: emit}
 	t := newTranscript(events.add)

@@ -26,7 +26,7 @@ func (c command) prepare(model string, req Request) (invocation, error) {
 	// Its stdout is a terminal that nobody types at, so a pager would wait for ever.
 	inv := invocation{
 		argv: argv, stdin: transport.OneWay(stdin), decoder: c.decoder,
-		env: []string{"PAGER=cat", "GIT_PAGER=cat"}, unset: []string{"LOOPGATE_MODEL"},
+		env: []string{"PAGER=cat", "GIT_PAGER=cat"}, unset: []string{"LOOPGATE_MODEL", "LOOPGATE_EFFORT"},
 	}
 	if model != "" {
 		inv.env = append(inv.env, "LOOPGATE_MODEL="+model)

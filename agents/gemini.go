@@ -98,6 +98,7 @@ func geminiSettings(path string, req Request) (jsonObject, error) {
 	if settings.child("general")["maxAttempts"] == nil {
 		settings.set(4, "general", "maxAttempts")
 	}
+	setGeminiEffort(settings, req.Effort)
 	settings.set(true, "security", "folderTrust", "enabled") // off, every repository's settings would load
 	// On GitHub Actions, or by a setting, Gemini hides unlisted variables from hooks and commands.
 	var allowed []string

@@ -30,7 +30,7 @@ func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Ro
 		lock: state.PhaseLock{Slug: e.run.Spec.Slug, Phase: string(role), Autonomy: string(e.run.Spec.Autonomy), Run: e.run.ID},
 		Request: agents.Request{
 			Prompt: prompt, Schema: schema, Raw: log.raw, BudgetUSD: e.account.dollarsLeft(e.run.ID),
-			Timeout: e.run.Spec.Timeouts.Phase, Idle: e.run.Spec.Timeouts.Idle,
+			Timeout: e.run.Spec.Timeouts.Phase, Idle: e.run.Spec.Timeouts.Idle, Effort: effortOf(e.run, role),
 		},
 	}
 	q.Commands = w == e.site && role.Side() == state.Checker && e.mayProve()

@@ -149,6 +149,11 @@ func (e *Engine) step(ctx context.Context) error {
 			return e.land(ctx)
 		}
 	}
+	if begins {
+		if err := e.escalate(ctx); err != nil {
+			return err
+		}
+	}
 	if err := e.prepare(ctx); err != nil {
 		return err
 	}

@@ -127,7 +127,7 @@ func betweenRounds(run *state.Run) state.Payload {
 		return next
 	case next.Round > run.MaxRounds:
 		return state.Ended{Status: state.NoPass, Limit: state.OutOfRounds, Text: "the rounds ran out; in the last, " + run.Current().Failure}
-	case why != "":
+	case why != "" && (!escalationDue(run) || deniedRemark(run) != ""): // a stronger maker is no cure for a denied tool
 		return gate(run, state.Stalled, why+deniedRemark(run))
 	}
 	return next

@@ -33,6 +33,9 @@ func (e *Engine) prepare(ctx context.Context) error {
 		if err := e.preflight(ctx, name); err != nil {
 			return err
 		}
+		if err := e.discloseEffort(role); err != nil {
+			return err
+		}
 		infos = append(infos, state.AgentInfo{Role: role, Name: name, Version: e.ready[name].Version, Billing: e.ready[name].Billing})
 	}
 	if !slices.Equal(infos, e.run.Agents) {

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// DefaultAgent plays each role that neither the spec nor a flag fills.
+	// DefaultAgent plays each role that no flag, spec or config fills.
 	DefaultAgent = "claude"
 	nobody       = "none" // stands where a run with no maker would name it
 	// LargestContext is the most bytes of CONTEXT.md that a run takes.
@@ -43,6 +43,7 @@ type Options struct {
 	Scripted              bool
 	Rounds                int
 	Budget                *specs.Budget
+	Effort                specs.Effort
 
 	Spec   *specs.Spec     // used instead of the one that Slug names
 	Policy string          // a key of Project.Policies
@@ -170,7 +171,8 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return started, nil, err
 	}
-	if err := cmp.Or(p.refuseAgents(), p.Repo.Ready(ctx), applyOptions(&started, o), TryPrompts(started)); err != nil {
+	standsIn := fillOpenRoles(ctx, &started, o, root)
+	if err := cmp.Or(p.refuseAgents(), p.Repo.Ready(ctx), ValidateRoles(started.Config), applyOptions(&started, o), TryPrompts(started)); err != nil {
 		return started, nil, err
 	}
 	if started.Head, err = p.Repo.Head(ctx); err != nil {
@@ -179,7 +181,7 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.InPlace {
 		started.Workspace = root
 	}
-	notices = append(chooseChecks(&started, root), started.Spec.Warnings...)
+	notices = slices.Concat(standsIn, chooseChecks(&started, root), started.Spec.Warnings)
 	if err := cmp.Or(scorable(started.Spec), p.freezeHoldouts(&started)); err != nil {
 		return started, nil, err
 	}
@@ -213,8 +215,7 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 
 func applyOptions(started *state.Started, o Options) error {
 	spec := &started.Spec
-	spec.Maker = cmp.Or(o.Maker, spec.Maker, o.Agent, DefaultAgent)
-	spec.Checker = cmp.Or(o.Checker, spec.Checker, o.Agent, DefaultAgent)
+	castRoles(started, o)
 	spec.MaxRounds = cmp.Or(o.Rounds, spec.MaxRounds)
 	if o.Budget != nil {
 		spec.Budget = Overlay(spec.Budget, *o.Budget)
@@ -223,9 +224,6 @@ func applyOptions(started *state.Started, o Options) error {
 		spec.Prove = new(true)
 	}
 	if o.ReportOnly {
-		if spec.Unjudged() {
-			spec.Checker = cmp.Or(o.Agent, DefaultAgent)
-		}
 		spec.Autonomy, spec.HumanGate, spec.RedFirst, spec.Scoring = specs.L1, true, false, specs.Scoring{}
 	}
 	if spec.Scored() {
@@ -244,7 +242,7 @@ func applyOptions(started *state.Started, o Options) error {
 		}
 		spec.HumanGate = true // the chat could have written its own verdict
 	}
-	for _, name := range []string{spec.Maker, checker, spec.Fallback} {
+	for _, name := range []string{spec.Maker, checker, spec.Fallback, spec.Escalate} {
 		if name == ChatAgent && !o.Chat {
 			return fmt.Errorf("the agent name %q is kept for loops run from inside a chat; use another", name)
 		}

@@ -144,6 +144,9 @@ func commandsOf(config specs.Config, spec specs.Spec) []string {
 	for name, value := range config.Env.With(spec.Env) {
 		commands = append(commands, envLead+name+"="+value)
 	}
+	for _, role := range config.NamedAgents() { // they choose who gets the code, and with what permissions
+		commands = append(commands, role[0]+": "+role[1])
+	}
 	for name, agent := range config.Agents {
 		commands = append(commands, "agent "+name+": "+strings.Join(agent.Command, " "))
 	}

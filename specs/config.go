@@ -61,6 +61,9 @@ func ParseConfig(file string, data []byte) (Config, error) {
 
 // overlay reads a file's keys over c.
 func (c *Config) overlay(root Node) {
+	if at := keyIndex(root.raw, "agent"); at >= 0 && !isNull(root.raw.Content[at+1]) {
+		c.Maker, c.Checker = "", "" // or the user's own would beat the project's choice
+	}
 	root.mapping(`"checks: [make test]"`,
 		set("checks", &c.Checks, Node.checks),
 		set("setup", &c.Setup, Node.command),
@@ -69,6 +72,11 @@ func (c *Config) overlay(root Node) {
 		Key{"env", func(n Node) { c.Env = c.Env.With(n.env()) }},
 		set("independent", &c.Independent, Node.Bool),
 		set("notify", &c.Notify, Node.command),
+		set("agent", &c.Agent, Node.Text),
+		set("maker", &c.Maker, Node.Text),
+		set("checker", &c.Checker, Node.Text),
+		set("escalate", &c.Escalate, Node.Text),
+		set("effort", &c.Effort, Node.effort),
 		Key{"agents", c.addAgents},
 		set("prove", &c.Prove, Node.Bool),
 		Key{"reflect", func(n Node) { c.NoReflect = !n.Bool() }},

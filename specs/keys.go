@@ -14,7 +14,7 @@ import (
 var otherWords = map[string][]string{
 	"command": {"run"}, "cmd": {"run", "command"}, "script": {"run"}, "run": {"command"}, "args": {"command"},
 	"optional": {"required"}, "level": {"autonomy"}, "maxiterations": {"maxRounds"}, "iterations": {"maxRounds"},
-	"task": {"goal"}, "prompt": {"goal"}, "description": {"goal"}, "agent": {"maker"}, "model": {"maker"},
+	"task": {"goal"}, "prompt": {"goal"}, "description": {"goal"}, "model": {"maker"},
 	"reviewer": {"checker"}, "tests": {"checks"}, "test": {"checks"}, "files": {"inputs"},
 	"threshold": {"target", "min"}, "successthreshold": {"target"}, "reader": {"score"}, "regex": {"pattern"},
 	"cost": {"usd"}, "money": {"usd"}, "dollars": {"usd"}, "duration": {"time"}, "install": {"setup"},

@@ -30,9 +30,12 @@ func settings(s Spec) []setting {
 		{"autonomy", "L1 proposes, L2 edits, L3 edits and may skip the gate.", textNode(string(s.Autonomy))},
 		{"humanGate", "Wait for approval. Only L3 can turn this off.", literalNode(strconv.FormatBool(s.HumanGate))},
 		{"maxRounds", "A round is one turn of the maker and one of the checker.", literalNode(strconv.Itoa(s.MaxRounds))},
+		{"agent", aboutAgent, textNode(s.Agent)},
 		{"maker", "Does the work: agent or agent:model.", textNode(s.Maker)},
 		{"checker", "Judges the work: agent or agent:model.", textNode(s.Checker)},
 		{"fallback", "Takes over from an agent that is out of quota or unavailable.", textNode(s.Fallback)},
+		{"escalate", aboutEscalate, textNode(s.Escalate)},
+		{"effort", aboutEffort, effortNode(s.Effort)},
 		{"checks", "Run by loopgate each round, in place of those in config.yaml.", checksNode(s.Checks)},
 		{"target", "The reward, from 0 to 1, that the checks' scores must reach.", numberNode(s.Scoring.Target, 0)},
 		{"breaker", "When a scored loop gives up.", breakerNode(s.Scoring)},
@@ -201,5 +204,7 @@ func ShowConfig(c Config) []byte {
 		pair{"env", envNode(c.Env)}, pair{"independent", flagNode(c.Independent, false)},
 		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"reflect", flagNode(!c.NoReflect, true)},
 		pair{"prove", flagNode(c.Prove, false)},
+		pair{"agent", textNode(c.Agent)}, pair{"maker", textNode(c.Maker)}, pair{"checker", textNode(c.Checker)},
+		pair{"escalate", textNode(c.Escalate)}, pair{"effort", effortNode(c.Effort)},
 		pair{"theme", textNode(cmp.Or(c.Theme, defaultTheme))})))
 }

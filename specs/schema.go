@@ -105,15 +105,19 @@ func share() shape                   { return either(aboveZero(1), matching(`^[\
 func duration() shape                { return matching(`^([\d.]+ ?[A-Za-z]+ ?)+$`) }
 func tokens(number shape) shape      { return either(number, matching(`^[\d.,_]+ ?[kKmM]?( ?tokens)?$`)) }
 
+func agentShape() shape {
+	return either(words(), choice("claude", "gemini", "codex", "cursor", "opencode"))
+}
+
 func specShape() shape {
 	usual, scoring := Default(), DefaultScoring(0)
-	agent := either(words(), choice("claude", "gemini", "codex", "cursor", "opencode"))
+	agent := agentShape()
 	spec := object(keys{
 		"goal": words(), "ask": words(), "rules": oneOrMore(words()), "inputs": oneOrMore(words()),
 		"autonomy":  choice(string(L1), string(L2), string(L3)).usually(usual.Autonomy),
 		"humanGate": yesNo().usually(usual.HumanGate),
 		"maxRounds": whole(1, mostRounds).usually(usual.MaxRounds),
-		"maker":     agent, "checker": agent, "fallback": agent,
+		"maker":     agent, "checker": agent, "fallback": agent, "agent": agent, "escalate": agent, "effort": effortShape(),
 		"checks": checksShape(), "target": share(), "redFirst": yesNo(), "protect": oneOrMore(words()), "scope": oneOrMore(words()),
 		"prove":         yesNo(),
 		"knownFailures": oneOrMore(words()),
@@ -190,6 +194,11 @@ func configShape() shape {
 		"agents":        shape{Type: "object", Others: either(agent, command)}.about("Custom agents, by name."),
 		"reflect":       yesNo().usually(true).about("Have an agent review each finished run, in one call, when there is a vault."),
 		"prove":         yesNo().about("The checker may run any command, even at L1, unless the spec says otherwise."),
+		"agent":         agentShape().about(aboutAgent),
+		"maker":         agentShape().about("Does the work, for every spec that names no maker."),
+		"checker":       agentShape().about("Judges the work, for every spec that names no checker."),
+		"escalate":      agentShape().about(aboutEscalate),
+		"effort":        effortShape().about(aboutEffort),
 		"theme":         choice(defaultTheme, "light", "dark").usually(defaultTheme).about("The colours of the screens."),
 	})
 }

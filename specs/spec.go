@@ -34,7 +34,10 @@ type Spec struct {
 	Maker         string   `json:"maker,omitempty"`
 	Checker       string   `json:"checker,omitempty"`
 	Fallback      string   `json:"fallback,omitempty"` // takes over a role whose agent is out of quota or unavailable
-	Checks        []Check  `json:"checks"`             // nil when left out, empty for "no checks"
+	Agent         string   `json:"agent,omitempty"`    // plays each role that the spec leaves open
+	Escalate      string   `json:"escalate,omitempty"` // becomes the maker after two failed rounds
+	Effort        Effort   `json:"effort,omitzero"`
+	Checks        []Check  `json:"checks"` // nil when left out, empty for "no checks"
 	Protect       []string `json:"protect,omitempty"`
 	Scope         []string `json:"scope,omitempty"`
 	RedFirst      bool     `json:"redFirst,omitempty"`      // the new tests must fail on the old code
@@ -90,6 +93,13 @@ type Config struct {
 	Independent   bool     `json:"independent,omitempty"` // runs need not take turns at their checks
 	NoReflect     bool     `json:"noReflect,omitempty"`   // written as "reflect: false"
 	Prove         bool     `json:"prove,omitempty"`
+
+	// These hold for each spec that does not say otherwise.
+	Agent    string `json:"agent,omitempty"`
+	Maker    string `json:"maker,omitempty"`
+	Checker  string `json:"checker,omitempty"`
+	Escalate string `json:"escalate,omitempty"`
+	Effort   Effort `json:"effort,omitzero"`
 }
 
 // CustomAgent is a command that takes a prompt and prints its reply.

@@ -240,7 +240,7 @@ func (e Extended) apply(r *Run, _ time.Time) {
 		r.Budget = *e.Budget
 	}
 	if e.Maker != "" {
-		r.Spec.Maker, r.Wait = e.Maker, nil
+		r.Spec.Maker, r.Spec.Escalate, r.Wait = e.Maker, "", nil // a later choice of maker stands
 	}
 	if e.Checker != "" {
 		r.Spec.Checker, r.Wait = e.Checker, nil

@@ -3,6 +3,7 @@
 package compass
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -49,7 +50,7 @@ func Look(ctx context.Context, project *runner.Project) (s Situation, err error)
 		callable = append(callable, name)
 	}
 	slices.Sort(callable[len(callable)-len(config.Agents):])
-	if s.NoAgent = len(callable) == 0; !s.NoAgent && !slices.Contains(callable, runner.DefaultAgent) {
+	if s.NoAgent = len(callable) == 0; !s.NoAgent && cmp.Or(config.Agent, config.Maker, config.Checker) == "" && !slices.Contains(callable, runner.DefaultAgent) {
 		s.StandIn = callable[0]
 	}
 	head, err := repo.Head(ctx)
@@ -195,7 +196,7 @@ func (s Situation) start(spec presets.Listing, task, why string) Advice {
 	if spec.Spec.Ask != "" && task != "" {
 		args = append(args, "--task", task)
 	}
-	if s.StandIn != "" && (spec.Spec.Maker == "" || spec.Spec.Checker == "") {
+	if s.StandIn != "" && spec.Spec.Agent == "" && (spec.Spec.Maker == "" || spec.Spec.Checker == "") {
 		args = append(args, "--agent", s.StandIn)
 	}
 	return advise(why, args...)

@@ -38,6 +38,10 @@ func (r RunFlags) given() []flag {
 
 // Reports renders the workflow that runs each spec at L1 and keeps an issue up to date with its report.
 func Reports(root string, slugs []string, run RunFlags, o Options) (Workflow, error) {
+	config, err := specs.LoadProjectConfig(root)
+	if err != nil {
+		return Workflow{}, err
+	}
 	var names, refs, notes []string
 	for _, slug := range slugs {
 		spec, err := presets.Resolve(root, slug)
@@ -52,10 +56,9 @@ func Reports(root string, slugs []string, run RunFlags, o Options) (Workflow, er
 			return Workflow{}, err
 		}
 		names, notes = append(names, spec.Slug), append(notes, more...)
-		refs = append(refs, cmp.Or(run.Maker, spec.Maker, run.Agent, runner.DefaultAgent), cmp.Or(run.Checker, spec.Checker, run.Agent, runner.DefaultAgent))
-		if spec.Fallback != "" {
-			refs = append(refs, spec.Fallback)
-		}
+		maker, checker := config.Roles(spec, run.Agent)
+		refs = append(refs, cmp.Or(run.Maker, maker, runner.DefaultAgent), cmp.Or(run.Checker, checker, runner.DefaultAgent))
+		refs = append(refs, strings.Fields(spec.Fallback+" "+cmp.Or(spec.Escalate, config.Escalate))...)
 	}
 	slices.Sort(names) // the same specs in another order are the same workflow
 	f, err := newFrame(root, nameFor(names), o, refs)

@@ -7,6 +7,7 @@ import (
 
 	"loopgate/runner"
 	"loopgate/runner/research"
+	"loopgate/specs"
 )
 
 const defaultIslands = 4
@@ -26,7 +27,8 @@ func Research(root string, site research.Site, search Search, o Options) (Workfl
 		agents = site.Evolution.Agents
 	}
 	if len(agents) == 0 {
-		agents = []string{runner.DefaultAgent}
+		config, _ := specs.LoadProjectConfig(root) // newFrame reports a broken one
+		agents = []string{cmp.Or(config.Maker, config.Agent, runner.DefaultAgent)}
 	}
 	f, err := newFrame(root, site.Slug(), o, append(strings.Fields(site.Evolution.Fallback), agents...))
 	if err != nil {

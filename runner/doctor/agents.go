@@ -12,6 +12,7 @@ import (
 	"loopgate/agents"
 	"loopgate/presets"
 	"loopgate/runner"
+	"loopgate/specs"
 )
 
 type readyAgent struct {
@@ -24,10 +25,14 @@ type need struct {
 	agent    agents.Agent
 	refs     []string // as written, models included; empty for an agent that is only installed
 	specs    []string
-	required bool // a spec or --agent names it, so nothing stands in for it
+	required bool // a spec, the config or --agent names it, so nothing stands in for it
 }
 
-func (e *exam) openRole() string { return cmp.Or(e.Agent, runner.DefaultAgent) }
+// roles are the agents that a run of the spec would get.
+func (e *exam) roles(spec specs.Spec) (maker, checker string) {
+	maker, checker = e.config.Roles(spec, e.Agent)
+	return cmp.Or(maker, e.openMaker), cmp.Or(checker, e.openChecker)
+}
 
 func (e *exam) needs() []*need {
 	var all []*need
@@ -42,10 +47,14 @@ func (e *exam) needs() []*need {
 		all = append(all, &need{agent: agent})
 		return all[len(all)-1]
 	}
-	open := add(e.openRole())
-	open.refs, open.required = []string{e.openRole()}, e.Agent != ""
+	maker, checker := e.roles(specs.Spec{})
+	for _, ref := range []string{maker, checker, e.config.Escalate} {
+		n := add(ref)
+		n.refs = appendNew(n.refs, ref)
+		n.required = n.required || slices.Contains([]string{e.Agent, e.config.Agent, e.config.Maker, e.config.Checker, e.config.Escalate}, ref)
+	}
 	for _, spec := range e.specs {
-		for _, ref := range []string{spec.Maker, spec.Checker, spec.Fallback} {
+		for _, ref := range []string{spec.Maker, spec.Checker, spec.Agent, spec.Fallback, spec.Escalate} {
 			n := add(ref)
 			n.refs, n.specs, n.required = appendNew(n.refs, ref), appendNew(n.specs, spec.Slug), true
 		}
@@ -64,8 +73,11 @@ func appendNew(list []string, item string) []string {
 }
 
 func (e *exam) findAgents(ctx context.Context) {
-	if _, err := agents.Resolve(e.openRole(), e.config.Agents); err != nil {
+	if _, err := agents.Resolve(e.Agent, e.config.Agents); e.Agent != "" && err != nil {
 		e.miss(Fail, "--agent cannot be used", err.Error())
+	}
+	if err := runner.ValidateRoles(e.config); err != nil {
+		e.miss(Fail, "the config names an agent that cannot be used", err.Error())
 	}
 	needs, failures := e.needs(), map[*need]error{}
 	for _, n := range needs {

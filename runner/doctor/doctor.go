@@ -67,6 +67,8 @@ type exam struct {
 	secrets *text.Masker
 	agents  []readyAgent
 
+	openMaker, openChecker string // for roles that no spec or flag fills
+
 	configBroken bool
 	area         string
 	findings     []Finding

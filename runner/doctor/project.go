@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +20,7 @@ import (
 func (e *exam) setUp(ctx context.Context) {
 	config, configErr := specs.LoadConfig(e.root)
 	e.config, e.configBroken, e.secrets = config, configErr != nil, e.project.Secrets(config)
+	e.openMaker, e.openChecker = runner.OpenAgents(ctx, e.root)
 	if err := e.project.Repo.Ready(ctx); err != nil {
 		e.miss(Fail, "git is not ready for a run", err.Error())
 	} else {
@@ -85,7 +85,8 @@ func (e *exam) judgeSpec(ctx context.Context, spec specs.Spec) {
 	case spec.Autonomy != specs.L3 && !spec.HumanGate:
 		e.miss(Warn, fmt.Sprintf("%s: humanGate: false has no effect at %s", spec.Slug, spec.Autonomy), "remove it, or set autonomy: L3")
 	default:
-		e.ok(fmt.Sprintf("%s: %s, maker %s, checker %s", spec.Slug, spec.Autonomy, cmp.Or(spec.Maker, e.openRole()), cmp.Or(spec.Checker, e.openRole())))
+		maker, checker := e.roles(spec)
+		e.ok(fmt.Sprintf("%s: %s, maker %s, checker %s", spec.Slug, spec.Autonomy, maker, checker))
 	}
 }
 

@@ -25,7 +25,7 @@ func Validate(root string, slugs []string) Validity {
 		return err == nil
 	}
 	config, err := specs.LoadConfig(root)
-	configured := passes(err)
+	configured := passes(err) && passes(runner.ValidateRoles(config))
 	prompts, err := presets.PromptOverrides(root)
 	if passes(err) {
 		passes(runner.TryPrompts(state.Started{Prompts: prompts}))

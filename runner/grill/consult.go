@@ -1,6 +1,7 @@
 package grill
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -51,10 +52,10 @@ type Proposal struct {
 	Dropped  bool   `json:"dropped,omitempty"`
 }
 
-// Griller picks the agent that asks the follow-ups: the one wanted, else runner.DefaultAgent or another installed CLI,
-// else "".
+// Griller picks the agent that asks the follow-ups: the one wanted, else the config's, else runner.DefaultAgent or
+// another installed CLI, else "".
 func (f *Form) Griller(wanted string) (string, error) {
-	if wanted != "" {
+	if wanted = cmp.Or(wanted, f.config.Maker, f.config.Agent); wanted != "" {
 		agent, err := agents.Resolve(wanted, f.config.Agents)
 		return agent.String(), err
 	}

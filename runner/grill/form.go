@@ -150,8 +150,12 @@ func (f *Form) changed(a Answers) Answers {
 	return changed
 }
 
-// StandIn is the agent to use where runner.DefaultAgent is not installed and another is. Otherwise it is empty.
+// StandIn is the agent to use where runner.DefaultAgent is not installed, another is, and the config gives no agent
+// a role. Otherwise it is empty.
 func StandIn(config specs.Config) string {
+	if cmp.Or(config.Agent, config.Maker, config.Checker) != "" {
+		return ""
+	}
 	installed := agents.Installed()
 	if _, custom := config.Agents[runner.DefaultAgent]; custom || len(installed) == 0 || slices.Contains(installed, runner.DefaultAgent) {
 		return ""

@@ -70,7 +70,8 @@ const manyRounds = 10
 func (f *Form) challengeSetting(field Field, s specs.Spec, checked bool) string {
 	_, isPreset := presets.Source(s.Slug)
 	capped := s.Budget != specs.Budget{}
-	maker := cmp.Or(s.Maker, runner.DefaultAgent)
+	maker, checker := f.config.Roles(s, "")
+	maker, checker = cmp.Or(maker, runner.DefaultAgent), cmp.Or(checker, runner.DefaultAgent)
 	others := slices.DeleteFunc(slices.Clone(f.installed), func(name string) bool { return strings.HasPrefix(maker, name) })
 	switch {
 	case field == Autonomy && s.Autonomy.Edits() && !checked:
@@ -83,7 +84,7 @@ func (f *Form) challengeSetting(field Field, s specs.Spec, checked bool) string 
 		return "Nobody watches this loop and nothing caps its bill. What is the most that one run may cost?"
 	case field == Budget && !capped && s.MaxRounds > manyRounds:
 		return fmt.Sprintf("%d rounds with no budget can get expensive. What is the most that one run may cost?", s.MaxRounds)
-	case field == Checker && maker == cmp.Or(s.Checker, runner.DefaultAgent) && slices.Contains(f.installed, maker) && len(others) > 0:
+	case field == Checker && maker == checker && slices.Contains(f.installed, maker) && len(others) > 0:
 		return fmt.Sprintf("%s would judge its own work and share its blind spots. %s is installed too.", maker, others[0])
 	case field == Slug && isPreset && f.Edit == "":
 		return fmt.Sprintf("%s is the name of a preset, which this spec would replace in this repository.", s.Slug)

@@ -25,6 +25,7 @@ type Report struct {
 	specs.Survey
 	Commands []Command `json:"commands"`
 	Files    []File    `json:"files"`
+	Proposed *Roles    `json:"proposed,omitempty"`
 	Notes    []string  `json:"notes"`
 	Next     []Step    `json:"next"`
 }
@@ -48,8 +49,11 @@ type File struct {
 }
 
 // Init writes CONTEXT.md and config.yaml where they are missing. It runs none of the project's code.
-func Init(root string, inGit bool) (Report, error) {
-	r := Report{Root: root, Survey: specs.SurveyOf(root), Commands: []Command{}, Notes: []string{}}
+func Init(root string, inGit bool) (Report, error) { return InitProposing(root, inGit, nil) }
+
+// InitProposing is Init that also proposes roles, unless they are nil.
+func InitProposing(root string, inGit bool, roles *Roles) (Report, error) {
+	r := Report{Root: root, Proposed: roles, Survey: specs.SurveyOf(root), Commands: []Command{}, Notes: []string{}}
 	checks := r.Checks()
 	setup := r.Setup(checks)
 	if setup != "" {
@@ -63,7 +67,7 @@ func Init(root string, inGit bool) (Report, error) {
 		err = r.create([]byte(about), ".loops/CONTEXT.md")
 	}
 	if err == nil {
-		err = r.create(specs.ConfigSchema.Link(specs.RenderConfig(checks, setup)), ".loops/config.yaml", ".loops/config.yml", ".loops/config.json")
+		err = r.create(specs.ConfigSchema.Link(append(specs.RenderConfig(checks, setup), roles.config()...)), ".loops/config.yaml", ".loops/config.yml", ".loops/config.json")
 	}
 	if err == nil && r.Files[1].Created {
 		specs.ConfigSchema.PutBeside(filepath.Join(root, r.Files[1].Path))
@@ -127,6 +131,9 @@ func (r *Report) advise(inGit bool) {
 	}
 	if secrets := present(r.Root, ".env", ".env.local", ".env.test"); len(secrets) > 0 && len(config.Copy) == 0 {
 		r.Notes = append(r.Notes, "Files that git ignores stay out of workspaces. If the tests need "+strings.Join(secrets, " or ")+", list it under copy in the config.")
+	}
+	if r.Proposed != nil {
+		r.Notes = append(r.Notes, r.Proposed.note())
 	}
 	if !inGit {
 		r.Next = append(r.Next, Step{"git init", "loops need a git repository"})

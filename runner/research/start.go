@@ -189,6 +189,10 @@ type Starter func(context.Context, runner.Options) (string, error)
 
 // Start records a run for each island, and returns the id of the first. Drive then takes them all on.
 func Start(ctx context.Context, p *runner.Project, site Site, o Options, start Starter) (lead string, err error) {
+	if len(o.Agents) == 0 && len(site.Evolution.Agents) == 0 {
+		maker, _ := runner.OpenAgents(ctx, p.Repo.Root)
+		o.Agents = []string{maker}
+	}
 	o.apply(&site.Problem)
 	seeds, err := prepare(ctx, p, site)
 	if err != nil {

@@ -180,8 +180,9 @@ func startInner(ctx context.Context, e *runner.Engine, t *Tx, piece Piece, rules
 	}
 	spec.Checks, spec.Protect, spec.Scope = outer.Checks(), outer.Spec.Protect, outer.Spec.Scope
 	spec.Timeouts, spec.Fallback, spec.Checker = outer.Spec.Timeouts, outer.Spec.Fallback, outer.Spec.Checker
+	spec.Effort = outer.Spec.Effort
 	if spec.Checker == runner.ChatAgent || outer.Spec.Unjudged() {
-		spec.Checker = cmp.Or(spec.Fallback, runner.DefaultAgent)
+		spec.Checker = spec.Fallback
 	}
 	if round := outer.Result(); round != nil && round.Made.Snapshot == piece.To {
 		if frozen.Work, err = e.Repo.Tip(ctx, t.Branch()); err != nil {

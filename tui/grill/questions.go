@@ -25,7 +25,7 @@ const (
 )
 
 func wording() map[grill.Field]*interview.Question {
-	const anyAgent = "--agent decides, else " + runner.DefaultAgent
+	const anyAgent = "--agent or the config decides, else " + runner.DefaultAgent
 	return map[grill.Field]*interview.Question{
 		grill.Goal: {
 			Topic: "Goal", Prompt: "What should this loop achieve?",

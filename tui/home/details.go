@@ -37,6 +37,7 @@ func (s *Screen) side(width, height int) []string {
 		if row.section == builtIn {
 			box.Note = t.Muted.Render("preset")
 		}
+		row.spec.Maker, row.spec.Checker = s.config.Roles(row.spec, "")
 		page.spec(row, cmp.Or(s.agent, runner.DefaultAgent))
 	}
 	if hidden := len(page.lines) - (height - 2); hidden > 0 {

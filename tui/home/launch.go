@@ -39,7 +39,9 @@ func (l *launch) unread() bool {
 }
 
 func (s *Screen) start(options runner.Options) tea.Cmd {
-	options.Agent = s.agent
+	if !slices.ContainsFunc(s.rows, func(r row) bool { return r.slug == options.Slug && r.spec.Agent != "" }) {
+		options.Agent = s.agent
+	}
 	s.launch = launch{options: options, starting: true}
 	return func() tea.Msg {
 		id, err := s.project.Start(s.ctx, options)

@@ -50,9 +50,10 @@ func (r runSummary) unfinished() bool { return r.id != "" && !r.state.Finished()
 
 // overview is all that the screen shows.
 type overview struct {
-	rows  []row
-	agent string // plays the roles that a spec leaves open
-	err   error
+	rows   []row
+	agent  string // plays the roles that a spec leaves open
+	config specs.Config
+	err    error
 }
 
 // reader keeps its place in each journal between polls. One poll runs at a time.
@@ -92,7 +93,7 @@ func (r *reader) read(fresh bool) overview {
 		slug := all[i].slug
 		all[i].run, all[i].trust, all[i].last = runs[slug], r.history.Trust(slug), r.history.Last(slug)
 	}
-	return overview{append(runRows(runs), all...), grill.StandIn(config), errors.Join(runsErr, listErr, configErr, historyErr)}
+	return overview{append(runRows(runs), all...), grill.StandIn(config), config, errors.Join(runsErr, listErr, configErr, historyErr)}
 }
 
 // runRows puts first the runs that wait for a person.

@@ -3,6 +3,7 @@
 package home
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -149,7 +150,7 @@ func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
 	case dashboard.Matches(key):
 		return s.open(route.Stats{})
 	case memory.Matches(key):
-		return s.open(route.Memory{Agent: s.agent})
+		return s.open(route.Memory{Agent: cmp.Or(s.config.Maker, s.config.Agent, s.agent)})
 	case create.Matches(key), choose.Matches(key) && row.section == firstStep:
 		return s.open(route.Grill{})
 	case row.slug == "":

@@ -20,6 +20,8 @@ const (
 	DetachHelp   = "keep going without this terminal"
 	LandHelp     = "where an accepted change goes: apply (the working tree), commit, branch or pr (the base branch, as a transaction)"
 	BudgetHelp   = `caps for the whole run, such as '$5, 2h, 500k tokens, 80%'`
+	AgentDefault = " (default: the config's, else claude)"
+	EffortHelp   = "how hard the models think: low, medium, high, xhigh or max, or as in maker=high,checker=low"
 	DeadlineHelp = "a `time` such as '2030-01-31 18:00', a length of time such as 8h, or none"
 )
 
@@ -62,6 +64,15 @@ func BudgetFlag(value **specs.Budget) pflag.Value {
 		}
 		return budget, err
 	})
+}
+
+// EffortFlag is --effort.
+func EffortFlag(effort *specs.Effort) pflag.Value {
+	return parsedFlag{"level", func(text string) error {
+		given, err := specs.ParseEffort(text)
+		*effort = given.Or(*effort)
+		return err
+	}}
 }
 
 // DeadlineFlag is --deadline.

@@ -14,9 +14,10 @@ import (
 // StartFlags are the flags of every command that starts a run.
 func StartFlags(command *cobra.Command, options *runner.Options, detached *bool) {
 	flags := command.Flags()
-	flags.StringVar(&options.Agent, "agent", "", "the agent for each role that the spec leaves open (default claude)")
+	flags.StringVar(&options.Agent, "agent", "", "the agent for each role that the spec leaves open"+AgentDefault)
 	flags.StringVar(&options.Maker, "maker", "", "the maker, as agent or agent:model")
 	flags.StringVar(&options.Checker, "checker", "", "the checker, as agent or agent:model")
+	flags.Var(EffortFlag(&options.Effort), "effort", EffortHelp)
 	flags.Var(LandFlag(&options.Land), "land", LandHelp)
 	flags.Var(BudgetFlag(&options.Budget), "budget", BudgetHelp)
 	flags.BoolVar(&options.Restart, "restart", false, "abandon this spec's unfinished run first")

@@ -165,9 +165,10 @@ Unless you say otherwise it gets ` + mission.Defaults() + `.`,
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&launch.Agent, "agent", "", "the agent for both roles (default claude)")
+	flags.StringVar(&launch.Agent, "agent", "", "the agent for both roles"+cli.AgentDefault)
 	flags.StringVar(&launch.Maker, "maker", "", "the worker, as agent or agent:model")
 	flags.StringVar(&launch.Checker, "checker", "", "the advisor, as agent or agent:model")
+	flags.Var(cli.EffortFlag(&launch.Effort), "effort", cli.EffortHelp)
 	flags.StringVar(&launch.Fallback, "fallback", "", "the agent that takes over a role whose own is out of quota or unavailable")
 	flags.Var(cli.BudgetFlag(&launch.Budget), "budget", cli.BudgetHelp)
 	flags.Var(cli.RoundsFlag(&launch.Rounds), "rounds", "the most rounds")

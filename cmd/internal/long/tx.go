@@ -156,7 +156,7 @@ func (a *app) txCloseCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVarP(&options.Message, "message", "m", "", "the commit message (default: from the goal or the commits)")
-	flags.StringVar(&options.Checker, "checker", "", "the checker, as agent or agent:model (default claude)")
+	flags.StringVar(&options.Checker, "checker", "", "the checker, as agent or agent:model"+cli.AgentDefault)
 	flags.StringVar(&options.Checker, "agent", "", "the same as --checker")
 	flags.DurationVar(&options.Wait, "wait", tx.DefaultWait, "how long to wait for CI")
 	flags.Var(cli.BudgetFlag(&options.Budget), "budget", cli.BudgetHelp)

@@ -31,7 +31,7 @@ By itself, this opens the memory screen, or prints a summary if there is no term
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return a.memoryOverview(command.Context(), screen) },
 	}
-	command.Flags().StringVar(&screen.Agent, "agent", runner.DefaultAgent, "the agent that the screen asks to sort the inbox and verify lessons")
+	command.Flags().StringVar(&screen.Agent, "agent", "", "the agent that the screen asks to sort the inbox and verify lessons"+cli.AgentDefault)
 	group := func(id, title string, commands ...*cobra.Command) {
 		command.AddGroup(&cobra.Group{ID: id, Title: title})
 		for _, each := range commands {
@@ -58,6 +58,19 @@ By itself, this opens the memory screen, or prints a summary if there is no term
 	return command
 }
 
+// orOpenAgent is agent or, if that is empty, the maker that a run would get here.
+func (a *app) orOpenAgent(ctx context.Context, agent string) string {
+	if agent != "" {
+		return agent
+	}
+	root := "" // outside a repository, only the user's own config counts
+	if project, err := a.Project(ctx); err == nil {
+		root = project.Repo.Root
+	}
+	agent, _ = runner.OpenAgents(ctx, root)
+	return agent
+}
+
 // vault opens the user's vault, and names the project that the current folder lies in.
 func (a *app) vault() (*vault.Vault, vault.Project, error) {
 	v, err := vault.Find()
@@ -77,6 +90,7 @@ func (a *app) memoryOverview(ctx context.Context, to route.Memory) error {
 	if !a.Interactive() {
 		return a.summariseMemory(ctx)
 	}
+	to.Agent = a.orOpenAgent(ctx, to.Agent)
 	project, err := a.Project(ctx)
 	if err == nil {
 		return a.Browse(ctx, project, to)

@@ -12,7 +12,6 @@ import (
 
 	"loopgate/cmd/internal/cli"
 	"loopgate/internal/text"
-	"loopgate/runner"
 	"loopgate/runner/triage"
 	"loopgate/state/vault"
 )
@@ -44,7 +43,7 @@ the command that confirms it.`,
 		RunE: func(command *cobra.Command, _ []string) error { return a.triage(command.Context(), o) },
 	}
 	flags := command.Flags()
-	flags.StringVar(&o.agent, "agent", runner.DefaultAgent, "the agent that proposes the kinds")
+	flags.StringVar(&o.agent, "agent", "", "the agent that proposes the kinds"+cli.AgentDefault)
 	flags.BoolVar(&o.noAgent, "no-agent", false, "go by each item's first words")
 	flags.StringArrayVar(&o.decisions, "as", nil, "decide an item yourself, as `ID=KIND`; the others stay, and no agent is asked")
 	flags.BoolVar(&o.general, "general", false, "file unmarked items for every project, as happens outside a repository")
@@ -117,6 +116,7 @@ func (a *app) proposeKinds(ctx context.Context, o triageOptions, items []vault.I
 	if o.noAgent || len(o.decisions) > 0 || len(items) == 0 {
 		return nil
 	}
+	o.agent = a.orOpenAgent(ctx, o.agent)
 	fmt.Fprintf(a.ErrOut, "Asking %s…\n", text.Line(o.agent))
 	err := triage.Suggest(ctx, ".", o.agent, items)
 	if err != nil && ctx.Err() == nil {

@@ -31,7 +31,10 @@ It exits 0 for keep, 1 for drop, and 4 if the agent is missing, logged out or ou
 			return nil
 		},
 		RunE: a.InProject(func(ctx context.Context, project *runner.Project, args []string) error {
-			result, err := learn.Verify(ctx, project, cmp.Or(checker, agent, runner.DefaultAgent), args[0], args[1:])
+			if checker = cmp.Or(checker, agent); checker == "" {
+				_, checker = runner.OpenAgents(ctx, project.Repo.Root)
+			}
+			result, err := learn.Verify(ctx, project, checker, args[0], args[1:])
 			if err != nil {
 				return err
 			}
@@ -54,6 +57,6 @@ It exits 0 for keep, 1 for drop, and 4 if the agent is missing, logged out or ou
 }
 
 func verifierFlags(command *cobra.Command, agent, checker *string) {
-	command.Flags().StringVar(agent, "agent", "", "the agent that judges (default claude)")
+	command.Flags().StringVar(agent, "agent", "", "the agent that judges"+cli.AgentDefault)
 	command.Flags().StringVar(checker, "checker", "", "the same, as agent or agent:model; it beats --agent")
 }

@@ -68,7 +68,7 @@ an ordinary run: you read the files at its gate, and nothing is written until yo
 	flags.BoolVar(&o.force, "force", false, "replace files that are there")
 	flags.Var(cli.IterationsFlag(&o.iterations), "max-loops", "the most iterations of a search (default 50, or 100 with a prompt)")
 	flags.Var(cli.ScoreFlag(&o.target), "target", "the benchmark's score at which to stop")
-	flags.StringVar(&o.run.Agent, "agent", "", "the agent that drafts, and that checks the draft (default claude)")
+	flags.StringVar(&o.run.Agent, "agent", "", "the agent that drafts, and that checks the draft"+cli.AgentDefault)
 	flags.StringVar(&o.run.Maker, "maker", "", "the agent that drafts")
 	flags.StringVar(&o.run.Checker, "checker", "", "the agent that checks the draft")
 	flags.Var(cli.BudgetFlag(&o.run.Budget), "budget", cli.BudgetHelp)

@@ -43,7 +43,7 @@ starting solution. Otherwise it exits 1, and export still gives the best that wa
 		}),
 	}
 	flags := command.Flags()
-	flags.StringSliceVar(&o.Agents, "agent", nil, "the agent, as agent or agent:model; several take turns (default claude)")
+	flags.StringSliceVar(&o.Agents, "agent", nil, "the agent, as agent or agent:model; several take turns"+cli.AgentDefault)
 	flags.StringSliceVar(&o.Agents, "maker", nil, "the same as --agent")
 	flags.Var(cli.CountFlag(&o.Jobs, 1, problem.MostIslands), "jobs", "run this many islands at once, each in a workspace of its own")
 	flags.Var(cli.IterationsFlag(&o.Iterations), "max-loops", "the most iterations, of all islands together")

@@ -58,7 +58,7 @@ func (a *app) cronCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&o.Schedule, "schedule", cron.DefaultSchedule, "when to run, as five cron fields in UTC")
-	flags.StringVar(&o.run.Agent, "agent", "", "the agent for each role that a spec leaves open (default claude)")
+	flags.StringVar(&o.run.Agent, "agent", "", "the agent for each role that a spec leaves open"+cli.AgentDefault)
 	flags.StringVar(&o.run.Maker, "maker", "", "the maker, as agent or agent:model")
 	flags.StringVar(&o.run.Checker, "checker", "", "the checker, as agent or agent:model")
 	flags.StringVar(&o.run.Task, "task", "", "the answer for a spec that asks what to work on")

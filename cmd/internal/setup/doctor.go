@@ -48,7 +48,7 @@ It runs the project's set-up command and checks in a private workspace, unless
 	}
 	flags := command.Flags()
 	flags.BoolVar(&options.Probe, "probe", false, "call each agent in use once, which spends a few tokens")
-	flags.StringVar(&options.Agent, "agent", "", "the agent for roles that specs leave open, and the only one probed (default claude)")
+	flags.StringVar(&options.Agent, "agent", "", "the agent for roles that specs leave open, and the only one probed"+cli.AgentDefault)
 	flags.BoolVar(&options.Quick, "quick", false, "do not run the set-up command or the checks")
 	flags.BoolVar(&strict, "strict", false, "exit 1 if anything fails")
 	return command

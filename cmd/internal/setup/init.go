@@ -15,7 +15,8 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Detect the project's test commands, and set up .loops/",
 		Long: `Detect the project's stack and its test, lint and set-up commands, and write them
-to .loops/CONTEXT.md and .loops/config.yaml. It runs nothing and overwrites nothing.`,
+to .loops/CONTEXT.md and .loops/config.yaml. With two agents ready, it proposes one
+for each role. It runs none of the project's code, and overwrites nothing.`,
 		Example: "  loopgate init",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -23,7 +24,7 @@ to .loops/CONTEXT.md and .loops/config.yaml. It runs nothing and overwrites noth
 			if err != nil {
 				return err
 			}
-			report, err := onboard.Init(store.Root, inGit)
+			report, err := onboard.InitProposing(store.Root, inGit, onboard.ProposeRoles(command.Context(), store.Root))
 			if err != nil {
 				return cli.Usage(fmt.Errorf("%w; .loops must be a folder that you can write to", err))
 			} else if a.JSON {
