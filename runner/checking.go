@@ -41,6 +41,11 @@ func (e *Engine) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	gone, err := e.flagGoneTests(ctx, checked.Results)
+	if err != nil {
+		return err
+	}
+	checked.Flags = append(checked.Flags, gone...)
 	flaky, err := e.flakyBefore(ctx, checked)
 	if checked.Flags = append(checked.Flags, flaky...); err == nil {
 		err = e.record(checked)
@@ -226,7 +231,9 @@ func (e *Engine) runChecks(ctx context.Context, together batchRunner, place chec
 			return err
 		})
 		for i := 0; i < len(ended) && err == nil; i++ {
-			err = e.checkEnded(ended[i])
+			if err = e.keepTests(ended[i]); err == nil {
+				err = e.checkEnded(ended[i])
+			}
 		}
 		if err != nil {
 			return nil, err

@@ -14,11 +14,13 @@ import (
 
 // These keep a prompt well under the smallest limit of the CLIs, which is about a million characters.
 const (
-	largestDiff    = 240 << 10
-	earlierRounds  = 5
-	longestDigest  = 4 << 10
-	mostShownNotes = 100
-	mostCutNames   = 200
+	largestDiff     = 240 << 10
+	earlierRounds   = 5
+	longestDigest   = 4 << 10
+	mostShownNotes  = 100
+	mostShownTests  = 20
+	longestFailures = 16 << 10
+	mostCutNames    = 200
 )
 
 // brief is what the maker and checker templates can use.
@@ -45,6 +47,19 @@ type brief struct {
 type checkBrief struct {
 	state.CheckResult
 	Baseline string
+}
+
+// TestWords names the tests that changed, and then gives the failures.
+func (c checkBrief) TestWords() string {
+	return strings.TrimSpace(strings.Join(c.Tests.Lines(mostShownTests), "\n") + "\n\n" + c.Tests.Messages(longestFailures))
+}
+
+// Log is the check's output, of which less is needed once the failures have been given.
+func (c checkBrief) Log() string {
+	if c.Tests.Explained() {
+		return text.Ends(c.Output, longestDigest)
+	}
+	return c.Output
 }
 
 func (e *Engine) prompt(ctx context.Context, role state.Role) (string, error) {

@@ -74,6 +74,9 @@ func (e Noticed) apply(r *Run, _ time.Time) { r.Notices = append(r.Notices, e.Te
 func (e RoundBegan) apply(r *Run, at time.Time) {
 	r.round().Closed = true
 	r.Approved, r.Forced, r.LandingCheck = false, false, nil
+	if old := len(r.Rounds) - wholeRounds; old >= 0 {
+		r.Rounds[old].shortenTests()
+	}
 	if old := len(r.Rounds) - detailedRounds; old >= 0 {
 		r.Rounds[old].shrink()
 	}
@@ -289,7 +292,7 @@ func (r *Round) shrink() {
 	}
 	r.Checks = slices.Clone(r.Checks)
 	for i := range r.Checks {
-		r.Checks[i].Output = short(r.Checks[i].Output)
+		r.Checks[i].Output, r.Checks[i].Tests = short(r.Checks[i].Output), r.Checks[i].Tests.countsOnly()
 	}
 }
 

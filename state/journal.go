@@ -75,6 +75,7 @@ func (s *Store) Reopen(id string) (*Journal, error) {
 		j.Close()
 		return nil, fmt.Errorf("open the journal: %w", err)
 	}
+	j.readTests()
 	j.spare = func() { s.spare(id) }
 	j.spare()
 	return j, nil

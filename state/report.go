@@ -48,12 +48,13 @@ type Report struct {
 
 // CheckReport is a check's latest result beside its baseline.
 type CheckReport struct {
-	Name     string  `json:"name"`
-	Passed   bool    `json:"passed"`
-	Baseline *bool   `json:"baselinePassed"`
-	Optional bool    `json:"optional,omitempty"`
-	Score    *Score  `json:"score,omitempty"`
-	Seconds  float64 `json:"seconds"`
+	Name     string      `json:"name"`
+	Passed   bool        `json:"passed"`
+	Baseline *bool       `json:"baselinePassed"`
+	Optional bool        `json:"optional,omitempty"`
+	Tests    *TestReport `json:"tests,omitempty"` // absent where there is only an exit code
+	Score    *Score      `json:"score,omitempty"`
+	Seconds  float64     `json:"seconds"`
 }
 
 // Report describes a run for scripts.
@@ -99,7 +100,7 @@ func (s *Store) Report(r *Run) Report {
 
 func (r *Run) checkReports(results []CheckResult) (reports []CheckReport) {
 	for _, check := range results {
-		entry := CheckReport{Name: check.Name, Passed: check.Passed, Optional: check.Optional, Score: check.Score, Seconds: check.Duration.Round(time.Millisecond).Seconds()}
+		entry := CheckReport{Name: check.Name, Passed: check.Passed, Optional: check.Optional, Score: check.Score, Tests: check.Tests.Report(), Seconds: check.Duration.Round(time.Millisecond).Seconds()}
 		if baseline, ran := r.BaselineOf(check.Name); ran {
 			entry.Baseline = &baseline.Passed
 		}

@@ -146,8 +146,11 @@ func (s *summary) round(run *Run, round *Round) {
 	}
 	for _, check := range round.Checks {
 		s.line("- Check %s: %s", check.Name, check.Outcome())
+		for _, line := range check.Tests.Lines(5) {
+			s.line("  - %s", line)
+		}
 		if !check.Passed {
-			s.quote(text.Ends(check.Output, 2000))
+			s.quote(check.Why(2000))
 		}
 	}
 	if round.RedFirst != nil {

@@ -54,6 +54,10 @@ type Tests struct {
 	List []Test `json:"list,omitempty"`
 	// Partial means that the runner counted tests which it did not name. Its failures are all named.
 	Partial bool `json:"partial,omitempty"`
+	// Digest names the file that has the whole of a long list.
+	Digest string `json:"digest,omitempty"`
+	// TestNews is what has changed since the baseline.
+	TestNews
 }
 
 // NewTests counts a list of tests, and puts its failures first.

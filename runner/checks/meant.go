@@ -23,8 +23,7 @@ var (
 // project that tests a runner: those count as skipped, like any test that is expected to fail. One that ran at the
 // baseline is then flagged as skipped, so nothing can be hidden this way.
 func (w *watch) excuseMeant(s *suite, output string, hooked, othersHooked bool) {
-	baseline, _ := state.Named(w.place.Standard, w.check.Name)
-	was := baseline.Tests.Outcomes()
+	was := w.baseline()
 	// A script that keeps a runner's output to itself is judging that output.
 	kept := hooked && !namesRunner().MatchString(w.check.Run) && !showsFailure(s, output)
 	printedByTests := !hooked && othersHooked

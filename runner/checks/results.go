@@ -76,10 +76,19 @@ func (w *watch) settle(result *state.CheckResult, scored evidence) {
 	}
 	tests := state.NewTests(numberTwins(all.tests))
 	tests.Passed, tests.Skipped, tests.Partial = tests.Passed+unnamed.Passed, tests.Skipped+unnamed.Skipped, all.partial
+	was, failures := w.baseline(), tests.Failures()
+	isOld := func(test state.Test) bool { return was[test.Name] == state.TestFailed }
+	isNew := func(test state.Test) bool { return !isOld(test) }
+	copy(failures, slices.Concat(slices.DeleteFunc(slices.Clone(failures), isOld), slices.DeleteFunc(slices.Clone(failures), isNew)))
 	for i := mostWholeMessages; i < tests.Failed; i++ {
 		tests.List[i].Message = tests.List[i].Cause()
 	}
 	result.Tests = tests
+}
+
+func (w *watch) baseline() map[string]state.TestOutcome {
+	result, _ := state.Named(w.place.Standard, w.check.Name)
+	return result.Tests.Outcomes()
 }
 
 // hookReports reads what the hooks wrote, and says which runners they heard.

@@ -187,6 +187,7 @@ func (m *Model) listChecks(s *layout.Sheet) {
 	}
 	m.heading(s, "Checks", "")
 	m.listResults(s, round.Checks)
+	s.Add(t.Muted, "  ", state.ExitCodeOnly(round.Checks))
 	if proof := round.RedFirst; proof != nil {
 		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)
 	}
@@ -210,7 +211,14 @@ func (m *Model) listResults(s *layout.Sheet, results []state.CheckResult) {
 			words += "; it failed before the run"
 		}
 		s.Add(t.Text, t.Mark(check.Passed)+" ", words)
-		if output := strings.TrimSpace(text.Clean(check.Output)); !check.Passed && output != "" {
+		for _, line := range check.Tests.Lines(5) {
+			s.Add(t.Muted, "  ", line)
+		}
+		if check.Tests.Explained() {
+			for _, line := range check.Tests.Causes(3) {
+				s.Add(t.Muted, t.Border.Render("  │ "), line)
+			}
+		} else if output := strings.TrimSpace(text.Clean(check.Output)); !check.Passed && output != "" {
 			rows := layout.Wrap(output, s.Width-4)
 			for _, row := range rows[max(0, len(rows)-outputRows):] {
 				s.Rows = append(s.Rows, t.Border.Render("  │ ")+t.Muted.Render(row))

@@ -50,13 +50,22 @@ func (m *Model) summariseMaker(s *layout.Sheet, round *state.Round) {
 	}
 }
 
-func (m *Model) listFailures(s *layout.Sheet, round *state.Round) {
+func (m *Model) listChecks(s *layout.Sheet, round *state.Round) {
 	t := m.theme
 	for _, check := range round.Checks {
-		if check.Passed {
+		if check.Passed && check.Tests == nil {
 			continue
 		}
-		s.Add(t.Bold, t.Mark(false)+" ", "check "+check.Name+" "+check.Outcome())
+		s.Add(t.Bold, t.Mark(check.Passed)+" ", "check "+check.Name+" "+check.Outcome())
+		for _, line := range check.Tests.Lines(3) {
+			s.Add(t.Text, "  ", line)
+		}
+		if check.Passed || check.Tests.Explained() {
+			for _, line := range check.Tests.Causes(3) {
+				s.Add(t.Text, t.Border.Render("│ "), line)
+			}
+			continue
+		}
 		rows := layout.Wrap(strings.TrimSpace(text.Clean(check.Output)), s.Width-2)
 		for _, row := range rows[max(0, len(rows)-outputRows):] {
 			s.Rows = append(s.Rows, t.Border.Render("│ ")+row)
@@ -67,7 +76,7 @@ func (m *Model) listFailures(s *layout.Sheet, round *state.Round) {
 func (m *Model) summariseJudges(s *layout.Sheet, round *state.Round) {
 	t := m.theme
 	if m.panes[right].Empty() { // else it would push the checker's words out of view; the details have it
-		m.listFailures(s, round)
+		m.listChecks(s, round)
 	}
 	if proof := round.RedFirst; proof != nil {
 		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)
@@ -124,6 +133,6 @@ func (m *Model) detailRows(width int) []string {
 		}
 	}
 	s.Gap()
-	m.listFailures(s, m.round(m.shownRound()))
+	m.listChecks(s, m.round(m.shownRound()))
 	return s.Rows
 }

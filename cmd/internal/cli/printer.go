@@ -153,6 +153,14 @@ func (p *Printer) check(run *state.Run, result state.CheckResult) {
 	}
 	p.Line("%s: %s in %s", label, result.Outcome(), result.Duration.Round(10*time.Millisecond))
 	if !result.Passed && run.Phase == state.PhaseChecks {
-		p.Quote(text.Ends(result.Output, 1500))
+		p.Tests(result)
+		p.Quote(result.Why(1500))
+	}
+}
+
+// Tests says how many of a check's tests passed, and names those that changed.
+func (p *Printer) Tests(result state.CheckResult) {
+	for _, line := range result.Tests.Lines(5) {
+		p.Line("  %s", line)
 	}
 }

@@ -152,12 +152,16 @@ func (p *Printer) evidence(run *state.Run, round *state.Round) {
 			before = "; before the run it " + baseline.Outcome()
 		}
 		p.Line("check %s: %s%s", check.Name, check.Outcome(), before)
+		p.Tests(check)
+	}
+	if bare := state.ExitCodeOnly(round.Checks); bare != "" && run.Spec.Autonomy.Edits() {
+		p.Line("%s", bare)
 	}
 	if merged := run.LandingCheck; merged != nil {
 		for _, check := range merged.Results {
 			p.Line("merged tree, check %s: %s", check.Name, check.Outcome())
 			if !check.Passed {
-				p.Quote(text.Ends(check.Output, 1500))
+				p.Quote(check.Why(1500))
 			}
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopgate/cmd/internal/cli"
-	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/runner/checks"
@@ -78,7 +77,7 @@ func (a *app) check(ctx context.Context, project *runner.Project, args []string,
 	spec, err = project.Measure(ctx, spec, trust, func(result state.CheckResult) {
 		results = append(results, result)
 		report.Checks = append(report.Checks, measureReport{state.CheckReport{
-			Name: result.Name, Passed: result.Passed, Optional: result.Optional, Score: result.Score, Seconds: result.Duration.Round(time.Millisecond).Seconds(),
+			Name: result.Name, Passed: result.Passed, Optional: result.Optional, Score: result.Score, Tests: result.Tests.Report(), Seconds: result.Duration.Round(time.Millisecond).Seconds(),
 		}, result.Output, result.Doubts, result.Hints})
 		if !a.JSON {
 			printMeasured(&cli.Printer{Out: a.Out}, result)
@@ -109,6 +108,9 @@ func printMeasured(p *cli.Printer, result state.CheckResult) {
 		optional = " (optional)"
 	}
 	p.Line("check %s%s: %s in %s", result.Name, optional, result.Outcome(), result.Duration.Round(10*time.Millisecond))
+	if result.Score == nil {
+		p.Tests(result)
+	}
 	for _, doubt := range result.Doubts {
 		p.Line("note: %s%s", state.DoubtLead, doubt)
 	}
@@ -120,6 +122,6 @@ func printMeasured(p *cli.Printer, result state.CheckResult) {
 			p.Quote(item)
 		}
 	} else if !result.Passed {
-		p.Quote(text.Ends(result.Output, 1500))
+		p.Quote(result.Why(1500))
 	}
 }

@@ -42,6 +42,7 @@ go)
 		case ${word%%=*} in -c | -n | -h | -help | --help | -list | -bench | -fuzz | -test.*) exec "$real" "$@" ;; esac
 	done
 	shift
+	[ -z "$LOOPGATE_UNCACHED" ] || export GOFLAGS="$("$real" env GOFLAGS) -count=1"
 	json() {
 		case $1 in
 		-C) dir=$2 && shift 2 && "$real" test -C "$dir" -json "$@" ;;
