@@ -185,7 +185,8 @@ func (m *Model) listChecks(s *layout.Sheet) {
 	if len(round.Checks) == 0 && round.RedFirst == nil {
 		return
 	}
-	m.heading(s, "Checks", t.Muted.Render(state.ExitCodeOnly(round.Checks)))
+	m.heading(s, "Checks", "")
+	s.Add(t.Muted, "", state.ExitCodeOnly(round.Checks))
 	m.listResults(s, round.Checks)
 	if proof := round.RedFirst; proof != nil {
 		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)
