@@ -37,6 +37,11 @@ func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Ma
 	if made.Flags, err = integrity.Flags(input); err != nil {
 		return made, err
 	}
+	touched, err := s.touchedTests(ctx, changes, snapshot.Commit)
+	if err != nil {
+		return made, err
+	}
+	made.TouchesTests = len(touched.Files)+len(touched.Spliced) > 0 && len(s.run.Spec.Checks) > 0
 	for _, skipped := range snapshot.Skipped {
 		if !slices.Contains(s.run.Baseline.Skipped, skipped.Path) {
 			made.Flags = append(made.Flags, state.Flag{Kind: "skipped", File: skipped.Path,

@@ -187,6 +187,8 @@ func (e *Engine) perform(ctx context.Context, step Step) error {
 		return e.make(ctx)
 	case state.PhaseChecks:
 		return e.check(ctx)
+	case state.PhaseOriginals:
+		return e.runOriginals(ctx)
 	case state.PhaseRedFirst:
 		return e.proveRed(ctx)
 	case state.PhaseChecker:

@@ -41,6 +41,8 @@ type brief struct {
 	Earlier             []string // the maker's digest of earlier rounds
 	Flags               []state.Flag
 	Proof, Unread       string
+	ProofDetail         string
+	Originals           *state.Originals
 	Diff                git.Patch
 }
 
@@ -135,8 +137,9 @@ func briefFor(run *state.Run, role state.Role) brief {
 		b.Ledger = append(b.Ledger, fixed[max(0, len(fixed)-mostFindings):]...)
 		b.Flags = result.Flags()
 		if result.RedFirst != nil {
-			b.Proof = result.RedFirst.Text
+			b.Proof, b.ProofDetail = result.RedFirst.Text, result.RedFirst.Detail
 		}
+		b.Originals = result.Originals
 		if len(result.Unread) > 0 {
 			b.Unread = result.Unread[len(result.Unread)-1]
 		}

@@ -2,18 +2,22 @@ package runner
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
-	"strings"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 	"loopgate/runner/integrity"
+	"loopgate/runner/internal/evidence"
 	"loopgate/runner/internal/pass"
 	"loopgate/runner/internal/workspace"
 	"loopgate/specs"
 	"loopgate/state"
 )
 
-// proveRed runs the new tests against the old code. Where it cannot tell, it flags the change for a person.
+// proveRed looks for a new test that fails on the old code, passes on the new, and runs changed code. Where it cannot
+// tell, it flags the change for a person.
 func (e *Engine) proveRed(ctx context.Context) error {
 	changes, err := e.Repo.Changes(ctx, e.run.Base, e.run.Tip)
 	if err != nil {
@@ -23,9 +27,12 @@ func (e *Engine) proveRed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	required := pass.Required(e.run)
+	list := slices.DeleteFunc(pass.Required(e.run), func(check specs.Check) bool { return check.Holdout != "" })
+	if testing := evidence.TestChecks(list, e.run.Current().Checks); len(testing) > 0 {
+		list = testing
+	}
 	switch {
-	case len(required) == 0:
+	case len(list) == 0:
 		return e.record(unproved("there is no required check to run the new tests with"))
 	case len(tests.Files) == 0 && len(tests.Inline) > 0:
 		return e.record(unproved("the new tests sit beside the code in " + text.Few(tests.Inline) + ", so they cannot be run without it"))
@@ -34,60 +41,101 @@ func (e *Engine) proveRed(ctx context.Context) error {
 	case len(tests.Files) == 0:
 		return e.record(state.Proved{Text: "red first: the change adds no test, and it needs one that fails on the old code"})
 	}
-	results, err := e.runOnOldCode(ctx, tests.Files, required)
+	change := evidence.Change{Files: pathsOf(changes), Before: e.reader(ctx, e.run.Base), After: e.reader(ctx, e.run.Tip)}
+	var proved state.Proved
+	err = e.experiment(ctx, func(w *workspace.Workspace) (err error) {
+		proved, err = e.tryOldCode(ctx, w, change, tests, list)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	proved := weighRed(e.run, tests, results)
-	proved.Results = results
 	return e.record(proved)
 }
 
-func (e *Engine) runOnOldCode(ctx context.Context, testFiles []string, required []specs.Check) (results []state.CheckResult, err error) {
-	old, err := e.Repo.Overlay(ctx, e.run.Base, e.run.Tip, testFiles)
-	if err != nil {
-		return nil, err
+func (e *Engine) tryOldCode(ctx context.Context, w *workspace.Workspace, change evidence.Change, tests integrity.Tests, list []specs.Check) (state.Proved, error) {
+	if travels, err := e.passesIn(ctx, w, list); !travels || err != nil {
+		return unproved(onlyInCheckout + ", so the old code could not be tried"), err
 	}
-	err = e.withPrivateSite(ctx, func(w *workspace.Workspace) error {
-		// Checks that are red for want of the checkout's surroundings prove nothing, so they are first tried on the new code.
-		if e.run.InPlace {
-			if onNew, err := e.checkSnapshot(ctx, w, e.run.Tip, required); err != nil || len(state.Red(onNew.Results)) > 0 {
-				return err
-			}
+	old, err := e.Repo.Overlay(ctx, e.run.Base, e.run.Tip, tests.Files)
+	if err != nil {
+		return state.Proved{}, err
+	}
+	onOld, err := e.checkSnapshot(ctx, w, old, evidence.Only(list, tests.Files, change.After))
+	if err != nil {
+		return state.Proved{}, err
+	}
+	proved, lead := notRed(tests, onOld.Results), "red first: with "+text.Few(tests.Files)+" on the old code, "
+	for _, check := range list {
+		result, ran := state.Named(onOld.Results, check.Name)
+		baseline, _ := e.run.BaselineOf(check.Name)
+		onNew, _ := state.Named(e.run.Current().Checks, check.Name)
+		red, found := evidence.FindRed(result, baseline, onNew, tests.Names)
+		if !ran || !found {
+			continue
 		}
-		onOld, err := e.checkSnapshot(ctx, w, old, required)
-		if results = onOld.Results; err != nil || e.run.InPlace {
-			return err
+		if proved, err = e.traceRed(ctx, w, change, check, red, lead+red.Text); err != nil {
+			return proved, err
 		}
-		if err := w.Restore(ctx, e.run.Tip); err != nil {
-			return err
+		if proved.Detail = red.Detail; proved.Held && len(proved.Flags) == 0 {
+			break
 		}
-		_, err = e.setUp(ctx, w, e.run.Tip, false) // for the checker's own test runs
-		return err
-	})
-	return results, err
+	}
+	for _, result := range onOld.Results {
+		result.Tests = nil // the journal has them already
+		proved.Results = append(proved.Results, result)
+	}
+	return proved, nil
 }
 
-func weighRed(run *state.Run, tests integrity.Tests, results []state.CheckResult) state.Proved {
-	if len(results) == 0 {
-		return unproved("the checks do not pass outside the checkout, so the old code could not be tried")
-	}
-	for _, result := range results {
-		baseline, _ := run.BaselineOf(result.Name)
-		namesNewTest := slices.ContainsFunc(tests.Names, func(name string) bool {
-			return strings.Contains(result.Output, name) && !strings.Contains(baseline.Output, name)
-		})
-		if !result.Passed && (baseline.Passed || namesNewTest) {
-			return state.Proved{Held: true, Text: "red first: with " + text.Few(tests.Files) + " on the old code, " + result.Name + " " + result.Outcome()}
-		}
-	}
+// notRed is the outcome if no new test both fails on the old code and passes on the new.
+func notRed(tests integrity.Tests, results []state.CheckResult) state.Proved {
 	switch {
-	case len(state.Red(results)) > 0:
-		return unproved("the checks fail on the old code, but they did so before the new tests too")
+	case slices.ContainsFunc(results, func(result state.CheckResult) bool { return !result.Passed && !evidence.RanNothing(result) }):
+		return unproved("the checks fail on the old code, but not by a new test that passes on the new code")
 	case len(tests.Inline) > 0:
 		return unproved("some new tests sit beside the code in " + text.Few(tests.Inline) + ", and the others pass on the old code")
 	}
 	return state.Proved{Text: "red first: the new tests (" + text.Few(tests.Files) + ") pass on the old code, so they prove nothing"}
+}
+
+// traceRed runs the tests that were red by themselves on the new code, to see whether they run any of the change.
+func (e *Engine) traceRed(ctx context.Context, w *workspace.Workspace, change evidence.Change, check specs.Check, red evidence.Red, failed string) (proved state.Proved, err error) {
+	if traceable, codeless := change.Traceable(); codeless {
+		return unproved(red.Text + " on the old code, but the change has no code for a test to run"), nil
+	} else if !traceable {
+		return state.Proved{Held: true, Text: failed + "; that a new test runs changed code is established only in Go, Python and JavaScript"}, nil
+	}
+	probe := evidence.Probe{Change: change, Root: fspath.Resolve(w.Dir), Tests: red.Tests}
+	if probe.Dir, err = os.MkdirTemp(filepath.Dir(w.Dir), ".loopgate-probe-"); err != nil {
+		return proved, err
+	}
+	defer os.RemoveAll(probe.Dir)
+	files, err := e.Repo.FilesAt(ctx, e.run.Tip)
+	if err != nil {
+		return proved, err
+	}
+	snapshot, err := w.Variant(ctx, e.run.Tip, func() (err error) {
+		check, err = probe.Prepare(files, check)
+		return err
+	})
+	if err == nil {
+		err = e.record(state.Entered{Phase: state.PhaseTrace})
+	}
+	if err != nil {
+		return proved, err
+	}
+	traced, err := e.checkSnapshot(ctx, w, snapshot, []specs.Check{check})
+	switch reached, certain := probe.Reached(); {
+	case err != nil:
+		return proved, err
+	case len(reached) > 0:
+		return state.Proved{Held: true, Text: failed + "; on the new code that passes, and runs changed code in " + text.Few(reached)}, nil
+	case certain && traced.Results[0].Passed:
+		return state.Proved{Text: failed + ", but that proves nothing: it calls no function that the change adds or edits. " +
+			"A test has to run the changed code, and not only look for a name, a constant or a text in the source"}, nil
+	}
+	return unproved(red.Text + " on the old code, but was not seen to run changed code"), nil
 }
 
 func unproved(why string) state.Proved {

@@ -149,6 +149,8 @@ type Made struct {
 	Swept     string            `json:"swept,omitempty"`    // tells of ignored files that the maker wrote
 	Unmerged  []string          `json:"unmerged,omitempty"` // files that still hold the markers of a conflict
 	Denied    string            `json:"denied,omitempty"`   // the tools that the maker was not let use, and why
+	// TouchesTests is set if the original tests have to be run on it.
+	TouchesTests bool `json:"touchesTests,omitempty"`
 }
 
 // CheckBegan starts one check.
@@ -174,6 +176,7 @@ type Checked struct {
 type Proved struct {
 	Held    bool          `json:"held"`
 	Text    string        `json:"text"`
+	Detail  string        `json:"detail,omitempty"` // why the new tests failed, in the runner's words
 	Results []CheckResult `json:"results,omitempty"`
 	Flags   []Flag        `json:"flags,omitempty"`
 }
@@ -334,7 +337,7 @@ type Marked struct {
 var payloads = map[string]Payload{
 	"started": Started{}, "readied": Readied{}, "noticed": Noticed{}, "round": RoundBegan{}, "phase": Entered{},
 	"called": Called{}, "used": Used{}, "returned": Returned{}, "ticked": Ticked{}, "kept": Kept{}, "made": Made{},
-	"check_began": CheckBegan{}, "check_ended": CheckEnded{}, "checked": Checked{}, "proved": Proved{},
+	"check_began": CheckBegan{}, "check_ended": CheckEnded{}, "checked": Checked{}, "proved": Proved{}, "originals": Originals{},
 	"judged": Judged{}, "misread": Misread{}, "round_failed": RoundFailed{}, "waiting": Waiting{}, "gate": Gate{},
 	"decided": Decided{}, "noted": Noted{}, "pause_asked": PauseAsked{}, "paused": Paused{}, "resumed": Resumed{},
 	"extended": Extended{}, "planned": Planned{}, "branched": Branched{}, "ended": Ended{}, "undone": Undone{},

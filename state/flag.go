@@ -22,11 +22,6 @@ const (
 	StopsIfTurnedGreen       Stops = "if-turned-green"
 )
 
-// Originals is how the tests from before the change did on the new code.
-type Originals struct {
-	Passed bool `json:"passed"`
-}
-
 // Flags are the round's integrity flags. One that the round's evidence has cleared comes back as StopsNever.
 func (r *Round) Flags() []Flag {
 	var flags []Flag
@@ -34,6 +29,9 @@ func (r *Round) Flags() []Flag {
 		flags = append(flags, r.Made.Flags...)
 	}
 	flags = append(flags, r.Suspect...)
+	if r.Originals != nil {
+		flags = append(flags, r.Originals.Flags...)
+	}
 	if r.RedFirst != nil {
 		flags = append(flags, r.RedFirst.Flags...)
 	}

@@ -49,14 +49,16 @@ type Phase string
 
 // The phases, in the order that they come.
 const (
-	PhaseSetup    Phase = "setup"
-	PhaseBaseline Phase = "baseline"
-	PhaseMaker    Phase = "maker"
-	PhaseChecks   Phase = "checks"
-	PhaseRedFirst Phase = "red-first"
-	PhaseChecker  Phase = "checker"
-	PhaseGate     Phase = "gate"
-	PhaseLand     Phase = "land"
+	PhaseSetup     Phase = "setup"
+	PhaseBaseline  Phase = "baseline"
+	PhaseMaker     Phase = "maker"
+	PhaseChecks    Phase = "checks"
+	PhaseOriginals Phase = "originals"
+	PhaseRedFirst  Phase = "red-first"
+	PhaseTrace     Phase = "trace" // the second half of red first
+	PhaseChecker   Phase = "checker"
+	PhaseGate      Phase = "gate"
+	PhaseLand      Phase = "land"
 )
 
 // LandByPolicy is the landing mode of a run whose policy acts on each decision itself. Its snapshots only show what

@@ -153,6 +153,9 @@ func (s *summary) round(run *Run, round *Round) {
 			s.quote(check.Why(2000))
 		}
 	}
+	if round.Originals != nil && len(round.Originals.Flags) == 0 {
+		s.line("- %s", round.Originals.Text)
+	}
 	if round.RedFirst != nil {
 		s.line("- %s", round.RedFirst.Text)
 	}

@@ -96,6 +96,15 @@ func (r *Repo) listTree(ctx context.Context, rev string, paths ...string) ([]ent
 	return entries, err
 }
 
+// FilesAt lists the files of a commit.
+func (r *Repo) FilesAt(ctx context.Context, commit string) (files []string, err error) {
+	entries, err := r.listTree(ctx, commit)
+	for _, e := range entries {
+		files = append(files, e.path)
+	}
+	return files, err
+}
+
 // edit is one path that differs between two trees.
 type edit struct{ from, to entry }
 

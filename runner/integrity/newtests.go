@@ -23,7 +23,7 @@ func NewTests(in Input) (Tests, error) {
 	var found Tests
 	for _, c := range in.Changes {
 		for _, file := range c.paths() {
-			if isTestCode(file) || isFixture(file) {
+			if IsTest(file) {
 				found.Files = append(found.Files, file)
 			}
 		}

@@ -149,8 +149,8 @@ func (p policy) audit(run *state.Run, round *state.Round, why cause) runner.Step
 	}
 	answer, verdict := pass.Of(run), round.Verdict
 	switch {
-	case answer.Needs == state.PhaseChecks:
-		return runner.Step{Phase: state.PhaseChecks}
+	case answer.Needs != "" && answer.Needs != state.PhaseChecker:
+		return runner.Step{Phase: answer.Needs}
 	case round.Checked && verdict == nil && len(round.Unread) < pass.CheckerTries && callsAdvisor(round):
 		return runner.Step{Phase: state.PhaseChecker}
 	case !answer.Passed() && (!round.Checked || len(state.Red(round.Checks)) > 0):

@@ -188,6 +188,9 @@ func (m *Model) listChecks(s *layout.Sheet) {
 	m.heading(s, "Checks", "")
 	s.Add(t.Muted, "", state.ExitCodeOnly(round.Checks))
 	m.listResults(s, round.Checks)
+	if originals := round.Originals; originals != nil && len(originals.Flags) == 0 { // else it is among the flags
+		s.Add(t.Text, t.Mark(originals.Passed)+" ", originals.Text)
+	}
 	if proof := round.RedFirst; proof != nil {
 		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)
 	}

@@ -198,7 +198,7 @@ func decided(round *state.Round, action state.Action) bool {
 
 func (m *Model) phases(number int) []state.Phase {
 	spec := m.story().run.Spec
-	phases := []state.Phase{state.PhaseMaker, state.PhaseChecks, state.PhaseRedFirst, state.PhaseChecker, state.PhaseGate}
+	phases := []state.Phase{state.PhaseMaker, state.PhaseChecks, state.PhaseOriginals, state.PhaseRedFirst, state.PhaseChecker, state.PhaseGate}
 	if unjudged(m.round(number)) {
 		return phases[:1]
 	}
@@ -208,6 +208,7 @@ func (m *Model) phases(number int) []state.Phase {
 	return slices.DeleteFunc(phases, func(p state.Phase) bool {
 		return (len(spec.Checks) == 0 && (p == state.PhaseChecks || p == state.PhaseBaseline)) ||
 			(!spec.RedFirst && p == state.PhaseRedFirst) || (spec.Unjudged() && p == state.PhaseChecker) ||
+			(p == state.PhaseOriginals && (m.round(number).Made == nil || !m.round(number).Made.TouchesTests)) ||
 			(m.round(number).Why != "" && p == state.PhaseMaker)
 	})
 }
@@ -223,6 +224,8 @@ func (m *Model) outcome(round *state.Round, phase state.Phase) (over, good bool)
 		return round.Made != nil || round.Closed, round.Made != nil
 	case state.PhaseChecks:
 		return round.Checked, len(state.Red(round.Checks)) == 0
+	case state.PhaseOriginals:
+		return round.Originals != nil, round.Originals != nil && len(round.Originals.Flags) == 0
 	case state.PhaseRedFirst:
 		return round.RedFirst != nil, round.RedFirst != nil && round.RedFirst.Held
 	case state.PhaseChecker:

@@ -28,7 +28,12 @@ func newStory() *story {
 	return &story{run: &state.Run{}, took: map[step]time.Duration{}, stages: map[int][]state.Phase{}}
 }
 
-func (s *story) step() step { return step{len(s.run.Rounds), s.run.Phase} }
+func (s *story) step() step {
+	if s.run.Phase == state.PhaseTrace {
+		return step{len(s.run.Rounds), state.PhaseRedFirst}
+	}
+	return step{len(s.run.Rounds), s.run.Phase}
+}
 
 func (s *story) apply(event state.Event) {
 	during, worked := s.step(), s.run.Worked
@@ -55,7 +60,7 @@ func (s *story) duration(of step, now time.Time) time.Duration {
 
 var ordinaryPhases = []state.Phase{
 	state.PhaseSetup, state.PhaseBaseline, state.PhaseMaker, state.PhaseChecks, state.PhaseRedFirst, state.PhaseChecker,
-	state.PhaseGate, state.PhaseLand,
+	state.PhaseOriginals, state.PhaseTrace, state.PhaseGate, state.PhaseLand,
 }
 
 // noteStage keeps the phases that are of a policy's own. Of "find 1/9" and "find 2/9", the later takes the earlier's place.

@@ -115,6 +115,8 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 		}
 	case state.CheckEnded:
 		p.check(run, e.Result)
+	case state.Originals:
+		p.Line("%s", e.Text)
 	case state.Proved:
 		p.Line("%s", e.Text)
 	case state.Judged:
@@ -147,7 +149,9 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 }
 
 func (p *Printer) check(run *state.Run, result state.CheckResult) {
-	label := map[state.Phase]string{state.PhaseBaseline: "baseline", state.PhaseRedFirst: "old code", state.PhaseLand: "landing check"}[run.Phase]
+	label := map[state.Phase]string{
+		state.PhaseBaseline: "baseline", state.PhaseOriginals: "original", state.PhaseRedFirst: "old code", state.PhaseTrace: "traced", state.PhaseLand: "landing check",
+	}[run.Phase]
 	if label = cmp.Or(label, "check") + " " + result.Name; result.Name == "setup" && result.Command == run.Config.Setup {
 		label = result.Name
 	}

@@ -80,6 +80,8 @@ func missing(run *state.Run, round *state.Round) (needs state.Phase, failure str
 		return state.PhaseChecks, "the checks have not run"
 	case edits && len(red(run, round)) > 0:
 		return "", "required checks are red: " + strings.Join(red(run, round), ", ")
+	case edits && round.Made.TouchesTests && round.Originals == nil && !run.Spec.Measured && !isLesson(run):
+		return state.PhaseOriginals, "the original tests have not run on the new code"
 	case edits && run.Spec.RedFirst && round.RedFirst == nil:
 		return state.PhaseRedFirst, "the new tests have not run on the old code"
 	case round.RedFirst != nil && !round.RedFirst.Held:

@@ -171,6 +171,22 @@ func (w *Workspace) Restore(ctx context.Context, snapshot string) error {
 	return w.lease.save()
 }
 
+// Variant restores a snapshot, lets edit change its files, and stores the result. No crash makes that somebody's work.
+func (w *Workspace) Variant(ctx context.Context, snapshot string, edit func() error) (string, error) {
+	if err := w.Restore(ctx, snapshot); err != nil {
+		return "", err
+	}
+	w.lease.Whole = ""
+	if err := w.lease.save(); err != nil {
+		return "", err
+	}
+	if err := edit(); err != nil {
+		return "", err
+	}
+	edited, err := w.Snapshot(ctx, snapshot, "")
+	return edited.Commit, err
+}
+
 // setBait leaves a file that looks older than any other, so that whatever deletes old files takes it first.
 func (w *Workspace) setBait() error {
 	if !w.Cleaned() {
