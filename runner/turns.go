@@ -62,8 +62,9 @@ func refusedObjection(reply agents.Reply, secrets *text.Masker) error {
 	return nil
 }
 
+// excerpt is a code span, since it goes into the next checker's prompt.
 func excerpt(said string, secrets *text.Masker) string {
-	return text.Head(text.Line(secrets.Mask(said)), longestRemark/4)
+	return "`" + strings.ReplaceAll(text.Head(text.Line(secrets.Mask(said)), longestRemark/4), "`", "'") + "`"
 }
 
 // deniedOf says which tools a maker was not let use, or is "".
