@@ -23,9 +23,11 @@ type adapter interface {
 	fix(kind FailureKind) string
 }
 
-var builtins = map[string]adapter{"claude": claude{}, "gemini": gemini{}, "codex": codex{}, "cursor": cursor{}, "opencode": opencode{}}
+var builtins = map[string]adapter{
+	"claude": claude{}, "gemini": gemini{}, "codex": codex{}, "cursor": cursor{}, "opencode": opencode{}, "copilot": copilot{}, "qwen": qwen{},
+}
 
-var builtinNames = []string{"claude", "gemini", "codex", "cursor", "opencode"}
+var builtinNames = []string{"claude", "gemini", "codex", "cursor", "opencode", "copilot", "qwen"}
 
 // Agent is a CLI and, optionally, the model to ask it for. Make one with Resolve.
 type Agent struct {
@@ -43,6 +45,9 @@ func Resolve(ref string, custom map[string]specs.CustomAgent) (Agent, error) {
 	if c, ok := custom[name]; ok {
 		if len(c.Command) == 0 || c.Command[0] == "" {
 			return Agent{}, fmt.Errorf("agent %q has no command; in config.yaml write agents: {%s: {command: [my-agent]}}", name, name)
+		}
+		if c.Protocol == specs.ACP {
+			return Agent{Name: name, Model: model, cli: acpCommand{command{argv: slices.Clone(c.Command)}}}, nil
 		}
 		return Agent{Name: name, Model: model, cli: command{argv: slices.Clone(c.Command), prompt: c.Prompt}}, nil
 	}

@@ -18,6 +18,22 @@ const (
 	PromptFile     PromptMode = "file"     // the path of a file that holds it
 )
 
+// Protocol is how loopgate talks with a custom agent. The zero value is plain text: a prompt in, a reply out.
+type Protocol string
+
+// ACP is the Agent Client Protocol.
+const ACP Protocol = "acp"
+
+func parseProtocol(s string) (Protocol, error) {
+	switch protocol := Protocol(strings.ToLower(s)); protocol {
+	case "text":
+		return "", nil
+	case ACP:
+		return protocol, nil
+	}
+	return "", fmt.Errorf("%s is not a protocol; use acp, or text for a command that prints its reply", quote(s))
+}
+
 const promptPlaceholder = "{prompt}"
 
 func parsePromptMode(s string) (PromptMode, error) {
@@ -62,6 +78,8 @@ func isShellLine(command []string) bool {
 func (a CustomAgent) checkPrompt() error {
 	names := func(arg string) bool { return strings.Contains(arg, promptPlaceholder) }
 	switch shell := isShellLine(a.Command); {
+	case a.Protocol == ACP && (a.Prompt != "" || slices.ContainsFunc(a.Command, isPromptSlot)):
+		return errors.New("protocol: acp sends the prompt itself, so remove prompt: and {prompt}")
 	case a.Prompt == "" && slices.ContainsFunc(a.Command, isPromptSlot):
 		return errors.New("its command holds {prompt}, so add prompt: argument or prompt: file")
 	case a.Prompt == "":

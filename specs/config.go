@@ -121,7 +121,8 @@ func (c *Config) addAgents(n Node) {
 
 		var agent CustomAgent
 		if body := n.under(name, n.raw.Content[i+1]); body.raw.Kind == yaml.MappingNode {
-			body.mapping("", set("command", &agent.Command, Node.argv), scalar("prompt", &agent.Prompt, parsePromptMode))
+			body.mapping("", set("command", &agent.Command, Node.argv), scalar("prompt", &agent.Prompt, parsePromptMode),
+				scalar("protocol", &agent.Protocol, parseProtocol))
 		} else if !isNull(body.raw) {
 			agent.Command = body.argv()
 		}

@@ -106,7 +106,7 @@ func duration() shape                { return matching(`^([\d.]+ ?[A-Za-z]+ ?)+$
 func tokens(number shape) shape      { return either(number, matching(`^[\d.,_]+ ?[kKmM]?( ?tokens)?$`)) }
 
 func agentShape() shape {
-	return either(words(), choice("claude", "gemini", "codex", "cursor", "opencode"))
+	return either(words(), choice("claude", "gemini", "codex", "cursor", "opencode", "copilot", "qwen"))
 }
 
 func specShape() shape {
@@ -180,8 +180,9 @@ func checksShape() shape {
 func configShape() shape {
 	command := either(shape{Type: "array", Items: &shape{Type: "string"}, MinItems: 1}, words())
 	agent := object(keys{
-		"command": command.about("A program with its arguments, or one shell line. It prints its reply."),
-		"prompt":  choice("stdin", string(PromptArgument), string(PromptFile)).usually("stdin").about("How it takes the prompt."),
+		"command":  command.about("A program with its arguments, or one shell line. It prints its reply."),
+		"prompt":   choice("stdin", string(PromptArgument), string(PromptFile)).usually("stdin").about("How it takes the prompt."),
+		"protocol": choice("text", string(ACP)).usually("text").about("acp for an agent that speaks the Agent Client Protocol."),
 	}, "command")
 	return object(keys{
 		"checks":        checksShape().about("Run each round, for every spec that has no checks of its own."),

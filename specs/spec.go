@@ -102,8 +102,9 @@ type Config struct {
 	Effort   Effort `json:"effort,omitzero"`
 }
 
-// CustomAgent is a command that takes a prompt and prints its reply.
+// CustomAgent is a command that takes a prompt and gives a reply.
 type CustomAgent struct {
-	Command []string   `json:"command"`
-	Prompt  PromptMode `json:"prompt,omitempty"`
+	Command  []string   `json:"command"`
+	Prompt   PromptMode `json:"prompt,omitempty"`
+	Protocol Protocol   `json:"protocol,omitempty"`
 }

@@ -51,6 +51,8 @@ var installScripts = map[string][]string{
 		"sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0 # or its sandbox can run no command",
 	},
 	"opencode": {npmInstall + "opencode-ai@1.19.5"},
+	"copilot":  {npmInstall + "@github/copilot@1.0.102"},
+	"qwen":     {npmInstall + "@qwen-code/qwen-code@0.15.10"},
 	"cursor":   {"curl -fsS https://cursor.com/install | bash", `echo "$HOME/.local/bin" >>"$GITHUB_PATH"`},
 }
 
@@ -60,6 +62,7 @@ var logins = map[string][]string{
 	"gemini":              {"GEMINI_API_KEY"},
 	"codex":               {"CODEX_API_KEY"},
 	"cursor":              {"CURSOR_API_KEY"},
+	"copilot":             {"COPILOT_GITHUB_TOKEN"},
 	"opencode:anthropic":  {"ANTHROPIC_API_KEY"},
 	"opencode:openai":     {"OPENAI_API_KEY"},
 	"opencode:google":     {"GOOGLE_GENERATIVE_AI_API_KEY"},
@@ -90,6 +93,8 @@ func needsOf(root string, refs, extraSecrets []string) (needs, error) {
 			n.notes = append(n.notes, fmt.Sprintf("%s is your own command, which the workflow does not install: commit it or add a step, and pass its keys with --secret", agent.Name))
 		case logins[login] != nil:
 			n.secrets = append(n.secrets, Secret{OneOf: logins[login], For: agent.Name})
+		case len(extraSecrets) == 0 && login == "qwen":
+			return n, errors.New("cannot tell which provider qwen uses; name each of its variables with --secret, such as OPENAI_API_KEY, OPENAI_BASE_URL and OPENAI_MODEL")
 		case len(extraSecrets) == 0:
 			return n, fmt.Errorf("cannot tell which key %s needs; name its model, as in opencode:anthropic/MODEL, or its key with --secret NAME", agent)
 		}

@@ -161,7 +161,7 @@ func (r *Route) variables() ([]string, error) {
 // isPersonal picks the variables that are about the user and their shell, or that are dealt with apart.
 func isPersonal(name string) bool {
 	return slices.Contains([]string{"PATH", "HOME", "PWD", "OLDPWD", "TMPDIR", "SHELL", "_", "VIRTUAL_ENV", "GOWORK"}, name) ||
-		slices.ContainsFunc([]string{"XDG_", "GIT_", "LOOPGATE_", "CLAUDE_", "CODEX_", "GEMINI_", "OPENCODE_", "CURSOR_", "CONDA_"},
+		slices.ContainsFunc([]string{"XDG_", "GIT_", "LOOPGATE_", "CLAUDE_", "CODEX_", "GEMINI_", "OPENCODE_", "CURSOR_", "COPILOT_", "QWEN_", "CONDA_"},
 			func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 

@@ -1,14 +1,21 @@
 package transport
 
-import "io"
+import (
+	"io"
+	"sync"
+)
 
 const maxUnread = 4096
 
-// Input is a CLI's stdin. Call Send and Close before Run, or from the writers that get the CLI's output.
+// Input is a CLI's stdin.
 type Input struct {
-	queue            chan string
-	reading          string
-	closed, terminal bool
+	queue    chan string
+	reading  string
+	terminal bool
+
+	mu                sync.Mutex
+	notice            string // see OnCancel
+	closed, cancelled bool
 }
 
 // TwoWay stays open until it is closed, so that a decoder can answer the CLI. The CLI's stdout is a pipe.
@@ -26,16 +33,43 @@ func OneWay(prompt string) *Input {
 
 // Send never waits, since the CLI may be waiting for us to read. A CLI that leaves too much unread has its input ended.
 func (in *Input) Send(message string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.send(message)
+}
+
+func (in *Input) send(message string) {
 	if len(in.queue) == maxUnread {
-		in.Close()
+		in.close()
 	}
-	if !in.closed {
+	if !in.closed && !in.cancelled {
 		in.queue <- message
 	}
 }
 
+// OnCancel sets a message that tells the CLI to stop. If the call is cancelled, that is the last that it is sent.
+func (in *Input) OnCancel(message string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.notice = message
+}
+
+func (in *Input) cancel() (told bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.send(in.notice)
+	in.cancelled = true
+	return in.notice != "" && !in.closed
+}
+
 // Close ends the input, after what has been sent.
 func (in *Input) Close() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.close()
+}
+
+func (in *Input) close() {
 	if !in.closed {
 		in.closed = true
 		close(in.queue)

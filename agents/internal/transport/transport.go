@@ -49,6 +49,11 @@ func Run(ctx context.Context, c Command) (proc.Result, error) {
 		defer c.Stdin.Close()
 		command.Stdin, command.PTY = c.Stdin, c.Stdin.terminal
 	}
+	if c.Stdin != nil && !c.Stdin.terminal && ctx.Err() == nil {
+		var release func()
+		ctx, release = afterNotice(ctx, c)
+		defer release()
+	}
 	return proc.Run(ctx, command)
 }
 
