@@ -54,10 +54,14 @@ func (s *acpSession) deny(tool *acpTool, why string) {
 	denial := fmt.Sprintf("%s %s: %s", oneLine(tool.name()), oneLine(cmp.Or(tool.details(), tool.title)), why)
 	s.denials = append(s.denials[max(0, len(s.denials)+1-mostTold):], denial)
 	tool.denied = true
+	s.t.deny(tool.name()+" "+cmp.Or(tool.details(), tool.title), why)
 	s.t.toolResult(tool.id, why, true) // not every agent reports one
 }
 
-var errReadOnly = errors.New("this role may only read files and run the checks as written")
+var (
+	errReadOnly   = errors.New("this role is read-only")
+	errOnlyChecks = errors.New("this role may only read files and run the checks as written")
+)
 
 // vet says why a tool call may not run. The role decides which kinds of tool may, and the hook decides the rest.
 func (s *acpSession) vet(tool *acpTool) error {
@@ -96,8 +100,8 @@ func (s *acpSession) vetEdit(tool *acpTool) error {
 }
 
 func (s *acpSession) vetCommand(command, dir string) error {
-	if !s.req.Edits && !onlyReadsOrChecks(command, dir, s.req) {
-		return errReadOnly
+	if !s.req.Edits && !s.req.Commands && !onlyReadsOrChecks(command, dir, s.req) {
+		return errOnlyChecks
 	}
 	return s.askHook("Bash", hookArguments{Command: command, Workdir: dir})
 }

@@ -219,6 +219,7 @@ func (s *acpSession) prompt(prompt string) {
 
 // turnEnded judges a turn. Agents end one with end_turn after an error or a denial too, so that proves nothing.
 func (s *acpSession) turnEnded(m acpMessage) {
+	s.t.tools.endAll()
 	s.countTurn(m.Result.Usage)
 	stop := m.Result.StopReason
 	switch {
@@ -228,6 +229,8 @@ func (s *acpSession) turnEnded(m acpMessage) {
 		s.t.fail(s.t.classify(s.lastChunk))
 	case len(s.denials) > 0 && (stop == "cancelled" || stop == "end_turn" && !s.spoke):
 		s.resume()
+	case stop == "max_tokens":
+		s.t.fail(failf(FullContext, "reached the model's token limit"))
 	case stop != "end_turn":
 		s.t.fail(failf(Crashed, "stopped before it had finished (%s)", cmp.Or(oneLine(stop), "no reason given")))
 	case !s.spoke:

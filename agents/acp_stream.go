@@ -39,6 +39,8 @@ type acpUpdate struct {
 	} `json:"_meta"`
 }
 
+func (u acpUpdate) ends() bool { return u.Status == "completed" || u.Status == "failed" }
+
 // acpContent is a piece of a message, of a tool's output, or a file that a tool touches.
 type acpContent struct {
 	Text    string `json:"text"`
@@ -143,14 +145,20 @@ type acpInput struct {
 	Directory   string          `json:"directory"`
 }
 
+var isShell = text.Pattern(`^(/usr)?(/bin/)?(ba|z)?sh -l?c$`)
+
 func (in acpInput) command() string {
 	for _, field := range []json.RawMessage{in.Command, in.Cmd, in.CommandLine} {
 		var line string
 		var argv []string
-		if json.Unmarshal(field, &argv) == nil && len(argv) > 0 {
-			return unwrapShell(text.ShellQuote(argv...))
-		} else if json.Unmarshal(field, &line) == nil && line != "" {
+		_, _ = json.Unmarshal(field, &line), json.Unmarshal(field, &argv)
+		switch {
+		case line != "":
 			return line
+		case len(argv) == 3 && isShell().MatchString(argv[0]+" "+argv[1]):
+			return argv[2]
+		case len(argv) > 0:
+			return text.ShellQuote(argv...)
 		}
 	}
 	return ""
@@ -161,7 +169,7 @@ func (in acpInput) dir() string { return cmp.Or(in.Cwd, in.Workdir, in.Directory
 // track merges an update into its tool call, which need not have been announced.
 func (s *acpSession) track(u acpUpdate) *acpTool {
 	tool := s.tools[u.ToolCallID]
-	if tool == nil {
+	if tool == nil || tool.denied && !u.ends() { // some models use one id for every call
 		if len(s.tools) == maxACPTools {
 			clear(s.tools)
 		}
@@ -202,7 +210,7 @@ func (s *acpSession) toolUpdate(u acpUpdate) {
 	if tool.details() != "" || cmp.Or(u.Status, "pending") != "pending" {
 		s.show(tool)
 	}
-	if u.Status == "completed" || u.Status == "failed" {
+	if u.ends() {
 		delete(s.tools, tool.id)
 		if !tool.denied { // which had its result then
 			s.newMessage() // what came meanwhile was a notice, or a subagent's
@@ -242,5 +250,6 @@ func (s *acpSession) countTurn(usage *acpUsage) {
 
 func (s *acpSession) showTokens() {
 	s.t.tokens(max(s.byTurn.input, s.byRequest.input), max(s.byTurn.output, s.byRequest.output))
+	s.t.cached(max(s.byTurn.cached, s.byRequest.cached))
 	s.t.showUsage()
 }

@@ -22,9 +22,12 @@ func forEveryAgent(t *testing.T, test func(t *testing.T, name string)) {
 
 func TestWiring(t *testing.T) {
 	forEveryAgent(t, func(t *testing.T, name string) {
-		agent := fake(t, name+":big", `cat >prompt; echo "$@" >args; env >env; echo noise >&2
-			[ -t 1 ] && [ ! -t 0 ] && [ ! -t 2 ] || exit 9
-			`+echo(replying(name, "Done.")))
+		talk := "cat >prompt; [ -t 1 ] || exit 9\n" + echo(replying(name, "Done."))
+		if speaksACP(name) {
+			talk = "[ ! -t 1 ] || exit 9\n" + echo(replying(name, "Done.")) + "cat >prompt"
+		}
+		agent := fake(t, name+":big", `echo "$@" >args; env >env; echo noise >&2; [ ! -t 0 ] && [ ! -t 2 ] || exit 9
+			`+talk)
 		t.Setenv("GIT_DIR", "/elsewhere")
 		t.Setenv("LOOPGATE_ROLE", "outer")
 		var raw strings.Builder
@@ -32,7 +35,7 @@ func TestWiring(t *testing.T) {
 		if got := call(t, agent, req); got.Text != "Done." || got.Usage.HasCost || got.Usage.HasTokens {
 			t.Fatalf("got %+v", got)
 		}
-		if read(t, req.Dir+"/prompt") != req.Prompt {
+		if stdin := read(t, req.Dir+"/prompt"); stdin != req.Prompt && (!speaksACP(name) || !strings.Contains(stdin, string(encode(req.Prompt)))) {
 			t.Error("stdin was not the prompt")
 		}
 		env := read(t, req.Dir+"/env")
@@ -165,7 +168,7 @@ func TestResolve(t *testing.T) {
 			t.Errorf("Resolve(%q) = %q, %v", ref, agent, err)
 		}
 	}
-	for ref, want := range map[string]string{"clod": "claude, gemini, codex, cursor, opencode, empty, mine", "": "unknown agent", "empty": "no command", "claude:--bare": "not a model"} {
+	for ref, want := range map[string]string{"clod": "claude, gemini, codex, cursor, opencode, copilot, qwen, empty, mine", "": "unknown agent", "empty": "no command", "claude:--bare": "not a model"} {
 		if _, err := Resolve(ref, custom); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Resolve(%q): %v, want %q", ref, err, want)
 		}

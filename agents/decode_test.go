@@ -25,6 +25,9 @@ func seeded(t *testing.T, property func(*rapid.T)) {
 }
 
 func decoderOf(name string, t *transcript) transport.Decoder {
+	if speaksACP(name) {
+		return new(invocation).speakACP(Request{}).start(t)
+	}
 	cli, ok := builtins[name]
 	if !ok {
 		cli = command{}

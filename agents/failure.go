@@ -70,7 +70,7 @@ var wordings = []struct {
 	{Login, text.Pattern(`not logged in|(oauth|access|refresh) token (has |was )?(expired|revoked|been revoked)|token could not be refreshed|` +
 		`(invalid|incorrect) (x-)?api.key|api key (not valid|expired)|invalid authentication|authentication_(failed|error)|` +
 		`please run /login|401 unauthorized|(status|error):? 401\b|missing environment variable|set an auth method|` +
-		`invalid auth method|must specify the gemini_api_key|manual authorization is required|error authenticating|authentication required`)},
+		`invalid auth method|must specify the gemini_api_key|manual authorization is required|error authenticating|authentication (required|failed with provider)`)},
 	{FullContext, text.Pattern(`prompt is too long|input is too long|ran out of room in the model's context|context.length.exceeded|` +
 		`exceeds? (the )?(model's )?(maximum )?context (window|limit|length)|maximum context length|reached its context window limit|` +
 		`input token count[^\n]{0,40}exceeds|context window will overflow`)},
@@ -82,7 +82,7 @@ var wordings = []struct {
 		`overloaded|at capacity|high demand|no capacity available|resource has been exhausted|resource_exhausted|` +
 		`service (is currently )?unavailable|bad gateway|internal (server )?error|fetch failed|api error: terminated|` +
 		`econn(refused|reset)|etimedout|enotfound|eai_again|connection (refused|dropped|failed|error|reset)|` +
-		`stream disconnected|waiting for network|request timed out|returned an empty response`)},
+		`stream disconnected|waiting for network|request timed out|returned an empty response|no response was returned|premature close`)},
 }
 
 // classify reads the error text of a failed call. It must never be given a model's prose or a tool's output.

@@ -12,8 +12,10 @@ import (
 	"loopgate/specs"
 )
 
-// everyAgent is the built-in agents and a custom one.
-var everyAgent = []string{"claude", "gemini", "codex", "cursor", "opencode", "mine"}
+// everyAgent is the built-in agents and a custom one of each protocol.
+var everyAgent = []string{"claude", "gemini", "codex", "cursor", "opencode", "copilot", "qwen", "mine", "acp"}
+
+func speaksACP(agent string) bool { return agent == "copilot" || agent == "qwen" || agent == "acp" }
 
 // fake puts a shell script on PATH under an agent's name, in an environment with no real CLI or credential.
 // The script's $HOME is a scratch folder.
@@ -28,7 +30,9 @@ func fake(t *testing.T, ref, script string) Agent {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("PATH", bin+":/usr/bin:/bin")
 	t.Setenv("GORACE", "atexit_sleep_ms=0") // the supervisor is this binary
-	agent, err := Resolve(ref, map[string]specs.CustomAgent{"mine": {Command: []string{"mine", "--quiet"}}})
+	agent, err := Resolve(ref, map[string]specs.CustomAgent{
+		"mine": {Command: []string{"mine", "--quiet"}}, "acp": {Command: []string{"acp"}, Protocol: specs.ACP},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,6 +70,8 @@ func replying(agent, escaped string) string {
 		return `{"type":"message","role":"assistant","content":"` + escaped + `"}` + "\n" + `{"type":"result","status":"success"}`
 	case "opencode":
 		return `{"type":"text","part":{"text":"` + escaped + `"}}` + "\n" + `{"type":"step_finish","part":{"reason":"stop"}}`
+	case "copilot", "qwen", "acp":
+		return acpOpening + acpSays(escaped) + acpEnds(3, "end_turn")
 	case "codex":
 		return `{"type":"item.completed","item":{"type":"agent_message","text":"` + escaped + `"}}` + "\n" + `{"type":"turn.completed"}`
 	}

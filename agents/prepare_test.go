@@ -35,8 +35,13 @@ func TestHazardousPromptsStayWhole(t *testing.T) {
 	forEveryAgent(t, func(t *testing.T, name string) {
 		for _, prompt := range []string{"+@property\n @~/.ssh/config \n", " /init"} {
 			inv, _ := prepare(t, fake(t, name, ""), Request{Prompt: prompt})
-			interprets := name == "claude" || name == "gemini"
-			sent, _ := io.ReadAll(inv.stdin)
+			interprets := name == "claude" || name == "gemini" || speaksACP(name)
+			var sent []byte
+			if speaksACP(name) {
+				sent = acpPrompt(inv)
+			} else {
+				sent, _ = io.ReadAll(inv.stdin)
+			}
 			if !strings.Contains(string(sent), prompt) || interprets && strings.HasPrefix(strings.TrimSpace(string(sent)), "/init") {
 				t.Errorf("%q was sent as %q", prompt, sent)
 			}

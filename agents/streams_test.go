@@ -68,6 +68,13 @@ var recorded = map[string]struct {
 	"opencode/fail-model":    {failure: Setup},
 	"opencode/fail-500":      {failure: Transient, shown: "<retry><retry><error>$"},
 
+	"copilot/tool-denied": {reply: "I could not write.", shown: "^Looking.\n<read /repo/a.txt><tool_result><execute touch no><failed>", usage: Usage{Input: 300, Output: 60, HasTokens: true}},
+	"copilot/stream-cut":  {reply: "VERDICT: FAIL", shown: "^VERDICT: PASS a\n<retry>VERDICT: FAIL\n$"},
+	"copilot/fail-401":    {failure: Login, shown: "^<retry><retry>Error: "},
+	"copilot/fail-empty":  {failure: Transient},
+	"qwen/tool-denied":    {reply: "I could not write.", shown: "^Looking.\n<read /repo/a.txt><tool_result><execute touch no><failed>I could", usage: Usage{Input: 300, Output: 60, HasTokens: true}},
+	"qwen/fail-401":       {failure: Login},
+
 	"codex/plain-reply":             {reply: "Hello from the mock.", shown: "^Hello from the mock.\n$", usage: Usage{Input: 100, Output: 20, HasTokens: true, Cached: 40}},
 	"codex/command-with-warning":    {reply: "The README says hello.", shown: "^<error>Checking the README.\n<shell cat README.md><tool_result><shell echo failing >&2; exit 3><failed>"},
 	"codex/file-edit":               {reply: "Edited two files.", shown: "^<apply_patch /repo/README.md /repo/new.txt><tool_result>Edited"},

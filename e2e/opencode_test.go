@@ -38,6 +38,10 @@ func playChatCompletions(w io.Writer, s step, id string, _ request) {
 	case s.path != "":
 		tool, arguments = "read", `{"filePath":`+quote(s.path)+`}`
 	}
+	chatCompletion(w, s, id, tool, arguments)
+}
+
+func chatCompletion(w io.Writer, s step, id, tool, arguments string) {
 	delta, finish := `"content":`+quote(s.text+s.verdict), "stop"
 	if tool != "" {
 		delta = `"tool_calls":[{"index":0,"id":"call_` + id + `","type":"function","function":{"name":"` + tool + `","arguments":` + quote(arguments) + `}}]`

@@ -5,6 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 packages='@anthropic-ai/claude-code@2.1.358 @google/gemini-cli@0.72.0 @openai/codex@0.177.3 opencode-ai@1.19.5 @javaidnaik/loopai@0.7.0'
+acp_packages='@github/copilot@1.0.102 @qwen-code/qwen-code@0.15.10' # later releases of Qwen Code need Node 22
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/loopgate-e2e
 
 for tool in go git make node npm; do
@@ -22,6 +23,14 @@ if [ "$(cat "$cache/installed" 2>/dev/null)" != "$packages" ]; then
 	echo "$packages" >"$cache/installed"
 fi
 
+if [ "$(cat "$cache/acp/installed" 2>/dev/null)" != "$acp_packages" ]; then
+	echo "e2e: installing $acp_packages into $cache/acp" >&2
+	mkdir -p "$cache/acp"
+	# shellcheck disable=SC2086
+	npm install --prefix "$cache/acp" --no-audit --no-fund --save-exact $acp_packages >&2
+	echo "$acp_packages" >"$cache/acp/installed"
+fi
+
 # Not under the temporary folder, which Codex refuses as a home and lets every command write to.
 work=$(mktemp -d "$cache/run.XXXXXX")
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
@@ -34,7 +43,7 @@ for tool in git make node; do
 done
 ln -sf "$(node -p process.execPath)" "$work/bin/node" # a version manager's shim needs the real HOME
 
-path=$work/bin:$cache/node_modules/.bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin
+path=$work/bin:$cache/node_modules/.bin:$cache/acp/node_modules/.bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin
 set -- env -i PATH="$path" HOME="$work/home" LANG=C.UTF-8 LOOPGATE_E2E="$work" \
 	"$work/e2e.test" -test.v -test.timeout 25m -test.parallel 2 "$@"
 

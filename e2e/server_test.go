@@ -126,6 +126,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		agent, play = "codex", playOpenAI
 	case path == "/v1/chat/completions":
 		agent, play = "opencode", playChatCompletions
+	case path == "/copilot/v1/chat/completions":
+		agent, play = "copilot", playCopilot
+	case path == "/qwen/v1/chat/completions":
+		agent, play = "qwen", playQwen
 	case strings.HasSuffix(path, ":streamGenerateContent"):
 		agent, play = "gemini", playGemini
 	case strings.HasSuffix(path, ":generateContent"): // Gemini's router, which picks a model

@@ -105,7 +105,7 @@ func (e *evidence) add(origin string, content []byte) {
 	}
 	name = strings.ReplaceAll("/"+text.Line(name), "/.", "/_.")[1:]
 	stem, _, _ := strings.Cut(strings.ToLower(path.Base(name)), ".")
-	if slices.Contains([]string{"claude", "agents", "gemini", "opencode", "context"}, stem) && slices.Contains([]string{".md", ".json", ".jsonc"}, strings.ToLower(path.Ext(name))) {
+	if slices.Contains([]string{"claude", "agents", "gemini", "opencode", "qwen", "context"}, stem) && slices.Contains([]string{".md", ".json", ".jsonc"}, strings.ToLower(path.Ext(name))) {
 		name += ".txt"
 	}
 	for n, wanted := 2, name; e.origin[name] != "" && e.origin[name] != origin; n++ {
