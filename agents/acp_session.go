@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"loopgate/agents/internal/transport"
@@ -253,11 +254,15 @@ func (s *acpSession) resume() {
 // fail ends the call with the agent's error, which is of kind unknown if neither its words nor its code say more.
 func (s *acpSession) fail(e *acpError, unknown FailureKind) {
 	failure := s.t.classify(e.text())
-	switch code := e.Code; { // Gemini's codes are HTTP statuses
+	code := e.Code // Gemini's codes are HTTP statuses, and Qwen's details begin with one
+	if status, err := strconv.Atoi(leadingStatus().FindString(failure.Message)); err == nil {
+		code = status
+	}
+	switch {
 	case failure.Kind != Crashed:
 	case code == acpLoginRequired, code == 401:
 		failure.Kind = Login
-	case code == 403, code == 404:
+	case code == 400, code == 403, code == 404:
 		failure.Kind = Setup
 	case code == 408, code == 429, code >= 500 && code < 600:
 		failure.Kind = Transient
@@ -277,9 +282,6 @@ func (e *acpError) text() string {
 	}
 	_ = json.Unmarshal(e.Data, &data)
 	details := cmp.Or(data.Details, strings.TrimPrefix(string(e.Data), "null"))
-	if leadingStatus().MatchString(details) {
-		details = "HTTP " + details
-	}
 	message := strings.TrimLeft(strings.TrimPrefix(e.Message, "Internal error"), ": ")
 	return cmp.Or(strings.TrimSpace(message+" "+details), fmt.Sprint("error ", e.Code))
 }

@@ -121,7 +121,11 @@ func (s *acpSession) chunk(u acpUpdate) {
 	s.t.say(chunk)
 }
 
+// newMessage drops the message so far. It can no longer give a pass, but a fail in it still stands against one.
 func (s *acpSession) newMessage() {
+	if s.spoke && s.req.Schema != nil {
+		s.t.refuse(s.message.String())
+	}
 	s.t.endMessage()
 	s.message, s.spoke, s.lastChunk = newReply(), false, ""
 }

@@ -83,6 +83,7 @@ func TestACPReplyIsTheLastMessageOfATurnThatEndedWell(t *testing.T) {
 		"a login code":          {lines: fails(`{"code":-32000,"message":"No."}`), failure: Login},
 		"an HTTP status":        {lines: pass + fails(`{"code":503,"message":"No."}`), failure: Transient},
 		"a status in details":   {lines: fails(`{"code":-32603,"message":"Internal error","data":{"details":"429 slow down"}}`), failure: Transient},
+		"a login in details":    {lines: fails(`{"code":-32603,"message":"Internal error","data":{"details":"401 No."}}`), failure: Login},
 		"a limit in data":       {lines: fails(`{"code":-32603,"message":"Internal error","data":{"message":"You've hit your usage limit."}}`), failure: Limit},
 		"an unknown error":      {lines: fails(`{"code":-32603,"message":"Internal error"}`), failure: Crashed},
 	} {

@@ -2,12 +2,12 @@ package agents
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // copilot is GitHub Copilot CLI, over the Agent Client Protocol. It asks before every command and edit.
@@ -63,7 +63,7 @@ func makeCopilotHome(home string) error {
 // that it does not trust and with disableAllHooks, so the change under review could run as its own reviewer.
 func copilotProjectHook(dir string) (found string) {
 	_ = fs.WalkDir(os.DirFS(dir), ".github/hooks", func(path string, entry fs.DirEntry, err error) error {
-		if !errors.Is(err, fs.ErrNotExist) && (err != nil || filepath.Ext(path) == ".json" || entry.Type() == fs.ModeSymlink) {
+		if err == nil && (strings.EqualFold(filepath.Ext(path), ".json") || entry.Type() == fs.ModeSymlink) {
 			found = path
 			return fs.SkipAll
 		}

@@ -24,6 +24,8 @@ func TestPromptIsPlacedAsOneArgument(t *testing.T) {
 
 func TestPromptThatWouldNotArriveIsRefused(t *testing.T) {
 	for source, want := range map[string]string{
+		`{command: [a], protocol: mcp}`:                            "use acp",
+		`{command: [a], protocol: ACP, prompt: file}`:              "sends the prompt itself",
 		`{command: [a], prompt: pipe}`:                             "use stdin, argument or file",
 		`{command: [a, "{prompt}"]}`:                               "add prompt: argument",
 		`{command: [a, "{prompt}"], prompt: stdin}`:                "add prompt: argument",
