@@ -12,11 +12,11 @@ import (
 type acpCommand struct{ command }
 
 func (c acpCommand) prepare(model string, req Request) (invocation, error) {
-	inv := invocation{argv: c.argv, unset: []string{"LOOPGATE_MODEL"}}
+	inv := invocation{argv: c.argv, unset: []string{"LOOPGATE_MODEL", "LOOPGATE_EFFORT"}}
 	if model != "" {
 		inv.env = []string{"LOOPGATE_MODEL=" + model}
 	}
-	inv.speakACP(req).choices = []acpChoice{{"model", model}}
+	inv.speakACP(req).choices = []acpChoice{{"model", model}, {"thought_level", req.Effort}}
 	return inv, nil
 }
 

@@ -27,6 +27,8 @@ func (codex) setEffort(level string, inv *invocation) {
 
 func (opencode) setEffort(level string, inv *invocation) { inv.option("--variant", level) }
 
+func (copilot) setEffort(level string, inv *invocation) { inv.option("--reasoning-effort", level) }
+
 func (command) setEffort(level string, inv *invocation) {
 	inv.env = append(inv.env, "LOOPGATE_EFFORT="+level)
 }

@@ -54,10 +54,10 @@ func verdictOf(reply agents.Reply, makerSaid string, ledger state.Ledger, secret
 	return verdict, nil
 }
 
-// refusedObjection quotes a verdict against the work that the CLI sent back, so that the next checker can weigh it.
+// refusedObjection quotes a verdict against the work that the CLI sent back or dropped, so that the next checker can weigh it.
 func refusedObjection(reply agents.Reply, secrets *text.Masker) error {
 	if i := slices.IndexFunc(reply.Refused, objection().MatchString); i >= 0 {
-		return fmt.Errorf("its verdict against the work was refused for its form: %s", excerpt(reply.Refused[i], secrets))
+		return fmt.Errorf("its verdict against the work was refused for its form, or dropped: %s", excerpt(reply.Refused[i], secrets))
 	}
 	return nil
 }
