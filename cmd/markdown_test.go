@@ -174,6 +174,7 @@ func TestManualLinksResolve(t *testing.T) {
 
 // realURLs are all the addresses that users are sent to. loopgate has none of its own. Open one before adding it.
 var realURLs = []string{
+	"https://agentclientprotocol.com",
 	"http://json-schema.org/draft-07/schema", "http://www.w3.org/2000/svg", "https://cli.github.com", "https://cloudcode-pa.googleapis.com",
 	"https://cursor.com/docs/cli/installation", "https://cursor.com/install", "https://pkg.go.dev/text/template",
 	"https://www.cursor.com/docs/context/skills", "https://docs.github.com/en/copilot/how-tos/copilot-cli/customize-copilot/add-custom-instructions",

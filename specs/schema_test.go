@@ -24,7 +24,7 @@ const (
   checks: [{name: a, run: x, timeout: 5m, required: false, parallel: true, holdout: hidden, score: ruff, weight: 2, report: r, min: 0.5, noWorse: true, halfAt: 3},
     {run: y, score: number, field: f, worst: 9, best: 1}, {run: z, score: number, pattern: "(.*)"}]}`
 	wholeConfig = `{checks: [make], setup: s, copy: [.env], env: {A: b}, independent: true, notify: ping, knownFailures: [k], reflect: false, prove: true, theme: dark,
-  agent: codex, maker: claude, checker: gemini, escalate: "claude:opus", effort: {maker: max, checker: low}, agents: {mine: {command: [a, b], prompt: file}}}`
+  agent: codex, maker: claude, checker: gemini, escalate: "claude:opus", effort: {maker: max, checker: low}, agents: {mine: {command: [a, b], prompt: file}, any: {command: [c], protocol: acp}}}`
 )
 
 func validate(t *testing.T, schema Schema, source string) error {
