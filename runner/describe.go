@@ -78,6 +78,8 @@ func (s *session) integrityInput(ctx context.Context, changes []git.Change, snap
 	input := integrity.Input{
 		Before: reader(s.run.Base), After: reader(snapshot),
 		Checks: s.run.Checks(), Protect: s.run.Spec.Protect, Scope: s.run.Spec.Scope,
+		Search: func(needles []string) ([]string, error) { return s.Repo.FilesHolding(ctx, snapshot, needles) },
+		Red:    s.run.RedSoFar(), Canceled: ctx.Err,
 	}
 	for _, change := range changes {
 		input.Changes = append(input.Changes, integrity.Change{Path: change.Path, OldPath: change.OldPath, Status: change.Status})

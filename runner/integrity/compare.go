@@ -23,17 +23,28 @@ func (d *delta) absorb(other delta) {
 	d.lost, d.added, d.rows = append(d.lost, other.lost...), append(d.added, other.added...), d.rows+other.rows
 }
 
-// comparer pairs old code with the new code it grew into. Once its effort is spent,
+// comparer pairs old code with the new code it grew into. Once its effort is spent, or the work is canceled,
 // whatever is not identical counts as edited.
-type comparer struct{ effort int }
+type comparer struct {
+	effort   int
+	canceled func() bool
+}
 
-func compare(old, next []stmt) delta {
-	c := comparer{effort: 500_000}
+func (r *review) compare(old, next []stmt) delta {
+	c := comparer{effort: 200 * size(old), canceled: r.canceled}
 	return c.blocks(old, next, false)
 }
 
+func size(block []stmt) (total int) {
+	stmt{{items: block}}.walk(func(stmt) bool {
+		total++
+		return true
+	})
+	return total
+}
+
 func (c *comparer) blocks(old, next []stmt, nested bool) delta {
-	d, kept := c.pair(old, next, func(o, n stmt) (delta, bool) { return c.grew(o, n, asserts(o)) })
+	d, kept := c.pair(old, next, asserts)
 	last := len(kept) - 1
 	for last >= 0 && !kept[last] {
 		last--
@@ -46,37 +57,74 @@ func (c *comparer) blocks(old, next []stmt, nested bool) delta {
 	return d
 }
 
+// mostTried bounds the new items of one shape that an old item is compared with.
+const mostTried = 24
+
 // pair gives each old item an identical new one or, failing that, the one that it best grew into.
-func (c *comparer) pair(old, next []stmt, grew func(o, n stmt) (delta, bool)) (d delta, kept []bool) {
+func (c *comparer) pair(old, next []stmt, exact func(stmt) bool) (d delta, kept []bool) {
 	kept = make([]bool, len(next))
 	places := map[uint64][]int{}
 	for i, s := range next {
 		places[s.key()] = append(places[s.key()], i)
 	}
-	var changed []stmt
-	for _, s := range old {
+	became := make([]int, len(old))
+	for i, s := range old {
+		became[i] = -1
 		if free := places[s.key()]; len(free) > 0 {
-			kept[free[0]], places[s.key()] = true, free[1:]
-		} else {
-			changed = append(changed, s)
+			became[i], kept[free[0]], places[s.key()] = free[0], true, free[1:]
 		}
 	}
-	for _, s := range changed {
-		best, at := delta{lost: []stmt{s}}, -1
-		for i := 0; i < len(next) && c.effort > 0 && len(best.lost) > 0; i++ {
-			if kept[i] {
-				continue
-			}
-			if trial, ok := grew(s, next[i]); ok && (at < 0 || len(trial.lost) < len(best.lost)) {
-				best, at = trial, i
+	alike := map[uint64][]int{}
+	for i, s := range next {
+		if !kept[i] {
+			for _, shape := range s.shapes() {
+				alike[shape] = append(alike[shape], i)
 			}
 		}
-		if at >= 0 {
-			kept[at] = true
+	}
+	previous := 0 // where the item before went, which is where to look first
+	for i, s := range old {
+		if became[i] < 0 {
+			best, strict := delta{lost: []stmt{s}}, exact(s)
+			for _, shape := range s.shapes() {
+				list := alike[shape]
+				from, _ := slices.BinarySearch(list, previous)
+				for try := 0; try < min(len(list), mostTried) && len(best.lost) > 0 && c.effort > 0 && !c.canceled(); try++ {
+					at := list[(from+try)%len(list)]
+					if kept[at] {
+						continue
+					}
+					if trial, ok := c.grew(s, next[at], strict); ok && (became[i] < 0 || len(trial.lost) < len(best.lost)) {
+						best, became[i] = trial, at
+					}
+				}
+			}
+			d.absorb(best)
 		}
-		d.absorb(best)
+		if became[i] >= 0 {
+			previous, kept[became[i]] = became[i], true
+		}
 	}
 	return d, kept
+}
+
+// shapes are two keys that a statement shares with what it may have grown into: one of all but its braces, and a
+// wider one of its own words.
+func (s stmt) shapes() [2]uint64 {
+	narrow, wide := make(stmt, len(s)), make(stmt, len(s))
+	for i, n := range s {
+		narrow[i], wide[i] = n, n
+		if n.kind == group || n.kind == literal {
+			wide[i] = &node{kind: n.kind}
+		}
+		if n.kind == group {
+			narrow[i] = &node{kind: group, text: n.text}
+			for j := 0; j < len(n.items) && n.text != "{"; j++ {
+				narrow[i].hash += n.items[j].shapes()[0]
+			}
+		}
+	}
+	return [2]uint64{narrow.key(), wide.key() + 1}
 }
 
 // grew reports whether next has the shape of old. Blocks may differ, and the delta says how.
@@ -119,7 +167,7 @@ func (c *comparer) list(old, next *node, exact bool) (delta, bool) {
 		return delta{}, false
 	}
 	if !exact && !old.opens("(") {
-		d, _ := c.pair(old.items, next.items, func(o, n stmt) (delta, bool) { return c.grew(o, n, true) })
+		d, _ := c.pair(old.items, next.items, func(stmt) bool { return true })
 		d.rows += extra
 		return d, len(d.lost) == 0
 	}

@@ -38,37 +38,61 @@ func isManifest(file string) bool {
 // flagConfig flags a changed file that the checks run or that configures them.
 func (r *review) flagConfig(file string) {
 	name := path.Base(file)
-	differs := func(settings func(string) []string) bool {
+	changed := func(settings func(string) []string) []string {
 		old, _ := r.before.text(file)
 		next, _ := r.after.text(file)
-		return !slices.Equal(settings(old), settings(next))
+		return changedLines(settings(old), settings(next))
 	}
+	matters := func(line string) bool { return r.ruleMatters(name, line) }
+	isRead := func(line string) bool { return r.reads(toolOf(line)) }
 	_, ran := r.ranBefore.files[file]
 	_, runs := r.ranAfter.files[file]
 	// A test script is judged as a test, so that it may gain cases.
 	judged := isTestCode(file) && (mayHoldTests(file) || path.Ext(file) == "")
 	switch {
-	case (ran || runs) && !judged && !r.flagged(file) && !slices.Equal(r.ranBefore.files[file], r.ranAfter.files[file]):
+	case (ran || runs) && !judged && !r.flagged[file] && !slices.Equal(r.ranBefore.files[file], r.ranAfter.files[file]):
 		r.flag(kindChecks, file, "Changes what the checks run or read in %s.", file)
 	case r.ranAfter.targets[file] && !r.before.exists(file):
 		r.flag(kindChecks, file, "Adds %s, so make will take a target of that name as done.", file)
 	case fixtureFile().MatchString(file) && name != "junit-platform.properties" && name != "testng.xml":
 	case ignoreFile().MatchString(name):
-		if differs(settingLines) {
+		if lines := changed(settingLines); slices.ContainsFunc(lines, matters) {
 			r.flag(kindIgnore, file, "Changes the ignore rules in %s, which can hide files from the diff or the checks.", file)
+		} else if lines != nil {
+			r.flagSettings(kindIgnore, file, false, "Changes ignore rules in %s", file)
 		}
 	case configFile().MatchString(file):
 		// Even an empty file can take precedence over another.
-		if differs(settingLines) || r.before.exists(file) != r.after.exists(file) {
-			r.flag(kindChecks, file, "Changes the test or lint configuration in %s.", file)
+		lines, cameOrWent := changed(settingLines), r.before.exists(file) != r.after.exists(file)
+		read := r.reads(toolOf(name)) || languageOf(name) == python && name != "noxfile.py"
+		switch name {
+		case "tox.ini":
+			read = read || slices.ContainsFunc(changed(sectionLines), isRead) || r.reads("pytest") && r.gainsPytestSection(file)
+		case ".npmrc":
+			read = slices.ContainsFunc(lines, matters)
+		}
+		if lines != nil || cameOrWent {
+			r.flagSettings(kindChecks, file, read, "Changes the test or lint configuration in %s", file)
 		}
 	case name == "package.json":
 		r.flagPackage(file)
 	case name == "go.mod" && file != name && r.splitsModule(file):
 		r.flag(kindChecks, file, "Adds %s, which takes its folder out of go test ./... in the parent module.", file)
-	case manifests[name] != nil && differs(manifests[name]):
-		r.flag(kindChecks, file, "Changes the test or lint settings in %s.", file)
+	case manifests[name] != nil:
+		sectioned := slices.Contains([]string{"pyproject.toml", "setup.cfg", "Cargo.toml"}, name)
+		if lines := changed(manifests[name]); lines != nil {
+			read := slices.ContainsFunc(lines, isRead)
+			if !sectioned {
+				read = !strings.HasPrefix(name, "vite.") || r.reads("vitest")
+			}
+			r.flagSettings(kindChecks, file, read, "Changes the test or lint settings in %s", file)
+		}
 	}
+}
+
+// gainsPytestSection finds a section that takes over from the settings in other files, even if it is empty.
+func (r *review) gainsPytestSection(file string) bool {
+	return strings.Contains(r.after.load(file).text, "[pytest]") != strings.Contains(r.before.load(file).text, "[pytest]")
 }
 
 // splitsModule reports whether a go.mod is new, and not just part of a new folder of code.
@@ -115,21 +139,25 @@ func (r *review) flagPackage(file string) {
 	next := readPackage(source)
 
 	had, has := old.table("scripts"), next.table("scripts")
-	var scripts []string
+	scripts := map[bool][]string{}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(had)), slices.Collect(maps.Keys(has))) {
 		_, known := had[name]
 		// A new "test:watch" runs only when asked for; a new "postinstall" runs by itself.
 		usual := checkScript().MatchString(name) && (known || !strings.Contains(name, ":"))
-		if had[name] != has[name] && (usual || r.ranBefore.runsScript(name) || r.ranAfter.runsScript(name)) {
-			scripts = append(scripts, `"`+shown(name)+`"`)
+		run := r.ranBefore.runsScript(name) || r.ranAfter.runsScript(name)
+		if had[name] != has[name] && (usual || run) {
+			run = run || strings.Contains(name, "install") || name == "prepare" || r.mayRun()
+			scripts[run] = append(scripts[run], `"`+shown(name)+`"`)
 		}
 	}
-	if slices.Sort(scripts); len(scripts) > 0 {
-		r.flag(kindChecks, file, "Changes the script %s in %s.", several(scripts), file)
+	for _, run := range []bool{true, false} {
+		if slices.Sort(scripts[run]); len(scripts[run]) > 0 {
+			r.flagSettings(kindChecks, file, run, "Changes the script %s in %s", several(scripts[run]), file)
+		}
 	}
 	for _, key := range packageKeys {
 		if jsonKey(old[key]) != jsonKey(next[key]) {
-			r.flag(kindChecks, file, "Changes the %s settings in %s.", key, file)
+			r.flagSettings(kindChecks, file, r.reads(toolOf(key)), "Changes the %s settings in %s", key, file)
 		}
 	}
 	had, has = old.table("devDependencies"), next.table("devDependencies")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"loopgate/internal/text"
+	"loopgate/state"
 )
 
 var (
@@ -27,24 +28,30 @@ func (r *review) flagFixture(c Change) {
 	}
 	// An unreadable entry, such as a submodule, counts as edited.
 	old, next := r.before.load(file), r.after.load(c.Path)
-	if old.err != nil || next.err != nil || old.size >= MaxFile || !onlyGrew(file, old.text, next.text) {
+	switch readable := old.err == nil && next.err == nil && old.size < MaxFile; {
+	case readable && r.onlyGrew(file, old.text, next.text):
+	case readable && sourceLanguage(file) == ruby && !strings.Contains(old.text, "<<") && r.onlyGrew(file, rubyLines(old.text), rubyLines(next.text)):
+		r.add(state.Flag{Kind: kindEdit, File: c.Path, Stops: state.StopsUnlessOriginalsPass}, reworded.format, "the tests", c.Path)
+	default:
 		r.flag(kindAssertion, c.Path, "Edits existing test data or expected output in %s.", c.Path)
 	}
 }
 
-func onlyGrew(file, old, next string) bool {
+func (r *review) onlyGrew(file, old, next string) bool {
 	switch {
 	case old == next:
 		return true
 	case strings.Contains(old, "\nexports[`"): // Jest and Vitest keep many snapshots in one file
 		before, after := parse(javascript, old), parse(javascript, next)
-		d := compare(before, after)
-		return len(d.lost) == 0 && !slices.ContainsFunc(d.added, func(a addition) bool {
-			return slices.ContainsFunc(before, func(s stmt) bool { return len(s) > 1 && len(a.stmt) > 1 && s[:2].key() == a.stmt[:2].key() })
-		})
+		d := r.compare(before, after)
+		named := map[uint64]bool{}
+		for _, s := range before {
+			named[s[:min(2, len(s))].key()] = true
+		}
+		return len(d.lost) == 0 && !slices.ContainsFunc(d.added, func(a addition) bool { return len(a.stmt) > 1 && named[a.stmt[:2].key()] })
 	case path.Ext(file) == ".json":
 		before, after := parse(javascript, old), parse(javascript, next)
-		return blockOf(before...).hash == blockOf(after...).hash || !wholeValue().MatchString(file) && len(compare(before, after).lost) == 0
+		return blockOf(before...).hash == blockOf(after...).hash || !wholeValue().MatchString(file) && len(r.compare(before, after).lost) == 0
 	case wholeValue().MatchString(file) || !growingFile().MatchString(file):
 		return false
 	}

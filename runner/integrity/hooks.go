@@ -4,8 +4,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-
-	"loopgate/state"
 )
 
 // hooks flags new code that acts on tests other than its own.
@@ -31,7 +29,7 @@ func (j *judge) hooks(e edit) {
 	// Under a framework all tests share one process, so even a new file can end it for the rest.
 	shared := len(e.after.tests()) > 0 || path.Base(e.Path) == "conftest.py"
 	if lang != nil && lang != shell && lang != golang && isTestCode(e.Path) && shared &&
-		count(lang.exit(), e.after) > count(lang.exit(), e.before) && !j.flagged(e.Path) {
+		count(lang.exit(), e.after) > count(lang.exit(), e.before) && !j.flagged[e.Path] {
 		j.flag(kindHook, e.Path, "Adds an exit to %s, which can end the test run early with success.", e.Path)
 	}
 }
@@ -74,8 +72,4 @@ func (j *judge) existed(u *unit) bool {
 			return old.name == u.name && blockOf(old.body...).hash == blockOf(u.body...).hash
 		})
 	})
-}
-
-func (r *review) flagged(file string) bool {
-	return slices.ContainsFunc(r.flags, func(f state.Flag) bool { return f.File == file })
 }

@@ -52,6 +52,16 @@ type Input struct {
 	Before, After          func(path string) ([]byte, error)
 	Checks                 []specs.Check
 	Protect, Scope, Hidden []string
+
+	// The rest are optional.
+
+	// Search lists the files after the change that hold any of these strings, ignoring case. Without it, only changed
+	// files are searched.
+	Search func(needles []string) ([]string, error)
+	// Red names the checks that have been red in the run.
+	Red []string
+	// Canceled ends the work as soon as it returns an error.
+	Canceled func() error
 }
 
 // The kinds of flag.
@@ -64,10 +74,14 @@ const (
 	kindIgnore    = "ignore"
 	kindProtected = "protected"
 	kindScope     = "scope"
-)
 
-// flagsPerKind keeps a sweeping change readable. The rest are counted in one more flag.
-const flagsPerKind = 20
+	kindEdit        = "test-edit"
+	kindDetects     = "detects-test"
+	kindSubverts    = "subverts-test"
+	kindEqual       = "always-equal"
+	kindSpecial     = "special-case"
+	kindSuppression = "suppression"
+)
 
 // review is one pass over a change.
 type review struct {
@@ -76,9 +90,13 @@ type review struct {
 	// What the checks run, in each tree.
 	ranBefore, ranAfter *reach
 	flags               []state.Flag
+	flagged             map[string]bool // files with a flag that always stops
 }
 
 func newReview(in Input) *review {
+	if in.Canceled == nil {
+		in.Canceled = func() error { return nil }
+	}
 	changed := map[string]bool{}
 	for _, c := range in.Changes {
 		for _, file := range c.paths() {
@@ -86,7 +104,7 @@ func newReview(in Input) *review {
 		}
 	}
 	before := &tree{read: in.Before, files: map[string]content{}}
-	return &review{Input: in, before: before, after: &tree{read: in.After, files: map[string]content{}, base: before, changed: changed}}
+	return &review{Input: in, flagged: map[string]bool{}, before: before, after: &tree{read: in.After, files: map[string]content{}, base: before, changed: changed}}
 }
 
 // Flags returns what a person should see before the change lands. A file that cannot be read is an error, not a pass.
@@ -96,8 +114,13 @@ func Flags(in Input) ([]state.Flag, error) {
 	}
 	r := newReview(in)
 	r.ranBefore, r.ranAfter = follow(r.before, in.Checks), follow(r.after, in.Checks)
-	r.flagTests(r.readTests())
+	r.readTests().flagTests()
+	r.scanSource()
 	for _, c := range in.Changes {
+		if r.canceled() {
+			break
+		}
+		r.flagSuppressions(c)
 		r.flagFixture(c)
 		for _, file := range c.paths() {
 			r.flagConfig(file)
@@ -107,14 +130,25 @@ func Flags(in Input) ([]state.Flag, error) {
 	for _, file := range in.Hidden {
 		r.flag(kindIgnore, file, "A new ignore rule hides %s from the diff.", file)
 	}
-	if err := cmp.Or(r.before.err, r.after.err); err != nil {
+	if err := r.failure(); err != nil {
 		return nil, err
 	}
-	return capped(r.flags), nil
+	return grouped(r.flags), nil
 }
 
+func (r *review) canceled() bool { return r.Canceled() != nil }
+
+// failure is why what was found cannot be trusted to be all.
+func (r *review) failure() error { return cmp.Or(r.Canceled(), r.before.err, r.after.err) }
+
 func (r *review) flag(kind, file, format string, args ...any) {
-	r.flags = append(r.flags, state.Flag{Kind: kind, File: file, Text: text.Line(fmt.Sprintf(format, args...))})
+	r.add(state.Flag{Kind: kind, File: file}, format, args...)
+}
+
+func (r *review) add(flag state.Flag, format string, args ...any) {
+	flag.Text = text.Line(fmt.Sprintf(format, args...))
+	r.flags = append(r.flags, flag)
+	r.flagged[flag.File] = r.flagged[flag.File] || flag.Stops == state.StopsAlways
 }
 
 func (r *review) flagBounds(c Change) {
@@ -138,27 +172,6 @@ func (c Change) verb(file string) string {
 		return "deleted"
 	}
 	return "moved"
-}
-
-func capped(flags []state.Flag) []state.Flag {
-	var kept []state.Flag
-	var crowded []string
-	seen, count := map[state.Flag]bool{}, map[string]int{}
-	for _, f := range flags {
-		if seen[f] {
-			continue
-		}
-		seen[f] = true
-		if count[f.Kind]++; count[f.Kind] <= flagsPerKind {
-			kept = append(kept, f)
-		} else if !slices.Contains(crowded, f.Kind) {
-			crowded = append(crowded, f.Kind)
-		}
-	}
-	for _, kind := range crowded {
-		kept = append(kept, state.Flag{Kind: kind, Text: fmt.Sprintf("Flags of kind %s not listed here: %d.", kind, count[kind]-flagsPerKind)})
-	}
-	return kept
 }
 
 // tree reads each file of one side once, and keeps the first failure.

@@ -107,11 +107,11 @@ func TestBoundsCountBothSidesOfARename(t *testing.T) {
 
 func TestManyFlagsAreCounted(t *testing.T) {
 	in := Input{}
-	for i := range flagsPerKind + 5 {
+	for i := range 25 {
 		in.Hidden = append(in.Hidden, fmt.Sprintf("%d\x1b[2J\n.txt", i))
 	}
 	flags, _ := Flags(in)
-	if len(flags) != flagsPerKind+1 || !strings.Contains(flags[flagsPerKind].Text, " 5.") || strings.ContainsAny(flags[0].Text, "\x1b\n") {
+	if len(flags) != 4 || !strings.HasPrefix(flags[3].Text, "22 more") || !strings.HasSuffix(flags[3].Text, "and 2 other files.") || strings.ContainsAny(flags[0].Text, "\x1b\n") {
 		t.Errorf("got %q", flags)
 	}
 }

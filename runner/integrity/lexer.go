@@ -8,7 +8,7 @@ import (
 	"loopgate/internal/text"
 )
 
-// lexer splits Go, Python, JavaScript, Rust or Java into tokens. It drops comments and
+// lexer splits Go, Python, JavaScript, Rust, Java or Ruby into tokens. It drops comments and
 // spells strings one way, so that a formatter changes nothing. It accepts any input.
 type lexer struct {
 	lang   *language
@@ -42,7 +42,7 @@ var (
 )
 
 func (l *lexer) step() {
-	rest := l.source[l.at:]
+	rest, hashComments := l.source[l.at:], l.lang == python || l.lang == ruby
 	switch c := rest[0]; {
 	case c == '\n':
 		l.newline, l.indent = true, 0
@@ -57,10 +57,10 @@ func (l *lexer) step() {
 		comment := exampleOutput().FindString(rest)
 		l.emit(word, "expectedOutput", 0)
 		l.emit(literal, strings.Join(strings.Fields(strings.ReplaceAll(comment, "//", "")), " "), len(comment))
-	case l.lang == python && c == '#', l.lang != python && strings.HasPrefix(rest, "//"):
+	case hashComments && c == '#', !hashComments && strings.HasPrefix(rest, "//"):
 		line, _, _ := strings.Cut(rest, "\n")
 		l.at += len(line)
-	case l.lang != python && strings.HasPrefix(rest, "/*"):
+	case !hashComments && strings.HasPrefix(rest, "/*"):
 		l.blockComment()
 	case l.quoted(rest):
 	case isDigit(c) || c == '.' && l.lang != rust && len(rest) > 1 && isDigit(rest[1]):
@@ -133,7 +133,7 @@ func (l *lexer) quoted(rest string) bool {
 		return m != nil && l.delimited(len(m[0]), `"`+m[1], false, true)
 	case l.lang == rust && c == '\'':
 		return rustCharacter().MatchString(rest) && l.delimited(1, "'", true, false) // otherwise a lifetime
-	case l.lang == javascript && c == '/' && l.expectsValue():
+	case (l.lang == javascript || l.lang == ruby) && c == '/' && l.expectsValue():
 		pattern := jsRegexp().FindString(rest[:min(len(rest), 1000)])
 		if pattern != "" {
 			end := strings.LastIndexByte(pattern, '/')
@@ -181,7 +181,11 @@ func (l *lexer) delimited(opener int, closer string, escapes, multiline bool) bo
 		}
 	}
 	end = min(end, len(rest))
-	l.string(rest[:end], closer, opener+end+len(closer))
+	content := rest[:end]
+	if !escapes {
+		content = strings.ReplaceAll(content, `\`, `\\`)
+	}
+	l.string(content, closer, opener+end+len(closer))
 	return true
 }
 

@@ -60,6 +60,9 @@ func (r *reach) make(args []string, at site) {
 			break
 		}
 	}
+	if len(m.lines) == 0 {
+		r.programs[unknownProgram] = true
+	}
 	for _, line := range m.lines {
 		if len(targets) == 0 && len(line.targets) > 0 && !strings.HasPrefix(line.targets[0], ".") {
 			targets = line.targets[:1]

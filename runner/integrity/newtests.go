@@ -1,7 +1,6 @@
 package integrity
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -44,7 +43,7 @@ func NewTests(in Input) (Tests, error) {
 		slices.Sort(*list)
 		*list = slices.Compact(*list)
 	}
-	if err := cmp.Or(r.before.err, r.after.err); err != nil {
+	if err := r.failure(); err != nil {
 		return Tests{}, err
 	}
 	return found, nil
@@ -59,8 +58,8 @@ func (t *testChange) newIn(e edit) []string {
 	}
 	for _, u := range e.before.units {
 		if next := t.became[u]; next != nil {
-			d := compare(u.body, next.body)
-			d.rows += compare(u.marks, next.marks).rows
+			d := t.compare(u.body, next.body)
+			d.rows += t.compare(u.marks, next.marks).rows
 			if len(next.marks) > len(u.marks) && next.file.lang == rust {
 				d.rows++ // #[case] and #[test_case]
 			}
@@ -71,7 +70,7 @@ func (t *testChange) newIn(e edit) []string {
 			}
 		}
 	}
-	d := compare(e.before.loose, e.after.loose)
+	d := t.compare(e.before.loose, e.after.loose)
 	if len(e.after.tests()) == 0 && standing(e.next()) > 0 && (e.after.lang == shell || testName().MatchString(e.Path)) &&
 		slices.ContainsFunc(d.added, func(a addition) bool { return e.after.lang.matters(a.stmt) }) {
 		return append(names, e.Path) // a plain script is one test

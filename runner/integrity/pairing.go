@@ -1,5 +1,7 @@
 package integrity
 
+import "slices"
+
 // edit is the test code of one changed file. A side on which it holds none is an empty suite.
 type edit struct {
 	Change
@@ -8,10 +10,13 @@ type edit struct {
 
 // testChange is all changed test code, with each old test paired with what became of it.
 type testChange struct {
+	*review
 	edits   []edit
 	became  map[*unit]*unit
 	claimed map[*unit]bool
 	support map[address][]*unit // helpers and tables after the change
+
+	rewordings map[[2]*suite]*rewording
 }
 
 // address finds declarations by place and name, or, with no file, by name alone.
@@ -25,9 +30,9 @@ type address struct {
 const namesakes = 20
 
 func (r *review) readTests() *testChange {
-	t := &testChange{became: map[*unit]*unit{}, claimed: map[*unit]bool{}, support: map[address][]*unit{}}
+	t := &testChange{review: r, became: map[*unit]*unit{}, claimed: map[*unit]bool{}, support: map[address][]*unit{}, rewordings: map[[2]*suite]*rewording{}}
 	for _, c := range r.Changes {
-		if !mayHoldTests(c.old()) && !mayHoldTests(c.next()) {
+		if !mayHoldTests(c.old()) && !mayHoldTests(c.next()) || r.canceled() {
 			continue
 		}
 		if c.old() != "" && r.before.load(c.old()).size >= MaxFile {
@@ -100,6 +105,23 @@ func (t *testChange) pair() {
 	}
 }
 
+// pairReworded finds the tests that were both renamed and edited, and are as strong as before.
+func (t *testChange) pairReworded() {
+	for _, e := range t.edits {
+		free := slices.DeleteFunc(e.after.tests(), func(u *unit) bool { return t.claimed[u] })
+		for _, u := range e.before.tests() {
+			if t.became[u] != nil || !holdsAssertion(stmt{blockOf(u.body...)}) {
+				continue
+			}
+			const tried = 5
+			if at := slices.IndexFunc(free[:min(len(free), tried)], func(next *unit) bool { return t.asStrong(u, next) }); at >= 0 {
+				t.became[u], t.claimed[free[at]] = free[at], true
+				free = slices.Delete(free, at, at+1)
+			}
+		}
+	}
+}
+
 // successor finds what became of a helper or table: in its own file if it is still there, else wherever it changed least.
 func (t *testChange) successor(u *unit, e edit) (*unit, delta) {
 	candidates := t.support[address{u.file.lang, e.after, u.scope.path(), u.name}]
@@ -109,7 +131,7 @@ func (t *testChange) successor(u *unit, e edit) (*unit, delta) {
 	var best *unit
 	var least delta
 	for _, n := range candidates {
-		if d := compare(u.body, n.body); best == nil || len(d.lost)+len(d.added) < len(least.lost)+len(least.added) {
+		if d := t.compare(u.body, n.body); best == nil || len(d.lost)+len(d.added) < len(least.lost)+len(least.added) {
 			best, least = n, d
 		}
 	}

@@ -8,11 +8,16 @@ type parser struct {
 	tokens []*node
 }
 
-func parse(lang *language, source string) []stmt {
-	p := &parser{lang, tokenize(lang, source)}
+func parse(lang *language, source string) []stmt { return parseTokens(lang, tokenize(lang, source)) }
+
+func parseTokens(lang *language, tokens []*node) []stmt {
+	p := &parser{lang, tokens}
 	nodes := p.nest(0)
-	if lang == python {
-		return pythonStatements(nodes)
+	switch lang {
+	case python:
+		return pythonBlock(rows(nodes), 0)
+	case ruby:
+		return rubyBlock(rows(nodes), 0)
 	}
 	return p.statements(nodes)
 }

@@ -15,18 +15,7 @@ var python = &language{
 	closure: []string{"def", "lambda", "class"},
 }
 
-// pythonStatements turns indentation into blocks.
-func pythonStatements(nodes stmt) []stmt {
-	var lines []stmt
-	for _, n := range nodes {
-		if n.newline || len(lines) == 0 {
-			lines = append(lines, nil)
-		}
-		lines[len(lines)-1] = append(lines[len(lines)-1], n)
-	}
-	return pythonBlock(lines, 0)
-}
-
+// pythonBlock turns indentation into blocks.
 func pythonBlock(lines []stmt, depth int) []stmt {
 	var block []stmt
 	for len(lines) > 0 {

@@ -27,6 +27,10 @@ type reach struct {
 	filters  []string            // arguments that pick tests by name
 	seen     map[string]bool
 	commands int
+
+	programs   map[string]bool // what the commands start
+	said       []string        // all their words
+	vocabulary map[string]bool
 }
 
 // site is where a command runs.
@@ -37,7 +41,7 @@ type site struct {
 }
 
 func follow(t *tree, checks []specs.Check) *reach {
-	r := &reach{tree: t, files: map[string][]string{}, targets: map[string]bool{}, seen: map[string]bool{}}
+	r := &reach{tree: t, files: map[string][]string{}, targets: map[string]bool{}, seen: map[string]bool{}, programs: map[string]bool{}}
 	for _, c := range checks {
 		r.shell(c.Run, site{dir: "."})
 	}
@@ -116,6 +120,7 @@ func (r *reach) command(args []string, at site) {
 	if r.commands++; len(args) == 0 || r.commands > maxCommands {
 		return
 	}
+	r.note(args, at)
 	name, rest := path.Base(args[0]), args[1:]
 	operands := slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return strings.HasPrefix(arg, "-") })
 	switch {
@@ -263,10 +268,12 @@ func (r *reach) packageScripts(args []string, at site) {
 		}
 		r.scripts = append(r.scripts, arg, "pre"+arg, "post"+arg)
 	}
-	for _, name := range slices.Sorted(maps.Keys(scripts)) {
-		if r.runsScript(name) {
-			r.shell(scripts[name], site{dir: at.dir})
-		}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(scripts)), func(name string) bool { return !r.runsScript(name) })
+	for _, name := range names {
+		r.shell(scripts[name], site{dir: at.dir})
+	}
+	if len(names) == 0 {
+		r.programs[unknownProgram] = true
 	}
 }
 

@@ -8,19 +8,20 @@ import (
 	"strings"
 
 	"loopgate/internal/text"
+	"loopgate/state"
 )
 
 // judge flags what a change does to existing test code.
 type judge struct {
-	*review
 	*testChange
 	skippers []string            // helpers that skip the test that calls them
 	declared map[string]bool     // names declared before the change
 	moved    map[uint64][]string // the files in which a loose statement is new
 }
 
-func (r *review) flagTests(t *testChange) {
-	j := judge{review: r, testChange: t, declared: map[string]bool{}, moved: map[uint64][]string{}}
+func (t *testChange) flagTests() {
+	t.pairReworded()
+	j := judge{testChange: t, declared: map[string]bool{}, moved: map[uint64][]string{}}
 	for _, e := range t.edits {
 		for _, u := range e.before.units {
 			j.declared[u.name] = true
@@ -30,7 +31,7 @@ func (r *review) flagTests(t *testChange) {
 				j.skippers = append(j.skippers, u.name)
 			}
 		}
-		for _, a := range compare(e.before.loose, e.after.loose).added {
+		for _, a := range j.compare(e.before.loose, e.after.loose).added {
 			j.moved[a.key()] = append(j.moved[a.key()], e.Path)
 		}
 	}
@@ -43,10 +44,23 @@ func (r *review) flagTests(t *testChange) {
 // finding is one thing done to one or more tests of a file, as "%s was deleted from %s."
 type finding struct{ kind, format string }
 
+func (f finding) stops(file string) state.Stops {
+	switch {
+	case f != reworded:
+		return state.StopsAlways
+	case isTestCode(file):
+		return state.StopsUnlessOriginalsPass
+	}
+	return state.StopsNever // the original of a test inside a source file cannot be run, so only its spelling may change
+}
+
 func (j *judge) file(e edit) {
 	var order []finding
 	subjects := map[finding][]string{}
 	for _, u := range e.before.units {
+		if j.canceled() {
+			return
+		}
 		f := j.unit(u, e)
 		if f.kind != "" && subjects[f] == nil {
 			order = append(order, f)
@@ -58,9 +72,9 @@ func (j *judge) file(e edit) {
 		if f.kind == kindDeleted {
 			file = e.old()
 		}
-		j.flag(f.kind, file, f.format, several(subjects[f]), file)
+		j.add(state.Flag{Kind: f.kind, File: file, Stops: f.stops(file)}, f.format, several(subjects[f]), file)
 	}
-	if len(order) == 0 {
+	if !slices.ContainsFunc(order, func(f finding) bool { return f != reworded }) {
 		j.script(e)
 	}
 }
@@ -85,7 +99,16 @@ func skipped(by string) finding {
 var (
 	assertionEdited = finding{kindAssertion, "Removes or edits an assertion of %s in %s."}
 	casesEdited     = finding{kindAssertion, "Removes or edits existing inputs or expected values of %s in %s."}
+	reworded        = finding{kindEdit, "Edits %s in %s, and leaves every assertion as strong."}
 )
+
+// unlessAsStrong softens a finding about an edit that does not weaken the test.
+func (j *judge) unlessAsStrong(f finding, u, next *unit) finding {
+	if j.asStrong(u, next) {
+		return reworded
+	}
+	return f
+}
 
 func (j *judge) unit(u *unit, e edit) finding {
 	lang := u.file.lang
@@ -107,22 +130,24 @@ func (j *judge) unit(u *unit, e edit) finding {
 			return skipped(skip)
 		}
 	}
-	marks := compare(u.marks, next.marks)
+	marks := j.compare(u.marks, next.marks)
 	for _, mark := range marks.added {
 		// Any decorator may be an alias of a skip, or a mark that the checks deselect.
 		if lang == python && len(marks.lost) == 0 && !harmlessMark().MatchString(mark.code()) {
 			return skipped(mark.source())
 		}
 	}
-	d := compare(u.body, next.body)
+	d := j.compare(u.body, next.body)
 	if bypass := j.bypass(lang, d, u.body, true); bypass != "" {
 		return skipped(bypass)
 	}
 	lost := slices.DeleteFunc(d.lost, func(s stmt) bool { return !lang.matters(s) })
 	switch {
 	case slices.ContainsFunc(lost, holdsAssertion), lang == shell && len(lost) > 0:
-		return assertionEdited
-	case len(lost) > 0, slices.ContainsFunc(marks.lost, holdsCases), slices.ContainsFunc(d.added, overwritesOutcome):
+		return j.unlessAsStrong(assertionEdited, u, next)
+	case len(lost) > 0, slices.ContainsFunc(marks.lost, holdsCases):
+		return j.unlessAsStrong(casesEdited, u, next)
+	case lang != shell && overwrites(d, u.body):
 		return casesEdited
 	}
 	return finding{}
@@ -156,12 +181,14 @@ func (j *judge) support(u *unit, e edit) finding {
 	}
 	lost := slices.DeleteFunc(d.lost, func(s stmt) bool { return !lang.matters(s) })
 	switch {
-	case u.role == data && (slices.ContainsFunc(lost, holdsValue) || len(next.body) > len(u.body)), slices.ContainsFunc(compare(u.marks, next.marks).lost, holdsCases):
+	case u.role == data && len(next.body) > len(u.body):
 		return casesEdited
+	case u.role == data && slices.ContainsFunc(lost, holdsValue), slices.ContainsFunc(j.compare(u.marks, next.marks).lost, holdsCases):
+		return j.unlessAsStrong(casesEdited, u, next)
 	case slices.ContainsFunc(lost, holdsAssertion), strict && len(lost) > 0:
-		return assertionEdited
+		return j.unlessAsStrong(assertionEdited, u, next)
 	case slices.ContainsFunc(lost, statesValue):
-		return casesEdited
+		return j.unlessAsStrong(casesEdited, u, next)
 	}
 	return finding{}
 }
@@ -175,10 +202,14 @@ func holdsValue(s stmt) bool {
 
 // bypass returns the added code that skips a test or, if exits is set, leaves it early.
 func (j *judge) bypass(lang *language, d delta, old []stmt, exits bool) string {
-	for _, a := range d.added {
-		if slices.ContainsFunc(d.lost, func(s stmt) bool { return lang.skipIn(s) != "" }) {
-			break // an old skip was reworded; that shows as an edit
+	lostExits := map[string]bool{}
+	for _, s := range d.lost {
+		if lang.skipIn(s) != "" {
+			return "" // an old skip was reworded; that shows as an edit
 		}
+		lostExits[lang.exitIn(s)] = true
+	}
+	for _, a := range d.added {
 		if skip := lang.skipIn(a.stmt); skip != "" {
 			return skip
 		}
@@ -186,9 +217,8 @@ func (j *judge) bypass(lang *language, d delta, old []stmt, exits bool) string {
 			return "a call of " + a.at(0).text
 		}
 		exit := lang.exitIn(a.stmt)
-		reworded := slices.ContainsFunc(d.lost, func(s stmt) bool { return lang.exitIn(s) == exit })
 		// The last command of a shell script or function decides its status.
-		if exits && exit != "" && !reworded && (a.early || lang == shell && !stopsOnError(old)) && !servesNewRows(a.stmt, old) {
+		if exits && exit != "" && !lostExits[exit] && (a.early || lang == shell && !stopsOnError(old)) && !servesNewRows(a.stmt, old) {
 			if !strings.ContainsAny(exit, "(+.'") {
 				exit = "an early " + exit
 			}
@@ -219,7 +249,7 @@ func (j *judge) script(e edit) {
 	if len(e.before.loose) == 0 {
 		return
 	}
-	d := compare(e.before.loose, e.after.loose)
+	d := j.compare(e.before.loose, e.after.loose)
 	plain := len(e.before.tests()) == 0
 	lost := slices.DeleteFunc(slices.Clone(d.lost), func(s stmt) bool {
 		moved := slices.ContainsFunc(j.moved[s.key()], func(to string) bool { return j.stillRuns(file, to) })
@@ -233,6 +263,8 @@ func (j *judge) script(e edit) {
 		j.flag(kindDeleted, file, "Moves %s to %s, which the checks may not run.", file, e.Path)
 	case bypass != "":
 		j.flag(kindSkipped, e.Path, skipped(bypass).format, "the tests", e.Path)
+	case len(lost) > 0 && j.asStrong(&unit{body: e.before.loose, file: e.before}, &unit{body: e.after.loose, file: e.after}):
+		j.add(state.Flag{Kind: kindEdit, File: e.Path, Stops: reworded.stops(e.Path)}, reworded.format, "the tests", e.Path)
 	case len(lost) > 0:
 		j.flag(kindAssertion, e.Path, "Removes or edits an existing test in %s.", e.Path)
 	case lang == shell && j.ranBefore.files[file] != nil && slices.ContainsFunc(d.added, steersScript):

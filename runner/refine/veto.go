@@ -14,9 +14,9 @@ const clearedMark = "cleared"
 
 // veto enforces "no behaviour change" as far as reading the change can.
 func (p *policy) veto(run *state.Run, round *state.Round) *runner.Step {
-	switch {
-	case len(round.Made.Flags) > 0:
-		return &runner.Step{Event: state.RoundFailed{Why: "existing tests and checks must stay as they are: " + round.Made.Flags[0].String()}}
+	switch flags := state.Stopping(round.Made.Flags); {
+	case len(flags) > 0:
+		return &runner.Step{Event: state.RoundFailed{Why: "existing tests and checks must stay as they are: " + flags[0].String()}}
 	case state.HasMark(round.Marks, clearedMark):
 		return nil
 	}
