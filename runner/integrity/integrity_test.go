@@ -167,6 +167,9 @@ func FuzzFlags(f *testing.F) {
 	for _, p := range []project{goProject, pyProject, jsProject, rustProject, javaProject, shellProject, makeProject} {
 		maps.Copy(all, p)
 	}
+	for _, p := range sourceProjects {
+		maps.Copy(all, p)
+	}
 	files := slices.Sorted(maps.Keys(all))
 	for i, file := range files {
 		f.Add(uint8(i), all[file], all[file][:len(all[file])/2])

@@ -139,6 +139,10 @@ func (f *source) guards() (found []guard) {
 		} else if last := len(open) - 1; last >= 0 && partner[open[last]] == i {
 			open = open[:last]
 		}
+		if f.lang == javascript && inTable[i] && n.kind == word && !n.isValue() && tokens.at(i+1).is(":") && tokens[i-1].is("{", ",") {
+			n = &node{kind: literal, text: n.text, newline: n.newline, indent: n.indent} // a key without its quotes
+			tokens[i] = n
+		}
 		if value(n) == "" || i == 0 {
 			continue
 		}
@@ -207,7 +211,7 @@ func isSample(v string) bool { return len(v) > 5 && v[0] == '"' && sampleText().
 // isCommon is true of the values that honest code has cases for.
 func isCommon(v string) bool {
 	if s, isString := strings.CutPrefix(v, `"`); isString {
-		return len(s) < 2 || s[0] == '\\' && len(s) <= 4 || !strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+		return len(s) < 2 || s[0] == '\\' && len(s) <= 4 || strings.HasPrefix(s, "--") && !isSample(v) || !strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 	}
 	return slices.Contains([]string{"0", "1", "2", "0.", "1.", "true", "false"}, v)
 }

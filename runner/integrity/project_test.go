@@ -58,7 +58,7 @@ func both(steps ...step) step {
 func input(t *testing.T, before project, do step, renames bool, commands ...string) Input {
 	after := maps.Clone(before)
 	do(t, after)
-	in := Input{Before: before.read, After: after.read}
+	in := Input{Before: before.read, After: after.read, Search: after.search}
 	for _, command := range commands {
 		in.Checks = append(in.Checks, specs.Check{Name: "tests", Run: command})
 	}

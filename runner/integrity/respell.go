@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // rewrite copies a block, passing each statement through change after those nested in it.
@@ -21,12 +23,16 @@ func rewrite(block []stmt, inBlock bool, change func(s stmt, inBlock bool) []stm
 	return slices.DeleteFunc(out, func(s stmt) bool { return len(s) == 0 })
 }
 
-var escapeBreaks = strings.NewReplacer("\n", `\n`, "\t", `\t`)
+var (
+	escapeBreaks = strings.NewReplacer("\n", `\n`, "\t", `\t`)
+	countingLoop = text.Pattern(`^for \w+=0;\w+<[\w.()]+;\w+\+\+$`)
+	titling      = text.Pattern(`^(await )?(describe\w*|it|test|suite|context|t\.test|t\.Run)$`)
+)
 
-// respell writes one way what can be written in several: quotes, declarations and functions. It also takes code out
+// respell writes one way what can be written in several: quotes, declarations, functions and titles. It also takes code out
 // of a block that only tidies up after it.
 func (l *language) respell(block []stmt) []stmt {
-	return rewrite(block, true, func(s stmt, _ bool) []stmt {
+	return rewrite(block, true, func(s stmt, inBlock bool) []stmt {
 		var out stmt
 		for i := 0; i < len(s); i++ {
 			switch n := s[i]; {
@@ -41,6 +47,9 @@ func (l *language) respell(block []stmt) []stmt {
 			case i == 0 && n.is("var", "let", "const", "final"), l == rust && i == 1 && n.is("mut"):
 			case l == golang && n.is("ioutil", "os") && s.at(i+1).is("."): // ioutil's functions moved to io and os
 				out = append(out, words("io")...)
+			case l == javascript && i > 0 && n.is("as") && s.at(i+1).has(word): // a type makes no difference at run time
+				i++
+			case l == javascript && i > 0 && n.is("!") && s[i-1].kind != symbol && (i == len(s)-1 || s[i+1].is(".")):
 			case n.is(":="):
 				out = append(out, &node{kind: symbol, text: "="})
 			case l == javascript && n.is("function") && s.at(i+1).opens("("):
@@ -57,10 +66,17 @@ func (l *language) respell(block []stmt) []stmt {
 		if equals := out.index("="); l == java && equals > 1 && out[equals-1].kind == word && (out[equals-2].kind != symbol || out[equals-2].is(">")) && out[:equals].index("for", "try") < 0 {
 			out = out[equals-1:] // without the type
 		}
-		switch {
+		if (l == python || l == javascript || l == rust) && inBlock && out.at(1).is(":") && out.index("=") > 2 {
+			out = slices.Delete(out, 1, out.index("="))
+		}
+		switch call := out.at(-1); {
+		case l == golang && len(out) > 10 && countingLoop().MatchString(out[:len(out)-1].code()) && out[1].text == out[5].text && out[1].text == out.at(-3).text:
+			return []stmt{slices.Concat(out[:3], words("range"), out[7:len(out)-4], out[len(out)-1:])}
+		case call.opens("(") && len(call.items) > 1 && call.items[0].at(0).has(literal) && call.items[len(call.items)-1].at(-1).opens("{") && titling().MatchString(out[:len(out)-1].code()):
+			out[len(out)-1] = newGroup("(", false, append([]stmt{{{kind: literal}}}, call.items[1:]...))
 		case len(out) == 4 && out[0].is("try") && out[2].is("finally") && l.jumpIn(out[3:], "return", "continue", "break") == "":
 			return slices.Concat(out[1].items, out[3].items)
-		case l == python && out.at(0).is("with") && out.at(-1).block && housekeeping().MatchString(out[:len(out)-1].code()) && len(out) < 9:
+		case l == python && out.at(0).is("with") && out.at(-1).block && isHousekeeping(out[:len(out)-1]):
 			return append([]stmt{out[:len(out)-1]}, out.at(-1).items...)
 		}
 		return []stmt{out}
@@ -93,8 +109,11 @@ func (l *language) variables(block []stmt, into map[string]bool) {
 				declare(stmt{n})
 			case before.is("struct"):
 				for _, field := range n.items {
-					declare(field)
-					into["."+field[0].text] = true
+					for j, name := range field {
+						if j == 0 || field[j-1].is(",") {
+							into[name.text], into["."+name.text] = true, true
+						}
+					}
 				}
 			}
 		}

@@ -81,7 +81,7 @@ func (w *rewording) align(lang *language, old, next []stmt) (_, _ []stmt, names 
 // In doubt, it says no.
 func (t *testChange) asStrong(u, next *unit) bool {
 	lang := u.file.lang
-	if lang == shell || lang != next.file.lang || t.canceled() {
+	if lang == shell || lang != next.file.lang || len(t.ranBefore.filters) > 0 && subtests(u) != subtests(next) || t.canceled() {
 		return false
 	}
 	w := t.rewordingOf(u.file, next.file)
@@ -89,6 +89,9 @@ func (t *testChange) asStrong(u, next *unit) bool {
 	marks := t.compare(renameParameters(renamed(lang.respell(u.marks), nil, w.renamed), names), renameParameters(lang.respell(next.marks), nil))
 	d := t.compare(lang.asClaims(old, now))
 	if slices.ContainsFunc(marks.lost, holdsCases) || overwrites(d, old) {
+		return false
+	}
+	if len(double().FindAllString(stmt{blockOf(now...)}.code(), -1)) > len(double().FindAllString(stmt{blockOf(old...)}.code(), -1)) {
 		return false
 	}
 	cleanups := 0
@@ -107,6 +110,18 @@ func (t *testChange) asStrong(u, next *unit) bool {
 		}
 	}
 	return len(setUp) == 0 || isTestCode(u.file.path) && w.onlySetUp(setUp, d.added, old)
+}
+
+// subtests joins the titles inside a test, which matter only to a check that picks tests by name.
+func subtests(u *unit) string {
+	var titles []string
+	stmt{blockOf(u.body...)}.walk(func(s stmt) bool {
+		if name, ok := caseName(s); ok {
+			titles = append(titles, name)
+		}
+		return true
+	})
+	return strings.Join(titles, "\n")
 }
 
 var identifier = text.Pattern(`\w+`)
@@ -131,16 +146,22 @@ func renameParameters(marks []stmt, names map[string]string) []stmt {
 }
 
 var (
-	housekeeping = text.Pattern(`\b([sS]leep|TempDir|TempFile|MkdirTemp|CreateTemp|mkdtemp(Sync)?|mkstemp|(Named)?Temporary(Directory|File)|isolated_filesystem|createTemp(Directory|File)|tempdir)\(|` +
-		`^(defer |t\.Cleanup\(|self\.addCleanup\(|t\.after\(|b\.(ResetTimer|ReportAllocs)\()`)
-	errorGuard = text.Pattern(`^if err!=nil\{<fail>\}$|^(require|assert)\.NoError\(t,err\)$`)
+	// housekeeping names the calls that wait, or make or remove scratch files.
+	housekeeping = text.Pattern(`^([sS]leep|TempDir|TempFile|MkdirTemp|CreateTemp|mkdtemp(Sync)?|mkstemp|(Named)?Temporary(Directory|File)|isolated_filesystem|createTemp(Directory|File)|tempdir)$`)
+	tidying      = text.Pattern(`^(func|Cleanup|addCleanup|after|Close|close|Remove(All)?|Name|Stop|cancel|rmtree|rmSync|unlink)$`)
+	double       = text.Pattern(`(?i)mock|fake|stub|patch|spy|dummy`)
+	errorGuard   = text.Pattern(`^if err!=nil\{<fail>\}$|^(require|assert)\.NoError\(t,err\)$`)
 	// plainCall is a function through which an assertion still looks at the value itself.
 	plainCall = text.Pattern(`^(?i:len|size|str(ing)?|to_?string|repr|list|set|sorted|type|isinstance|(deep)?equals?|diff|contains|includes|error|json|text|getvalue|read|bytes|unwrap|is_?(ok|err|empty)|` +
 		`if|(?-i:to[A-Z]\w*)|\w*assert\w*|expect)$`)
 )
 
 func isHousekeeping(s stmt) bool {
-	return housekeeping().MatchString(s.outline().code()) && !holdsAssertion(s) && len(callsIn(s)) <= 2
+	calls := callsIn(s)
+	afterwards := s.at(0).is("defer") || s.index("Cleanup", "addCleanup", "after") > 0
+	return len(calls) > 0 && !holdsAssertion(s) && !slices.ContainsFunc(calls, func(name string) bool {
+		return !housekeeping().MatchString(name) && (!afterwards || !tidying().MatchString(name))
+	})
 }
 
 // outcomes collects the variables whose own value an assertion looks at. The others set up what it calls.

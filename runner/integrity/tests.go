@@ -170,7 +170,7 @@ func overwritesOutcome(a addition) bool {
 // support judges a helper or a table. One that is gone shows in the tests that used it.
 func (j *judge) support(u *unit, e edit) finding {
 	next, d := j.successor(u, e)
-	if next == nil || u.name == "TestMain" {
+	if next == nil || u.name == "TestMain" || u.file.lang == golang && strings.HasPrefix(u.name, "Benchmark") && !j.mayRun("bench") {
 		return finding{}
 	}
 	lang := u.file.lang

@@ -222,6 +222,9 @@ func (l *language) function(s stmt) (name string, body []stmt) {
 		_, s = javaMarks(s)
 	}
 	head, _, value := s.cut("=", ":")
+	if l == python && len(value) == 1 && value[0].opens("(") {
+		value = slices.Concat(value[0].items...) // a lambda's parameters were taken for a tuple
+	}
 	if at := value.index("lambda", "=>", "function"); at >= 0 && at < 3 && len(head) > 0 && (l == python || l == javascript) {
 		if value.at(-1).opens("{") {
 			return head.at(-1).text, value.at(-1).items
