@@ -89,7 +89,7 @@ func (l *language) variables(block []stmt, into map[string]bool) {
 		s.walk(func(inner stmt) bool {
 			if name, _, _ := inner.cut(":", "="); name.index(".") < 0 {
 				for _, n := range name {
-					into[n.text] = into[n.text] || n.kind == word && !n.isValue() && (len(name) == 1 || n.text[0] > 'Z')
+					into[n.text] = into[n.text] || n.kind == word && !n.isValue() && (len(name) == 1 || n.text >= "_")
 				}
 			}
 			return true

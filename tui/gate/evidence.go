@@ -25,7 +25,7 @@ func (m *Model) heading(s *layout.Sheet, title, note string) {
 func (m *Model) headline() []string {
 	t, round := m.theme, m.result()
 	var parts []string
-	if flags := len(round.Flags()); flags > 0 {
+	if flags := len(state.Stopping(round.Flags())); flags > 0 {
 		parts = append(parts, t.Warning.Bold(true).Render(theme.Warn+" "+state.Plural(flags, "flag")))
 	}
 	if merged := m.run.LandingCheck; merged != nil && len(state.Red(merged.Results)) > 0 {
@@ -97,9 +97,17 @@ func (m *Model) size() string {
 func (m *Model) evidence(width int) []string {
 	t, s, round := m.theme, &layout.Sheet{Width: width}, m.result()
 	if flags := round.Flags(); len(flags) > 0 {
-		m.heading(s, t.Warning.Bold(true).Render("Flags"), t.Muted.Render("look at these before you trust the checks"))
+		if len(state.Stopping(flags)) > 0 {
+			m.heading(s, t.Warning.Bold(true).Render("Flags"), t.Muted.Render("look at these before you trust the checks"))
+		} else {
+			m.heading(s, "Flags", "")
+		}
 		for _, flag := range flags {
-			s.Add(t.Warning, t.Warning.Render(theme.Warn)+" ", flag.String())
+			if flag.Stops == state.StopsNever {
+				s.Add(t.Muted, t.Muted.Render("· "), flag.String())
+			} else {
+				s.Add(t.Warning, t.Warning.Render(theme.Warn)+" ", flag.String())
+			}
 		}
 	}
 	m.explain(s)
