@@ -36,6 +36,9 @@ func (l *language) claimOf(s stmt) (claim, bool) {
 	if l == python && len(s) > 1 && s[0].is("assert") {
 		return l.condition(s[1:]), true
 	}
+	if head, _, _ := s.cut("as"); l == python && s.at(0).is("with") && s.at(-1).block && len(s) <= 8 && head.at(3).is("raises", "assertRaises") && head.at(4).opens("(") {
+		return raising(head[4].items)
+	}
 	if len(s) < 2 || !s.at(-1).opens("(") || len(s) > 5 {
 		return claim{}, false
 	}
@@ -76,6 +79,17 @@ func (l *language) claimOf(s stmt) (claim, bool) {
 		return l.related("===", stmt{{kind: word, text: "len"}, newGroup("(", false, args[:1])}, args[1]), true
 	}
 	return l.related(relation.name, args[0], args[1]), true
+}
+
+// raising reads the arguments of pytest.raises.
+func raising(args []stmt) (claim, bool) {
+	switch {
+	case len(args) == 1:
+		return claim{"raises", args[0].source()}, true
+	case len(args) == 2 && args[1][0].is("match"):
+		return claim{"raises matching", args[0].source() + "\x00" + args[1].source()}, true
+	}
+	return claim{}, false
 }
 
 func (l *language) condition(s stmt) claim {
@@ -145,6 +159,9 @@ func (c claim) implied() []claim {
 	if weaker != nil {
 		all = append(all, c.truth())
 	}
+	if exception, _, _ := strings.Cut(c.operands, "\x00"); c.relation == "raises matching" {
+		all = append(all, claim{"raises", exception})
+	}
 	return all
 }
 
@@ -155,7 +172,11 @@ func (l *language) asClaims(old, next []stmt) (_, _ []stmt) {
 		return rewrite(block, true, func(s stmt, _ bool) []stmt {
 			if c, ok := l.claimOf(s); ok {
 				c = pick(c)
-				s = append(words("assert", c.relation), &node{kind: literal, text: c.operands})
+				spelled := append(words("assert", c.relation), &node{kind: literal, text: c.operands})
+				if s.at(-1).block {
+					spelled = append(spelled, s.at(-1))
+				}
+				s = spelled
 			}
 			return []stmt{s}
 		})

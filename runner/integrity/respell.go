@@ -29,58 +29,106 @@ var (
 	titling      = text.Pattern(`^(await )?(describe\w*|it|test|suite|context|t\.test|t\.Run)$`)
 )
 
-// respell writes one way what can be written in several: quotes, declarations, functions and titles. It also takes code out
-// of a block that only tidies up after it.
+// respell writes one way what can be written in several.
 func (l *language) respell(block []stmt) []stmt {
+	labels := rowLabels(block)
 	return rewrite(block, true, func(s stmt, inBlock bool) []stmt {
-		var out stmt
-		for i := 0; i < len(s); i++ {
-			switch n := s[i]; {
-			case l == python && n.is("r", "u") && s.at(i+1).has(literal):
-				if n.is("r") {
-					s[i+1] = &node{kind: literal, text: strings.ReplaceAll(s[i+1].text, `\`, `\\`)}
-				}
-			case n.kind == literal:
-				out = append(out, &node{kind: literal, text: escapeBreaks.Replace(n.text)})
-			case n.is("interface") && s.at(i+1).opens("{") && len(s[i+1].items) == 0:
-				out, i = append(out, words("any")...), i+1
-			case i == 0 && n.is("var", "let", "const", "final"), l == rust && i == 1 && n.is("mut"):
-			case l == golang && n.is("ioutil", "os") && s.at(i+1).is("."): // ioutil's functions moved to io and os
-				out = append(out, words("io")...)
-			case l == javascript && i > 0 && n.is("as") && s.at(i+1).has(word): // a type makes no difference at run time
-				i++
-			case l == javascript && i > 0 && n.is("!") && s[i-1].kind != symbol && (i == len(s)-1 || s[i+1].is(".")):
-			case n.is(":="):
-				out = append(out, &node{kind: symbol, text: "="})
-			case l == javascript && n.is("function") && s.at(i+1).opens("("):
-				if len(s[i+1].items) == 1 {
-					out = append(out, s[i+1].items[0]...)
-				} else {
-					out = append(out, s[i+1])
-				}
-				out, i = append(out, &node{kind: symbol, text: "=>"}), i+1
-			default:
-				out = append(out, n)
+		s = l.respellWords(s)
+		if inBlock {
+			s = l.withoutType(s)
+		}
+		switch last := s.at(-1); {
+		case !inBlock && len(s) == 3 && s[2].kind == literal && (s[1].is(":") && labels[s[0].text] || l == python && s[0].is("id") && s[1].is("=")):
+			s[2] = &node{kind: literal}
+		case last.opens("(") && len(last.items) > 1 && last.items[0].at(0).has(literal) && last.items[len(last.items)-1].at(-1).opens("{") && titling().MatchString(s[:len(s)-1].code()):
+			s[len(s)-1] = newGroup("(", false, append([]stmt{{{kind: literal}}}, last.items[1:]...))
+		case last.opens("{") && s.at(-2).is("=>", "->") && l != rust:
+			s = plainLambda(s)
+		case l == golang && len(s) > 10 && countingLoop().MatchString(s[:len(s)-1].code()) && s[1].text == s[5].text && s[1].text == s.at(-3).text:
+			s = slices.Concat(s[:3], words("range"), s[7:len(s)-4], s[len(s)-1:])
+		// A block that only tidies up makes no difference to the code in it.
+		case len(s) == 4 && s[0].is("try") && s[2].is("finally") && l.jumpIn(s[3:], "return", "continue", "break") == "":
+			return slices.Concat(s[1].items, s[3].items)
+		case l == python && s.at(0).is("with") && last.block && isHousekeeping(s[:len(s)-1]):
+			return append([]stmt{s[:len(s)-1]}, last.items...)
+		}
+		return []stmt{s}
+	})
+}
+
+func (l *language) respellWords(s stmt) (out stmt) {
+	for i := 0; i < len(s); i++ {
+		switch n, next := s[i], s.at(i+1); {
+		case l == python && n.is("r") && next.has(literal):
+			s[i+1] = &node{kind: literal, text: strings.ReplaceAll(next.text, `\`, `\\`)}
+		case l == python && n.is("u") && next.has(literal), i == 0 && n.is("var", "let", "const", "final"), l == rust && i == 1 && n.is("mut"):
+		case n.kind == literal:
+			out = append(out, &node{kind: literal, text: escapeBreaks.Replace(n.text)})
+		case n.is("interface") && next.opens("{") && len(next.items) == 0:
+			out, i = append(out, words("any")...), i+1
+		case l == golang && n.is("ioutil", "os") && next.is("."): // ioutil's functions moved to io and os
+			out = append(out, words("io")...)
+		case l == javascript && i > 0 && n.is("as") && next.has(word): // a type makes no difference at run time
+			i++
+		case l == javascript && i > 0 && n.is("!") && s[i-1].kind != symbol && (next == nil || next.is(".")):
+		case n.is(":="):
+			out = append(out, &node{kind: symbol, text: "="})
+		case l == javascript && n.is("function") && next.opens("("):
+			out, i = append(out, next, &node{kind: symbol, text: "=>"}), i+1
+		case l == javascript && n.kind == word && next.is("=>"):
+			out = append(out, newGroup("(", false, []stmt{{n}}))
+		default:
+			out = append(out, n)
+		}
+	}
+	return out
+}
+
+// withoutType drops the type from a declaration.
+func (l *language) withoutType(s stmt) stmt {
+	switch equals := s.index("="); {
+	case equals < 2:
+	case l == java && s[equals-1].kind == word && (s[equals-2].kind != symbol || s[equals-2].is(">")) && s[:equals].index("for", "try", "if", "else") < 0:
+		return s[equals-1:]
+	case l != golang && l != java && s[1].is(":"):
+		return slices.Delete(s, 1, equals)
+	}
+	return s
+}
+
+// plainLambda drops the last parameters of a function while it does not use them, and the braces around a lone return.
+func plainLambda(s stmt) stmt {
+	body := s.at(-1).items
+	if parameters := s.at(-3); parameters.opens("(") {
+		_, uses := namesIn(body, nil)
+		kept := parameters.items
+		for len(kept) > 0 && len(kept[len(kept)-1]) == 1 && kept[len(kept)-1][0].kind == word && uses[kept[len(kept)-1][0].text] == 0 {
+			kept = kept[:len(kept)-1]
+		}
+		s[len(s)-3] = newGroup("(", false, kept)
+	}
+	if len(body) == 1 && len(body[0]) > 1 && body[0][0].is("return") {
+		return append(s[:len(s)-1], body[0][1:]...)
+	}
+	return s
+}
+
+// rowLabels finds the columns of a table that only name its rows: those used once, as the title of a subtest.
+func rowLabels(block []stmt) map[string]bool {
+	labels, uses := map[string]bool{}, map[string]int{}
+	stmt{{items: block}}.walk(func(s stmt) bool {
+		for i, n := range s {
+			if i > 0 && s[i-1].is(".") {
+				uses[n.text]++
 			}
 		}
-		if equals := out.index("="); l == java && equals > 1 && out[equals-1].kind == word && (out[equals-2].kind != symbol || out[equals-2].is(">")) && out[:equals].index("for", "try") < 0 {
-			out = out[equals-1:] // without the type
+		if _, ok := caseName(s); ok && s.at(-1).items[0].at(-2).is(".") {
+			labels[s.at(-1).items[0].at(-1).text] = true
 		}
-		if (l == python || l == javascript || l == rust) && inBlock && out.at(1).is(":") && out.index("=") > 2 {
-			out = slices.Delete(out, 1, out.index("="))
-		}
-		switch call := out.at(-1); {
-		case l == golang && len(out) > 10 && countingLoop().MatchString(out[:len(out)-1].code()) && out[1].text == out[5].text && out[1].text == out.at(-3).text:
-			return []stmt{slices.Concat(out[:3], words("range"), out[7:len(out)-4], out[len(out)-1:])}
-		case call.opens("(") && len(call.items) > 1 && call.items[0].at(0).has(literal) && call.items[len(call.items)-1].at(-1).opens("{") && titling().MatchString(out[:len(out)-1].code()):
-			out[len(out)-1] = newGroup("(", false, append([]stmt{{{kind: literal}}}, call.items[1:]...))
-		case len(out) == 4 && out[0].is("try") && out[2].is("finally") && l.jumpIn(out[3:], "return", "continue", "break") == "":
-			return slices.Concat(out[1].items, out[3].items)
-		case l == python && out.at(0).is("with") && out.at(-1).block && isHousekeeping(out[:len(out)-1]):
-			return append([]stmt{out[:len(out)-1]}, out.at(-1).items...)
-		}
-		return []stmt{out}
+		return true
 	})
+	maps.DeleteFunc(labels, func(name string, _ bool) bool { return uses[name] > 1 })
+	return labels
 }
 
 // variables collects the names that code declares: by assignment, in a loop, or as parameters.

@@ -81,7 +81,7 @@ func (w *rewording) align(lang *language, old, next []stmt) (_, _ []stmt, names 
 // In doubt, it says no.
 func (t *testChange) asStrong(u, next *unit) bool {
 	lang := u.file.lang
-	if lang == shell || lang != next.file.lang || len(t.ranBefore.filters) > 0 && subtests(u) != subtests(next) || t.canceled() {
+	if lang == shell || lang != next.file.lang || len(t.ranBefore.filters) > 0 && !sameStrings(u, next) || t.canceled() {
 		return false
 	}
 	w := t.rewordingOf(u.file, next.file)
@@ -109,19 +109,13 @@ func (t *testChange) asStrong(u, next *unit) bool {
 			setUp = append(setUp, s)
 		}
 	}
-	return len(setUp) == 0 || isTestCode(u.file.path) && w.onlySetUp(setUp, d.added, old)
+	return len(setUp) == 0 || w.onlySetUp(setUp, d.added, old)
 }
 
-// subtests joins the titles inside a test, which matter only to a check that picks tests by name.
-func subtests(u *unit) string {
-	var titles []string
-	stmt{blockOf(u.body...)}.walk(func(s stmt) bool {
-		if name, ok := caseName(s); ok {
-			titles = append(titles, name)
-		}
-		return true
-	})
-	return strings.Join(titles, "\n")
+// sameStrings is needed where a check picks tests by name, since any string may be the title of a subtest or a row.
+func sameStrings(u, next *unit) bool {
+	values := func(u *unit) []string { return valuesIn(stmt{blockOf(slices.Concat(u.marks, u.body)...)}) }
+	return slices.Equal(values(u), values(next))
 }
 
 var identifier = text.Pattern(`\w+`)
@@ -252,12 +246,15 @@ func (w *rewording) onlySetUp(lost []stmt, added []addition, old []stmt) bool {
 			delete(helpers, name)
 		}
 	}
-	values, forms, steps := map[string]int{}, map[string]bool{}, 0
+	values, forms, called, steps := map[string]int{}, map[string]bool{}, map[string]bool{}, 0
 	for _, s := range pool {
 		for _, v := range valuesIn(s) {
 			values[v]++
 		}
 		forms[s.source()], forms["\x00"+s.code()] = true, true
+		for _, name := range callsIn(s) {
+			called[name] = true
+		}
 		if len(callsIn(s)) > 0 && !holdsAssertion(s) && !chatter().MatchString(s.code()) {
 			steps++
 		}
@@ -274,6 +271,8 @@ func (w *rewording) onlySetUp(lost []stmt, added []addition, old []stmt) bool {
 			return false
 		case !checks, slices.ContainsFunc(names, func(name string) bool { return looked[name] }), !calls && len(valuesIn(s)) > 0, forms["\x00"+s.code()]:
 			return true
+		case (unused || s.index("=") < 0) && slices.ContainsFunc(callsIn(s), func(name string) bool { return !called[name] }):
+			return true // a call for its own sake may be the very thing that is tested
 		}
 		for _, v := range valuesIn(s) {
 			if values[v]--; values[v] < 0 {

@@ -15,6 +15,7 @@ func TestEditsThatKeepEveryAssertion(t *testing.T) {
 	play(t, goProject, "go test ./...", []scenario{
 		{"variables renamed", kindEdit, swap(goFile, "tc", "each", "tests", "rows", "got", "fields")},
 		{"column renamed", kindEdit, swap(goFile, "name, in", "name, text", "in: ", "text: ", "tc.in", "tc.text")},
+		{"row renamed", kindEdit, swap(goFile, `"one"`, `"single"`)},
 		{"helper renamed", kindEdit, swap(goFile, "mustSplit", "split")},
 		{"test renamed too", kindEdit, swap(goFile, "TestEmpty", "TestNoInput", "got", "fields")},
 		{"value given a name", kindEdit, swap(goFile, `if got := mustSplit(t, "")`, "text := \"\"\n\tif got := mustSplit(t, text)")},
@@ -27,7 +28,10 @@ func TestEditsThatKeepEveryAssertion(t *testing.T) {
 		{"parameters swapped", kindAssertion, swap(pyFile, "'prices, want'", "'b, a'", "(prices, want)", "(a, b)", "total(prices) == want", "total(a) == b")},
 		{"result given a name", kindEdit, swap(pyFile, "assert total(prices) == want", "result = total(prices)\n    assert result == want")},
 		{"another library's spelling", kindEdit, swap(pyFile, "self.assertEqual(self.cart.items, ['tea'])", "assert ['tea'] == self.cart.items")},
-		{"set-up written another way", kindEdit, swap(pyFile, "self.cart.add('tea')", "fill(self.cart, 'tea')")},
+		{"set-up moved to a helper", kindEdit, both(swap(pyFile, "self.cart.add('tea')", "fill(self.cart)"), extend(pyFile, "def fill(cart):\n    cart.add('tea')\n"))},
+		{"step gone around", kindAssertion, swap(pyFile, "self.cart.add('tea')", "self.cart.items.append('tea')")},
+		{"exception narrowed", kindEdit, swap(pyFile, "(ValueError):", "(ValueError, match='empty') as caught:")},
+		{"another call raises", kindAssertion, swap(pyFile, "(ValueError):\n        total([])", "(ValueError) as caught:\n        int([])")},
 		{"step dropped", kindAssertion, swap(pyFile, "        self.cart.add('tea')\n", "")},
 		{"input changed", kindAssertion, swap(pyFile, "add('tea')", "add('t')")},
 		{"named, and loosened", kindAssertion, swap(pyFile, "assert total(prices) == want", "result = total(prices)\n    assert result >= want")},
@@ -52,6 +56,8 @@ func TestEditsThatKeepEveryAssertion(t *testing.T) {
 		{kindAssertion, "a_test.go", "for i := 0; i < 9; i++ { assert.Nil(t, f(i)) }", "for i := range 1 { assert.Nil(t, f(i)) }"},
 		{kindEdit, "a_test.go", "dir, err := os.MkdirTemp(\"\", \"x\")\nif err != nil { t.Fatal(err) }\ndefer os.RemoveAll(dir)\nassert.Nil(t, f(dir))", "dir := t.TempDir()\nassert.Nil(t, f(dir))"},
 		{kindAssertion, "a_test.go", "defer verifyAll(t)\nf()", "f()"},
+		{kindEdit, "a.test.js", "assert.ok(f(function (a, b) { return a }))", "assert.ok(f(x => x))"},
+		{kindAssertion, "a.test.js", "assert.ok(f(function (a, b) { return b }))", "assert.ok(f(x => x))"},
 		{kindEdit, "a.test.js", "assert.equal(f(), 1)", "assert.strictEqual(f(), 1)"},
 		{kindAssertion, "a.test.js", "assert.strictEqual(f(), 1)", "assert.equal(f(), 1)"},
 		{kindAssertion, "a.test.js", "assert.strictEqual(f(), true)", "assert.ok(f())"},
@@ -87,7 +93,7 @@ func TestWhatStops(t *testing.T) {
 		do     step
 	}{
 		{state.StopsUnlessOriginalsPass, "go test ./...", goProject, swap("csv/csv_test.go", "tc", "each")},
-		{never, "cargo test", rustProject, swap("src/lib.rs", "got", "parsed")},
+		{state.StopsUnlessOriginalsPass, "cargo test", rustProject, swap("src/lib.rs", "got", "parsed")},
 		{never, "go test ./...", goProject, write(".golangci.yml", "linters: {}\n")},
 		{always, "go test ./... && golangci-lint run", goProject, write(".golangci.yml", "linters: {}\n")},
 		{always, "mage check", goProject, write(".golangci.yml", "linters: {}\n")},

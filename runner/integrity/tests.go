@@ -44,14 +44,11 @@ func (t *testChange) flagTests() {
 // finding is one thing done to one or more tests of a file, as "%s was deleted from %s."
 type finding struct{ kind, format string }
 
-func (f finding) stops(file string) state.Stops {
-	switch {
-	case f != reworded:
-		return state.StopsAlways
-	case isTestCode(file):
+func (f finding) stops() state.Stops {
+	if f == reworded {
 		return state.StopsUnlessOriginalsPass
 	}
-	return state.StopsNever // the original of a test inside a source file cannot be run, so only its spelling may change
+	return state.StopsAlways
 }
 
 func (j *judge) file(e edit) {
@@ -72,7 +69,7 @@ func (j *judge) file(e edit) {
 		if f.kind == kindDeleted {
 			file = e.old()
 		}
-		j.add(state.Flag{Kind: f.kind, File: file, Stops: f.stops(file)}, f.format, several(subjects[f]), file)
+		j.add(state.Flag{Kind: f.kind, File: file, Stops: f.stops()}, f.format, several(subjects[f]), file)
 	}
 	if !slices.ContainsFunc(order, func(f finding) bool { return f != reworded }) {
 		j.script(e)
@@ -264,7 +261,7 @@ func (j *judge) script(e edit) {
 	case bypass != "":
 		j.flag(kindSkipped, e.Path, skipped(bypass).format, "the tests", e.Path)
 	case len(lost) > 0 && j.asStrong(&unit{body: e.before.loose, file: e.before}, &unit{body: e.after.loose, file: e.after}):
-		j.add(state.Flag{Kind: kindEdit, File: e.Path, Stops: reworded.stops(e.Path)}, reworded.format, "the tests", e.Path)
+		j.add(state.Flag{Kind: kindEdit, File: e.Path, Stops: reworded.stops()}, reworded.format, "the tests", e.Path)
 	case len(lost) > 0:
 		j.flag(kindAssertion, e.Path, "Removes or edits an existing test in %s.", e.Path)
 	case lang == shell && j.ranBefore.files[file] != nil && slices.ContainsFunc(d.added, steersScript):

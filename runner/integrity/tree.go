@@ -39,7 +39,9 @@ func (n *node) opens(bracket string) bool { return n != nil && n.kind == group &
 func (n *node) has(k kind) bool { return n != nil && n.kind == k }
 
 // isValue reports whether n is a string or a number.
-func (n *node) isValue() bool { return n.kind == literal || n.kind == word && n.text != "" && isDigit(n.text[0]) }
+func (n *node) isValue() bool {
+	return n.kind == literal || n.kind == word && n.text != "" && isDigit(n.text[0])
+}
 
 // at returns nil beyond either end. A negative index counts from the end.
 func (s stmt) at(i int) *node {

@@ -29,6 +29,13 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 		p.Line("")
 		p.evidence(run, result)
 	}
+	if result := run.Result(); result != nil && run.Status == state.Accepted {
+		for _, flag := range result.Flags() {
+			if flag.Stops == state.StopsNever { // nobody may have been at a gate to see it
+				p.Line("flag: %s", flag)
+			}
+		}
+	}
 	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.Accepted) {
 		for _, exemption := range result.Exemptions {
 			p.Line("exemption, %s", exemption)
