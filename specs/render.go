@@ -196,7 +196,8 @@ func ShowConfig(c Config) []byte {
 		for _, word := range c.Agents[name].Command {
 			argv.Content = append(argv.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: word, Style: yaml.DoubleQuotedStyle})
 		}
-		agents = append(agents, pair{name, mappingNode(yaml.FlowStyle, pair{"command", argv}, pair{"prompt", textNode(string(c.Agents[name].Prompt))})})
+		agents = append(agents, pair{name, mappingNode(yaml.FlowStyle, pair{"command", argv},
+			pair{"prompt", textNode(string(c.Agents[name].Prompt))}, pair{"protocol", textNode(string(c.Agents[name].Protocol))})})
 	}
 	return []byte(yamlText(mappingNode(0,
 		pair{"checks", checksNode(c.Checks)}, pair{"setup", textNode(c.Setup)}, pair{"copy", listNode(c.Copy)},
