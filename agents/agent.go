@@ -77,12 +77,6 @@ func (a Agent) String() string {
 	return a.Name + ":" + a.Model
 }
 
-// Sandboxed reports whether the agent's own sandbox holds its commands when it is a maker.
-func (a Agent) Sandboxed() bool {
-	_, is := a.cli.(codex)
-	return is
-}
-
 // Installed lists the built-in CLIs that are on PATH.
 func Installed() []string {
 	return slices.DeleteFunc(slices.Clone(builtinNames), func(name string) bool {

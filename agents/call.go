@@ -19,6 +19,7 @@ import (
 // Request is one call to an agent, which starts with a fresh context.
 type Request struct {
 	Prompt, Dir string
+	Checkout    Checkout // whose settings the agent gets; for a maker, Dir by default
 	Scratch     string   // an empty private folder for this call, outside Dir
 	Edits       bool     // an editing maker; otherwise the agent may only read and run Checks
 	Commands    bool     // a role that does not edit may run any command, and not only Checks
@@ -69,7 +70,9 @@ func (a Agent) Call(ctx context.Context, req Request, emit func(Event)) (Reply, 
 		return Reply{}, a.explain(&Failure{Kind: Setup, Message: "cannot prepare the call: " + err.Error(), Fix: "free some disk space"})
 	}
 	defer os.RemoveAll(scratch)
-	req.Scratch = scratch
+	if req.Scratch = scratch; req.Edits && req.Checkout.Root == "" {
+		req.Checkout.Root = req.Dir
+	}
 	inv, err := a.cli.prepare(a.Model, req)
 	if err != nil {
 		return Reply{}, a.explain(failf(Setup, "cannot prepare the call: %v", err))

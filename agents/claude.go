@@ -1,38 +1,22 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"os"
+	"errors"
+	"maps"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"loopgate/agents/internal/settings"
 	"loopgate/agents/internal/transport"
 )
 
 // claude is Claude Code.
 type claude struct{}
-
-// claudeSettings is the file given to --settings. One value of a wrong type makes Claude ignore all of it, hook
-// included, so nothing is copied into it undecoded.
-type claudeSettings struct {
-	DisableAllHooks bool                   `json:"disableAllHooks"` // an explicit false beats the repository's true
-	Hooks           map[string][]hookGroup `json:"hooks,omitempty"`
-	Env             map[string]string      `json:"env"`
-	Permissions     struct {
-		Allow []string `json:"allow,omitempty"`
-		Deny  []string `json:"deny,omitempty"`
-	} `json:"permissions"`
-
-	Model               string `json:"model,omitempty"`
-	APIKeyHelper        string `json:"apiKeyHelper,omitempty"`
-	AWSAuthRefresh      string `json:"awsAuthRefresh,omitempty"`
-	AWSCredentialExport string `json:"awsCredentialExport,omitempty"`
-	GCPAuthRefresh      string `json:"gcpAuthRefresh,omitempty"`
-}
 
 // claudeEnv is set both in the environment and in the settings, where a repository's own "env" cannot undo it.
 var claudeEnv = map[string]string{
@@ -53,32 +37,44 @@ func (c claude) prepare(model string, req Request) (invocation, error) {
 	if looksLikeCommand(req.Prompt) {
 		inv.stdin = transport.OneWay(promptHeading + "\n\n" + req.Prompt)
 	}
-	settings := claudeSettings{Env: map[string]string{}}
+	users, err := settings.ReadClaude(req.Checkout.source())
+	if err != nil {
+		return inv, err
+	}
+	var given settings.Tree
 	if req.Edits {
 		inv.argv = append(inv.argv, "--permission-mode", "acceptEdits", "--allowedTools", "Bash,WebFetch,WebSearch",
 			"--tools", "Read,Grep,Glob,Bash,Edit,Write,NotebookEdit,Task,Skill,WebFetch,WebSearch")
+		if given, err = claudeMaker(&inv, users.Maker(req.Dir), req.Scratch); err != nil {
+			return inv, err
+		}
 	} else {
 		// No settings files: the repository's bring hooks, and the user's allow rules would widen dontAsk.
 		inv.argv = append(inv.argv, "--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob,Bash",
 			"--setting-sources", "", "--strict-mcp-config")
 		// For releases without the narrower switch below. It also hides skills, which only a maker has.
 		inv.env = append(inv.env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1")
-		settings = claudeAccount()
+		given = users.Reader(req.Dir, req.Commands)
+		given.Add(dependencyFolders(req), "permissions", "additionalDirectories")
 		if req.Commands {
-			settings.Permissions.Allow = []string{"Bash"}
+			given.Add([]string{"Bash"}, "permissions", "allow")
 		}
 		escape := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`)
 		for _, command := range checkCommands(req.Checks) {
-			settings.Permissions.Allow = append(settings.Permissions.Allow, "Bash("+escape.Replace(command)+")")
+			given.Add([]string{"Bash(" + escape.Replace(command) + ")"}, "permissions", "allow")
 		}
 	}
+	given["disableAllHooks"] = false // which beats the repository's true
+	if level := []string{"env", "CLAUDE_CODE_EFFORT_LEVEL"}; req.Effort != "" && given.Get(level...) != nil {
+		given.Set(req.Effort, level...) // it would beat the flag
+	}
 	for name, value := range claudeEnv {
-		settings.Env[name] = value
+		given.Set(value, "env", name)
 		inv.env = append(inv.env, name+"="+value)
 	}
 	if req.Hook != nil {
 		handler := hookHandler{Type: "command", Command: hookCommand(req.Hook, "claude"), Timeout: 60, OnFailure: "block"}
-		settings.Hooks = map[string][]hookGroup{"PreToolUse": {{Hooks: []hookHandler{handler}}}}
+		given.Set(append(given.List("hooks", "PreToolUse"), hookGroup{Hooks: []hookHandler{handler}}), "hooks", "PreToolUse")
 	}
 	path := filepath.Join(req.Scratch, "settings.json")
 	inv.argv = append(inv.argv, "--settings", path)
@@ -93,29 +89,23 @@ func (c claude) prepare(model string, req Request) (invocation, error) {
 		}
 		inv.argv = append(inv.argv, "--json-schema", string(encode(schema)))
 	}
-	return inv, writePrivate(path, encode(settings))
+	return inv, writePrivate(path, encode(given))
 }
 
-// claudeAccount is the part of the user's settings that a read-only role keeps: how to reach a model, and what
-// the user has forbidden. Claude itself ignores a settings file that it cannot read.
-func claudeAccount() claudeSettings {
-	var user jsonObject
-	_ = readJSON(filepath.Join(configDir("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"), &user)
-	settings := claudeSettings{Env: map[string]string{}}
-	user.get("model", &settings.Model)
-	user.get("apiKeyHelper", &settings.APIKeyHelper)
-	user.get("awsAuthRefresh", &settings.AWSAuthRefresh)
-	user.get("awsCredentialExport", &settings.AWSCredentialExport)
-	user.get("gcpAuthRefresh", &settings.GCPAuthRefresh)
-	user.child("permissions").get("deny", &settings.Permissions.Deny)
-	settings.Permissions.Deny = slices.DeleteFunc(settings.Permissions.Deny, func(rule string) bool { return rule == "" })
-	env := user.child("env")
-	for name, raw := range env {
-		value := string(raw) // a number or a boolean
-		env.get(name, &value)
-		settings.Env[name] = value
+// claudeMaker adds what Claude Code has in the checkout and would lack in the workspace, and returns its settings.
+func claudeMaker(inv *invocation, maker settings.ClaudeMaker, scratch string) (_ settings.Tree, err error) {
+	inv.option("--setting-sources", strings.Join(maker.Sources, ","))
+	give := func(flag, name string, content []byte) {
+		inv.option(flag, filepath.Join(scratch, name))
+		err = errors.Join(err, writePrivate(filepath.Join(scratch, name), content))
 	}
-	return settings
+	if len(maker.Servers) > 0 {
+		give("--mcp-config", "mcp.json", encode(settings.Tree{"mcpServers": maker.Servers}))
+	}
+	if maker.Rules != "" {
+		give("--append-system-prompt-file", "rules.md", []byte(maker.Rules))
+	}
+	return maker.Settings, err
 }
 
 // promptHeading goes before a prompt that a CLI would otherwise not pass on as it is.
@@ -125,10 +115,14 @@ func looksLikeCommand(prompt string) bool {
 	return strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(prompt, "\ufeff")), "/")
 }
 
-func (claude) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
+func (claude) preflight(ctx context.Context, dir string) (Readiness, *Failure) {
 	version, failure := locate(ctx, "claude", "@anthropic-ai/claude-code")
 	if failure != nil {
 		return Readiness{}, failure
+	}
+	account, err := settings.ReadClaude(settings.Checkout{Root: dir})
+	if err != nil {
+		return Readiness{}, unreadable(err)
 	}
 	var status struct {
 		LoggedIn     *bool  `json:"loggedIn"`
@@ -137,12 +131,14 @@ func (claude) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
 		KeySource    string `json:"apiKeySource"`
 		Subscription string `json:"subscriptionType"`
 	}
-	stdout, stderr := probe(ctx, "claude", "auth", "status")
+	stdout, stderr := probe(ctx, slices.Concat([]string{"claude"}, claudeProviderFlags(account), []string{"auth", "status"})...)
 	_ = json.Unmarshal([]byte(stdout), &status) // an unreadable answer is no answer
 	ready := Readiness{Version: version(), ReportsCost: true, ReportsTokens: true, Hooked: true}
 
-	account := claudeAccount()
-	variable := func(name string) string { return cmp.Or(account.Env[name], os.Getenv(name)) }
+	variable := func(name string) string {
+		value, _ := account.Variable(name)
+		return value
+	}
 	switch {
 	case status.Provider != "" && status.Provider != "firstParty":
 		ready.Billing = oneLine(status.Provider) + " account (metered)"
@@ -153,9 +149,11 @@ func (claude) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
 		if status.Method == "claude.ai" || status.Subscription != "" || variable("CLAUDE_CODE_OAUTH_TOKEN") != "" {
 			ready.Notes = append(ready.Notes, "ANTHROPIC_API_KEY is billed instead of your Claude subscription; unset it to use the subscription")
 		}
-	case status.KeySource != "":
+	case account.KeyHelper() != "":
+		ready.Billing = "apiKeyHelper (metered)"
+	case status.KeySource != "" && status.KeySource != "ANTHROPIC_API_KEY":
 		ready.Billing = oneLine(status.KeySource) + " (metered)"
-	case status.Method == "claude.ai", status.Method == "oauth_token":
+	case status.Method == "claude.ai", status.Method == "oauth_token", variable("CLAUDE_CODE_OAUTH_TOKEN") != "":
 		ready.Billing, ready.ReportsQuota = "Claude subscription", true
 	case variable("ANTHROPIC_BASE_URL") != "":
 		ready.Billing = "the gateway at ANTHROPIC_BASE_URL"
@@ -164,7 +162,36 @@ func (claude) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
 	default:
 		ready.Billing = "unknown credential"
 	}
+	ready.Billing += claudeRoute(account)
 	return ready, nil
+}
+
+// claudeProviderFlags tell a status command which provider the settings choose. It gets nothing that could run a command.
+func claudeProviderFlags(account settings.Claude) []string {
+	switches := account.Env()
+	maps.DeleteFunc(switches, func(name, _ string) bool { return !strings.HasPrefix(name, "CLAUDE_CODE_USE_") })
+	if len(switches) == 0 {
+		return nil
+	}
+	return []string{"--settings", string(encode(settings.Tree{"env": switches}))}
+}
+
+// claudeRoute names the gateway that a settings file chooses, and the file that chooses the account.
+func claudeRoute(account settings.Claude) string {
+	for _, name := range []string{"ANTHROPIC_BASE_URL", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"} {
+		value, file := account.Variable(name)
+		if value == "" || file == "" {
+			continue
+		}
+		if gateway, err := url.Parse(value); err == nil && name == "ANTHROPIC_BASE_URL" && gateway.Host != "" {
+			return oneLine(", through the gateway " + gateway.Host + ", set in " + file)
+		}
+		return oneLine(", set in " + file)
+	}
+	if file := account.KeyHelper(); file != "" {
+		return oneLine(", set in " + file)
+	}
+	return ""
 }
 
 func (claude) fix(kind FailureKind) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/agents/internal/settings"
 	"loopgate/agents/internal/transport"
 	"loopgate/internal/fspath"
 )
@@ -20,27 +22,43 @@ import (
 type codex struct{}
 
 func (c codex) prepare(model string, req Request) (invocation, error) {
-	// An "allow" rule in the user's rules would run its command outside the sandbox.
+	// An "allow" rule in the user's rules would run its command outside the sandbox, so the hook applies the others.
 	inv := invocation{
 		argv:  []string{"codex", "exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check"},
 		stdin: transport.OneWay(strings.ToValidUTF8(req.Prompt, "\ufffd")), decoder: c.decoder, ownSandbox: true,
 	}
 	config := func(key, value string) { inv.argv = append(inv.argv, "-c", key+"="+value) }
+	users, err := settings.ReadCodex(req.Checkout.source())
+	if err != nil {
+		return inv, err
+	}
+	dir := fspath.Resolve(req.Dir)
+	given := users.Maker(dir)
+	if !req.Edits {
+		given = users.Reader(dir)
+		config("features.plugins", "false") // these bring MCP servers too
+		config("features.apps", "false")
+	}
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		config(key, settings.TOML(given[key]))
+	}
+	if err := giveCodexRules(&inv, users, req.Scratch); err != nil {
+		return inv, err
+	}
 	config("approval_policy", `"never"`)
 	config("allow_login_shell", "false") // a login profile may replace PATH
 	config("features.unbounded_connection_retries", "false")
 	config("features.memories", "false")
 	config("default_permissions", `"loopgate"`)
-	config("permissions.loopgate.filesystem", codexFilesystem(req))
+	config("permissions.loopgate.filesystem", codexFilesystem(req, users.Unreadable(dir)))
 	config("permissions.loopgate.network.enabled", "true") // tests listen on loopback
-	if !req.Edits {
-		config("projects", fmt.Sprintf(`{%s={trust_level="untrusted"}}`, tomlString(fspath.Resolve(req.Dir))))
-	}
 	if req.Hook != nil {
 		command := hookCommand(req.Hook, "codex")
 		config("features.hooks", "true")
 		config("hooks.PreToolUse", fmt.Sprintf(`[{hooks=[{type="command",command=%s,timeout=%d}]}]`, tomlString(command), hookTimeout))
-		config("hooks.state", fmt.Sprintf(`{"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash=%q}}`, codexHookHash(command)))
+		approved := users.HookTrust(dir)
+		approved.Set(codexHookHash(command), "/<session-flags>/config.toml:pre_tool_use:0:0", "trusted_hash")
+		config("hooks.state", settings.TOML(approved))
 	}
 	inv.option("-m", model)
 	if req.Schema != nil {
@@ -59,6 +77,18 @@ func (c codex) prepare(model string, req Request) (invocation, error) {
 	return inv, nil
 }
 
+// giveCodexRules leaves the user's exec-policy files where the hook finds them.
+func giveCodexRules(inv *invocation, users settings.Codex, scratch string) error {
+	files, err := users.Rules()
+	for i, content := range files {
+		err = errors.Join(err, writePrivate(filepath.Join(scratch, "rules", fmt.Sprintf("%d.rules", i)), content))
+	}
+	if len(files) > 0 {
+		inv.env = append(inv.env, "LOOPGATE_CODEX_RULES="+filepath.Join(scratch, "rules"))
+	}
+	return err
+}
+
 // codexHookHash is the identity by which Codex trusts one hook. The other way to have ours run,
 // --dangerously-bypass-hook-trust, would also run every hook that the user has declined.
 func codexHookHash(command string) string {
@@ -69,7 +99,7 @@ func codexHookHash(command string) string {
 
 // codexFilesystem is the sandbox's table of paths, in which the longest match wins. Codex's stock modes cannot
 // run most test suites, which write to a cache.
-func codexFilesystem(req Request) string {
+func codexFilesystem(req Request, unreadable []string) string {
 	access := map[string]string{":root": "read"}
 	grant := func(mode string, paths ...string) {
 		for _, path := range paths {
@@ -82,6 +112,7 @@ func codexFilesystem(req Request) string {
 	grant("write", toolCaches()...)
 	grant("read", req.Guarded...)
 	grant("write", req.Writable...)
+	grant("read", filepath.Join(req.Scratch, "rules"))
 	if req.Edits {
 		grant("write", req.Dir)
 	} else {
@@ -93,6 +124,11 @@ func codexFilesystem(req Request) string {
 		}
 	}
 	grant("none", req.Hidden...)
+	for _, path := range unreadable {
+		if exists(path) || strings.ContainsAny(path, "*?[") {
+			access[path] = "deny"
+		}
+	}
 	var entries []string
 	for _, path := range slices.Sorted(maps.Keys(access)) {
 		entries = append(entries, tomlString(path)+"="+tomlString(access[path]))
@@ -110,15 +146,22 @@ func toolCaches() []string {
 	return paths
 }
 
-func (codex) preflight(ctx context.Context, _ string) (Readiness, *Failure) {
+func (codex) preflight(ctx context.Context, dir string) (Readiness, *Failure) {
 	version, failure := locate(ctx, "codex", "@openai/codex")
 	if failure != nil {
 		return Readiness{}, failure
 	}
 	ready := Readiness{ReportsTokens: true, Hooked: true}
-	ready.Billing, failure = codexBilling(ctx)
+	users, err := settings.ReadCodex(settings.Checkout{Root: dir})
+	if err != nil {
+		return ready, unreadable(err)
+	}
+	ready.Billing, failure = codexBilling(ctx, users.User)
 	if ready.Version = version(); ready.Version != "" && failure == nil {
 		ready.Notes = codexSandboxNotes(ctx)
+	}
+	if file := users.Unused(); file != "" {
+		ready.Notes = append(ready.Notes, file+" is not used, since Codex does not trust this project; run `codex` here once to trust it")
 	}
 	return ready, failure
 }
@@ -134,12 +177,9 @@ func codexSandboxNotes(ctx context.Context) []string {
 		"); it needs user namespaces, and CODEX_HOME outside the temporary folder"}
 }
 
-func codexBilling(ctx context.Context) (string, *Failure) {
-	config, _ := readSmallFile(filepath.Join(configDir("CODEX_HOME", ".codex"), "config.toml"))
-	if provider := assignment(config, "model_provider"); provider != "" && provider != "openai" {
-		_, section, _ := strings.Cut(string(config), "[model_providers."+provider+"]")
-		section, _, _ = strings.Cut(section, "\n[")
-		return oneLine(cmp.Or(assignment([]byte(section), "env_key"), "the credential") + " of provider " + provider), nil
+func codexBilling(ctx context.Context, config settings.Tree) (string, *Failure) {
+	if provider := config.Text("model_provider"); provider != "" && provider != "openai" {
+		return oneLine(cmp.Or(config.Text("model_providers", provider, "env_key"), "the credential") + " of provider " + provider), nil
 	}
 	if os.Getenv("CODEX_API_KEY") != "" {
 		return "CODEX_API_KEY (metered)", nil
@@ -152,7 +192,7 @@ func codexBilling(ctx context.Context) (string, *Failure) {
 		case strings.HasPrefix(line, "Logged in using an API key"):
 			return "stored OpenAI API key (metered)", nil
 		case line != "Not logged in":
-		case os.Getenv("OPENAI_BASE_URL") != "", assignment(config, "openai_base_url") != "":
+		case os.Getenv("OPENAI_BASE_URL") != "", config.Text("openai_base_url") != "":
 			return "the gateway at its base URL", nil
 		default:
 			return "", failf(Login, "not logged in")

@@ -3,6 +3,8 @@ package agents
 import (
 	"encoding/json"
 	"slices"
+
+	"loopgate/agents/internal/settings"
 )
 
 // effortful is an adapter whose CLI can be told how hard to think.
@@ -38,7 +40,7 @@ func (gemini) setEffort(string, *invocation) {}
 
 // setGeminiEffort overrides the presets that Gemini's chat models extend. Gemini 3 has two levels that all its models
 // know, and 2.5 a number of tokens.
-func setGeminiEffort(settings jsonObject, level string) {
+func setGeminiEffort(given settings.Tree, level string) {
 	if level == "" {
 		return
 	}
@@ -47,11 +49,10 @@ func setGeminiEffort(settings jsonObject, level string) {
 		named = `{"thinkingLevel":"LOW"}`
 	}
 	tokens := map[string]string{"low": "1024", "medium": "8192", "high": "16384", "xhigh": "24576", "max": "24576"}[level]
-	var overrides []json.RawMessage
-	settings.child("modelConfigs").get("customOverrides", &overrides)
+	overrides := given.List("modelConfigs", "customOverrides")
 	for _, preset := range [][2]string{{"chat-base-3", named}, {"chat-base-2.5", `{"thinkingBudget":` + tokens + `}`}} {
 		overrides = append(overrides, json.RawMessage(
 			`{"match":{"model":"`+preset[0]+`"},"modelConfig":{"generateContentConfig":{"thinkingConfig":`+preset[1]+`}}}`))
 	}
-	settings.set(overrides, "modelConfigs", "customOverrides")
+	given.Set(overrides, "modelConfigs", "customOverrides")
 }

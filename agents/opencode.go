@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 
+	"loopgate/agents/internal/settings"
 	"loopgate/agents/internal/transport"
 	"loopgate/internal/jsonc"
 )
@@ -23,11 +24,14 @@ var opencodePlugin string
 
 // opencodeCall is what the plugin is told.
 type opencodeCall struct {
-	Edits     bool     `json:"edits"`
-	Readers   []string `json:"readers"`  // allowed with any arguments
-	Commands  []string `json:"commands"` // allowed as they are
-	Hook      []string `json:"hook"`
-	StartOnly []string `json:"startOnly"` // variables for opencode's start, to be kept from the agent's commands
+	Edits     bool          `json:"edits"`
+	Readers   []string      `json:"readers"`  // allowed with any arguments
+	Commands  []string      `json:"commands"` // allowed as they are
+	Any       bool          `json:"any"`      // every other command is allowed too
+	Folders   []string      `json:"folders"`  // outside the workspace, to be read
+	Project   settings.Tree `json:"project"`  // the checkout's permissions
+	Hook      []string      `json:"hook"`
+	StartOnly []string      `json:"startOnly"` // variables for opencode's start, to be kept from the agent's commands
 }
 
 const opencodeConfigVariable = "OPENCODE_CONFIG_CONTENT"
@@ -51,6 +55,13 @@ func (o opencode) prepare(model string, req Request) (invocation, error) {
 	call := opencodeCall{
 		Edits: req.Edits, Commands: append([]string{}, checkCommands(req.Checks)...),
 		Readers: []string{"git diff", "git status", "git log", "git show", "git blame", "git ls-files", "ls"},
+	}
+	if !req.Edits {
+		project, err := settings.OpencodePermissions(req.Checkout.source())
+		if err != nil {
+			return inv, err
+		}
+		call.Any, call.Folders, call.Project = req.Commands, dependencyFolders(req), project
 	}
 	if req.Hook != nil {
 		call.Hook = slices.Concat(req.Hook, []string{"--agent", "opencode"})
@@ -101,7 +112,7 @@ func opencodeProjectPlugin(dir string) string {
 		if err != nil {
 			continue
 		}
-		if data, _ := readSmallFile(filepath.Join(dir, name)); info.Size() > 1<<20 || key.Match(none.ReplaceAll(data, nil)) {
+		if data, _ := settings.Read(filepath.Join(dir, name)); info.Size() > 1<<20 || key.Match(none.ReplaceAll(data, nil)) {
 			return name
 		}
 	}

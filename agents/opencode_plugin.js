@@ -6,8 +6,8 @@ const hookTools = { bash: "Bash", write: "Write", edit: "Edit", apply_patch: "ap
 // The last rule that matches wins. opencode shows the model only the tools that a rule allows.
 function readOnlyPermissions(users) {
   const denied = (tool) => {
-    const rules = typeof users?.[tool] === "string" ? { "*": users[tool] } : users?.[tool];
-    return Object.fromEntries(Object.entries(rules ?? {}).filter(([, action]) => action === "deny"));
+    const rules = [users, call.project].flatMap((p) => Object.entries((typeof p?.[tool] === "string" ? { "*": p[tool] } : p?.[tool]) ?? {}));
+    return Object.fromEntries(rules.filter(([, action]) => action === "deny"));
   };
   const allowed = (commands) => Object.fromEntries(commands.flatMap((c) => [[c, "allow"], [c + " 2>&1", "allow"]]));
   return {
@@ -15,7 +15,14 @@ function readOnlyPermissions(users) {
     read: { "*": "allow", "*.env": "deny", "*.env.*": "deny", "*.env.example": "allow", ...denied("read") },
     glob: { "*": "allow", ...denied("glob") },
     grep: { "*": "allow", ...denied("grep") },
-    bash: { "*": "deny", ...allowed(call.readers.map((c) => c + " *")), "git *--output*": "deny", ...allowed(call.commands) },
+    external_directory: { "*": "deny", ...Object.fromEntries((call.folders ?? []).map((f) => [f + "/*", "allow"])), ...denied("external_directory") },
+    bash: {
+      "*": call.any ? "allow" : "deny",
+      ...allowed(call.readers.map((c) => c + " *")),
+      "git *--output*": "deny",
+      ...allowed(call.commands),
+      ...denied("bash"),
+    },
   };
 }
 
@@ -46,7 +53,7 @@ export const Loopgate = async ({ directory }) => {
     },
     "tool.execute.before": async ({ tool, callID }, { args }) => {
       if (call.hook) askHook(directory, tool, args);
-      if (!call.edits && tool === "bash") refuseRedirection(args.command);
+      if (!call.edits && !call.any && tool === "bash") refuseRedirection(args.command);
       // opencode's own stream is silent until the tool has finished.
       console.log(JSON.stringify({ type: "tool_start", part: { tool, callID, state: { input: { command: args.command } } } }));
     },

@@ -1,64 +1,32 @@
 package agents
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"loopgate/agents/internal/settings"
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/jsonc"
 )
 
-// configDir is where a CLI keeps the user's settings: the folder that variable names, or name in their home.
-func configDir(variable, name string) string {
-	home, _ := os.UserHomeDir()
-	return cmp.Or(os.Getenv(variable), filepath.Join(home, name))
-}
-
-func readSmallFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fs.ErrNotExist
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, 4<<20))
-	return bytes.TrimPrefix(data, []byte("\ufeff")), err
-}
-
 // readJSON reads a CLI's settings file, comments allowed. An absent or empty one leaves target alone.
 func readJSON(path string, target any) error {
-	data, err := readSmallFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err == nil {
-		err = jsonc.Unmarshal(string(data), target)
-	}
+	data, err := settings.Read(path)
 	if err != nil {
+		return err
+	} else if err := jsonc.Unmarshal(string(data), target); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-// assignment finds the first "name = value" line of a dotenv or TOML file.
-func assignment(data []byte, name string) string {
-	for line := range strings.Lines(string(data)) {
-		key, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		if strings.TrimSpace(key) == name {
-			value, _, _ = strings.Cut(value, " #")
-			return strings.Trim(strings.TrimSpace(value), `"'`)
-		}
-	}
-	return ""
+// tomlString quotes a string for TOML.
+func tomlString(s string) string { return settings.TOML(s) }
+
+// unreadable is the failure for a settings file that may hold a deny rule or an account, and cannot be read.
+func unreadable(err error) *Failure {
+	return &Failure{Kind: Setup, Message: "cannot read " + oneLine(err.Error()), Fix: "correct that file"}
 }
 
 // writePrivate writes a file for one call. Copies of the user's settings may hold keys.

@@ -23,7 +23,7 @@ var rows = [][]string{
 	{"runner"},
 	{"runner/internal/workspace", "runner/internal/landing", "runner/internal/evidence"},
 	{"runner/internal/pass", "agents", "agents/guard", "runner/checks", "runner/integrity", "presets"},
-	{"agents/internal/transport", "runner/reroute"},
+	{"agents/internal/settings", "agents/internal/transport", "runner/reroute"},
 	{"state/"},
 	{"state"},
 	{"specs"},

@@ -20,6 +20,7 @@ type step struct {
 	command       string
 	path, content string // a file to write with the CLI's own edit tool
 	reads         string // the file that command prints, for a CLI that has to use its read tool instead
+	tool, input   string // any other tool of Claude's or Gemini's, and its JSON
 	verdict       string // JSON, given as structured output where the request offers that
 	status        int    // an HTTP error with this body, repeated for every later request
 	body          string
@@ -171,7 +172,7 @@ func sse(w io.Writer, kind, fields string) {
 }
 
 func playAnthropic(w io.Writer, s step, id string, r request) {
-	var tool, input string
+	tool, input := s.tool, s.input
 	switch {
 	case s.command != "":
 		tool, input = "Bash", `{"command":`+quote(s.command)+`}`
@@ -201,6 +202,8 @@ func playAnthropic(w io.Writer, s step, id string, r request) {
 func playGemini(w io.Writer, s step, _ string, _ request) {
 	part := `{"text":` + quote(s.text+s.verdict) + `}`
 	switch {
+	case s.tool != "":
+		part = `{"functionCall":{"name":"` + s.tool + `","args":` + s.input + `}}`
 	case s.reads != "":
 		part = `{"functionCall":{"name":"read_file","args":{"file_path":` + quote(s.reads) + `}}}`
 	case s.command != "":

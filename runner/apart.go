@@ -58,7 +58,7 @@ func (p *Project) AskApart(ctx context.Context, caller Caller, q Apart) (Answere
 	}
 	defer w.Remove()
 	request := agents.Request{Prompt: w.Secrets.Mask(q.Prompt), Schema: q.Schema, Timeout: caller.Timeout, BudgetUSD: caller.BudgetUSD}
-	reply, called, err := p.askOutsideRun(ctx, w.Workspace, caller.Agent, q.Role, w.Dir, request, nil)
+	reply, called, err := p.askOutsideRun(ctx, w.Workspace, caller.Agent, q.Role, request, nil)
 	if !called {
 		return Answered{}, err
 	}

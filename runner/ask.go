@@ -41,16 +41,18 @@ func ask(w *workspace.Workspace, q question, pay func(takeTurn) (agents.Reply, e
 	})
 }
 
-// askOutsideRun asks an agent that may only read, and reports whether it got as far as being called. A custom agent's
-// script is looked for in scripts.
-func (p *Project) askOutsideRun(ctx context.Context, w *workspace.Workspace, name string, role state.Role, scripts string,
+// askOutsideRun asks an agent that may only read, and reports whether it got as far as being called.
+func (p *Project) askOutsideRun(ctx context.Context, w *workspace.Workspace, name string, role state.Role,
 	request agents.Request, emit func(state.Output)) (reply agents.Reply, called bool, err error) {
 	agent, err := agents.Resolve(name, w.Config.Agents)
 	if err != nil {
 		return reply, false, &Refusal{err}
 	}
-	if _, err := agent.Preflight(ctx, scripts); err != nil {
+	if _, err := agent.Preflight(ctx, p.Repo.Root); err != nil {
 		return reply, false, w.MaskFailure(err)
+	}
+	if request.Checkout, err = p.checkoutOutsideRun(ctx, state.Started{Spec: specs.Spec{Checker: name}, Config: w.Config}); err != nil {
+		return reply, false, err
 	}
 	request.Timeout = cmp.Or(request.Timeout, asideTimeout)
 	lock := state.PhaseLock{Slug: string(role), Phase: string(role), Autonomy: string(specs.L1), Run: string(role)}
@@ -78,7 +80,7 @@ func (p *Project) askOutsideRun(ctx context.Context, w *workspace.Workspace, nam
 func (p *Project) Consult(ctx context.Context, name, role, prompt string, schema []byte, emit func(state.Output)) (reply string, err error) {
 	err = p.aside(ctx, specs.Spec{}, func(w *workspace.Workspace, _ string) error {
 		defer p.busy("waiting for " + name)()
-		answer, _, err := p.askOutsideRun(ctx, w, name, state.Role(role), p.Repo.Root, agents.Request{Prompt: prompt, Schema: schema}, emit)
+		answer, _, err := p.askOutsideRun(ctx, w, name, state.Role(role), agents.Request{Prompt: prompt, Schema: schema}, emit)
 		reply = w.Secrets.Mask(cmp.Or(string(answer.Structured), answer.Text))
 		return err
 	})

@@ -33,6 +33,9 @@ func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Ro
 			Timeout: e.run.Spec.Timeouts.Phase, Idle: e.run.Spec.Timeouts.Idle, Effort: effortOf(e.run, role),
 		},
 	}
+	if q.Checkout, err = e.checkout(ctx); err != nil {
+		return agents.Reply{}, err
+	}
 	q.Commands = w == e.site && role.Side() == state.Checker && e.mayProve()
 	for _, check := range e.run.Checks() {
 		q.Checks = append(q.Checks, check.Run)

@@ -16,5 +16,5 @@ func (s *session) mayProve() bool {
 		return false
 	}
 	maker, err := agents.Resolve(run.Spec.Maker, run.Config.Agents)
-	return err == nil && !maker.Sandboxed()
+	return err == nil && !maker.Sandboxed(agents.Checkout{Root: s.Repo.Root})
 }

@@ -102,6 +102,9 @@ func (e *Engine) callEditing(ctx context.Context, role state.Role, prompt string
 func (e *Engine) callReadOnly(ctx context.Context, role state.Role, prompt string, schema []byte) (agents.Reply, error) {
 	before, err := e.restoreTip(ctx)
 	if err == nil {
+		prompt, err = e.withRuleFiles(ctx, role, prompt)
+	}
+	if err == nil {
 		prompt, err = withPreface(e.run, role, prompt)
 	}
 	if err != nil {

@@ -33,6 +33,11 @@ func (p *Project) aside(ctx context.Context, spec specs.Spec, work func(w *works
 		return err
 	}
 	run.Config.Setup = cmp.Or(run.Config.Setup, run.Config.GuessSetup(p.Repo.Root, spec.Checks))
+	included, err := workspace.Included(ctx, p.Repo)
+	if err != nil {
+		return err
+	}
+	run.Config.Copy = append(run.Config.Copy, included...)
 	w, err := p.pool().OpenAside(ctx, run)
 	if err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/presets"
+	"loopgate/runner/internal/workspace"
 	"loopgate/specs"
 	"loopgate/state"
 )
@@ -194,9 +195,18 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if err != nil {
 		return started, nil, err
 	}
-	if err := p.vet(ctx, started, o); err != nil {
+	branch, err := p.branchOf(ctx, started, o.Base)
+	if err != nil {
 		return started, nil, err
 	}
+	if err := p.vetBranch(ctx, started, branch, o.Trust); err != nil {
+		return started, nil, err
+	}
+	included, err := workspace.Included(ctx, p.Repo)
+	if err != nil {
+		return started, nil, err
+	}
+	started.RulesAt, started.Config.Copy = p.rulesAt(ctx, branch), append(started.Config.Copy, included...)
 	if started.Spec.Ask != "" && started.Task == "" {
 		return started, nil, &NeedsTask{started.Spec.Ask}
 	}

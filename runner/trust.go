@@ -2,8 +2,8 @@ package runner
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,50 +21,52 @@ const (
 	envLead          = "env: "
 )
 
-// Untrusted means that the branch put commands in .loops, and nobody here has agreed to run them.
+// Untrusted means that the branch put commands in .loops, or changed the agents' settings, and nobody here has agreed.
 type Untrusted struct{ Commands []string }
 
+// Subject says what the branch changed, to follow "this branch changed".
+func (e *Untrusted) Subject() string {
+	if slices.ContainsFunc(e.Commands, func(line string) bool { return strings.HasPrefix(line, settingsLead) }) {
+		return "your agents' settings, or what they would run"
+	}
+	return "what .loops/ would run"
+}
+
 func (e *Untrusted) Error() string {
-	return "this branch changed what .loops/ would run on your machine:\n  " + strings.Join(e.Commands, "\n  ") +
+	return "this branch changed " + e.Subject() + " on your machine:\n  " + strings.Join(e.Commands, "\n  ") +
 		"\nIf you trust that, run again with --trust"
 }
 
-// vet stops a run that would use commands from the branch, until a person agrees. The answer holds until they change.
+// vet stops a run that would use commands or settings from the branch, until a person agrees. The answer holds until
+// they change.
 func (p *Project) vet(ctx context.Context, run state.Started, o Options) error {
-	bases := []string{o.Base}
-	if branch, err := p.Repo.DefaultBranch(ctx); err == nil {
-		bases = append(bases, branch)
-	}
-	base := cmp.Or(bases...)
-	if base == "" || run.Head.Commit == "" {
-		return nil
-	}
-	changed, err := p.Repo.ChangedSince(ctx, base, ".loops")
-	if err != nil || len(changed) == 0 {
+	b, err := p.branchOf(ctx, run, o.Base)
+	if err != nil {
 		return err
 	}
-	if len(run.Diffs) == 0 && run.Spec.Slug != "pr-review" {
-		if own, err := p.Repo.MadeHere(ctx, base, ".loops"); own || err != nil {
-			return err
+	return p.vetBranch(ctx, run, b, o.Trust)
+}
+
+func (p *Project) vetBranch(ctx context.Context, run state.Started, b branch, trust bool) (err error) {
+	var open []consent
+	if changed := slices.DeleteFunc(slices.Clone(b.changed), outsideLoops); len(changed) > 0 && p.foreign(ctx, b, ".loops") {
+		commands, contents := p.fromBranch(ctx, run, b.fork, changed)
+		open = p.consentTo(commands, contents...)
+	}
+	settings, _ := p.unagreedSettings(ctx, run, b)
+	var lines []string
+	for _, asked := range append(open, settings...) {
+		if lines = append(lines, asked.lines...); trust {
+			err = errors.Join(err, atomicfile.Write(asked.marker, nil, 0o600))
 		}
 	}
-	fork, err := p.Repo.MergeBase(ctx, base, run.Head.Commit)
-	if err != nil {
-		fork = "" // an unrelated history: all of it is the branch's
+	if len(lines) > 0 && !trust {
+		return &Untrusted{lines}
 	}
-	commands, contents := p.fromBranch(ctx, run, fork, changed)
-	if len(commands) == 0 {
-		return nil
-	}
-	marker := filepath.Join(p.Repo.CommonDir, "loopgate", "trusted", digest(append(contents, commands...)...))
-	if _, err := os.Stat(marker); err == nil {
-		return nil
-	}
-	if !o.Trust {
-		return &Untrusted{commands}
-	}
-	return atomicfile.Write(marker, nil, 0o600)
+	return err
 }
+
+func outsideLoops(name string) bool { return !strings.HasPrefix(name+"/", ".loops/") }
 
 // fromBranch lists what the run would use that was not there at the fork, and the contents of the files behind it.
 func (p *Project) fromBranch(ctx context.Context, run state.Started, fork string, changed []string) (commands, contents []string) {

@@ -39,6 +39,7 @@ type Started struct {
 	Outer     string            `json:"outer,omitempty"`    // the parent run, whose budget and history row count its spend
 	Queue     string            `json:"queue,omitempty"`    // the runs of one queue hand workspaces on to one another
 	Holdouts  map[string]string `json:"holdouts,omitempty"` // the project's held-out folders, with a digest of each that the run uses
+	RulesAt   string            `json:"rulesAt,omitempty"`  // the commit whose rule files count, if not Base
 	Memory    Memory            `json:"memory,omitzero"`
 }
 

@@ -42,6 +42,9 @@ func (sh *shell) run(argv []string, stdin string) {
 	sh.depth++
 	defer func() { sh.depth-- }()
 
+	if sh.onCommand != nil {
+		sh.onCommand(argv)
+	}
 	name, args := strings.ToLower(filepath.Base(argv[0])), argv[1:]
 	if w, ok := wrappers[name]; ok {
 		sh.unwrap(name, w, args, stdin)

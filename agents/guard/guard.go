@@ -73,6 +73,7 @@ func judgeInRun(c call, getenv func(string) string) error {
 		return err
 	}
 	p := newPolicy(&lock, c.cwd, getenv)
+	p.codexRules = getenv("LOOPGATE_CODEX_RULES")
 	if checks := getenv("LOOPGATE_CHECKS"); checks != "" {
 		if err := json.Unmarshal([]byte(checks), &p.checks); err != nil {
 			return fmt.Errorf("LOOPGATE_CHECKS is not a JSON list of commands: %w", err)

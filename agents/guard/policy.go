@@ -16,17 +16,19 @@ const maxPath = 4096
 
 // policy is what an active lock forbids, and what an installed hook forbids with or without one.
 type policy struct {
-	role     string // empty outside a phase
-	readOnly bool
-	headless bool      // loopgate started this agent
-	hazards  *hazards  // set where the user's guard is on
-	base     *baseRule // set where transactions may be on
-	override string    // the folder of the one-time override
-	checks   []string
-	cwd      string // all three with links resolved
-	lockFile string
-	temps    []string
-	env      map[string]string // what a command is taken to inherit
+	role       string // empty outside a phase
+	readOnly   bool
+	headless   bool      // loopgate started this agent
+	hazards    *hazards  // set where the user's guard is on
+	base       *baseRule // set where transactions may be on
+	override   string    // the folder of the one-time override
+	checks     []string
+	codexRules string              // a folder of the user's exec-policy files
+	onCommand  func(argv []string) // hears of each command in a script
+	cwd        string              // all three with links resolved
+	lockFile   string
+	temps      []string
+	env        map[string]string // what a command is taken to inherit
 }
 
 // newPolicy takes a nil lock outside a phase.
@@ -62,6 +64,9 @@ func (p policy) judge(c call) error {
 		return err
 	}
 	if c.kind == shellTool {
+		if err := p.judgeByCodexRules(command, dir); err != nil {
+			return err
+		}
 		if slices.ContainsFunc(p.checks, func(check string) bool { return strings.TrimSpace(check) == strings.TrimSpace(command) }) {
 			return nil
 		}

@@ -133,7 +133,7 @@ func explained(f Finding, hints []state.Hint) Finding {
 func untrusted(err error) (what, fix string) {
 	branch := &runner.Untrusted{}
 	errors.As(err, &branch)
-	return "this branch changed what .loops/ would run (" + strings.Join(branch.Commands, "; ") + ")",
+	return "this branch changed " + branch.Subject() + " (" + strings.Join(branch.Commands, "; ") + ")",
 		"read those changes; if you trust them, `loopgate run SLUG --trust` allows them"
 }
 

@@ -99,7 +99,7 @@ func (s *Screen) pressInLaunch(key tea.KeyMsg) tea.Cmd {
 func (s *Screen) trustBox(width, height int) []string {
 	t, inner := s.theme, width-4
 	lines := slices.Concat(
-		interview.Paragraph(t.Warning, theme.Warn+" ", "This branch changed what .loops/ would run on your machine:", inner), []string{""})
+		interview.Paragraph(t.Warning, theme.Warn+" ", "This branch changed "+s.launch.untrusted.Subject()+" on your machine:", inner), []string{""})
 	for _, command := range s.launch.untrusted.Commands {
 		lines = append(lines, interview.Paragraph(t.Code, "  • ", command, inner)...)
 	}

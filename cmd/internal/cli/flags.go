@@ -16,7 +16,7 @@ import (
 
 // Help for the flags that several commands have.
 const (
-	TrustHelp    = "run the commands that this branch put in .loops/"
+	TrustHelp    = "use the commands and agent settings that this branch brought"
 	DetachHelp   = "keep going without this terminal"
 	LandHelp     = "where an accepted change goes: apply (the working tree), commit, branch or pr (the base branch, as a transaction)"
 	BudgetHelp   = `caps for the whole run, such as '$5, 2h, 500k tokens, 80%'`

@@ -59,7 +59,7 @@ func (a *App) Start(ctx context.Context, project *runner.Project, options runner
 			options.Task, err = a.Ask(ctx, needsTask.Question)
 			answered = options.Task != ""
 		case errors.As(refused, &untrusted) && !options.Trust:
-			options.Trust, err = a.Confirm(ctx, "This branch changed what .loops/ would run on your machine:\n  "+
+			options.Trust, err = a.Confirm(ctx, "This branch changed "+untrusted.Subject()+" on your machine:\n  "+
 				strings.Join(untrusted.Commands, "\n  ")+"\nRun it?")
 			answered = options.Trust
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"loopgate/agents"
 	"loopgate/internal/text"
 	"loopgate/specs"
 )
@@ -36,7 +37,7 @@ func eachCopy(root string, patterns []string, visit func(name string, entry fs.D
 				if err != nil {
 					return err
 				}
-				if name == ".git" || name == ".loops/state" {
+				if name == ".git" || name == ".loops/state" || name == ".claude/worktrees" || name == ".gemini/worktrees" {
 					if entry.IsDir() {
 						return fs.SkipDir
 					}
@@ -54,7 +55,7 @@ func eachCopy(root string, patterns []string, visit func(name string, entry fs.D
 
 // copyIn cannot be led out of the workspace by a link that an agent left there.
 func (w *Workspace) copyIn() error {
-	root, patterns := w.repo.Root, w.Config.Copy
+	root, patterns := w.repo.Root, w.copyPatterns()
 	if len(patterns) == 0 {
 		return nil
 	}
@@ -71,7 +72,9 @@ func (w *Workspace) copyIn() error {
 		if err != nil || entry.IsDir() || strings.Contains(path.Base(name), "editable") && path.Ext(name) == ".pyc" {
 			return err // the bytecode of an editable install's finder names the checkout
 		}
-		fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
+		if !agents.IsOwnFile(root, name) { // no setup reads those
+			fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
+		}
 		link, _ := os.Readlink(source)
 		size, moved := info.Size(), w.routes.CopiedText(name, w.comesAlong)
 		if link != "" {
@@ -108,7 +111,7 @@ func (w *Workspace) copyIn() error {
 // comesAlong reports a path that a copy pattern names, or that lies in a folder which one names.
 func (w *Workspace) comesAlong(name string) bool {
 	matches := func(pattern string) bool { return doublestar.MatchUnvalidated(path.Clean(pattern), name) }
-	return name != "." && (slices.ContainsFunc(w.Config.Copy, matches) || w.comesAlong(path.Dir(name)))
+	return name != "." && (slices.ContainsFunc(w.copyPatterns(), matches) || w.comesAlong(path.Dir(name)))
 }
 
 func copyFile(target *os.Root, name string, from io.Reader, info fs.FileInfo) error {
@@ -140,5 +143,5 @@ func (p Pool) Secrets(config specs.Config) *text.Masker {
 			contents = append(contents, found...)
 		}
 	}
-	return text.NewMasker(append(os.Environ(), secretsOf(p.Store.Unseal(config.Env))...), contents)
+	return text.NewMasker(slices.Concat(os.Environ(), secretsOf(p.Store.Unseal(config.Env)), agents.SettingsEnv(root)), contents)
 }

@@ -105,7 +105,9 @@ func TestWhatACheckSeesOfTheWork(t *testing.T) {
 			place.Confine = nil
 			ready := func(snapshot string) {
 				must(0, w.Restore(ctx, snapshot))
-				must(w.SetUp(ctx, Setup{Snapshot: snapshot, Run: func(setup specs.Check, _ *proc.Service) (state.CheckResult, error) { return checks.Run(ctx, place, setup) }}))
+				must(w.SetUp(ctx, Setup{Snapshot: snapshot, Run: func(setup specs.Check, _ *proc.Service) (state.CheckResult, error) {
+					return checks.Run(ctx, place, setup)
+				}}))
 			}
 			ready(run.Head.Commit)
 			sh(w.Dir, c.work)

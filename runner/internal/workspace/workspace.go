@@ -49,6 +49,8 @@ type Workspace struct {
 	copies     string   // a digest of the files that Restore last copied in
 	service    *proc.Service
 	unannounce func() // see announceService
+	// agentFiles are the ignored paths that hold the agents' own settings and rules.
+	agentFiles []string
 	// rootChanged is when an entry of Dir last came or went, before opening the workspace replaced its .git.
 	rootChanged time.Time
 }
@@ -86,7 +88,7 @@ func (w *Workspace) open(ctx context.Context, run state.Started) (err error) {
 	if err := os.MkdirAll(w.area, 0o700); err != nil {
 		return err
 	}
-	if err := w.setEnv(ctx, run.ID); err != nil {
+	if err := errors.Join(w.setEnv(ctx, run.ID), w.findAgentFiles(ctx)); err != nil {
 		return err
 	}
 	if w.InPlace {
