@@ -32,6 +32,14 @@ func (a Agent) SettingsChanges(checkout Checkout, edits bool) (changes []Setting
 	return changes
 }
 
+// SettingsFiles names the files in a checkout whose limits or choice of model hold for every role of the agent.
+func (a Agent) SettingsFiles(root string) []string {
+	if _, custom := a.cli.(command); custom {
+		return nil
+	}
+	return settings.InUse(a.Name, settings.Checkout{Root: root})
+}
+
 // Sandboxed reports whether a sandbox of the agent's own holds its commands when it is a maker.
 func (a Agent) Sandboxed(checkout Checkout) bool {
 	switch a.cli.(type) {

@@ -94,7 +94,7 @@ func Examine(ctx context.Context, dir string, o Options) (Report, error) {
 		area string
 		look func(context.Context)
 	}{
-		{"set-up", e.setUp}, {"specs", e.readSpecs}, {"agents", e.findAgents}, {"checks", e.tryChecks},
+		{"set-up", e.setUp}, {"specs", e.readSpecs}, {"agents", e.findAgents}, {"agents", e.agentSettings}, {"checks", e.tryChecks},
 		{"workspace", e.workspace}, {"guards", e.guards}, {"chats", e.chats}, {"upkeep", e.upkeep},
 	} {
 		if e.area = part.area; ctx.Err() == nil {

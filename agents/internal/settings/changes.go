@@ -41,6 +41,22 @@ func claudeSource(file string) source {
 	}
 }
 
+// InUse names the checkout's files from which every role of a CLI takes something.
+func InUse(cli string, checkout Checkout) (files []string) {
+	for _, s := range sources[cli] {
+		if tree, _ := checkout.tree(s.file); len(tree.pick(slices.Concat(s.shared, s.limits)...)) > 0 {
+			files = append(files, s.file)
+		}
+	}
+	if cli == "codex" {
+		if c, _ := ReadCodex(checkout); c.Unused() != "" {
+			files = nil
+		}
+		files = append(files, checkout.list(codexRules, ".rules")...)
+	}
+	return files
+}
+
 // Changes says how the checkout's changed files would alter a call to a CLI, if they were used.
 func Changes(cli string, earlier Checkout, edits bool) (changes []Change) {
 	now := Checkout{Root: earlier.Root}

@@ -187,7 +187,9 @@ func (p Pool) IgnoredInputs(ctx context.Context, inputs []string, config specs.C
 		}
 		if len(names) > 0 && isIgnored == nil {
 			ignored, _ := p.Repo.Ignored(ctx) // without the list, there are only fewer hints
-			isIgnored = among(ignored)
+			included, _ := Included(ctx, p.Repo)
+			_ = w.findAgentFiles(ctx)
+			isIgnored, w.Config.Copy = among(ignored), slices.Concat(config.Copy, included)
 		}
 		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !isIgnored(name) || w.comesAlong(name) }) {
 			hint := copyHint(text.Line(pattern), "")
