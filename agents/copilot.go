@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"loopgate/agents/internal/settings"
 )
 
 // copilot is GitHub Copilot CLI, over the Agent Client Protocol. It asks before every command and edit.
@@ -37,7 +39,7 @@ func (copilot) prepare(model string, req Request) (invocation, error) {
 // makeCopilotHome makes a home for a read-only role. It has the user's login, settings and hooks, but trusts no folder
 // and has no MCP servers, plugins, saved approvals or memory.
 func makeCopilotHome(home string) error {
-	user := configDir("COPILOT_HOME", ".copilot")
+	user := settings.Folder("COPILOT_HOME", ".copilot")
 	for _, name := range []string{"config.json", "settings.json"} {
 		var all jsonObject
 		if err := readJSON(filepath.Join(user, name), &all); err != nil {

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 
+	"loopgate/agents/internal/settings"
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/fspath"
 )
@@ -92,14 +93,14 @@ func qwenSettings(system string, req Request) (jsonObject, error) {
 // writes a version number in, and may leave a copy. That would show in the diff, or void a checker's verdict.
 func keepQwenProjectSettings(dir string) (undo func()) {
 	path := filepath.Join(dir, ".qwen", "settings.json")
-	before, err := readSmallFile(path)
+	before, err := settings.Read(path)
 	info, statErr := os.Lstat(path)
 	if err != nil || statErr != nil || !info.Mode().IsRegular() || info.Size() != int64(len(before)) {
 		return nil
 	}
 	hadCopy := exists(path + ".orig")
 	return func() {
-		if now, _ := readSmallFile(path); !bytes.Equal(now, before) {
+		if now, _ := settings.Read(path); !bytes.Equal(now, before) {
 			_ = atomicfile.WriteUnsynced(path, before, info.Mode().Perm()) // a failure shows as an edit
 			if !hadCopy {
 				_ = os.Remove(path + ".orig")
@@ -115,7 +116,7 @@ func (qwen) preflight(ctx context.Context, dir string) (Readiness, *Failure) {
 	}
 	ready := Readiness{Version: version(), Billing: "the provider in Qwen Code's environment", ReportsTokens: true, Hooked: true}
 	var method string
-	for _, path := range []string{configDir("QWEN_HOME", ".qwen") + "/settings.json", dir + "/.qwen/settings.json", qwenSystemSettingsPath()} {
+	for _, path := range []string{settings.Folder("QWEN_HOME", ".qwen") + "/settings.json", dir + "/.qwen/settings.json", qwenSystemSettingsPath()} {
 		var settings jsonObject
 		if err := readJSON(path, &settings); err != nil {
 			return ready, &Failure{Kind: Setup, Message: "cannot read " + err.Error(), Fix: "correct that file"}
