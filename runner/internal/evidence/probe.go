@@ -159,12 +159,13 @@ func (p Probe) keeps(name string) bool {
 	})
 }
 
+// goReporter has to compile under the oldest Go that a go.mod may name.
 const goReporter = `
 var ran%[1]sSeen loopgateSync.Map
 
 func ran%[1]s(lines string) {
 	if _, seen := ran%[1]sSeen.LoadOrStore(lines, true); !seen {
-		if log, err := loopgateOS.OpenFile(%[2]q, loopgateOS.O_CREATE|loopgateOS.O_WRONLY|loopgateOS.O_APPEND, 0o600); err == nil {
+		if log, err := loopgateOS.OpenFile(%[2]q, loopgateOS.O_CREATE|loopgateOS.O_WRONLY|loopgateOS.O_APPEND, 0600); err == nil {
 			_, _ = log.WriteString(lines + %[3]q)
 			_ = log.Close()
 		}

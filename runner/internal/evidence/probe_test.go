@@ -62,7 +62,7 @@ func TestWhatANewTestRuns(t *testing.T) {
 		rows          map[string]row
 	}{
 		{"go test -vet=off .", "slug TestNew", files{
-			"go.mod":       "module slug\n\ngo 1.21\n",
+			"go.mod":       "module slug\n\ngo 1.12\n",
 			"slug.go":      "package slug\n\nconst dash = \"-\"\n\nfunc Slug(s string) string {\n\treturn s + dash\n}\n\n// MORE\n",
 			"slug_test.go": "package slug\n\nimport \"testing\"\n\nfunc TestOld(*testing.T) { Slug(\"\") }\n\nfunc TestNew(*testing.T) { NEW }\n",
 		}, map[string]row{
@@ -111,5 +111,20 @@ func TestFunctionsAreFoundByName(t *testing.T) {
 		if got := declaring(source, name); !slices.Equal(got, want) {
 			t.Errorf("%q: lines %v, want %v", name, got, want)
 		}
+	}
+}
+
+func TestOnlyNarrowsGoTests(t *testing.T) {
+	dir, wanted := t.TempDir(), "package slug\n\nimport \"testing\"\n\nfunc TestNew(*testing.T) {}\n"
+	for name, source := range (files{"go.mod": "module slug\n", "new_test.go": wanted, "old_test.go": strings.Replace(wanted, "New", "Newer", 1)}) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(source), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	narrowed := Only([]specs.Check{{Run: "go test -vet=off -v ."}}, []string{"new_test.go"}, func(string) string { return wanted })
+	run := exec.Command("sh", "-c", narrowed[0].Run)
+	run.Dir = dir
+	if output, err := run.CombinedOutput(); err != nil || !strings.Contains(string(output), "PASS: TestNew ") || strings.Contains(string(output), "TestNewer") {
+		t.Errorf("%v: %s", err, output)
 	}
 }
