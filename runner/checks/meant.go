@@ -11,23 +11,25 @@ import (
 const runnerWord = `(pytest|unittest|go test|node --test|jest|vitest|cargo test|rspec|phpunit|bats|prove)\b`
 
 var (
-	namesRunner = text.Pattern(runnerWord)
 	// A script that negates a runner, or fails if the runner passes.
-	expectsFailure = text.Pattern(`(?m)(^|[;&|(]|then|do)\s*@?! [^;&|\n]*` + runnerWord +
+	expectsFailure = text.Pattern(`(?m)(^|[;&|("]|then|do)\s*@?! [^;&|\n]*` + runnerWord +
 		`|\bif [^!;&|\n]*` + runnerWord + `[^;\n]*[;\n]\s*then\s+(echo [^;\n]*[;\n]\s*)?(exit [1-9]|false)` +
 		`|` + runnerWord + `[^;\n]*(&& (\{ echo [^;]*; )?(exit [1-9]|false)|[;\n]\s*(\[|test) "?\$+\?"? (-ne 0|!= 0|-eq [1-9]|= [1-9])|\| grep -\w*q[^;\n]*(?i:fail|not ok))`)
-	samplePath = text.Pattern(`^/|^[^ :]*\b(_*fixtures?_*|testdata|samples?)/`)
+	// A program of the project's own, and the sign that it looks at how another ended.
+	ownProgram   = text.Pattern(`\b(?:python3?|node) (?:-\w )?([\w/.-]+\.(?:py|[cm]?js))\b`)
+	judgesStatus = text.Pattern(`\b(returncode|status|exitCode)(\s*(!==?|===?|>)|,)\s*\d`)
+	samplePath   = text.Pattern(`^/|^[^ :]*\b(_*fixtures?_*|testdata|samples?)/`)
+	failureWord  = text.Pattern(`\b[1-9]\d* fail|\bfail [1-9]|\bFAIL(ED|URES)?\b`)
 )
 
 // excuseMeant is for a check that exits 0 although a runner reported failures. They stand, unless they come from a
 // project that tests a runner: those count as skipped, like any test that is expected to fail. One that ran at the
 // baseline is then flagged as skipped, so nothing can be hidden this way.
-func (w *watch) excuseMeant(s *suite, output string, hooked, othersHooked bool) {
-	was := w.baseline()
+func (w *watch) excuseMeant(s *suite, output string) {
 	// A script that keeps a runner's output to itself is judging that output.
-	kept := hooked && !namesRunner().MatchString(w.check.Run) && !showsFailure(s, output)
-	printedByTests := !hooked && othersHooked
-	meant := kept || printedByTests || expectsFailure().MatchString(w.script)
+	kept := s.runner != "" && !s.isNamedIn(w.check.Run) && !s.showsFailure(output)
+	meant := s.inner || kept || expectsFailure().MatchString(w.script) || !s.isNamedIn(w.script) && w.runsOwnJudge()
+	was := w.baseline()
 	for i, test := range s.tests {
 		if test.Outcome == state.TestFailed && was[test.Name] != state.TestPassed && (meant || samplePath().MatchString(test.Name)) {
 			s.tests[i], s.failed = state.Test{Name: test.Name, Outcome: state.TestSkipped}, 0
@@ -38,9 +40,18 @@ func (w *watch) excuseMeant(s *suite, output string, hooked, othersHooked bool) 
 	}
 }
 
-var failureWord = text.Pattern(`\b[1-9]\d* fail|\bfail [1-9]|\bFAIL(ED|URES)?\b`)
+func (s *suite) isNamedIn(script string) bool {
+	return s.runner != "" && strings.Contains(script, strings.TrimPrefix(strings.ToLower(s.runner), "node "))
+}
 
-func showsFailure(s *suite, output string) bool {
+func (s *suite) showsFailure(output string) bool {
 	i := slices.IndexFunc(s.tests, func(test state.Test) bool { return test.Outcome == state.TestFailed })
 	return s.tests[i].Broken || strings.Contains(output, s.tests[i].Title()) || failureWord().MatchString(output)
+}
+
+func (w *watch) runsOwnJudge() bool {
+	return slices.ContainsFunc(ownProgram().FindAllStringSubmatch(w.script, 20), func(found []string) bool {
+		source, _ := readReport(w.place.Dir, found[1], 1<<20)
+		return judgesStatus().Match(source) && (strings.Contains(string(source), "subprocess") || strings.Contains(string(source), "child_process"))
+	})
 }

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,4 +65,22 @@ func (w *watch) candidates() (paths []string) {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// proveFolder is where Perl's harness copies the TAP of each test file, of which it prints only a summary.
+const proveFolder = "prove"
+
+func (w *watch) proveReports() *suite {
+	all, room := &suite{runner: "prove"}, largestReport
+	folder := filepath.Join(w.folder, proveFolder)
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, _ fs.DirEntry, _ error) error {
+		content, _ := readReport(folder, name, room)
+		room -= len(content)
+		for _, test := range readTAP(text.Clean(string(content)), false).tests {
+			test.Name = name + " > " + test.Name
+			all.tests = append(all.tests, test)
+		}
+		return nil
+	})
+	return all
 }

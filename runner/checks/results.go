@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"loopgate/internal/fspath"
 	"loopgate/internal/text"
@@ -52,20 +53,23 @@ func (w *watch) settle(result *state.CheckResult, scored evidence) {
 		return
 	}
 	output := text.Clean(string(scored.stdout) + string(w.output.bytes))
-	heard, runners := w.hookReports()
-	found := w.otherReports(output, scored.report, runners)
+	heard := w.hookReports()
+	found := w.otherReports(output, scored.report, heard)
+	if len(found) > 0 { // a runner that no script names was started by the tests that were found
+		heard = slices.DeleteFunc(heard, func(s *suite) bool { return !s.isNamedIn(w.script) })
+	}
 	all, unnamed := &suite{}, state.Tests{}
-	for i, s := range slices.Concat(heard, found) {
+	for _, s := range slices.Concat(heard, found) {
 		w.tidy(s)
-		if result.ExitCode == 0 && s.hasFailure() {
-			w.excuseMeant(s, output, i < len(heard), len(heard) > 0)
+		if result.ExitCode == 0 && (s.hasFailure() || s.failed > 0) {
+			w.excuseMeant(s, output)
 		}
 		if s.partial && !s.isEmpty() {
 			named := state.NewTests(s.tests)
 			unnamed.Passed += max(0, s.passed-named.Passed)
 			unnamed.Skipped += max(0, s.skipped-named.Skipped)
 			if named.Failed == 0 && s.failed > 0 {
-				s.addBroken("the test run", state.Plural(s.failed, "test")+" failed")
+				s.addBroken("the test run", "its totals have "+state.Plural(s.failed, "failure"))
 			}
 			all.partial = true
 		}
@@ -91,33 +95,42 @@ func (w *watch) baseline() map[string]state.TestOutcome {
 	return result.Tests.Outcomes()
 }
 
-// hookReports reads what the hooks wrote, and says which runners they heard.
-func (w *watch) hookReports() (suites []*suite, runners []string) {
+// hookReports reads what the hooks wrote. Each report is named after the time at which its runner began.
+func (w *watch) hookReports() (suites []*suite) {
 	folder := filepath.Join(w.folder, reportsFolder)
 	entries, _ := os.ReadDir(folder)
-	room := largestReport
+	room, lastEnd := largestReport, time.Time{}
 	for _, entry := range entries {
 		content, _ := readReport(folder, entry.Name(), room)
 		room -= len(content)
-		s, runner := readHook(content)
+		s := readHook(content)
 		if filepath.Ext(entry.Name()) == ".xml" {
-			s, runner = suiteOf(readJUnit, content), "PHPUnit"
+			s = suiteOf(readJUnit, content)
+			s.runner = "PHPUnit"
+		}
+		if info, err := entry.Info(); err == nil {
+			if s.inner = info.ModTime().Before(lastEnd); !s.inner {
+				lastEnd = info.ModTime()
+			}
 		}
 		if !s.isEmpty() {
-			suites, runners = append(suites, s), append(runners, runner)
+			suites = append(suites, s)
 		}
 	}
-	return suites, runners
+	if s := w.proveReports(); !s.isEmpty() {
+		suites = append(suites, s)
+	}
+	return suites
 }
 
-func readHook(report []byte) (s *suite, runner string) {
+func readHook(report []byte) *suite {
 	s, ended := &suite{}, false
 	for raw := range bytes.Lines(report) {
 		var line hookLine
 		switch err := json.Unmarshal(raw, &line); {
 		case err != nil:
 		case line.Runner != "":
-			runner = line.Runner
+			s.runner = line.Runner
 		case line.End:
 			ended = true
 		case line.Broken:
@@ -126,15 +139,17 @@ func readHook(report []byte) (s *suite, runner string) {
 			s.add(line.Name, line.Outcome, line.Message)
 		}
 	}
-	if runner != "" && !ended && !s.hasFailure() {
-		s.addBroken("the "+runner+" run", runner+" ended before its tests had finished")
+	if s.runner != "" && !ended && !s.hasFailure() {
+		s.addBroken("the "+s.runner+" run", s.runner+" ended before its tests had finished")
 	}
-	return s, runner
+	return s
 }
+
+var printsTAP = text.Pattern(`\b(bats|tape?|not ok)\b`)
 
 // otherReports reads the output and the report files, but not for a runner whose hook was heard: there they hold the
 // same tests again, or what those tests print.
-func (w *watch) otherReports(output string, scored []byte, heard []string) (suites []*suite) {
+func (w *watch) otherReports(output string, scored []byte, heard []*suite) (suites []*suite) {
 	add := func(applies bool, read func() *suite) {
 		if applies {
 			if s := read(); !s.isEmpty() {
@@ -144,7 +159,11 @@ func (w *watch) otherReports(output string, scored []byte, heard []string) (suit
 	}
 	has, none := func(mark string) bool { return strings.Contains(output, mark) }, len(heard) == 0
 	add(has("test result: ") && (none || strings.Contains(w.script, "cargo")), func() *suite { return readCargo(output) })
-	add(has("ok") && (has("1..") || has("TAP version ")), func() *suite { return readTAP(output, slices.Contains(heard, "node --test")) })
+	wasHeard := func(runner string) bool {
+		return slices.ContainsFunc(heard, func(s *suite) bool { return s.runner == runner })
+	}
+	add((has("1..") || has("TAP version ")) && (none || printsTAP().MatchString(w.script)) && !wasHeard("prove"),
+		func() *suite { return readTAP(output, wasHeard("node --test")) })
 	add(none && has(`"Action":`), func() *suite { return suiteOf(readGoTest, []byte(output)) })
 	add(none && has("--- "), func() *suite { return readGoText(output) })
 	add(none && has("\nRan "), func() *suite { return readUnittest(output) })
@@ -161,6 +180,7 @@ func (w *watch) otherReports(output string, scored []byte, heard []string) (suit
 		}
 	}
 	add(none && !named && has(" in "), func() *suite { return suiteOf(readPytest, []byte(output)) })
+	add(none && len(suites) == 0 && w.check.Score.Reader == "", func() *suite { return readTotals(output) })
 	return suites
 }
 

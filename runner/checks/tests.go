@@ -23,7 +23,9 @@ type suite struct {
 	crash                   string // why some tests never ran
 
 	tests   []state.Test
-	partial bool // tests names only some of those that were counted
+	partial bool   // tests names only some of those that were counted
+	runner  string // whose hook was heard
+	inner   bool   // it began and ended while another runner was at work
 }
 
 // add lists a test. The readers count apart from it, since a runner's totals may be all that there is.

@@ -85,9 +85,12 @@ func (w *watch) addHooks(command *proc.Command) error {
 	last := len(command.Argv) - 1
 	command.Argv[last] = setsPythonPath().ReplaceAllString(command.Argv[last], "${1}"+python+":${2}")
 	if !strings.Contains(w.script, "-permission") { // Node would refuse to read the hook
-		prepend(command, "NODE_OPTIONS", `--require "`+w.folder+`/node.cjs"`, " ")
+		prepend(command, "NODE_OPTIONS", "--require "+w.folder+"/node.cjs", " ")
 	}
 	prepend(command, "SPEC_OPTS", "--require "+w.folder+"/rspec.rb", " ")
+	if lookUp(command.Env, "PERL_TEST_HARNESS_DUMP_TAP") == "" && strings.Contains(w.script, "prove") {
+		command.Env = append(command.Env, "PERL_TEST_HARNESS_DUMP_TAP="+filepath.Join(w.folder, proveFolder))
+	}
 	if w.wantsPHPUnitLog() {
 		// An empty entry stands for PHP's own folder.
 		command.Env = append(command.Env, "PHP_INI_SCAN_DIR="+w.folder+":"+lookUp(command.Env, "PHP_INI_SCAN_DIR"))

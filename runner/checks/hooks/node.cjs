@@ -10,9 +10,9 @@ let file, ended
 function start (runner, collect) {
   if (file !== undefined) return
   process.env.LOOPGATE_TESTING = __dirname
-  process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS || '').split(`--require "${__filename}"`).join('').trim()
+  process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS || '').split(`--require ${__filename}`).join('').trim()
   if (!process.env.NODE_OPTIONS) delete process.env.NODE_OPTIONS
-  file = path.join(__dirname, 'reports', `${Date.now()}000000-${process.pid}`.padStart(21 + String(process.pid).length, '0'))
+  file = path.join(__dirname, 'reports', `0${Date.now()}000000-${process.pid}`)
   const { appendFileSync } = fs
   const write = (lines) => appendFileSync(file, lines.map((line) => JSON.stringify(line) + '\n').join(''))
   try { write([{ runner }]) } catch (_) { return }
@@ -75,7 +75,7 @@ function watchJest () {
   const load = Module._load
   const wrappers = {
     '@jest/core': ['runCLI', (run) => (...args) => {
-      start('Jest')
+      if (!args[0].clearCache && !args[0].showConfig) start('Jest')
       return run(...args).finally(() => { ended = true })
     }],
     '@jest/test-result': ['addResult', (addResult) => (all, result) => {

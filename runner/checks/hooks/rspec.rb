@@ -1,6 +1,7 @@
 # Lists the examples that RSpec runs, in a folder beside this file. It changes nothing about how they run.
 if ENV["LOOPGATE_TESTING"] != __dir__
   ENV["LOOPGATE_TESTING"] = __dir__
+  path = File.join(__dir__, "reports", format("%020d-%d", Time.now.to_f * 1e9, Process.pid))
   RSpec::Core::Reporter.prepend(Module.new do
     define_method(:finish) do
       result = super()
@@ -13,7 +14,6 @@ if ENV["LOOPGATE_TESTING"] != __dir__
           outcome: { passed: "passed", failed: "failed" }.fetch(ran.status, "skipped"),
           message: ran.exception && "#{ran.exception.message.strip}\n#{example.location}".scrub }
       end
-      path = File.join(__dir__, "reports", format("%020d-%d", Time.now.to_f * 1e9, Process.pid))
       File.write(path, [{ runner: "RSpec" }, *lines, { end: true }].map { |line| JSON.generate(line) + "\n" }.join)
       result
     rescue SystemCallError, EncodingError, JSON::JSONError

@@ -18,7 +18,7 @@ export LOOPGATE_SHIM="$0 $1 $2 $3"
 
 case $name in
 node)
-	case $NODE_OPTIONS in *"$folder"*) ;; *) export NODE_OPTIONS="--require \"$folder/node.cjs\" $NODE_OPTIONS" ;; esac
+	case $NODE_OPTIONS in *"$folder"*) ;; *) export NODE_OPTIONS="--require $folder/node.cjs $NODE_OPTIONS" ;; esac
 	;;
 py*)
 	case $PYTHONPATH in *"$folder"*) ;; *) export PYTHONPATH="$folder/python${PYTHONPATH:+:$PYTHONPATH}" ;; esac
@@ -39,7 +39,7 @@ go)
 	unset LOOPGATE_SHIM
 	export LOOPGATE_TESTING="$folder"
 	for word; do
-		case ${word%%=*} in -c | -n | -h | -help | --help | -list | -bench | -fuzz | -test.*) exec "$real" "$@" ;; esac
+		case ${word%%=*} in -c | -n | -h | -help | --help | -list | --list | -bench | --bench | -fuzz | --fuzz | -test.*) exec "$real" "$@" ;; esac
 	done
 	shift
 	[ -z "$LOOPGATE_UNCACHED" ] || export GOFLAGS="$("$real" env GOFLAGS) -count=1"

@@ -5,28 +5,28 @@ import sys
 HERE = os.path.dirname(os.path.abspath(__file__))
 FOLDER = os.path.dirname(HERE)
 INSIDE = "LOOPGATE_TESTING"  # set while tests run, so that a runner which they start stays out of the list
+# Tests may replace any of these.
+OPEN, WRITE, CLOSE, APPEND, NORMPATH = os.open, os.write, os.close, os.O_WRONLY | os.O_CREAT | os.O_APPEND, os.path.normpath
 
 
 class Report:
     def __init__(self, runner):
         import json
         import time
-        self.dumps, self.write, self.outer = json.dumps, os.write, os.environ.get(INSIDE)
-        path = os.path.join(FOLDER, "reports", "%020d-%d" % (time.time() * 1e9, os.getpid()))
-        self.file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        self.dumps, self.outer = json.dumps, os.environ.get(INSIDE)
+        self.path = os.path.join(FOLDER, "reports", "%020d-%d" % (time.time() * 1e9, os.getpid()))
         os.environ[INSIDE] = FOLDER
         self.add(runner=runner)
 
     @classmethod
     def start(cls, runner):
-        try:
-            return None if os.environ.get(INSIDE) == FOLDER else cls(runner)
-        except OSError:
-            return None
+        return None if os.environ.get(INSIDE) == FOLDER else cls(runner)
 
     def add(self, **fields):
         try:
-            self.write(self.file, (self.dumps(fields) + "\n").encode())
+            file = OPEN(self.path, APPEND, 0o600)
+            WRITE(file, (self.dumps(fields) + "\n").encode())
+            CLOSE(file)
         except OSError:
             pass
 
@@ -38,12 +38,13 @@ class Report:
 
 
 class LoopgatePlugin:
-    def __init__(self, report):
-        self.report, self.open, self.root = report, {}, ""
+    def __init__(self):
+        self.report, self.open, self.root = None, {}, ""
 
     def add(self, nodeid, **fields):
         path, colons, rest = nodeid.partition("::")
-        self.report.add(name=os.path.normpath(os.path.join(self.root, path)) + colons + rest, **fields)
+        if self.report:
+            self.report.add(name=NORMPATH(self.root + "/" + path) + colons + rest, **fields)
 
     @staticmethod
     def explain(report):
@@ -54,6 +55,11 @@ class LoopgatePlugin:
 
     def pytest_sessionstart(self, session):
         self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
+        self.report = Report.start("pytest")
+
+    def pytest_unconfigure(self):
+        if self.report:
+            self.report.end()
 
     def pytest_collectreport(self, report):
         if report.failed:
@@ -79,10 +85,7 @@ def watch_pytest(module):
 
     def watched(*args, **options):
         config = get_config(*args, **options)
-        report = Report.start("pytest")
-        if report:
-            config.pluginmanager.register(LoopgatePlugin(report))
-            config.add_cleanup(report.end)
+        config.pluginmanager.register(LoopgatePlugin())
         return config
     module.get_config = watched
 
@@ -103,7 +106,8 @@ def watch_unittest(module):
     run, start_test, started = module.TextTestRunner.run, module.TextTestResult.startTest, []
 
     def watched_start(result, test):
-        started.append((result, test.id()))
+        if hasattr(test, "id"):
+            started.append((result, test.id()))
         return start_test(result, test)
 
     def watched_run(runner, test):
