@@ -28,8 +28,9 @@ type capture struct {
 	stdout       printed
 }
 
-// printed keeps a command's output, unless that outgrows a report.
+// printed keeps a command's output, unless that outgrows its limit.
 type printed struct {
+	limit      int
 	bytes      []byte
 	overflowed bool
 }
@@ -46,7 +47,7 @@ func newCapture(command *proc.Command, pattern string) (*capture, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &capture{dir: command.Dir, pattern: pattern, private: private}
+	c := &capture{dir: command.Dir, pattern: pattern, private: private, stdout: printed{limit: largestReport}}
 	c.before = c.matches()
 	command.Stdout = &c.stdout
 	command.Env = append(command.Env, "LOOPGATE_REPORT="+filepath.Join(private, "report"))
@@ -65,7 +66,7 @@ func letWrite(command *proc.Command, folder string) {
 func (c *capture) close() { _ = os.RemoveAll(c.private) }
 
 func (o *printed) Write(p []byte) (int, error) {
-	if o.overflowed = o.overflowed || len(o.bytes)+len(p) > largestReport; !o.overflowed {
+	if o.overflowed = o.overflowed || len(o.bytes)+len(p) > o.limit; !o.overflowed {
 		o.bytes = append(o.bytes, p...)
 	}
 	return len(p), nil

@@ -57,6 +57,9 @@ func readPytest(report []byte, _ specs.Score) (reading, error) {
 			s.skipped += n
 		}
 	}
+	if s.failed == 0 {
+		s.tests = nil // they were lines of a log
+	}
 	s.passed = max(0, s.passed-teardowns) // such a test is counted twice
 	return s, nil
 }

@@ -52,7 +52,10 @@ func (w *watch) settle(result *state.CheckResult, scored evidence) {
 	if w == nil {
 		return
 	}
-	output := text.Clean(string(scored.stdout) + string(w.output.bytes))
+	output := text.Clean(result.Output[len(result.Output)/2:]) // of a flood, only the closing lines are read
+	if !w.output.overflowed {
+		output = text.Clean(string(scored.stdout) + string(w.output.bytes))
+	}
 	heard := w.hookReports()
 	found := w.otherReports(output, scored.report, heard)
 	if len(found) > 0 { // a runner that no script names was started by the tests that were found
@@ -69,7 +72,7 @@ func (w *watch) settle(result *state.CheckResult, scored evidence) {
 			unnamed.Passed += max(0, s.passed-named.Passed)
 			unnamed.Skipped += max(0, s.skipped-named.Skipped)
 			if named.Failed == 0 && s.failed > 0 {
-				s.addBroken("the test run", "its totals have "+state.Plural(s.failed, "failure"))
+				s.addBroken("a test run with "+state.Plural(s.failed, "failure"), "")
 			}
 			all.partial = true
 		}
@@ -77,6 +80,9 @@ func (w *watch) settle(result *state.CheckResult, scored evidence) {
 	}
 	if len(all.tests)+unnamed.Passed+unnamed.Skipped == 0 {
 		return
+	}
+	if result.ExitCode == 0 && retries().MatchString(w.script) {
+		all.tests = withoutRetried(all.tests)
 	}
 	tests := state.NewTests(numberTwins(all.tests))
 	tests.Passed, tests.Skipped, tests.Partial = tests.Passed+unnamed.Passed, tests.Skipped+unnamed.Skipped, all.partial
@@ -162,7 +168,7 @@ func (w *watch) otherReports(output string, scored []byte, heard []*suite) (suit
 	wasHeard := func(runner string) bool {
 		return slices.ContainsFunc(heard, func(s *suite) bool { return s.runner == runner })
 	}
-	add((has("1..") || has("TAP version ")) && (none || printsTAP().MatchString(w.script)) && !wasHeard("prove"),
+	add((has("1..") || has("TAP version ")) && (none || printsTAP().MatchString(w.script)) && !wasHeard("prove") && !w.output.overflowed,
 		func() *suite { return readTAP(output, wasHeard("node --test")) })
 	add(none && has(`"Action":`), func() *suite { return suiteOf(readGoTest, []byte(output)) })
 	add(none && has("--- "), func() *suite { return readGoText(output) })
@@ -191,6 +197,25 @@ func (w *watch) tidy(s *suite) {
 		s.tests[i].Name = strings.Clone(text.Head(w.place.Secrets.Mask(text.Line(relative(test.Name))), longestItem))
 		s.tests[i].Message = w.place.Secrets.Mask(text.Clean(relative(test.Message)))
 	}
+}
+
+var retries = text.Pattern(`(?i)rerun|retry|--lf\b|--last-failed|--only-?failures|gradle`)
+
+// withoutRetried keeps the last result of a test that failed, for a check that tries its failures again by itself.
+func withoutRetried(tests []state.Test) (kept []state.Test) {
+	failedAt := map[string]int{}
+	for _, test := range tests {
+		at, failed := failedAt[test.Name]
+		if failed && test.Outcome != state.TestSkipped {
+			kept[at] = test
+			continue
+		}
+		if test.Outcome == state.TestFailed {
+			failedAt[test.Name] = len(kept)
+		}
+		kept = append(kept, test)
+	}
+	return kept
 }
 
 // numberTwins tells tests of one name apart by their order.

@@ -106,3 +106,30 @@ func startsEachLine(got, want string) bool {
 	}
 	return len(lines) == len(starts)
 }
+
+func TestAFailureOfATestThatPassedBeforeIsNeverExcused(t *testing.T) {
+	const command = "echo 1..1; echo not ok 1 fixtures/a"
+	before := state.CheckResult{Name: "tests", Tests: state.NewTests([]state.Test{{Name: "fixtures/a", Outcome: state.TestPassed}})}
+	if meant, broke := watched(t, t.TempDir(), command), watched(t, t.TempDir(), command, before); !meant.Passed || broke.Passed {
+		t.Errorf("with no baseline it %s, and after a pass it %s", meant.Outcome(), broke.Outcome())
+	}
+}
+
+func FuzzOutput(f *testing.F) {
+	recorded, err := txtar.ParseFile("testdata/runners/recorded.txtar")
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, file := range recorded.Files {
+		f.Add(string(file.Data))
+	}
+	f.Add("=== RUN   TestA\n--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tm\t0.1s\n")
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, output string) {
+		w, result := &watch{place: Place{Dir: dir}, folder: dir, output: printed{bytes: []byte(output)}}, state.CheckResult{}
+		w.settle(&result, evidence{})
+		if tests := result.Tests; tests != nil && (len(tests.Failures()) != tests.Failed || !tests.Partial && !tests.Whole()) {
+			t.Errorf("%+v", tests)
+		}
+	})
+}

@@ -20,6 +20,8 @@ import (
 //go:embed hooks
 var hooks embed.FS
 
+const largestOutput = 16 << 20
+
 // reportsFolder is where the hooks write, a file for each start of a test runner.
 const reportsFolder = "reports"
 
@@ -44,7 +46,7 @@ var (
 
 // watchTests readies a command. It returns nil where tests are not to be read.
 func watchTests(place Place, check specs.Check, command *proc.Command) (*watch, error) {
-	w := &watch{place: place, check: check}
+	w := &watch{place: place, check: check, output: printed{limit: largestOutput}}
 	if place.Script != nil {
 		w.script = place.Script(check)
 	}

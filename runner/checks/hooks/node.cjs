@@ -5,6 +5,7 @@ const path = require('path')
 
 const tests = []
 let file, ended
+let failures = 0
 
 // start keeps a runner that the tests start out of the list.
 function start (runner, collect) {
@@ -25,7 +26,7 @@ function start (runner, collect) {
 }
 
 function add (names, outcome, message, broken) {
-  tests.push({ name: names.filter(Boolean).join(' > '), outcome, broken, message: outcome === 'failed' ? String(message).slice(0, 4000) : undefined })
+  tests.push({ name: names.filter(Boolean).join(' > '), outcome, broken, message: outcome === 'failed' ? String(message).slice(0, ++failures < 1000 ? 4000 : 200) : undefined })
 }
 
 const explain = (error) => (error && (error.stack || error.message)) || error

@@ -10,6 +10,8 @@ OPEN, WRITE, CLOSE, APPEND, NORMPATH = os.open, os.write, os.close, os.O_WRONLY 
 
 
 class Report:
+    failures = 0
+
     def __init__(self, runner):
         import json
         import time
@@ -23,6 +25,9 @@ class Report:
         return None if os.environ.get(INSIDE) == FOLDER else cls(runner)
 
     def add(self, **fields):
+        if "message" in fields:
+            self.failures += 1
+            fields["message"] = fields["message"][:4000 if self.failures < 1000 else 200]
         try:
             file = OPEN(self.path, APPEND, 0o600)
             WRITE(file, (self.dumps(fields) + "\n").encode())
