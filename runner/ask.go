@@ -48,7 +48,7 @@ func (p *Project) askOutsideRun(ctx context.Context, w *workspace.Workspace, nam
 	if err != nil {
 		return reply, false, &Refusal{err}
 	}
-	if _, err := agent.Preflight(ctx, p.Repo.Root); err != nil {
+	if _, err := agent.PreflightWith(ctx, p.Repo.Root, w.Config.Env); err != nil {
 		return reply, false, w.MaskFailure(err)
 	}
 	if request.Checkout, err = p.checkoutOutsideRun(ctx, state.Started{Spec: specs.Spec{Checker: name}, Config: w.Config}); err != nil {

@@ -61,7 +61,7 @@ func (e *Engine) preflight(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	readiness, err := agent.Preflight(ctx, e.Repo.Root)
+	readiness, err := agent.PreflightWith(ctx, e.Repo.Root, e.run.Config.Env)
 	if failure := (*agents.Failure)(nil); errors.As(err, &failure) && ctx.Err() == nil {
 		return pause(state.ByAgent, e.secrets.Mask(failure.Message), failure.Fix)
 	} else if err != nil {

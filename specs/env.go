@@ -94,6 +94,8 @@ func (n Node) env() Env {
 			key.Fail("%s cannot name a variable; use letters, digits and underscores, as in {PORT: 3000}", quote(name))
 		case strings.HasPrefix(name, "LOOPGATE_"):
 			key.Fail("%s is loopgate's own, and cannot be set here; to read it, write ${%[1]s} in a value", name)
+		case slices.Contains([]string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"}, name):
+			key.Fail("export %s in your shell instead, since loopgate itself has to read the agent's settings from there", name)
 		case again:
 			key.Fail("%s is already set on line %d; keep one of them", name, line)
 		case strings.Contains(written, "\x00"):

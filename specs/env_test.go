@@ -21,6 +21,7 @@ func TestEnvIsReadAsWritten(t *testing.T) {
 		"env: .env":                           "list it under copy",
 		"env: {my-var: 1}":                    "cannot name a variable",
 		"env: {LOOPGATE_RUN: x}":              "loopgate's own",
+		"env: {CODEX_HOME: x}":                "in your shell instead",
 		"env: [A=1, A=2]":                     "already set",
 		"env: {A: [1]}":                       "env.A: expected one piece of text",
 		`env: {A: "a\0"}`:                     "NUL",

@@ -81,7 +81,7 @@ func (e *exam) findAgents(ctx context.Context) {
 	}
 	needs, failures := e.needs(), map[*need]error{}
 	for _, n := range needs {
-		readiness, err := n.agent.Preflight(ctx, e.root)
+		readiness, err := n.agent.PreflightWith(ctx, e.root, e.config.Env)
 		if failures[n] = err; err != nil {
 			continue
 		}

@@ -28,9 +28,9 @@ func (p Pool) DotFolder() string {
 	return ""
 }
 
-// SuspectsPath reports whether a failure is worth TryPlainPath.
+// SuspectsPath reports whether a failure is worth TryPlainPath. A timeout can be: a failed test may leave its server open.
 func (w *Workspace) SuspectsPath(result state.CheckResult) bool {
-	return !w.InPlace && !result.TimedOut && w.pool.DotFolder() != "" && passedOver().MatchString(strings.ReplaceAll(result.Output, "FileNotFound", ""))
+	return !w.InPlace && w.pool.DotFolder() != "" && passedOver().MatchString(strings.ReplaceAll(result.Output, "FileNotFound", ""))
 }
 
 // TryPlainPath runs a failed check again in a workspace under no dot folder, and has a hint if it passes there.
