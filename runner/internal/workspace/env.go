@@ -80,6 +80,9 @@ func (w *Workspace) setEnv(ctx context.Context, run string) (err error) {
 		}
 		return os.LookupEnv(name)
 	})
+	if _, inherited := os.LookupEnv("CI"); !inherited { // to Ruby and mise, an empty one still counts as set
+		w.env = slices.DeleteFunc(w.env, func(entry string) bool { return entry == "CI=" })
+	}
 	for i, entry := range w.env {
 		if path, is := strings.CutPrefix(entry, "PATH="); is && w.Config.Env["PATH"] != "" {
 			w.env[i] = "PATH=" + w.fromCheckout(path)
