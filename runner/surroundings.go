@@ -78,7 +78,7 @@ func (e *Engine) pauseForWorkspace(ctx context.Context, results []state.CheckRes
 
 func (e *Engine) diagnose(ctx context.Context, check specs.Check, result state.CheckResult) (hints []state.Hint, err error) {
 	// A maker that breaks a green check can make it print anything, so then only a trial counts.
-	if before, ran := e.baselineOf(check.Name); !ran || !before.Passed {
+	if before, ran := e.run.BaselineOf(check.Name); !ran || !before.Passed {
 		hints = e.site.Hints(ctx, result)
 	}
 	if len(hints) > 0 || !e.site.SuspectsPath(result) {
@@ -95,13 +95,6 @@ func (e *Engine) diagnose(ctx context.Context, check specs.Check, result state.C
 		return ctx.Err()
 	})
 	return hints, err
-}
-
-func (e *Engine) baselineOf(name string) (state.CheckResult, bool) {
-	if e.run.Baseline == nil {
-		return state.CheckResult{}, false
-	}
-	return e.run.BaselineOf(name)
 }
 
 // setupFix is for a setup that fails before any change.
