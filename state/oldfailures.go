@@ -80,7 +80,7 @@ func (r *Run) oldIn(result CheckResult) (old []OldFailure, only bool) {
 		return nil, true
 	}
 	before, ran := r.BaselineOf(result.Name)
-	if before.Passed || result.TimedOut {
+	if before.Passed || result.TimedOut || result.HeldOut { // nobody can tell how a held-out check fails
 		return nil, false
 	}
 	failing := result.Tests.Failures()
