@@ -125,6 +125,8 @@ func (s *acpSession) chunk(u acpUpdate) {
 func (s *acpSession) newMessage() {
 	if s.spoke && s.req.Schema != nil {
 		s.t.refuse(s.message.String())
+	} else if s.spoke {
+		s.t.mayEndTurn(s.message.String()) // the protocol does not show a Stop hook's extra turn
 	}
 	s.t.endMessage()
 	s.message, s.spoke, s.lastChunk = newReply(), false, ""
@@ -208,6 +210,9 @@ func (s *acpSession) show(tool *acpTool) {
 	}
 }
 
+// acpOwnDenial is how agents word a refusal by their own rules and hooks, for which the protocol has no status.
+var acpOwnDenial = text.Pattern(`PreToolUse blocked|Tool execution (blocked|denied)|[Pp]ermission [^\n]{0,80}was (declined|denied)|denied by (policy|permission)`)
+
 func (s *acpSession) toolUpdate(u acpUpdate) {
 	tool := s.track(u)
 	// A pending call may be announced before the model has written its arguments.
@@ -217,6 +222,9 @@ func (s *acpSession) toolUpdate(u acpUpdate) {
 	if u.ends() {
 		delete(s.tools, tool.id)
 		if !tool.denied { // which had its result then
+			if u.Status == "failed" && acpOwnDenial().MatchString(s.lastChunk+"\n"+tool.output) {
+				s.t.deny(tool.name(), tool.output)
+			}
 			s.newMessage() // what came meanwhile was a notice, or a subagent's
 			s.t.toolResult(tool.id, tool.output, u.Status == "failed")
 		}

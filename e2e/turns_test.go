@@ -24,19 +24,29 @@ func (w *world) says(status int, arguments string, words ...string) {
 	}
 }
 
-// userHook gives the user a hook of their own. The events are Claude's and Codex's name for it, and Gemini's.
+// userHook gives the user a hook of their own. The events are the usual name for it, and Gemini's.
 func (w *world) userHook(event, geminiEvent, command string) {
 	hooks := func(event string) string {
 		return `"hooks":{"` + event + `":[{"hooks":[{"type":"command","command":` + quote(command) + `}]}]}`
 	}
 	w.put(w.home+"/.claude/settings.json", "{"+hooks(event)+"}")
 	w.put(w.home+"/.gemini/settings.json", strings.Replace(geminiSettings, "{", "{"+hooks(geminiEvent)+",", 1))
+	w.put(w.home+"/.qwen/settings.json", strings.Replace(qwenSettings, "{", "{"+hooks(event)+",", 1))
 	w.put(w.home+"/.codex/hooks.json", "{"+hooks(event)+"}")
 	w.put(w.home+"/.codex/config.toml", w.read(w.home+"/.codex/config.toml")+codexTrust(w.home+"/.codex/hooks.json", event, command))
 }
 
+// eachAgentAndQwen adds an agent that is driven over the Agent Client Protocol.
+func eachAgentAndQwen(t *testing.T, test func(t *testing.T, w *world, agent string)) {
+	eachAgent(t, test)
+	t.Run("qwen", func(t *testing.T) {
+		t.Parallel()
+		test(t, acpWorld(t), "qwen")
+	})
+}
+
 func TestQuestionBeforeAStopHookIsRead(t *testing.T) {
-	eachAgent(t, func(t *testing.T, w *world, agent string) {
+	eachAgentAndQwen(t, func(t *testing.T, w *world, agent string) {
 		w.userHook("Stop", "AfterAgent", `cat >/dev/null; ! mkdir `+w.temp+`/asked 2>/dev/null || echo '{"decision":"block","reason":"Anything for the diary?"}'`)
 		w.loop(editingSpec)
 		w.script(agent, say("Half done.\nBLOCKED: I need leave to empty the carts table."), shell("ls"), say("Nothing for the diary."))
@@ -46,8 +56,8 @@ func TestQuestionBeforeAStopHookIsRead(t *testing.T) {
 }
 
 func TestStallNamesTheDeniedTool(t *testing.T) {
-	tools := map[string]string{"claude": "Write", "gemini": "write_file", "codex": "shell or apply_patch"}
-	eachAgent(t, func(t *testing.T, w *world, agent string) {
+	tools := map[string]string{"claude": "Write", "gemini": "write_file", "codex": "shell or apply_patch", "qwen": "edit"}
+	eachAgentAndQwen(t, func(t *testing.T, w *world, agent string) {
 		w.userHook("PreToolUse", "BeforeTool", "echo no edits today >&2; exit 2")
 		w.loop(editingSpec + "checks: [test -e new.txt]\n")
 		w.script(agent, write("new.txt", "x\n"), say("I stopped."), say("I cannot."))
@@ -100,14 +110,18 @@ func TestClaudeQuotaAndCacheReads(t *testing.T) {
 	w.says(exitAtGate, "resume greet", "120 tokens (+600.0k cached)")
 }
 
-// The idle timeout leaves a CLI time to start on a loaded machine. All four wait out the command at once.
+// The idle timeout leaves a CLI time to start on a loaded machine. They all wait out the command at once.
 func TestBusyCommandIsNotSilence(t *testing.T) {
 	var all sync.WaitGroup
 	defer all.Wait()
-	for _, agent := range []string{"claude", "gemini", "codex", "opencode"} {
+	for _, agent := range []string{"claude", "gemini", "codex", "opencode", "qwen"} {
 		all.Go(func() {
 			t.Run(agent, func(t *testing.T) {
-				w := opencodeWorld(t)
+				newWorld := opencodeWorld
+				if agent == "qwen" {
+					newWorld = acpWorld
+				}
+				w := newWorld(t)
 				w.put("Makefile", makefile+"slow:\n\t@sleep 27; echo slept:$$((6*7))\n")
 				w.loop(editingSpec + "maxRounds: 1\ntimeouts: {idle: 22s}\n")
 				w.script(agent, shell("make slow"), say("Done."))
