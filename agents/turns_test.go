@@ -134,3 +134,14 @@ func TestSilenceAfterAToolIsStillSilence(t *testing.T) {
 		t.Errorf("got %+v", got.failure)
 	}
 }
+
+func TestACPKeepsEarlierMessagesAndTheAgentsOwnDenials(t *testing.T) {
+	fails := func(kind, output string) string {
+		return acpUpdates(`"sessionUpdate":"tool_call","toolCallId":"t","kind":"` + kind + `","status":"failed","rawOutput":{"message":"` + output + `"}`)
+	}
+	got, _ := acpTalk(t, "qwen", acpOpening+acpSays("BLOCKED: why?")+fails("execute", "ls: Permission denied")+
+		fails("edit", "Tool execution blocked: not today")+acpSays("Done.")+acpEnds(3, "end_turn"), Request{})
+	if !slices.Equal(got.Messages(), []string{"BLOCKED: why?", "Done."}) || !slices.Equal(got.Denied, []Denial{{"edit", "Tool execution blocked: not today"}}) {
+		t.Errorf("got %+v", got.Reply)
+	}
+}
