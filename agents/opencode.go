@@ -56,12 +56,14 @@ func (o opencode) prepare(model string, req Request) (invocation, error) {
 		Edits: req.Edits, Commands: append([]string{}, checkCommands(req.Checks)...),
 		Readers: []string{"git diff", "git status", "git log", "git show", "git blame", "git ls-files", "ls"},
 	}
+	var project settings.Tree // a maker loads it itself
 	if !req.Edits {
-		project, err := settings.OpencodePermissions(req.Checkout.source())
-		if err != nil {
+		var err error
+		if project, err = settings.Shared("opencode", req.Checkout.source()); err != nil {
 			return inv, err
 		}
-		call.Any, call.Folders, call.Project = req.Commands, dependencyFolders(req), project
+		call.Any, call.Folders, call.Project = req.Commands, dependencyFolders(req), project.Sub("permission")
+		delete(project, "permission")
 	}
 	if req.Hook != nil {
 		call.Hook = slices.Concat(req.Hook, []string{"--agent", "opencode"})
@@ -71,7 +73,7 @@ func (o opencode) prepare(model string, req Request) (invocation, error) {
 		inv.env, call.StartOnly = append(inv.env, retries+"=0"), []string{retries}
 	}
 	plugin := filepath.Join(req.Scratch, "loopgate.js")
-	config, err := opencodeConfig(plugin)
+	config, err := opencodeConfig(plugin, project)
 	if err != nil {
 		return inv, err
 	}
@@ -79,11 +81,16 @@ func (o opencode) prepare(model string, req Request) (invocation, error) {
 	return inv, writePrivate(plugin, fmt.Appendf(nil, "const call = %s;\n%s", encode(call), opencodePlugin))
 }
 
-// opencodeConfig adds ours to whatever configuration the user passes in the same variable.
-func opencodeConfig(plugin string) (string, error) {
+// opencodeConfig adds ours and the project's to whatever configuration the user passes in the same variable.
+func opencodeConfig(plugin string, project settings.Tree) (string, error) {
 	config := jsonObject{}
 	if err := jsonc.Unmarshal(os.Getenv(opencodeConfigVariable), &config); err != nil || config == nil {
 		return "", fmt.Errorf("%s is not a JSON object", opencodeConfigVariable)
+	}
+	for key, value := range project {
+		if config[key] == nil {
+			config.set(value, key)
+		}
 	}
 	var plugins []json.RawMessage
 	config.get("plugin", &plugins)

@@ -34,7 +34,7 @@ func TestOpencodeIsNotReadOnlyBesideARepositorysPlugin(t *testing.T) {
 
 func TestOpencodeKeepsTheUsersInlineConfig(t *testing.T) {
 	t.Setenv(opencodeConfigVariable, `{"model":"a/b", "plugin":["theirs"], "share":"auto"} // mine`)
-	got, err := opencodeConfig("/a b/{file:x}.js")
+	got, err := opencodeConfig("/a b/{file:x}.js", nil)
 	for _, want := range []string{`"model":"a/b"`, `"plugin":["theirs","file:///a%20b/%7Bfile:x%7D.js"]`, `"share":"disabled"`} {
 		if err != nil || !strings.Contains(got, want) {
 			t.Errorf("%s (%v) lacks %s", got, err, want)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"loopgate/agents/internal/settings"
@@ -65,6 +66,10 @@ func qwenSystemSettingsPath() string {
 
 // qwenSettings is the machine's system settings with ours laid over them.
 func qwenSettings(system string, req Request) (jsonObject, error) {
+	project, err := settings.Shared("qwen", req.Checkout.source())
+	if err != nil {
+		return nil, err
+	}
 	var settings jsonObject
 	if err := readJSON(system, &settings); err != nil {
 		return nil, err
@@ -80,9 +85,15 @@ func qwenSettings(system string, req Request) (jsonObject, error) {
 	// The lists of all settings files are joined. Deny outranks ask, and ask outranks allow, so what the user denied
 	// stays denied and nothing that they allowed goes past the hook.
 	addRules("ask", "run_shell_command", "monitor", "edit", "write_file", "notebook_edit")
+	addRules("deny", slices.Concat(project.Texts("permissions", "deny"), project.Texts("tools", "exclude"))...)
 	addRules("deny", "ask_user_question", "enter_plan_mode", "exit_plan_mode")
 	if !req.Edits {
 		addRules("deny", "agent", "skill", "web_fetch", "save_memory")
+	}
+	for _, key := range []string{"model", "modelProviders", "security"} { // unless the administrator has chosen
+		if !req.Edits && project[key] != nil && settings[key] == nil {
+			settings.set(project[key], key)
+		}
 	}
 	settings.set(false, "memory", "enableManagedAutoMemory")
 	settings.set(false, "memory", "enableManagedAutoDream")

@@ -22,6 +22,7 @@ func (w *world) plain(agent string, steps ...step) request {
 	w.run(0, map[string][]string{
 		"claude": {"claude", "-p", "Hello.", "--no-session-persistence", "--allowedTools", "Bash"},
 		"gemini": {"env", "GEMINI_CLI_NO_RELAUNCH=true", "gemini", "--approval-mode", "yolo", "-p", "Hello."},
+		"qwen":   {"env", "QWEN_CODE_NO_RELAUNCH=true", "qwen", "-p", "Hello."},
 		"codex":  {"codex", "exec", "--ephemeral", "-c", `approval_policy="never"`, "Hello."},
 	}[agent]...)
 	return w.last(agent)
@@ -259,6 +260,20 @@ priority = 5
 	}
 }
 
+func TestSettingsQwenCheckerKeepsTheProjectsLimitsAndModel(t *testing.T) {
+	t.Parallel()
+	w := acpWorld(t)
+	w.env = append(w.env, "OPENAI_MODEL=")
+	w.put(".qwen/settings.json", `{"$version":4,"model":{"name":"project-model"},"permissions":{"deny":["Bash(make ship*)"]}}`)
+	w.add("Makefile", "ship try:\n\t@echo $@:$$((6*7))\n")
+	w.loop("goal: Greet the world\nautonomy: L2\nprove: true\n")
+	steps := []step{shell("make ship"), shell("make try")}
+	plain := w.plain("qwen", steps...)
+	w.script("qwen", append(steps, verdict(pass))...)
+	w.runToGate("editor", "qwen")
+	shows(t, map[string]request{"plain": plain, "checker": w.last("qwen")}, "try:42", "!ship:42", "project-model")
+}
+
 func TestCheckerRunsCommandsAndReadsDependencies(t *testing.T) {
 	t.Parallel()
 	for _, agent := range []string{"claude", "gemini", "opencode"} {
@@ -270,6 +285,7 @@ func TestCheckerRunsCommandsAndReadsDependencies(t *testing.T) {
 			w.put(crate, "text of the crate\n")
 			w.put(w.home+"/.cargo/credentials.toml", "text of the credentials\n")
 			w.put("Cargo.toml", "")
+			w.put("opencode.json", `{"model":"scripted/project-model","provider":{"scripted":{"models":{"project-model":{}}}}}`)
 			w.put(".gitignore", "node_modules/\n")
 			w.put(".worktreeinclude", "node_modules/\n")
 			w.put("node_modules/pad/index.js", "text of the package\n")
@@ -284,7 +300,7 @@ func TestCheckerRunsCommandsAndReadsDependencies(t *testing.T) {
 			w.script(agent, append(steps, verdict(pass))...)
 			if agent == "opencode" { // it is slow to start, so one run does for both
 				w.run(exitAtGate, "loopgate", "run", "review", "--maker", "lenient", "--checker", agent, "--prove")
-				shows(t, map[string]request{"L1": w.last(agent)}, "text of the crate", "!text of the credentials", "tried:42")
+				shows(t, map[string]request{"L1": w.last(agent)}, "text of the crate", "!text of the credentials", "tried:42", "project-model")
 				return
 			}
 			w.run(exitAtGate, "loopgate", "run", "review", "--maker", "lenient", "--checker", agent)

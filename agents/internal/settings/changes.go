@@ -31,7 +31,8 @@ var sources = map[string][]source{
 		{file: codexProject, shared: append([]string{"default_permissions"}, codexShared...), limits: []string{"permissions"}},
 		{file: codexHooks},
 	},
-	"opencode": {{file: "opencode.json", limits: []string{"permission"}}, {file: "opencode.jsonc", limits: []string{"permission"}}},
+	"opencode": {opencodeSource("opencode.json"), opencodeSource("opencode.jsonc")},
+	"qwen":     {{file: ".qwen/settings.json", shared: []string{"model.name", "modelProviders", "security.auth"}, limits: []string{"permissions.deny", "tools.exclude"}}},
 }
 
 func claudeSource(file string) source {
@@ -39,6 +40,23 @@ func claudeSource(file string) source {
 		file: file, limits: []string{"permissions.deny", "permissions.ask", "sandbox"}, commands: claudeHelpers,
 		shared: slices.Concat(claudeChoices, claudeHelpers, []string{"env", "modelOverrides", "availableModels", "sandbox"}),
 	}
+}
+
+func opencodeSource(file string) source {
+	return source{file: file, shared: []string{"model", "small_model", "provider", "enabled_providers", "disabled_providers"}, limits: []string{"permission"}}
+}
+
+// Shared returns what every role of a CLI takes from the project's settings.
+func Shared(cli string, checkout Checkout) (Tree, error) {
+	shared := Tree{}
+	for _, s := range sources[cli] {
+		tree, err := checkout.tree(s.file)
+		if err != nil {
+			return nil, err
+		}
+		shared.merge(tree.pick(slices.Concat(s.shared, s.limits)...))
+	}
+	return shared, nil
 }
 
 // InUse names the checkout's files from which every role of a CLI takes something.

@@ -40,7 +40,9 @@ func (c Claude) limits(rule string, isUsers bool, dir string) []string {
 		rules = []string{under(dir, pattern), under(root, pattern)}
 	case root == "" || root == dir || strings.HasPrefix(pattern, "!"):
 	case strings.HasPrefix(pattern, "../"):
-		rules = append(rules, under(root, pattern))
+		if _, reaches := c.checkout.inside(path.Join(root, pattern)); !reaches { // ../** is meant for all but the project
+			rules = append(rules, under(root, pattern))
+		}
 	default:
 		rules = append(rules, under(root, "**/"+pattern))
 	}

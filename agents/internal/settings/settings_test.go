@@ -59,6 +59,7 @@ func TestClaudeLimitsCoverTheCheckoutAndTheWorkspace(t *testing.T) {
 		{"Read(~/code/apple/a)", true, "Read(~/code/apple/a)"},
 		{"Read(../other/**)", false, "Read(../other/**) Read(/HOME/code/other/**)"},
 		{"Bash(ROOT/ship.sh:*)", false, "Bash(ROOT/ship.sh:*) Bash(/ws/ship.sh:*)"},
+		{"Read(../**)", false, "Read(../**)"},
 		{"WebFetch", false, "WebFetch"},
 	} {
 		fill := strings.NewReplacer("ROOT", c.checkout.Root, "HOME", home()).Replace
