@@ -48,11 +48,14 @@ func (e *Engine) flagGoneTests(ctx context.Context, results []state.CheckResult)
 			flag("The list of the tests that the check %s ran before the change is lost, so some may be gone.", check.Name)
 			continue
 		}
-		if baseline.Tests.Partial && (result.Tests == nil || result.Tests.Partial) {
-			if lost := testsRun(baseline.Tests) - testsRun(result.Tests); lost > 0 && baseline.Tests.Passed > 0 && result.Passed {
+		if baseline.Tests.Partial {
+			counted := baseline.Tests.Passed > 0 || result.Tests != nil // go test counts nothing that passes
+			if lost := testsRun(baseline.Tests) - testsRun(result.Tests); lost > 0 && counted && (result.Passed || result.Waived) {
 				flag("The check %s runs %s fewer than before the change.", check.Name, state.Plural(lost, "test"))
 			}
-			continue
+			if !result.Tests.Whole() {
+				continue
+			}
 		}
 		changes := testChanges(baseline, result)
 		if err := e.pairNames(ctx, check, &changes); err != nil {
@@ -97,7 +100,7 @@ var testFileName = text.Pattern(`^\S*(test|spec)\S*\.(py|[cm]?[jt]sx?)$`)
 func neverLoaded(before, after *state.Tests) (files []state.Test) {
 	for _, file := range before.Failures() {
 		if file.Broken && testFileName().MatchString(file.Name) && (after == nil || !slices.ContainsFunc(after.List, func(test state.Test) bool {
-			return test.Outcome != state.TestSkipped && strings.HasPrefix(test.Name, file.Name)
+			return test.Name == file.Name || test.Outcome != state.TestSkipped && strings.HasPrefix(test.Name, file.Name)
 		})) {
 			files = append(files, file)
 		}

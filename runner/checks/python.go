@@ -3,6 +3,7 @@ package checks
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,10 @@ func readPytest(report []byte, _ specs.Score) (reading, error) {
 		case word == "FAILED" || word == "ERROR":
 			s.fail(name, cause, "")
 			s.add(name, state.TestFailed, cause)
+		case word == "PASSED" && strings.Contains(rest, "::"):
+			s.add(rest, state.TestPassed, "")
+		case word == "XPASS" && strings.Contains(rest, "::"):
+			s.add(name, state.TestPassed, "")
 		case strings.HasPrefix(word, "SUBFAILED"):
 			name, cause, _ = strings.Cut(strings.TrimPrefix(line, "SUBFAILED"), " - ")
 			s.fail(name, cause, "")
@@ -57,9 +62,10 @@ func readPytest(report []byte, _ specs.Score) (reading, error) {
 			s.skipped += n
 		}
 	}
-	if s.failed == 0 {
-		s.tests = nil // they were lines of a log
+	if s.failed == 0 { // any that were found are lines of a log
+		s.tests = slices.DeleteFunc(s.tests, func(test state.Test) bool { return test.Outcome == state.TestFailed })
 	}
+	s.partial = state.NewTests(s.tests).Passed != s.passed || s.passed == 0
 	s.passed = max(0, s.passed-teardowns) // such a test is counted twice
 	return s, nil
 }

@@ -37,8 +37,10 @@ type watch struct {
 }
 
 var (
-	namesGo    = text.Pattern(`(?i)\bgo(testsum)?\b`)
-	quietCargo = text.Pattern(`(?i)cargo\)? test.* (-q|--quiet)\b`)
+	namesGo = text.Pattern(`(?i)\bgo(testsum)?\b`)
+	// A script that sets PYTHONPATH, and may call Python by its path.
+	hidesPythonHook = text.Pattern(`\n.*PYTHONPATH ?[:?]?=`)
+	quietCargo      = text.Pattern(`(?i)cargo\)? test.* (-q|--quiet)\b`)
 	// The hook's path goes into variables that have no way to quote it.
 	plainPath      = text.Pattern(`^[\w/.+@-]+$`)
 	setsPythonPath = text.Pattern(`((?:^|[\s;&(])PYTHONPATH=["']?)([\w./]|\$\{?PWD|\$\(pwd)`)
@@ -88,6 +90,9 @@ func (w *watch) addHooks(command *proc.Command) error {
 	command.Argv[last] = setsPythonPath().ReplaceAllString(command.Argv[last], "${1}"+python+":${2}")
 	if !strings.Contains(w.script, "-permission") { // Node would refuse to read the hook
 		prepend(command, "NODE_OPTIONS", "--require "+w.folder+"/node.cjs", " ")
+	}
+	if hidesPythonHook().MatchString(w.script) && !strings.Contains(lookUp(command.Env, "PYTEST_ADDOPTS"), "-r") {
+		prepend(command, "PYTEST_ADDOPTS", "-rfEsxXp", " ") // names the tests that pass; the hook takes it out if it is heard
 	}
 	prepend(command, "SPEC_OPTS", "--require "+w.folder+"/rspec.rb", " ")
 	if lookUp(command.Env, "PERL_TEST_HARNESS_DUMP_TAP") == "" && strings.Contains(w.script, "prove") {

@@ -77,6 +77,12 @@ func (m *Model) summariseJudges(s *layout.Sheet, round *state.Round) {
 	t := m.theme
 	if m.panes[right].Empty() { // else it would push the checker's words out of view; the details have it
 		m.listChecks(s, round)
+	} else {
+		for _, check := range round.Checks {
+			if lines := check.Tests.Lines(2); len(lines) > 1 {
+				s.Add(t.Text, t.Mark(check.Passed)+" ", strings.Join(lines[1:], "; "))
+			}
+		}
 	}
 	if proof := round.RedFirst; proof != nil {
 		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)

@@ -162,6 +162,8 @@ def run_hidden_sitecustomize():
 
 
 if sys.version_info >= (3, 6):
+    if os.environ.get("PYTEST_ADDOPTS", "").startswith("-rfEsxXp"):
+        os.environ["PYTEST_ADDOPTS"] = os.environ["PYTEST_ADDOPTS"][len("-rfEsxXp "):]
     if os.environ.get(INSIDE) != FOLDER:
         sys.meta_path.insert(0, Finder)
     run_hidden_sitecustomize()
