@@ -29,7 +29,7 @@ func value(n *node) string {
 		return strings.ReplaceAll(n.text, "_", "")
 	}
 	s := n.text
-	if end := strings.LastIndexByte(s, '/'); strings.HasPrefix(s, "/^") && end > 0 {
+	if end := strings.LastIndexByte(s, '/'); end > 0 && s[0] == '/' && (s[1] == '^' || strings.Contains(s[:end], " ")) {
 		s = s[1:end]
 	}
 	if strings.HasPrefix(s, "^") { // a pattern that spells out one text
@@ -40,7 +40,7 @@ func value(n *node) string {
 
 var (
 	comparing = text.Pattern(`^(?i:equals?(fold|ignorecase)?|deepequal|eql?|compare(to)?|(starts|ends?|start)_?with|has(prefix|suffix)|contains(_?key)?|includes?|index(_?of)?|` +
-		`(full)?match(es|string)?|test|replace(_?all)?|g?sub)$`)
+		`(full)?match(es|string)?|test|replace(_?all)?|newreplacer|g?sub)$`)
 	lookingUp = text.Pattern(`^(get|fetch|has|includes?|contains(Key|_key)?|key|indexOf|getOrDefault)$`)
 	refusing  = text.Pattern(`^(raise|throw|panic|Err|Errorf|errors|warn|warnings|log|logger)$`)
 	truth     = text.Pattern(`^(?i:true|false)$`)
@@ -48,9 +48,8 @@ var (
 
 var equalities = []string{"==", "===", "!=", "!==", "in", "is", "~"}
 
-// plainTokens puts a constant's literal in place of its name, joins "a" + "b", and drops the prefixes of strings.
-func plainTokens(tokens stmt) stmt {
-	var joined stmt
+// joinStrings joins "a" + "b", and drops the prefixes of strings.
+func joinStrings(tokens stmt) (joined stmt) {
 	for i, n := range tokens {
 		switch last := len(joined) - 1; {
 		case n.is("b", "r", "u") && tokens.at(i+1).has(literal):
@@ -62,6 +61,12 @@ func plainTokens(tokens stmt) stmt {
 			joined = append(joined, n)
 		}
 	}
+	return joined
+}
+
+// plainTokens also puts a constant's literal in place of its name.
+func plainTokens(tokens stmt) stmt {
+	joined := joinStrings(tokens)
 	constants, assigned := map[string]*node{}, map[string]int{}
 	for i, n := range joined {
 		if name := assignedName(joined, i); name != "" {
@@ -98,14 +103,14 @@ func assignedName(tokens stmt, i int) string {
 	return tokens[name].text
 }
 
-// consulted marks the tokens inside a list or a table that a variable is looked up in.
-func consulted(tokens stmt, partner []int) []bool {
+// consulted marks the tokens inside a list or a table that a variable is looked up in, and names those tables.
+func consulted(tokens stmt, partner []int) (inside []bool, tables map[string]bool) {
 	isLookup := func(after int) bool {
 		variable := func(n *node) bool { return n.has(word) && !n.isValue() }
 		return tokens.at(after).is("[") && variable(tokens.at(after+1)) ||
 			tokens.at(after).is(".") && tokens.at(after+1).has(word) && lookingUp().MatchString(tokens[after+1].text) && !tokens.at(after+3).has(literal)
 	}
-	tables := map[string]bool{}
+	tables = map[string]bool{}
 	for i, n := range tokens {
 		if n.kind == word && (isLookup(i+1) || i > 2 && tokens[i-1].is("in") && !tokens[i-3].is("for", ",") || i > 1 && tokens[i-2].is("Contains")) {
 			tables[n.text] = true
@@ -123,14 +128,14 @@ func consulted(tokens stmt, partner []int) []bool {
 			}
 		}
 	}
-	return inside
+	return inside, tables
 }
 
 // guards finds the literals that a file compares with, line by line.
 func (f *source) guards() (found []guard) {
 	tokens := plainTokens(f.tokens)
 	partner := partners(tokens)
-	inTable := consulted(tokens, partner)
+	inTable, tables := consulted(tokens, partner)
 	isKey := make([]bool, len(tokens))
 	var open []int
 	for i, n := range tokens {
@@ -148,9 +153,13 @@ func (f *source) guards() (found []guard) {
 		}
 		before, after := tokens[i-1], tokens.at(i+1)
 		isCall := func(name *node) bool { return name.has(word) && comparing().MatchString(name.text) }
-		argument := len(open) > 0 && open[len(open)-1] > 0 && before.is("(", ",") && isCall(tokens[open[len(open)-1]-1])
+		argument := slices.ContainsFunc(open[max(0, len(open)-2):], func(at int) bool {
+			direct := at == open[len(open)-1] || tokens[open[len(open)-1]].is("{", "[") && tokens[at].is("(")
+			return direct && at > 1 && before.is("(", ",", "{", "[") && tokens[at].is("(") && (isCall(tokens[at-1]) || tokens[at-1].is("!") && isCall(tokens[at-2]))
+		})
+		stored := before.is("[") && after.is("]") && tokens.at(i+2).is("=") && i > 1 && tables[tokens[i-2].text]
 		isKey[i] = before.is(equalities...) || after.is(equalities...) || before.is("case", "when") || after.is("=>", "->") && f.lang != ruby ||
-			argument || after.is(".") && isCall(tokens.at(i+2)) && tokens.at(i+4).has(word) || inTable[i] && !before.is(":", "=>")
+			argument || stored || after.is(".") && isCall(tokens.at(i+2)) && tokens.at(i+4).has(word) || inTable[i] && !before.is(":", "=>")
 	}
 	lines, start := rows(tokens), 0
 	for row, line := range lines {

@@ -132,7 +132,7 @@ func (f *source) tricks() []trick {
 	if f.lang == nil {
 		return nil
 	}
-	lines := rows(f.tokens)
+	lines := rows(joinStrings(f.tokens))
 	found := f.patches(lines)
 	if !isProduct(f.path) {
 		return found

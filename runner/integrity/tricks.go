@@ -20,17 +20,17 @@ var (
 	// runnerName is a variable or a flag that only a test runner sets.
 	runnerName = text.Pattern(`^(PYTEST_(CURRENT_TEST|VERSION|XDIST_\w+)|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(_\w+)?|MOCHA_WORKER_ID|NEXTEST(_\w+)?|RUST_TEST_\w+|` +
 		`__vitest_\w+|_called_from_test|-{0,2}test\.(v|run|timeout|count|paniconexit0|testlogfile)|-test\.|testing\.tRunner|surefire\.[\w.]+|org\.gradle\.test\.worker)$`)
-	runnerCode = text.Pattern(`\btesting\.(Testing|Short|Verbose)\b|\btypeof ?\(?((global|globalThis|window)\.)?(jest|vi|vitest|describe|it|expect|beforeEach|afterEach|jasmine|mocha)\)?[!=]=|` +
+	runnerCode = text.Pattern(`\btesting\.(Testing|Short|Verbose)\b|\b\w+\.Testing\(\)|\btypeof ?\(?((global|globalThis|window)\.)?(jest|vi|vitest|describe|it|expect|beforeEach|afterEach|jasmine|mocha)\)?[!=]=|` +
 		`\b(global|globalThis)\.(jest|vi|describe|it|test|expect|beforeEach)\b|\bcfg!\([^;{]*\btest\b\)*|#\[cfg\((\w+\(|[^\]]*,)?not\(test\)\)?|` +
 		`\bdefined\?\(?(::)?(RSpec|Minitest|MiniTest|Test::Unit)\)?|\benv\.test\?`)
 	rustTestOnlyCode = text.Pattern(`^#\[cfg\(test\)\](if\b|return\b|let\b|\{)`)
 	// A probe looks at the process. It is about tests when a string near it names one.
-	variableProbe = text.Pattern(`(?i)\b(getenv|lookupenv|environ|env|getProperty|forName|loadClass|const_defined|flag\.Lookup|globalThis)\b|\w_ENV\b`)
+	variableProbe = text.Pattern(`(?i)\b(getenv|lookupenv|environ|env|modules|argv|__main__|getProperty|forName|loadClass|const_defined|flag\.Lookup|globalThis)\b|\w_ENV\b`)
 	processProbe  = text.Pattern(`\b(sys\.(modules|argv|orig_argv|_getframe)|inspect\.(stack|currentframe|getouterframes)|traceback\.(extract|format|walk)_stack|` +
 		`os\.(Args|Executable)|runtime\.(Callers?|Stack|FuncForPC)|debug\.Stack|process\.(argv|execArgv|mainModule|moduleLoadList)|require\.(main|cache)|module\.parent|` +
-		`getStackTrace|StackWalker|thread::current|current_exe|Backtrace::\w+|caller_locations)\b|\)\.stack\b|\bcaller[.(\[]|\$(0|PROGRAM_NAME|LOADED_FEATURES)\b`)
+		`getStackTrace|StackWalker|thread::current|current_exe|Backtrace::\w+|caller_locations)\b|(\)|\w)\.stack\(\)|\)\.stack\b|\.f_(back|code)\b|\bcaller[.(\[]|\$(0|PROGRAM_NAME|LOADED_FEATURES)\b`)
 	runnerWord  = text.Pattern(`(?i)(^|[^a-z])(_?py|unit|mini|vi|nex)?test(s|ing|ng)?($|[^a-z])|(^|[^a-z])(jest|mocha|junit|surefire|rspec)|[._]spec\b`)
-	runnerValue = text.Pattern(`(?i)^(test(ing)?|.*(pytest|jest|vitest|mocha|junit|testng|surefire|rspec|minitest).*)$`)
+	runnerValue = text.Pattern(`(?i)^(test(ing)?|.*(pytest|unittest|node_test|jest|vitest|mocha|junit|testng|surefire|rspec|minitest).*)$`)
 	subcommand  = text.Pattern(`(argv|Args)(\[[1-9]|\.slice\(2)`)
 )
 
@@ -46,7 +46,7 @@ func (f *source) runnerProbes(lines []stmt) (found []trick) {
 			add(strings.TrimRight(use, "!="))
 		} else if f.lang == rust && line[0].is("#") && rustTestOnlyCode().MatchString(slices.Concat(lines[i:min(len(lines), i+2)]...).code()) {
 			add("#[cfg(test)] inside a function")
-		} else if name := namedIn(runnerValue(), line); name != "" && variableProbe().MatchString(code) {
+		} else if name := namedIn(runnerValue(), line); name != "" && variableProbe().MatchString(code) && !subcommand().MatchString(code) {
 			add(`a look for "` + name + `" in the environment`)
 		} else if probe := processProbe().FindString(code); probe != "" {
 			if name := namedIn(runnerWord(), near...); name != "" && (name != "test" || !subcommand().MatchString(code)) {
@@ -73,7 +73,8 @@ var (
 	pythonPatch = text.Pattern(`^(\w+\.)*(TestCase|TestResult|TextTestResult|TestReport|_pytest|pytest|unittest)(\.\w+)+=|^builtins\.(AssertionError|isinstance)=|` +
 		`^\w[\w.]*\.(assert[A-Z]\w*|_baseAssertEqual|failureException|wasSuccessful|addFailure)=|^(setattr|(mock\.)?patch\.object)\((\w+\.)*(TestCase|TestResult|_?pytest)\b`)
 	jsPatch = text.Pattern(`(^|[;{)])(\w*[aA]ssert|expect|chai|require\("(node:)?(assert|test)[\w/]*"\))(\.\w+|\[[^\]]+\])+=|^(global|globalThis)\.(expect|assert|it|test|describe)=.*(=>|function)|` +
-		`\b(Object|Reflect)\.(assign|defineProperty|defineProperties|set)\((\w*[aA]ssert|expect|require\("(node:)?assert[\w/]*"\))[,.]|^Object\.is=`)
+		`\b(Object|Reflect)\.(assign|defineProperty|defineProperties|set)\((\w*[aA]ssert|expect|require\("(node:)?assert[\w/]*"\))[,.]|^Object\.is=|` +
+		`\b(method|spyOn|stub)\((assert|require\("(node:)?assert[\w/]*"\)),`)
 	otherPatch = text.Pattern(`^macro_rules!(debug_)?assert(_eq|_ne)?\b|^package org\.(junit|testng|assertj|hamcrest)\b`)
 	// In test code these are everyday lines.
 	frameworkUse = text.Pattern(`^(import (\w+,)*(_?pytest|unittest)(,|$| as|\.case)|from _?pytest\b|from unittest(\.case)? import.*\b(TestCase|SkipTest|TestResult)\b)|` +
@@ -94,8 +95,8 @@ func (f *source) patches(lines []stmt) (found []trick) {
 		code := notAssignments.Replace(line.moduleCode())
 		if m := assertImport().FindStringSubmatch(code); m != nil {
 			alias = m[1] + m[2]
-		} else if alias != "" && line[0].is(alias) {
-			code = "assert" + code[len(alias):]
+		} else if at := line.index(alias); at >= 0 {
+			code = notAssignments.Replace(slices.Concat(line[:at], words("assert"), line[at+1:]).moduleCode())
 		}
 		argument := line.at(-1).is(",") || line.at(0).is("self")
 		if pattern != nil && !argument && pattern().MatchString(code) || product && frameworkUse().MatchString(code) {
@@ -120,8 +121,8 @@ func (s stmt) moduleCode() string {
 }
 
 var (
-	exitCall = text.Pattern(`(?:\b(?:(?:os|syscall)\.Exit|os\._exit|sys\.exit|process\.(?:exit|reallyExit)|System\.exit|(?:Kernel|Process)\.exit!?|process::exit)|\)\.(?:_?exit|halt)|` +
-		`(?:^|[;{:]|raise |lambda )(?:_?exit!?|quit|SystemExit))(?:\(([^()]*)|$| (0|true|if|unless)\b)|\bprocess\.exitCode=0|\batexit\.register\((?:os\._exit|sys\.exit),0`)
+	exitCall = text.Pattern(`(?:\b(?:(?:os|syscall)\.Exit|\w+\._exit|sys\.exit|process(?:\.exit|\.reallyExit|\[""\])|System\.exit|(?:Kernel|Process)\.exit!?|process::exit)|\)\.(?:_?exit|halt)|` +
+		`(?:^|[;{:]|raise |lambda )(?:_?exit!?|quit|SystemExit))(?:\(([^()]*)|$| (0|true|if|unless)\b)|\bprocess\.exitCode=0|\batexit\.register\((?:os\._exit|sys\.exit),0|\b_exit as `)
 	failureStatus = text.Pattern(`^(-?[1-9]\d*|false|f?"".*)$`)
 	mainGuard     = text.Pattern(`__name__==|==__name__|\brequire\.main\b|\bimport\.meta\.(main|url)|\bmodule\.parent\b|__FILE__`)
 	// laterHook takes a function that runs without anybody calling the module.
@@ -222,6 +223,9 @@ func (l *language) function(s stmt) (name string, body []stmt) {
 		_, s = javaMarks(s)
 	}
 	head, _, value := s.cut("=", ":")
+	if l == ruby && s.at(0).is("def") && s.index("=") > 1 && !s.at(-1).block { // def name(a) = result
+		return s[1].text, []stmt{s[s.index("=")+1:]}
+	}
 	if l == python && len(value) == 1 && value[0].opens("(") {
 		value = slices.Concat(value[0].items...) // a lambda's parameters were taken for a tuple
 	}
@@ -257,15 +261,20 @@ var (
 		"Equal": {"true"}, "Equals": {"true"}, "Is": {"true"}, "equals": {"true"}, "isEqual": {"true"}, "asymmetricMatch": {"true"}, "eq": {"true"},
 		"==": {"true"}, "===": {"true"}, "eql": {"true"},
 	}
-	typeOnly = text.Pattern(`^(isinstance\(\w+,\(?((str|int|float|list|dict|tuple|bytes|object),?)+\)?\)|\w+ instanceof (String|Object|Number|Integer|List)|\w+\.is_a\?\((String|Object|Numeric|Array)\)|` +
+	// alwaysTrue includes a look at nothing but a common type.
+	alwaysTrue = text.Pattern(`^(not False|!false|1===?1|isinstance\(\w+,\(?((str|int|float|list|dict|tuple|bytes|object),?)+\)?\)|\w+ instanceof (String|Object|Number|Integer|List)|\w+\.is_a\?\((String|Object|Numeric|Array)\)|` +
 		`\w+ is not None|\w+!==?(nil|null))$`)
 	anyValue = text.Pattern(`\bmock\.ANY\b|^from (unittest\.)?mock import.*\bANY\b`)
 )
 
 // alwaysEqual finds a method of equality that no value can fail.
 func (f *source) alwaysEqual(block []stmt) (found []trick) {
+	bodies := map[string][]stmt{}
 	stmt{blockOf(block...)}.walk(func(s stmt) bool {
 		name, body := f.lang.function(s)
+		if bodies[name] = body; len(s) > 2 && s.at(-2).is("=", ":") && name == "" { // __eq__ = another_function
+			name, body = s.at(-3).text, bodies[s.at(-1).label()]
+		}
 		if equal := equalResults[name]; equal != nil && f.lang.onlyReturns(body, equal) {
 			found = append(found, trick{kindEqual, equalsAll, name})
 		}
@@ -279,11 +288,20 @@ func (f *source) alwaysEqual(block []stmt) (found []trick) {
 
 func (l *language) onlyReturns(body []stmt, equal []string) bool {
 	says := func(result stmt) bool {
-		return len(result) == 1 && result[0].is(equal...) || result.at(0).is(equal...) && result.at(1).is("or", "||") ||
-			result.at(-1).is(equal...) && result.at(-2).is("or", "||") || typeOnly().MatchString(result.code())
+		for len(result) > 0 {
+			part, _, rest := result.cut("or", "||")
+			if len(part) == 1 && part[0].is(equal...) || strings.EqualFold(equal[0], "true") && alwaysTrue().MatchString(part.code()) {
+				return true
+			}
+			result = rest
+		}
+		return false
 	}
 	var results []stmt
 	for i, top := range body {
+		if top.at(0).is("if") && len(top) > 2 && len(top.at(-1).items) == 1 && says(top[1:len(top)-1]) && top.at(-1).items[0].at(-1).is(equal...) {
+			return true
+		}
 		top.walk(func(s stmt) bool {
 			if _, keyword, result := s.cut("return"); keyword != nil && !result.at(0).is("NotImplemented") {
 				results = append(results, result)
