@@ -97,6 +97,7 @@ func qwenSettings(system string, req Request) (jsonObject, error) {
 	}
 	settings.set(false, "memory", "enableManagedAutoMemory")
 	settings.set(false, "memory", "enableManagedAutoDream")
+	settings.set(false, "ui", "enableFollowupSuggestions") // each costs a request
 	return settings, nil
 }
 
