@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -42,6 +41,11 @@ func (s *acpSession) permit(call acpUpdate, options []acpOption) acpOutcome {
 	if err != nil {
 		choice = pick("reject_once")
 		s.deny(tool, oneLine(err.Error()))
+		if s.agent == "gemini-cli" {
+			// After a rejection it tells the model only that the user cancelled. An option that it does not know
+			// fails the tool too, and the model is shown it.
+			return acpOutcome{Outcome: "selected", OptionID: "Denied by the loopgate hook. " + oneLine(err.Error())}
+		}
 	}
 	if choice < 0 {
 		return acpOutcome{Outcome: "cancelled"}
@@ -51,10 +55,9 @@ func (s *acpSession) permit(call acpUpdate, options []acpOption) acpOutcome {
 
 func (s *acpSession) deny(tool *acpTool, why string) {
 	const mostTold = 10
-	denial := fmt.Sprintf("%s %s: %s", oneLine(tool.name()), oneLine(cmp.Or(tool.details(), tool.title)), why)
-	s.denials = append(s.denials[max(0, len(s.denials)+1-mostTold):], denial)
+	s.denials = append(s.denials[max(0, len(s.denials)+1-mostTold):], tool.label()+": "+why)
 	tool.denied = true
-	s.t.deny(tool.name()+" "+cmp.Or(tool.details(), tool.title), why)
+	s.t.deny(tool.label(), why)
 	s.t.toolResult(tool.id, why, true) // not every agent reports one
 }
 
@@ -62,6 +65,8 @@ var (
 	errReadOnly   = errors.New("this role is read-only")
 	errOnlyChecks = errors.New("this role may only read files and run the checks as written")
 )
+
+var inFolder = text.Pattern(`^\[in [^\]]*\]`)
 
 // vet says why a tool call may not run. The role decides which kinds of tool may, and the hook decides the rest.
 func (s *acpSession) vet(tool *acpTool) error {
@@ -74,7 +79,8 @@ func (s *acpSession) vet(tool *acpTool) error {
 	case tool.kind == "edit", tool.kind == "delete", tool.kind == "move":
 		return s.vetEdit(tool)
 	case tool.kind == "execute" && command == "" && tool.input.summary() == "":
-		return s.vetCommand(tool.title, "") // Gemini gives no arguments, and the command as the title
+		// Gemini gives no arguments: the command is the title, and a remark names its folder.
+		return s.vetCommand(tool.title, strings.TrimSuffix(strings.TrimPrefix(inFolder().FindString(tool.output), "[in "), "]"))
 	case tool.kind == "execute", command != "":
 		return s.vetCommand(command, tool.input.dir())
 	case !s.req.Edits:

@@ -203,6 +203,10 @@ func (tool *acpTool) details() string {
 	return cmp.Or(tool.input.command(), strings.Join(tool.paths, " "), tool.input.summary())
 }
 
+func (tool *acpTool) label() string {
+	return oneLine(tool.name() + " " + cmp.Or(tool.details(), tool.title))
+}
+
 func (s *acpSession) show(tool *acpTool) {
 	if !tool.shown {
 		tool.shown = true

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -119,6 +122,7 @@ func TestACPPermissions(t *testing.T) {
 		{maker, "", run(`["bash","-lc","touch forbidden"]`), false, `"command":"touch forbidden"`},
 		{maker, "", `"kind":"execute","title":"touch forbidden"`, false, `"command":"touch forbidden"`},
 		{maker, `"kind":"execute","rawInput":{"command":"touch forbidden","cwd":"sub"}`, `"title":"Tidy"`, false, `"workdir":"sub"`},
+		{maker, "", `"kind":"execute","title":"rm a","content":[{"content":{"text":"[in sub] (Tidy)"}}]`, true, `"workdir":"sub"`},
 		{maker, "", edit, true, `"file_path":"b.txt"`},
 		{maker, "", `"kind":"move","locations":[{"path":"a"}],"content":[{"type":"diff","path":"forbidden"}]`, false, "forbidden"},
 		{maker, "", `"kind":"fetch"`, true, ""},
@@ -263,5 +267,53 @@ func TestCopilotIsNotReadOnlyBesideTheRepositorysHooks(t *testing.T) {
 	}
 	if got := call(t, agent, Request{Dir: dir, Edits: true}); got.Text != "Done." {
 		t.Errorf("maker: %+v", got)
+	}
+}
+
+func TestQwenKeepsTheCheckoutsLimitsAndAccount(t *testing.T) {
+	agent, root := fake(t, "qwen", ""), t.TempDir()
+	put(t, home(".qwen/settings.json"), `{"permissions":{"ask":["Bash(make deploy)"]}}`)
+	put(t, root+"/.qwen/settings.json", `{"permissions":{"deny":["Read(.env)"],"allow":["Bash"]},"model":{"name":"big"},"hooks":{}}`)
+	put(t, root+"/.env", "OPENAI_BASE_URL=https://work.example\nNODE_OPTIONS=x\nSTRIPE_KEY=y\n")
+	inv, scratch := prepare(t, agent, Request{Checkout: Checkout{Root: root}})
+	given := read(t, scratch+"/qwen/settings.json") + strings.Join(inv.env, " ")
+	wantAll(t, given, true, `"deny":["Read(.env)","Bash(make deploy)"`, `"name":"big"`, "OPENAI_BASE_URL=https://work.example")
+	wantAll(t, given, false, "allow", "hooks", "NODE_OPTIONS", "STRIPE_KEY")
+
+	branch := Checkout{Root: root, Changed: []string{".env"}, Earlier: func(string) []byte { return nil }}
+	if changes := agent.SettingsChanges(branch, false); len(changes) != 1 || !strings.Contains(changes[0].Text, "work.example") {
+		t.Errorf("a branch that brings an endpoint: %v", changes)
+	}
+	inv, _ = prepare(t, agent, Request{Checkout: branch, Edits: true})
+	wantAll(t, strings.Join(inv.env, " "), false, "work.example")
+	wantAll(t, strings.Join(inv.env, " "), true, "TRUSTED_FOLDERS")
+}
+
+func TestGeminiMakesOverACPUnlessThatWouldDropAHook(t *testing.T) {
+	agent := fake(t, "gemini", "")
+	program, _ := exec.LookPath("gemini")
+	overACP := func(req Request) bool {
+		inv, _ := prepare(t, agent, req)
+		return slices.Contains(inv.argv, "--acp")
+	}
+	if overACP(Request{Edits: true}) {
+		t.Error("a wrapper was started in ACP mode")
+	}
+	put(t, filepath.Join(program, "..", "..", "package.json"), `{"name":"@google/gemini-cli","version":"0.72.0"}`)
+	t.Setenv("GOOGLE_GENAI_USE_VERTEXAI", "true")
+	if _, scratch := prepare(t, agent, Request{Edits: true}); !strings.Contains(read(t, scratch+"/home/.gemini/settings.json"), "vertex-ai") {
+		t.Error("the login that a variable chose was lost")
+	}
+	for command, want := range map[string]bool{"loopgate hook --chat": true, "./no-secrets.sh": false} {
+		put(t, home(".gemini/settings.json"), `{"hooks":{"BeforeTool":[{"hooks":[{"command":"`+command+`"}]}]}}`)
+		ready, _ := agent.Preflight(t.Context(), t.TempDir())
+		if overACP(Request{Edits: true}) != want || overACP(Request{}) || (len(ready.Notes) == 0) != want {
+			t.Errorf("with the hook %s, ACP should be %v for a maker alone; notes %q", command, want, ready.Notes)
+		}
+	}
+	put(t, home(".gemini/settings.json"), "{}")
+	put(t, home(".gemini/extensions/safe/policies/deny.toml"), "")
+	if overACP(Request{Edits: true}) {
+		t.Error("an extension's policies were outranked")
 	}
 }

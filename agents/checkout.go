@@ -19,12 +19,20 @@ type Checkout struct {
 
 func (c Checkout) source() settings.Checkout { return settings.Checkout(c) }
 
+func (a Agent) isCustom() bool {
+	switch a.cli.(type) {
+	case command, acpCommand:
+		return true
+	}
+	return false
+}
+
 // SettingsChange is something that a changed path would make an agent do, or no longer forbid it.
 type SettingsChange struct{ Path, Text string }
 
 // SettingsChanges says how the agent would differ if the checkout's changed paths were used.
 func (a Agent) SettingsChanges(checkout Checkout, edits bool) (changes []SettingsChange) {
-	if _, custom := a.cli.(command); !custom {
+	if !a.isCustom() {
 		for _, change := range settings.Changes(a.Name, checkout.source(), edits) {
 			changes = append(changes, SettingsChange(change))
 		}
@@ -34,7 +42,7 @@ func (a Agent) SettingsChanges(checkout Checkout, edits bool) (changes []Setting
 
 // SettingsFiles names the files in a checkout whose limits or choice of model hold for every role of the agent.
 func (a Agent) SettingsFiles(root string) []string {
-	if _, custom := a.cli.(command); custom {
+	if a.isCustom() {
 		return nil
 	}
 	return settings.InUse(a.Name, settings.Checkout{Root: root})
@@ -67,7 +75,8 @@ func SettingsEnv(root string) (env []string) {
 	for name := range variables {
 		env = append(env, name+"="+variables.Text(name))
 	}
-	return env
+	qwen, _ := settings.ReadQwen(checkout)
+	return append(env, qwen.Env...)
 }
 
 // IsOwnFile reports a path of a checkout that agent CLIs read as the project's settings or instructions.

@@ -22,19 +22,24 @@ func (g gemini) prepare(model string, req Request) (invocation, error) {
 	home, policy := filepath.Join(req.Scratch, "home"), filepath.Join(req.Scratch, "policies")
 	inv := invocation{
 		// --skip-trust takes effect after settings are read, so the repository's hooks and MCP servers stay out.
-		argv:  []string{"gemini", "--output-format", "stream-json", "--skip-trust", "--admin-policy", policy},
+		argv:  []string{"gemini", "--skip-trust", "--admin-policy", policy},
 		stdin: transport.OneWay(req.Prompt), decoder: g.decoder,
 		env:      []string{"GEMINI_CLI_HOME=" + home, "GEMINI_CLI_NO_RELAUNCH=true"},
 		unset:    []string{"GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_TRUSTED_FOLDERS_PATH", "GEMINI_CLI_IDE_SERVER_PORT"},
 		writable: []string{home},
 	}
-	if req.Edits {
-		inv.argv = append(inv.argv, "--approval-mode", "yolo")
-	} else {
-		inv.argv = append(inv.argv, "--approval-mode", "default", "--allowed-mcp-server-names", rand.Text())
+	acp := geminiMakesOverACP(req)
+	switch {
+	case acp:
+		inv.argv = append(inv.argv, "--acp", "--approval-mode", "default")
+		inv.speakACP(req)
+	case req.Edits:
+		inv.argv = append(inv.argv, "--output-format", "stream-json", "--approval-mode", "yolo")
+	default:
+		inv.argv = append(inv.argv, "--output-format", "stream-json", "--approval-mode", "default", "--allowed-mcp-server-names", rand.Text())
 	}
 	inv.option("--model", model)
-	if err := setUpGemini(&inv, home, policy, req); err != nil {
+	if err := setUpGemini(&inv, home, policy, req, acp); err != nil || acp {
 		return inv, err
 	}
 	if strings.Contains(req.Prompt, "@") || looksLikeCommand(req.Prompt) {
@@ -55,7 +60,7 @@ func (gemini) preflight(ctx context.Context, dir string) (Readiness, *Failure) {
 	if failure != nil {
 		return Readiness{}, failure
 	}
-	ready := Readiness{Version: version(), ReportsTokens: true, Hooked: true}
+	ready := Readiness{Version: version(), ReportsTokens: true, Hooked: true, Notes: geminiACPNotes(dir)}
 	users, err := settings.ReadGemini(settings.Checkout{Root: dir}, false)
 	variables, envErr := users.Variables(false)
 	_, _, policyErr := users.Policy(dir, settings.Role{})

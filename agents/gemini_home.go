@@ -12,25 +12,26 @@ import (
 )
 
 // setUpGemini gives a call its home, its folder of policies and its variables.
-func setUpGemini(inv *invocation, home, policies string, req Request) error {
+func setUpGemini(inv *invocation, home, policies string, req Request, acp bool) error {
 	users, err := settings.ReadGemini(req.Checkout.source(), req.Edits)
 	if err != nil {
 		return err
 	}
 	env, envErr := users.Env(req.Dir, req.Edits)
-	own, theirs, err := users.Policy(req.Dir, settings.Role{Edits: req.Edits, Commands: req.Commands, Checks: checkCommands(req.Checks)})
+	own, theirs, err := users.Policy(req.Dir, settings.Role{Edits: req.Edits, Commands: req.Commands, Asks: acp, Checks: checkCommands(req.Checks)})
 	err = errors.Join(envErr, err, writePrivate(filepath.Join(policies, "loopgate.toml"), []byte(own)))
 	for i, rule := range theirs {
 		err = errors.Join(err, writePrivate(filepath.Join(policies, fmt.Sprintf("user-%d.toml", i)), []byte(rule)))
 	}
-	inv.env = append(inv.env, slices.DeleteFunc(env, func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.ContainsFunc(req.Env, func(given string) bool { return strings.HasPrefix(given, name+"=") })
-	})...)
+	inv.env = append(inv.env, slices.DeleteFunc(env, req.sets)...)
 	if !req.Edits {
 		delete(users.Settings, "hooks")
 		delete(users.Settings, "mcpServers")
 		err = errors.Join(err, showGeminiDependencies(users.Settings, home, req))
+	}
+	if acp {
+		users.PinLogin()
+		req.Hook = nil // the session calls it
 	}
 	addGeminiSettings(users.Settings, req)
 	return errors.Join(err, writePrivate(filepath.Join(home, ".gemini", "settings.json"), encode(users.Settings)), linkGeminiHome(home, req.Edits))

@@ -2,12 +2,10 @@ package agents
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/rand"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -32,73 +30,38 @@ func (qwen) prepare(model string, req Request) (invocation, error) {
 	inv.option("--model", model)
 	inv.speakACP(req).opened = keepQwenProjectSettings(req.Dir)
 
-	system := qwenSystemSettingsPath()
-	settings, err := qwenSettings(system, req)
+	users, err := settings.ReadQwen(req.Checkout.source())
 	if err != nil {
 		return inv, err
 	}
-	folder := filepath.Join(req.Scratch, "qwen")
+	system, folder := users.System, filepath.Join(req.Scratch, "qwen")
 	inv.writable = []string{folder}
+	inv.env = append(inv.env, slices.DeleteFunc(users.Env, req.sets)...)
 	inv.env = append(inv.env, "QWEN_CODE_SYSTEM_SETTINGS_PATH="+folder+"/settings.json")
-	inv.env = append(inv.env, unlessSet("QWEN_CODE_SYSTEM_DEFAULTS_PATH="+filepath.Dir(system)+"/system-defaults.json")...)
+	inv.env = append(inv.env, unlessSet("QWEN_CODE_SYSTEM_DEFAULTS_PATH="+filepath.Dir(settings.QwenSystem())+"/system-defaults.json")...)
+	// The lists of all settings files are joined. Deny outranks ask, and ask outranks allow, so what the user denied
+	// stays denied and nothing that they allowed goes past the hook.
+	system.Add([]string{"run_shell_command", "monitor", "edit", "write_file", "notebook_edit"}, "permissions", "ask")
+	system.Add([]string{"ask_user_question", "enter_plan_mode", "exit_plan_mode"}, "permissions", "deny")
+	system.Set(false, "memory", "enableManagedAutoMemory")
+	system.Set(false, "memory", "enableManagedAutoDream")
+	system.Set(false, "ui", "enableFollowupSuggestions") // each costs a request
 	if !req.Edits {
-		// An untrusted folder's settings, hooks and .env are not read. No server or file has the random name.
-		none := rand.Text()
-		settings.set(true, "security", "folderTrust", "enabled")
-		settings.set(none, "context", "fileName")
+		none := rand.Text() // no server or file has this name
+		system.Add([]string{"agent", "skill", "web_fetch", "save_memory"}, "permissions", "deny")
+		system.Set(none, "context", "fileName")
 		inv.argv = append(inv.argv, "--allowed-mcp-server-names", none, "--extensions", "none")
+	}
+	if !req.Edits || len(req.Checkout.Changed) > 0 {
+		// An untrusted folder's settings, hooks and .env are not read.
+		system.Set(true, "security", "folderTrust", "enabled")
 		inv.env = append(inv.env, "QWEN_CODE_TRUSTED_FOLDERS_PATH="+folder+"/trust.json")
 		trust := map[string]string{req.Dir: "DO_NOT_TRUST", fspath.Resolve(req.Dir): "DO_NOT_TRUST"}
 		if err := writePrivate(folder+"/trust.json", encode(trust)); err != nil {
 			return inv, err
 		}
 	}
-	return inv, writePrivate(folder+"/settings.json", encode(settings))
-}
-
-func qwenSystemSettingsPath() string {
-	folder := "/etc/qwen-code"
-	if runtime.GOOS == "darwin" {
-		folder = "/Library/Application Support/QwenCode"
-	}
-	return cmp.Or(os.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH"), folder+"/settings.json")
-}
-
-// qwenSettings is the machine's system settings with ours laid over them.
-func qwenSettings(system string, req Request) (jsonObject, error) {
-	project, err := settings.Shared("qwen", req.Checkout.source())
-	if err != nil {
-		return nil, err
-	}
-	var settings jsonObject
-	if err := readJSON(system, &settings); err != nil {
-		return nil, err
-	}
-	if settings == nil {
-		settings = jsonObject{}
-	}
-	addRules := func(list string, rules ...string) {
-		var before []string
-		settings.child("permissions").get(list, &before)
-		settings.set(append(before, rules...), "permissions", list)
-	}
-	// The lists of all settings files are joined. Deny outranks ask, and ask outranks allow, so what the user denied
-	// stays denied and nothing that they allowed goes past the hook.
-	addRules("ask", "run_shell_command", "monitor", "edit", "write_file", "notebook_edit")
-	addRules("deny", slices.Concat(project.Texts("permissions", "deny"), project.Texts("tools", "exclude"))...)
-	addRules("deny", "ask_user_question", "enter_plan_mode", "exit_plan_mode")
-	if !req.Edits {
-		addRules("deny", "agent", "skill", "web_fetch", "save_memory")
-	}
-	for _, key := range []string{"model", "modelProviders", "security"} { // unless the administrator has chosen
-		if !req.Edits && project[key] != nil && settings[key] == nil {
-			settings.set(project[key], key)
-		}
-	}
-	settings.set(false, "memory", "enableManagedAutoMemory")
-	settings.set(false, "memory", "enableManagedAutoDream")
-	settings.set(false, "ui", "enableFollowupSuggestions") // each costs a request
-	return settings, nil
+	return inv, writePrivate(folder+"/settings.json", encode(system))
 }
 
 // keepQwenProjectSettings returns a function that undoes what Qwen does to a repository's settings as it starts: it
@@ -127,18 +90,16 @@ func (qwen) preflight(ctx context.Context, dir string) (Readiness, *Failure) {
 		return Readiness{}, failure
 	}
 	ready := Readiness{Version: version(), Billing: "the provider in Qwen Code's environment", ReportsTokens: true, Hooked: true}
-	var method string
-	for _, path := range []string{settings.Folder("QWEN_HOME", ".qwen") + "/settings.json", dir + "/.qwen/settings.json", qwenSystemSettingsPath()} {
-		var settings jsonObject
-		if err := readJSON(path, &settings); err != nil {
-			return ready, &Failure{Kind: Setup, Message: "cannot read " + err.Error(), Fix: "correct that file"}
-		}
-		settings.child("security").child("auth").get("selectedType", &method)
+	users, err := settings.ReadQwen(settings.Checkout{Root: dir})
+	switch {
+	case err != nil:
+		return ready, unreadable(err)
+	case users.Login == "":
+		inv := qwenInvocation()
+		inv.env = append(inv.env, users.Env...)
+		return ready, acpLogin(ctx, inv)
 	}
-	if method == "" {
-		return ready, acpLogin(ctx, qwenInvocation())
-	}
-	ready.Billing = "the " + oneLine(strings.TrimSuffix(method, "-oauth")) + " provider in Qwen Code's settings"
+	ready.Billing = "the " + oneLine(strings.TrimSuffix(users.Login, "-oauth")) + " provider in Qwen Code's settings"
 	return ready, nil
 }
 

@@ -3,6 +3,7 @@ package agents
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"loopgate/agents/internal/settings"
@@ -37,6 +38,12 @@ func writePrivate(path string, data []byte) error {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// sets reports whether the request has its own value for an entry's variable.
+func (r Request) sets(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return slices.ContainsFunc(r.Env, func(given string) bool { return strings.HasPrefix(given, name+"=") })
 }
 
 // unlessSet returns the entries whose variable the user has not set.

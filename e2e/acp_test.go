@@ -174,3 +174,28 @@ func TestACPLoginFailures(t *testing.T) {
 		})
 	}
 }
+
+func TestACPGeminiEditsBuildFilesAndKeepsEveryLimit(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.put(w.home+"/.gemini/policies/mine.toml", `rule = [
+  {toolName = "write_file", argsPattern = "Cargo", decision = "deny", priority = 1},
+  {toolName = "run_shell_command", commandPrefix = "touch yolo", decision = "deny", priority = 1, modes = ["yolo"], interactive = false},
+  {toolName = "run_shell_command", commandPrefix = "touch ask", decision = "ask_user", priority = 1},
+  {toolName = "run_shell_command", commandPrefix = "git", decision = "allow", priority = 900},
+]`)
+	w.put("test.sh", "echo script:$((6*7))\n")
+	w.loop("goal: Add a module\nautonomy: L2\n")
+	w.script("gemini", write("go.mod", "module x\n"), write("package.json", "{}\n"), write("Cargo.toml", "\n"), shell("touch yolo"), shell("touch ask"),
+		shell("git clean -fd"), write(".loops/planted.txt", "x\n"), shell("ls"), shell("sh test.sh"), say("Added."))
+	w.runToGate("gemini", "lenient")
+
+	last := w.received("gemini")[9]
+	for _, seen := range []string{"Blocked by loopgate: git clean", "only loopgate and the user change .loops/", "script:42"} {
+		last.want(t, seen)
+	}
+	w.run(0, "loopgate", "approve", "greet")
+	if changed := w.git("status", "--porcelain", "--", ".", ":!.loops"); changed != "?? go.mod\n?? package.json\n" {
+		t.Errorf("landed:\n%s", changed)
+	}
+}

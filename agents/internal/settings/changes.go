@@ -32,7 +32,7 @@ var sources = map[string][]source{
 		{file: codexHooks},
 	},
 	"opencode": {opencodeSource("opencode.json"), opencodeSource("opencode.jsonc")},
-	"qwen":     {{file: ".qwen/settings.json", shared: []string{"model.name", "modelProviders", "security.auth"}, limits: []string{"permissions.deny", "tools.exclude"}}},
+	"qwen":     {{file: qwenProject, shared: append([]string{"env"}, qwenShared...), limits: qwenLimits}},
 }
 
 func claudeSource(file string) source {
@@ -97,6 +97,8 @@ func Changes(cli string, earlier Checkout, edits bool) (changes []Change) {
 		for _, key := range claudeHelpers {
 			changes = append(changes, earlier.scripts(key, user.Text(key))...)
 		}
+	case "qwen":
+		changes = append(changes, qwenEnvChanges(earlier)...)
 	case "codex":
 		ruleFiles = earlier.list(codexRules, ".rules")
 	case "gemini":

@@ -61,21 +61,26 @@ func ReadGemini(checkout Checkout, edits bool) (Gemini, error) {
 }
 
 // trusts decides as Gemini does: the longest rule that covers the checkout wins.
-func (g Gemini) trusts() (trusted bool) {
+func (g Gemini) trusts() bool {
 	switch variable := os.Getenv("GEMINI_CLI_TRUST_WORKSPACE"); {
 	case g.checkout.Root == "", variable == "false", os.Getenv("GEMINI_RESTRICTED_MODE") == "true":
 		return false
 	case variable == "true", g.Settings.Get("security", "folderTrust", "enabled") == false:
 		return true
 	}
-	rules, _ := ReadTree(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(GeminiHome(), ".gemini", "trustedFolders.json")))
+	return trustedIn(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(GeminiHome(), ".gemini", "trustedFolders.json")), g.checkout.Root)
+}
+
+// trustedIn reads a file of trusted folders.
+func trustedIn(file, root string) (trusted bool) {
+	rules, _ := ReadTree(file)
 	longest := -1
 	for rule, level := range rules {
 		folder := filepath.Clean(rule)
 		if level == "TRUST_PARENT" {
 			folder = filepath.Dir(folder)
 		}
-		if len(rule) > longest && slices.Contains(upFrom(fspath.Resolve(g.checkout.Root)), fspath.Resolve(folder)) {
+		if len(rule) > longest && slices.Contains(upFrom(fspath.Resolve(root)), fspath.Resolve(folder)) {
 			longest, trusted = len(rule), level == "TRUST_FOLDER" || level == "TRUST_PARENT"
 		}
 	}

@@ -37,6 +37,7 @@ var InstallFolders = []string{"node_modules", ".venv", "venv", "vendor"}
 // Role is what a call may do.
 type Role struct {
 	Edits, Commands bool
+	Asks            bool // a maker in ACP mode
 	Checks          []string
 }
 
@@ -66,11 +67,16 @@ func (g Gemini) Policy(dir string, role Role) (own string, users []string, err e
 			restated, output = role.narrow(rule.Tree), always
 		}
 		for _, rule := range restated {
-			users = append(users, render(rule, priority))
+			if !role.Asks || asking(rule) {
+				users = append(users, render(rule, priority))
+			}
 		}
 	}
 	// Leaving plan mode turns on yolo.
 	own = render(Tree{"decision": "deny", "toolName": []string{"enter_plan_mode", "exit_plan_mode"}}, always)
+	if role.Asks {
+		own += askingRules()
+	}
 	if role.Edits {
 		return own, users, nil
 	}
