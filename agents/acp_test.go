@@ -290,7 +290,7 @@ func TestQwenKeepsTheCheckoutsLimitsAndAccount(t *testing.T) {
 }
 
 func TestGeminiMakesOverACPUnlessThatWouldDropAHook(t *testing.T) {
-	agent := fake(t, "gemini", "")
+	agent := fake(t, "gemini", `printf 'Please visit the following URL to authorize the application:\n\n'; cat >/dev/null`)
 	program, _ := exec.LookPath("gemini")
 	overACP := func(req Request) bool {
 		inv, _ := prepare(t, agent, req)
@@ -300,6 +300,9 @@ func TestGeminiMakesOverACPUnlessThatWouldDropAHook(t *testing.T) {
 		t.Error("a wrapper was started in ACP mode")
 	}
 	put(t, filepath.Join(program, "..", "..", "package.json"), `{"name":"@google/gemini-cli","version":"0.72.0"}`)
+	if got := call(t, agent, Request{Edits: true}); got.failure.Kind != Login {
+		t.Errorf("asked to sign in: %+v", got)
+	}
 	t.Setenv("GOOGLE_GENAI_USE_VERTEXAI", "true")
 	if _, scratch := prepare(t, agent, Request{Edits: true}); !strings.Contains(read(t, scratch+"/home/.gemini/settings.json"), "vertex-ai") {
 		t.Error("the login that a variable chose was lost")
@@ -315,5 +318,21 @@ func TestGeminiMakesOverACPUnlessThatWouldDropAHook(t *testing.T) {
 	put(t, home(".gemini/extensions/safe/policies/deny.toml"), "")
 	if overACP(Request{Edits: true}) {
 		t.Error("an extension's policies were outranked")
+	}
+}
+
+func TestACPPreflightFailsOnlyForALogin(t *testing.T) {
+	for _, name := range []string{"copilot", "qwen"} {
+		for lines, loggedOut := range map[string]bool{
+			acpHello + `{"id":2,"error":{"code":-32000,"message":"Authentication required"}}`: true,
+			acpHello + `{"id":2,"error":{"code":-32603,"message":"Internal error"}}`:          false,
+			acpOpening: false,
+		} {
+			_, err := fake(t, name, echo(lines)+`cat >"$HOME/sent"`).Preflight(t.Context(), t.TempDir())
+			if failure, _ := errors.AsType[*Failure](err); (failure != nil && failure.Kind == Login) != loggedOut || (err != nil) != loggedOut {
+				t.Errorf("%s: %v", name, err)
+			}
+			wantAll(t, read(t, home("sent")), false, "session/prompt")
+		}
 	}
 }

@@ -31,8 +31,7 @@ func (g gemini) prepare(model string, req Request) (invocation, error) {
 	acp := geminiMakesOverACP(req)
 	switch {
 	case acp:
-		inv.argv = append(inv.argv, "--acp", "--approval-mode", "default")
-		inv.speakACP(req)
+		startGeminiACP(&inv, req)
 	case req.Edits:
 		inv.argv = append(inv.argv, "--output-format", "stream-json", "--approval-mode", "yolo")
 	default:

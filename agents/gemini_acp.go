@@ -1,10 +1,12 @@
 package agents
 
 import (
+	"bytes"
 	"fmt"
 	"os/exec"
 
 	"loopgate/agents/internal/settings"
+	"loopgate/agents/internal/transport"
 )
 
 // Headless Gemini refuses to edit build files such as go.mod. Its ACP mode asks instead, so a maker runs in that mode,
@@ -36,4 +38,24 @@ func geminiACPNotes(dir string) []string {
 		return []string{"as a maker it stays headless to keep " + oneLine(what) + ", so its edit tools refuse build files such as go.mod"}
 	}
 	return nil
+}
+
+func startGeminiACP(inv *invocation, req Request) {
+	inv.argv, inv.env = append(inv.argv, "--acp", "--approval-mode", "default"), append(inv.env, "NO_BROWSER=true")
+	s := inv.speakACP(req)
+	inv.decoder = func(t *transcript) transport.Decoder { return geminiSignIn{s.start(t), s} }
+}
+
+// geminiSignIn ends a call in which Gemini asks a person to sign in. In this mode it waits for one instead of failing.
+type geminiSignIn struct {
+	transport.Decoder
+	s *acpSession
+}
+
+func (g geminiSignIn) Write(p []byte) (int, error) {
+	if g.s.prompts == 0 && bytes.Contains(p, []byte("URL to authorize the application")) {
+		g.s.t.fail(failf(Login, "not logged in"))
+		g.s.stdin.Close()
+	}
+	return g.Decoder.Write(p)
 }

@@ -31,7 +31,8 @@ func setUpGemini(inv *invocation, home, policies string, req Request, acp bool) 
 	}
 	if acp {
 		users.PinLogin()
-		req.Hook = nil // the session calls it
+		users.Settings.Set(false, "tools", "shell", "enableInteractiveShell") // or a command could wait at a terminal
+		req.Hook = nil                                                        // the session calls it
 	}
 	addGeminiSettings(users.Settings, req)
 	return errors.Join(err, writePrivate(filepath.Join(home, ".gemini", "settings.json"), encode(users.Settings)), linkGeminiHome(home, req.Edits))
