@@ -45,8 +45,7 @@ func (qwen) prepare(model string, req Request) (invocation, error) {
 	system.Add([]string{"ask_user_question", "enter_plan_mode", "exit_plan_mode"}, "permissions", "deny")
 	system.Set(false, "memory", "enableManagedAutoMemory")
 	system.Set(false, "memory", "enableManagedAutoDream")
-	system.Set(false, "ui", "enableFollowupSuggestions")          // each costs a request
-	system.Set(false, "tools", "shell", "enableInteractiveShell") // or a command could wait at a terminal
+	system.Set(false, "ui", "enableFollowupSuggestions") // each costs a request
 	if !req.Edits {
 		none := rand.Text() // no server or file has this name
 		system.Add([]string{"agent", "skill", "web_fetch", "save_memory"}, "permissions", "deny")
