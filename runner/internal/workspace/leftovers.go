@@ -100,7 +100,7 @@ func (w *Workspace) removeLeftovers(ctx context.Context, thorough bool) error {
 	isSetup, isSpared := among(l.Setup.Made), among(l.Caches, l.FromMaker)
 	for _, name := range strays {
 		switch {
-		case isSetup(name) && !(thorough && w.cachedSinceSetup(name)), isSpared(name), w.isCopy(name):
+		case isSetup(name) && (!thorough || !w.cachedSinceSetup(name)), isSpared(name), w.isCopy(name):
 		default:
 			err = errors.Join(err, w.discard(name))
 		}
