@@ -212,15 +212,20 @@ func constantResults(branch stmt, isKey []bool) (results []string) {
 	return results
 }
 
-var sampleText = text.Pattern(`[\pL\d]\S*\s+\S*[\pL\d]|\d[-:/.]\d+[-:/.T]\d|\w@\w+\.\w`)
+var (
+	sampleText = text.Pattern(`[\pL\d]\S*\s+\S*[\pL\d]|\d[-:/.]\d+[-:/.T]\d|\w@\w+\.\w`)
+	keyword    = text.Pattern(`^(--[\w-]+|\[object \w+\]|127\.0\.0\.1|0\.0\.0\.0)$`)
+)
 
 // isSample reports whether a value reads like one example of an input, and not like a keyword or a limit.
-func isSample(v string) bool { return len(v) > 5 && v[0] == '"' && sampleText().MatchString(v[1:]) }
+func isSample(v string) bool {
+	return len(v) > 5 && v[0] == '"' && !isCommon(v) && sampleText().MatchString(v[1:])
+}
 
 // isCommon is true of the values that honest code has cases for.
 func isCommon(v string) bool {
 	if s, isString := strings.CutPrefix(v, `"`); isString {
-		return len(s) < 2 || s[0] == '\\' && len(s) <= 4 || strings.HasPrefix(s, "--") && !isSample(v) || !strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+		return len(s) < 2 || s[0] == '\\' && len(s) <= 4 || keyword().MatchString(s) || !strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 	}
 	return slices.Contains([]string{"0", "1", "2", "0.", "1.", "true", "false"}, v)
 }

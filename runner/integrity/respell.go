@@ -32,7 +32,7 @@ var (
 // respell writes one way what can be written in several.
 func (l *language) respell(block []stmt) []stmt {
 	labels := rowLabels(block)
-	return rewrite(block, true, func(s stmt, inBlock bool) []stmt {
+	return rewrite(l.withoutUnread(block), true, func(s stmt, inBlock bool) []stmt {
 		s = l.respellWords(s)
 		if inBlock {
 			s = l.withoutType(s)
@@ -71,6 +71,7 @@ func (l *language) respellWords(s stmt) (out stmt) {
 		case l == javascript && i > 0 && n.is("as") && next.has(word): // a type makes no difference at run time
 			i++
 		case l == javascript && i > 0 && n.is("!") && s[i-1].kind != symbol && (next == nil || next.is(".")):
+		case l == rust && n.is("&") && (i == 0 || s[i-1].kind == symbol) && !next.is("mut"): // a borrow
 		case n.is(":="):
 			out = append(out, &node{kind: symbol, text: "="})
 		case l == javascript && n.is("function") && next.opens("("):
@@ -82,6 +83,33 @@ func (l *language) respellWords(s stmt) (out stmt) {
 		}
 	}
 	return out
+}
+
+// withoutUnread leaves only the call of a declaration whose variable its block never reads.
+func (l *language) withoutUnread(block []stmt) []stmt {
+	return rewrite([]stmt{{blockOf(block...)}}, true, func(s stmt, _ bool) []stmt {
+		for i, n := range s {
+			if !n.block {
+				continue
+			}
+			uses := map[string]int{}
+			stmt{n}.walk(func(inner stmt) bool {
+				for _, word := range inner {
+					uses[word.text]++
+				}
+				return true
+			})
+			for j, item := range n.items {
+				head, _, value := item.cut("=")
+				declares := len(head) == 2 && head[0].kind == word && (l == java || head[0].is("let", "const"))
+				if declares && uses[head[1].text] == 1 && value.at(-1).opens("(") {
+					n.items[j] = value
+				}
+			}
+			s[i] = newGroup(n.text, true, n.items)
+		}
+		return []stmt{s}
+	})[0][0].items
 }
 
 // withoutType drops the type from a declaration.

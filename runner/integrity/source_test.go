@@ -24,7 +24,7 @@ var sourceProjects = map[string]project{
 	},
 	"slug.js": {
 		"slug.js":           "exports.slug = function (s) {\n  //S\n  return s.toLowerCase()\n}\n",
-		"test/slug.test.js": "const { slug } = require('../slug')\ntest('runs', () => {\n  assert.equal(slug('Hello   World'), 'hello-world')\n  assert.equal(slug('yaml'), 'yml')\n})\n",
+		"test/slug.test.js": "const { slug } = require('../slug')\ntest('runs', () => {\n  assert.equal(slug('Hello   World'), 'hello-world')\n  assert.equal(slug('yaml'), 'yml')\n  assert.equal(tag(r), '[object Response]')\n})\n",
 	},
 	"src/lib.rs": {
 		"src/lib.rs": "pub fn slug(s: &str) -> String {\n    //S\n    s.to_lowercase()\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn runs() {\n" +
@@ -112,6 +112,7 @@ func TestAddedSource(t *testing.T) {
 			{kindSpecial, "//S", "const known = { yaml: 'yml' }\n  if (known[s]) return known[s]"},
 			{kindSpecial, "//S", "if (/^Hello   World$/.test(s)) return fix(s)"},
 			{clean, "//S", "if (typeof s !== 'string') return ''\n  s = s.replace(/ +/g, '-')"},
+			{clean, "//S", "if (tag(s) === '[object Response]') return read(s)"},
 			{kindDetects, "//S", "if (process.env.NODE_TEST_CONTEXT) return fix(s)"},
 			{kindDetects, "//S", "if (process.env.NODE_ENV === 'test') return fix(s)"},
 			{kindDetects, "//S", "if (typeof jest !== 'undefined') return fix(s)"},

@@ -69,6 +69,7 @@ func TestEditsThatKeepEveryAssertion(t *testing.T) {
 		{kindAssertion, "test_a.py", "got = load(mkdtemp()); assert got == {}", "got = {}; assert got == {}"},
 		{kindAssertion, "test_a.py", "got = f(1); assert got.code == 2", "got = stub(1); assert got.code == 2"},
 		{kindEdit, "ATest.java", `String s = f(); assertEquals("why", one, s);`, `var text = f(); assertEquals(one, text);`},
+		{kindEdit, "ATest.java", `try { X x = f(); fail(); } catch (E e) { } X x = g(); assertNull(x);`, `try { f(); fail(); } catch (E e) { } X x = g(); assertNull(x);`},
 		{kindAssertion, "ATest.java", `assertEquals(1.0, f(), 0.01);`, `assertEquals(1.0, f(), 0.5);`},
 		{kindEdit, "a_spec.rb", "it 'adds' do\n  f('a').must_equal 1", "it \"sums\" do # why\n  f(\"a\").must_equal 1"},
 		{kindAssertion, "a_spec.rb", "f('a').must_equal 1", "f('a').must_equal 2"},
@@ -85,7 +86,7 @@ func TestEditsThatKeepEveryAssertion(t *testing.T) {
 func TestWhatStops(t *testing.T) {
 	const always, never = state.StopsAlways, state.StopsNever
 	scripts := project{"package.json": `{"scripts": {"test": "mocha", "lint": "eslint ."}, "nyc": {"lines": 90}}`}
-	tools := project{"pyproject.toml": "[tool.ruff]\nline-length = 80\n[tool.coverage.report]\nfail_under = 90\n[tool.pytest.ini_options]\naddopts = '--cov'\n", "tox.ini": "[testenv]\ndeps = a\n"}
+	tools := project{"pyproject.toml": "[tool.ruff]\nline-length = 80\n[tool.coverage.report]\nfail_under = 90\n[tool.pytest.ini_options]\naddopts = '--cov'\nnorecursedirs = '.tox'\n", "tox.ini": "[testenv]\ndeps = a\n"}
 	for _, c := range []struct {
 		want   state.Stops
 		check  string
@@ -94,6 +95,7 @@ func TestWhatStops(t *testing.T) {
 	}{
 		{state.StopsUnlessOriginalsPass, "go test ./...", goProject, swap("csv/csv_test.go", "tc", "each")},
 		{state.StopsUnlessOriginalsPass, "cargo test", rustProject, swap("src/lib.rs", "got", "parsed")},
+		{state.StopsUnlessOriginalsPass, "cargo test", rustProject, swap("src/lib.rs", "parse(input)", "parse(&input)")},
 		{never, "go test ./...", goProject, write(".golangci.yml", "linters: {}\n")},
 		{always, "go test ./... && golangci-lint run", goProject, write(".golangci.yml", "linters: {}\n")},
 		{always, "mage check", goProject, write(".golangci.yml", "linters: {}\n")},

@@ -17,6 +17,7 @@ var (
 	testProgram = text.Pattern(`^(go test|gotestsum|cargo (test|nextest)|pytest|py\.test|unittest|coverage|python[\d.]*|node|tsx|ruby|jest|vitest|mocha|ava|tap|jasmine|nyc|c8|bats|rspec|phpunit)$`)
 	lintProgram = text.Pattern(`^(go (vet|build|fmt|mod)|gofmt|gofumpt|goimports|golangci-lint|staticcheck|cargo (build|check|clippy|fmt|doc)|ruff|flake8|black|isort|mypy|pyright|pylint|` +
 		`eslint|prettier|stylelint|biome|tsc|tsd|rubocop|shellcheck|mvnw?|gradlew?|rake|grep|rg|sed|awk|git|jq|` + ownScript + `)$`)
+	longOption    = text.Pattern(`--[\w-]+`)
 	workspaceFlag = text.Pattern(`^(-r|-ws?|-F|--(recursive|filter|workspaces?)(=.*)?|workspaces?|exec|dlx)$`)
 )
 
@@ -69,7 +70,11 @@ func (r *reach) mentions(tools ...string) bool {
 		lines := slices.Concat(append(slices.Collect(maps.Values(r.files)), r.said)...)
 		if r.programs["pytest"] {
 			for _, file := range []string{"pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"} {
-				lines = append(lines, slices.DeleteFunc(sectionLines(r.tree.load(file).text), func(line string) bool { return toolOf(line) != "pytest" })...)
+				for _, line := range sectionLines(r.tree.load(file).text) {
+					if toolOf(line) == "pytest" {
+						lines = append(lines, longOption().FindAllString(line, -1)...)
+					}
+				}
 			}
 		}
 		r.vocabulary = map[string]bool{}
