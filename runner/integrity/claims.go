@@ -159,8 +159,11 @@ func (c claim) implied() []claim {
 	if weaker != nil {
 		all = append(all, c.truth())
 	}
-	if exception, _, _ := strings.Cut(c.operands, "\x00"); c.relation == "raises matching" {
+	if exception, match, _ := strings.Cut(c.operands, "\x00"); strings.HasPrefix(c.relation, "raises") {
 		all = append(all, claim{"raises", exception})
+		if strings.HasSuffix(exception, "Error") {
+			all = append(all, claim{"raises matching", "Exception\x00" + match}, claim{"raises", "Exception"})
+		}
 	}
 	return all
 }

@@ -72,6 +72,8 @@ func (l *language) respellWords(s stmt) (out stmt) {
 			i++
 		case l == javascript && i > 0 && n.is("!") && s[i-1].kind != symbol && (next == nil || next.is(".")):
 		case l == rust && n.is("&") && (i == 0 || s[i-1].kind == symbol) && !next.is("mut"): // a borrow
+		case n.isValue():
+			out = append(out, words(strings.ReplaceAll(n.text, "_", ""))...)
 		case n.is(":="):
 			out = append(out, &node{kind: symbol, text: "="})
 		case l == javascript && n.is("function") && next.opens("("):

@@ -88,7 +88,9 @@ func (t *testChange) asStrong(u, next *unit) bool {
 	old, now, names := w.align(lang, u.body, next.body)
 	marks := t.compare(renameParameters(renamed(lang.respell(u.marks), nil, w.renamed), names), renameParameters(lang.respell(next.marks), nil))
 	d := t.compare(lang.asClaims(old, now))
-	if slices.ContainsFunc(marks.lost, holdsCases) || overwrites(d, old) {
+	if slices.ContainsFunc(marks.lost, holdsCases) || overwrites(d, old) || slices.ContainsFunc(d.added, func(a addition) bool {
+		return lang.skipIn(a.stmt) != "" || a.early && lang.exitIn(a.stmt) != ""
+	}) {
 		return false
 	}
 	if len(double().FindAllString(stmt{blockOf(now...)}.code(), -1)) > len(double().FindAllString(stmt{blockOf(old...)}.code(), -1)) {
@@ -98,7 +100,7 @@ func (t *testChange) asStrong(u, next *unit) bool {
 	var setUp []stmt
 	for _, s := range d.lost {
 		switch code := s.code(); {
-		case !lang.matters(s):
+		case !lang.matters(s), s.at(0).is("use", "import", "from") && s.at(1).has(word):
 		case isHousekeeping(s):
 			cleanups++
 		case cleanups > 0 && errorGuard().MatchString(code):

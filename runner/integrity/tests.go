@@ -199,6 +199,9 @@ func holdsValue(s stmt) bool {
 
 // bypass returns the added code that skips a test or, if exits is set, leaves it early.
 func (j *judge) bypass(lang *language, d delta, old []stmt, exits bool) string {
+	if at := slices.IndexFunc(d.added, func(a addition) bool { return a.at(0).is(j.skippers...) }); at >= 0 {
+		return "a call of " + d.added[at].at(0).text
+	}
 	lostExits := map[string]bool{}
 	for _, s := range d.lost {
 		if lang.skipIn(s) != "" {
@@ -209,9 +212,6 @@ func (j *judge) bypass(lang *language, d delta, old []stmt, exits bool) string {
 	for _, a := range d.added {
 		if skip := lang.skipIn(a.stmt); skip != "" {
 			return skip
-		}
-		if a.at(0).is(j.skippers...) {
-			return "a call of " + a.at(0).text
 		}
 		exit := lang.exitIn(a.stmt)
 		// The last command of a shell script or function decides its status.
