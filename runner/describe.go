@@ -2,8 +2,10 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"loopgate/internal/git"
 	"loopgate/internal/text"
@@ -34,14 +36,17 @@ func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Ma
 	}
 	input := s.integrityInput(ctx, changes, snapshot.Commit)
 	input.Hidden = slices.DeleteFunc(slices.Clone(snapshot.Hidden), func(path string) bool { return slices.Contains(s.run.Baseline.Skipped, path) })
-	if made.Flags, err = integrity.Flags(input); err != nil {
+	var touched integrity.Touched
+	if made.Flags, err = integrity.Flags(input); err == nil {
+		touched, err = s.touchedTests(ctx, changes, snapshot.Commit)
+	}
+	cutShort := errors.Is(err, errCutShort)
+	if cutShort {
+		made.Flags = append(made.Flags, state.Flag{Kind: "interrupted", Text: "the run was interrupted while this change was being compared with the tests, so flags may be missing"})
+	} else if err != nil {
 		return made, err
 	}
-	touched, err := s.touchedTests(ctx, changes, snapshot.Commit)
-	if err != nil {
-		return made, err
-	}
-	made.TouchesTests = len(touched.Files)+len(touched.Spliced) > 0 && len(s.run.Spec.Checks) > 0
+	made.TouchesTests = (cutShort || len(touched.Files)+len(touched.Spliced) > 0) && len(s.run.Spec.Checks) > 0
 	for _, skipped := range snapshot.Skipped {
 		if !slices.Contains(s.run.Baseline.Skipped, skipped.Path) {
 			made.Flags = append(made.Flags, state.Flag{Kind: "skipped", File: skipped.Path,
@@ -79,10 +84,36 @@ func (s *session) integrityInput(ctx context.Context, changes []git.Change, snap
 		Before: reader(s.run.Base), After: reader(snapshot),
 		Checks: s.run.Checks(), Protect: s.run.Spec.Protect, Scope: s.run.Spec.Scope,
 		Search: func(needles []string) ([]string, error) { return s.Repo.FilesHolding(ctx, snapshot, needles) },
-		Red:    s.run.RedSoFar(), Canceled: ctx.Err,
+		Red:    s.run.RedSoFar(), Canceled: canceled(ctx),
 	}
 	for _, change := range changes {
 		input.Changes = append(input.Changes, integrity.Change{Path: change.Path, OldPath: change.OldPath, Status: change.Status})
 	}
 	return input
+}
+
+// comparingGrace is how long a comparison may take in all before an interrupt ends it.
+const comparingGrace = 2 * time.Second
+
+var errCutShort = errors.New("the comparison was interrupted")
+
+type interruptKey struct{}
+
+// outlasting returns a context that an interrupt does not end. Only a long comparison gives way to it.
+func outlasting(ctx context.Context) context.Context {
+	return context.WithValue(context.WithoutCancel(ctx), interruptKey{}, ctx)
+}
+
+func canceled(ctx context.Context) func() error {
+	outer, outlasts := ctx.Value(interruptKey{}).(context.Context)
+	if !outlasts {
+		return ctx.Err
+	}
+	began := time.Now()
+	return func() error {
+		if outer.Err() != nil && time.Since(began) > comparingGrace {
+			return errCutShort
+		}
+		return nil
+	}
 }

@@ -29,7 +29,7 @@ func (e *Engine) make(ctx context.Context) error {
 		return e.failed(ctx, state.Maker, err)
 	}
 	// The call is paid for, so an interrupt now waits until its result is on record.
-	ctx = context.WithoutCancel(ctx)
+	ctx = outlasting(ctx)
 	made := state.Made{Snapshot: e.run.Tip, Unchanged: true}
 	if e.run.Spec.Autonomy.Edits() {
 		snapshot, err := e.keep(ctx, fmt.Sprintf("round-%d", len(e.run.Rounds)))

@@ -1,7 +1,6 @@
 package integrity
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -68,7 +67,7 @@ func TouchedTests(in Input, naming Naming) (Touched, error) {
 		}
 	}
 	slices.Sort(found.Files)
-	return found, cmp.Or(r.before.err, r.after.err)
+	return found, r.failure()
 }
 
 // isTestData reports a file that tests name and the program does not. A shell script often tests a plain file itself,
