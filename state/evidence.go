@@ -44,7 +44,7 @@ func (c CheckResult) Outcome() string {
 	case c.Passed:
 		return "passed"
 	case c.Waived:
-		return "failed only as before the run, which is waived"
+		return "failed (only old failures, waived)"
 	case c.TimedOut:
 		return "timed out"
 	case c.HeldOut:

@@ -170,6 +170,9 @@ func (m *Model) explain(s *layout.Sheet) {
 	if m.occasion != review {
 		titles := [...]string{checkpoint: "Go on?", question: "A question for you", stalled: "The run is stuck", outOfRounds: "No pass",
 			outOfBudget: "No pass", conflict: "Conflict", over: "Outcome"}
+		if _, alone := m.run.OldFailuresIn(round.Checks); alone && !round.Closed {
+			titles[stalled] = "Waive what failed before?"
+		}
 		m.heading(s, titles[m.occasion], "")
 		s.Add(t.Text, "", m.reason)
 		if round.Failure != "" && !strings.Contains(m.reason, round.Failure) {

@@ -50,7 +50,11 @@ func WeighOriginals(originals, handedIn []state.CheckResult, gaps []string) stat
 	case len(gaps) > 0:
 		return state.Originals{Text: "not all the original tests were run on the new code: " + strings.Join(gaps, "; ")}
 	}
-	return state.Originals{Passed: true, Text: "the original tests pass on the new code"}
+	said := "the original tests pass on the new code"
+	if slices.ContainsFunc(handedIn, func(result state.CheckResult) bool { return result.Waived }) {
+		said += ", but for the waived failures"
+	}
+	return state.Originals{Passed: true, Text: said}
 }
 
 // explained reports a red check that says nothing against the new code.
