@@ -134,7 +134,7 @@ func TestKillAtEveryJournalWrite(t *testing.T) {
 	if err != nil || whole.status().State != state.Accepted || writes < 30 {
 		t.Fatalf("the run that was left alone: %v\n%s", err, journal)
 	}
-	for n := 1; n <= writes; n += soak.Pick(6, 1) {
+	for n := 1; n <= writes; n += soak.Pick(10, 1) {
 		t.Run(strconv.Itoa(n), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, files)
@@ -189,7 +189,7 @@ func TestKillAtEveryGitCallOfALanding(t *testing.T) {
 	for mode, want := range want {
 		whole, _ := approve(t, mode, 0)
 		calls := strings.Count(whole.read("seen/git-calls"), "\n")
-		for n := calls - 1; n >= 0; n -= soak.Pick(9, 1) {
+		for n := calls - 1; n >= 0; n -= soak.Pick(20, 1) {
 			t.Run(fmt.Sprint(mode, n+1), func(t *testing.T) {
 				t.Parallel()
 				w, code := approve(t, mode, n+1)

@@ -171,7 +171,7 @@ func (tr *trial) act(choices ...string) {
 
 func TestNoPolicyLetsAFalsePassLand(t *testing.T) {
 	t.Parallel()
-	seeds, steps, crashes := soak.Pick(1, 5), soak.Pick(7, 12), soak.On()
+	seeds, steps, crashes := soak.Pick(1, 5), soak.Pick(5, 12), soak.On()
 	everyWorkflow(t, func(t *testing.T, _ string, flow workflow) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"loopgate/internal/proc"
+	"loopgate/internal/soak"
 )
 
 func TestMain(m *testing.M) {
@@ -32,9 +33,19 @@ func TestMain(m *testing.M) {
 //
 // The agents "maker" and "checker" run $WORK/maker.sh and $WORK/checker.sh. Their last prompts are kept in $SEEN as
 // ROLE-ROUND, and their calls are listed in $SEEN/calls.
-func TestScenarios(t *testing.T) {
+func TestScenarios(t *testing.T) { runScenarios(t, "script") }
+
+// These wait for timeouts, kill a run many times, or drive a whole toolchain.
+func TestLongScenarios(t *testing.T) {
+	if !soak.On() {
+		t.Skip("make soak runs these")
+	}
+	runScenarios(t, "soak")
+}
+
+func runScenarios(t *testing.T, folder string) {
 	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join("testdata", "script"),
+		Dir: filepath.Join("testdata", folder),
 		Setup: func(env *testscript.Env) error {
 			vars, err := buildWorld(env.WorkDir, env.Getenv("PATH"))
 			env.Vars, env.Cd = append(env.Vars, vars...), filepath.Join(env.WorkDir, "repo")
