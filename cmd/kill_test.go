@@ -193,9 +193,11 @@ func TestKillAtEveryGitCallOfALanding(t *testing.T) {
 			t.Run(fmt.Sprint(mode, n+1), func(t *testing.T) {
 				t.Parallel()
 				w, code := approve(t, mode, n+1)
+				// A file as young as the index takes more calls, so this landing may have needed fewer than the first.
+				reached := strings.Count(w.read("seen/git-calls"), "\n") > n
 				w.finish()
 				got, _ := w.run("sh", "-c", "git status --porcelain -- ':!.loops'; git rev-list --count HEAD")
-				if code != -1 || got != want || w.read("repo/mine.txt") != "mine\n" || w.read("repo/dir/b.txt") != "added\n" {
+				if (code == -1) != reached || got != want || w.read("repo/mine.txt") != "mine\n" || w.read("repo/dir/b.txt") != "added\n" {
 					t.Fatalf("approve exited %d, and then the checkout was:\n%s", code, got)
 				}
 			})

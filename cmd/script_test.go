@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 // ROLE-ROUND, and their calls are listed in $SEEN/calls.
 func TestScenarios(t *testing.T) { runScenarios(t, "script") }
 
-// These wait for timeouts, kill a run many times, or drive a whole toolchain.
+// These wait for timeouts, drive a whole toolchain, or make dozens of runs.
 func TestLongScenarios(t *testing.T) {
 	if !soak.On() {
 		t.Skip("make soak runs these")

@@ -78,7 +78,7 @@ func TestLandingSurvivesAKillAtEveryStep(t *testing.T) {
 			l := f.land(mode, result)
 			after := state()
 			f.undo(l)
-			for n, killed := 1, true; killed; n += soak.Pick(3, 1) {
+			for n, killed := 1, true; killed; n += soak.Pick(5, 1) {
 				l := f.plan(mode, result)
 				killed = killAt(t, n, victim{f.Root, l, false})
 				ok(t, f.Apply(t.Context(), l))

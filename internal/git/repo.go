@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"loopgate/internal/text"
 )
@@ -23,9 +24,10 @@ type Repo struct {
 	gitDir    string // this worktree's own
 	format    string // sha1 or sha256
 
-	treeIDs  sync.Map // by commit id
-	indexes  parsedIndexes
-	withheld sync.Map // see Withhold
+	treeIDs   sync.Map // by commit id
+	indexes   parsedIndexes
+	newEnough atomic.Bool // git was found to be
+	withheld  sync.Map    // see Withhold
 }
 
 // Head is what is checked out.
@@ -82,12 +84,15 @@ func (r *Repo) git() call { return call{dir: r.Root, gitDir: r.gitDir} }
 
 // Ready refuses a checkout that is in the middle of a git operation, and a git too old to merge without a checkout.
 func (r *Repo) Ready(ctx context.Context) error {
-	version, err := r.git().text(ctx, "version")
-	if err != nil {
-		return err
-	}
-	if tooOld(version) {
-		return fmt.Errorf("loopgate needs git 2.38 or later and found %s: upgrade git", version)
+	if !r.newEnough.Load() {
+		version, err := r.git().text(ctx, "version")
+		if err != nil {
+			return err
+		}
+		if tooOld(version) {
+			return fmt.Errorf("loopgate needs git 2.38 or later and found %s: upgrade git", version)
+		}
+		r.newEnough.Store(true)
 	}
 	for _, operation := range []struct{ marker, name string }{
 		{"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"rebase-merge", "rebase"},
