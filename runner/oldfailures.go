@@ -14,7 +14,8 @@ import (
 // maker round after round, and takes the answer.
 
 var (
-	notItsTask = text.Pattern(`(?i)\b(out(side)?( of)?|beyond|not (part of|within|in))[ -](my |the |this |its |our )?(task|scope|goal|job)`)
+	notItsTask = text.Pattern(`(?i)(\bout(side)?( of)?|\bbeyond|(\bnot|n't)( part of| within| in| something| covered by)?)[ -](my |the |this |its |our )?(task|scope|goal|job)\b`)
+	wasThere   = text.Pattern(`(?i)\b(pre-?existing|already (fail|broke|red))`)
 	unrelated  = text.Pattern(`(?i)\b(unrelated|not related|nothing to do with)\b`)
 	aboutFault = text.Pattern(`(?i)\b(fail|error|red\b|broken)`)
 	lastWord   = text.Pattern(`[^\s:./>]+$`)
@@ -62,23 +63,33 @@ func askToWaive(run *state.Run, round *state.Round) string {
 	if round.Made.Question != "" {
 		why = "The maker asks: " + round.Made.Question
 	} else if !disowns(round.Made.Message, old) {
-		if !outlastsTheWork(run, round, old) {
+		switch {
+		case !besideTheJob(run, old):
+			return ""
+		case wasThere().MatchString(round.Made.Message):
+			why = "The maker has mended other failures, and left this."
+		case stoodLastRound(run, round, old):
+			why = "Other failures are mended, and this has stood for two rounds."
+		default:
 			return ""
 		}
-		why = "Other failures are mended, and this has stood for two rounds."
 	}
 	return fmt.Sprintf("All that is still red failed before the run too: %s. %s Waive it, and the checker judges the work; or reply, and the maker goes on.",
 		text.Few(state.OldFailureNames(old)), why)
 }
 
-// outlastsTheWork reports old failures that alone have stood for two rounds, though others were mended and the job
-// does not name them.
-func outlastsTheWork(run *state.Run, round *state.Round, old []state.OldFailure) bool {
+// besideTheJob reports old failures that the job does not name, and that are left after others were mended.
+func besideTheJob(run *state.Run, old []state.OldFailure) bool {
 	job := slices.Concat(run.Rules(), []string{run.Spec.Goal, run.Task})
 	if run.Focus != nil {
 		job = append(job, run.Focus.Goal)
 	}
-	if len(run.Rounds) < 2 || len(old) == len(run.OldFailures()) || mentions(strings.Join(job, "\n"), old) {
+	return len(old) < len(run.OldFailures()) && !mentions(strings.Join(job, "\n"), old)
+}
+
+// stoodLastRound reports that just these were left in the round before too.
+func stoodLastRound(run *state.Run, round *state.Round, old []state.OldFailure) bool {
+	if len(run.Rounds) < 2 {
 		return false
 	}
 	last := run.Rounds[len(run.Rounds)-2]
