@@ -45,7 +45,7 @@ var workflows = map[string][]workflow{
 	"research": {{start: "git checkout -q solution.sh; loopgate research reset all; loopgate research run --agent maker --max-loops 4", noChecker: true}},
 	"improve":  {{start: `export LOOPGATE_VAULT="$WORK/vault"; sh "$WORK/lesson.sh"; loopgate memory improve --agent checker`}},
 	"tx": {{
-		start:      `loopgate tx open "t$$"; sh "$WORK/work.sh" "$(sh "$WORK/deal.sh" makers)"; git commit -qam Work; loopgate tx close "t$$" --checker checker`,
+		start:      `loopgate tx open "t$$"; sh "$WORK/work.sh" "$(sh "$WORK/deal.sh" makers | sed s/asks/good/)"; git commit -qam Work; loopgate tx close "t$$" --checker checker`,
 		unattended: true, noRules: true,
 	}},
 }

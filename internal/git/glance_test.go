@@ -105,7 +105,11 @@ func TestSnapshotsAndRestoresAreThoseOfPlainGit(t *testing.T) {
 					f.user("mkdir -p .git/info; echo 'fresh' >>.git/info/exclude")
 				}
 				plain := f.cold(tip.Commit)
+				// A tracked file that went along with its folder stays tracked, whatever ignores it there.
+				moved := f.inside("[ ! -L src ] || git -C " + f.Root + " ls-tree -r --name-only -z " + tip.Commit + ` src/ | tr '\0' '\n' | while read -r name; do
+					[ ! -f "$name" ] || echo "moved/${name#src/}"; done`)
 				ok(t, plain.run(ctx, "add", "-A"))
+				ok(t, plain.update(ctx, split(moved, "\n"), "--add"))
 				tip = must(f.ws.Snapshot(ctx, tip.Commit, []string{"", "run/x"}[random.IntN(2)]))
 				equal(t, "the tree", tip.Tree, must(plain.text(ctx, "write-tree")))
 				equal(t, "the commit's tree", f.user("git rev-parse '"+tip.Commit+"^{tree}'"), tip.Tree)

@@ -53,8 +53,8 @@ func (w *watch) settle(result *state.CheckResult, scored evidence) {
 		return
 	}
 	output := text.Clean(result.Output[len(result.Output)/2:]) // of a flood, only the closing lines are read
-	if !w.output.overflowed {
-		output = text.Clean(string(scored.stdout) + string(w.output.bytes))
+	if whole, ok := w.output.whole(); ok {
+		output = text.Clean(string(scored.stdout) + whole)
 	}
 	heard := w.hookReports()
 	found := w.otherReports(output, scored.report, heard)

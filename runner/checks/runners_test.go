@@ -126,7 +126,12 @@ func FuzzOutput(f *testing.F) {
 	f.Add("=== RUN   TestA\n--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tm\t0.1s\n")
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, output string) {
-		w, result := &watch{place: Place{Dir: dir}, folder: dir, output: printed{bytes: []byte(output)}}, state.CheckResult{}
+		printed, err := newSpool()
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = printed.Write([]byte(output))
+		w, result := &watch{place: Place{Dir: dir}, folder: dir, output: printed}, state.CheckResult{}
 		w.settle(&result, evidence{})
 		if tests := result.Tests; tests != nil && (len(tests.Failures()) != tests.Failed || !tests.Partial && !tests.Whole()) {
 			t.Errorf("%+v", tests)

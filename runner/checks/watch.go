@@ -20,8 +20,6 @@ import (
 //go:embed hooks
 var hooks embed.FS
 
-const largestOutput = 16 << 20
-
 // reportsFolder is where the hooks write, a file for each start of a test runner.
 const reportsFolder = "reports"
 
@@ -33,7 +31,7 @@ type watch struct {
 	script  string
 	folder  string
 	started time.Time
-	output  printed
+	output  *spool
 }
 
 var (
@@ -48,7 +46,7 @@ var (
 
 // watchTests readies a command. It returns nil where tests are not to be read.
 func watchTests(place Place, check specs.Check, command *proc.Command) (*watch, error) {
-	w := &watch{place: place, check: check, output: printed{limit: largestOutput}}
+	w := &watch{place: place, check: check}
 	if place.Script != nil {
 		w.script = place.Script(check)
 	}
@@ -63,7 +61,8 @@ func watchTests(place Place, check specs.Check, command *proc.Command) (*watch, 
 	if w.folder, err = os.MkdirTemp(temp, "loopgate-tests-"); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(w.addHooks(command), w.addShims(command), os.Mkdir(filepath.Join(w.folder, reportsFolder), 0o700)); err != nil {
+	w.output, err = newSpool()
+	if err := errors.Join(err, w.addHooks(command), w.addShims(command), os.Mkdir(filepath.Join(w.folder, reportsFolder), 0o700)); err != nil {
 		w.close()
 		return nil, err
 	}
@@ -71,7 +70,7 @@ func watchTests(place Place, check specs.Check, command *proc.Command) (*watch, 
 		w.started = made.ModTime() // by the clock that stamps files
 	}
 	letWrite(command, w.folder)
-	both := io.MultiWriter(command.Stdout, &w.output)
+	both := io.MultiWriter(command.Stdout, w.output)
 	command.Stdout, command.Stderr = both, both
 	return w, nil
 }
@@ -79,6 +78,9 @@ func watchTests(place Place, check specs.Check, command *proc.Command) (*watch, 
 func (w *watch) close() {
 	if w != nil {
 		_ = os.RemoveAll(w.folder)
+		if w.output != nil {
+			_ = w.output.file.Close()
+		}
 	}
 }
 

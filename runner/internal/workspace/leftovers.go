@@ -20,6 +20,9 @@ import (
 var Artefact = text.Pattern(`(^|/)(__pycache__|\.\w+_cache|\.cache|\.tox|\.nyc_output|\.gradle|node_modules|target|coverage|htmlcov|test-results)/` +
 	`|(^|/)(\.coverage[^/]*|cover(age)?\.\w+|junit\.xml)$|\.(pyc|log|out|test|prof|class|o|tmp|tsbuildinfo)$`)
 
+// toolCache matches such folders as .ruff_cache, which are marked like dependency folders. A maker's are just deleted.
+var toolCache = text.Pattern(`(^|/)\.\w+_cache/`)
+
 // AfterChecks notes what the checks left. Their dependency and build folders last as long as the run.
 func (w *Workspace) AfterChecks(after git.Snapshot) error {
 	if w.InPlace {
@@ -48,7 +51,9 @@ func (w *Workspace) AfterMaker(snapshot git.Snapshot) (moved, installed []string
 		}
 	}
 	isExplained := among(l.Setup.Made, l.Caches)
-	installed = slices.DeleteFunc(slices.Clone(snapshot.Installed), func(name string) bool { return isExplained(name) || w.isCopy(name) })
+	installed = slices.DeleteFunc(slices.Clone(snapshot.Installed), func(name string) bool {
+		return isExplained(name) || w.isCopy(name) || toolCache().MatchString(name)
+	})
 	l.FromMaker = slices.Concat(installed, slices.DeleteFunc(skippedPaths(snapshot), isExplained))
 	return moved, installed, errors.Join(err, l.save())
 }
