@@ -29,7 +29,19 @@ func (w *Workspace) checkoutRules() string {
 
 // MarkFresh says that the files of commit, which was restored, are as Renew should leave them.
 func (w *Workspace) MarkFresh(commit string) error {
-	return os.WriteFile(w.marker(), []byte(commit+" "+w.checkoutRules()), 0o644)
+	if err := os.WriteFile(w.marker(), []byte(commit+" "+w.checkoutRules()), 0o644); err != nil {
+		return err
+	}
+	marked, err := os.Stat(w.marker())
+	// File times move in ticks of up to 10 ms, and a write in the marker's own tick would not count as later.
+	probe := w.marker() + "-clock"
+	for tries := 0; err == nil && tries < 50; tries++ {
+		if err = os.WriteFile(probe, []byte{0}, 0o644); touchedAfter(probe, marked.ModTime()) {
+			break
+		}
+		time.Sleep(time.Millisecond)
+	}
+	return err
 }
 
 // Renew gives the files and folders of commit, which was restored, the bytes and modes of a fresh checkout.
