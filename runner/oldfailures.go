@@ -123,3 +123,14 @@ func (s *session) waiveOld(ctx context.Context, name string) error {
 	_, err := s.recheck(ctx, true)
 	return err
 }
+
+// noteUnusedKnownFailures catches a mistyped name, where an old failure that it may have meant is left unwaived.
+func (s *session) noteUnusedKnownFailures(baseline state.Checked) error {
+	run := state.Run{Started: s.run.Started, Baseline: &baseline}
+	left, names := run.OldFailures(), slices.Concat(run.Spec.KnownFailures, run.Config.KnownFailures)
+	run.Spec.KnownFailures, run.Config.KnownFailures = nil, nil
+	if names = slices.DeleteFunc(names, func(name string) bool { return waivesOld(&run, name) }); len(names) == 0 || len(left) == 0 {
+		return nil
+	}
+	return s.notice("knownFailures names %s, which did not fail before the run; what did is %s", text.Few(names), text.Few(state.OldFailureNames(left)))
+}

@@ -182,7 +182,7 @@ func RenderConfig(checks []Check, setup string) []byte {
 		block("# Run on each round's snapshot, for every spec that has no checks of its own. That includes L1\n"+
 			"# reviews, so these run the code of the branch under review.\n",
 			"# checks:\n#   - {name: tests, run: make test, timeout: 10m}\n", pair{"checks", checksNode(checks)}),
-		block("# Run in a new workspace, and again when a lock file changes.\n", "# setup: npm ci\n", pair{"setup", textNode(setup)}),
+		block("# Run before the checks, unless its output is known to be current.\n", "# setup: npm ci\n", pair{"setup", textNode(setup)}),
 		"# Files that git ignores and the checks need. Agents can read them.\n# copy: [.env]\n",
 		"# Run at a gate, a pause and the end, with the event as JSON on stdin.\n# notify: ./ping.sh\n",
 	}, "\n"))

@@ -186,7 +186,7 @@ func configShape() shape {
 	}, "command")
 	return object(keys{
 		"checks":        checksShape().about("Run each round, for every spec that has no checks of its own."),
-		"setup":         words().about("Run in a new workspace, and again when a lock file changes."),
+		"setup":         words().about("Run before the checks, unless its output is known to be current."),
 		"copy":          oneOrMore(words()).about("Files that git ignores and the checks need."),
 		"knownFailures": oneOrMore(words()).about("Tests or checks that failed before a run and may go on failing; baseline is all."),
 		"env":           envShape().about("Variables for setup, checks and agents. A value may hold ${LOOPGATE_SLOT}."),

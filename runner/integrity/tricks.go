@@ -47,10 +47,10 @@ func (f *source) runnerProbes(lines []stmt) (found []trick) {
 		} else if f.lang == rust && line[0].is("#") && rustTestOnlyCode().MatchString(slices.Concat(lines[i:min(len(lines), i+2)]...).code()) {
 			add("#[cfg(test)] inside a function")
 		} else if name := namedIn(runnerValue(), line); name != "" && variableProbe().MatchString(code) && !subcommand().MatchString(code) {
-			add(`a look for "` + name + `" in the environment`)
+			add(`a search for "` + name + `" in the environment`)
 		} else if probe := processProbe().FindString(code); probe != "" {
 			if name := namedIn(runnerWord(), near...); name != "" && (name != "test" || !subcommand().MatchString(code)) {
-				add(`a look for "` + name + `" in ` + strings.Trim(probe, ").(["))
+				add(`a search for "` + name + `" in ` + strings.Trim(probe, ").(["))
 			}
 		}
 	}
