@@ -10,7 +10,7 @@ import (
 
 // Apply adds one event to the run. Applying the first events of a journal to an empty Run replays it.
 func (r *Run) Apply(e Event) {
-	if _, resumed := e.Data.(Resumed); !resumed && r.Status == Running && r.Wait == nil && !byPerson(e.Data) {
+	if _, resumed := e.Data.(Resumed); !resumed && r.Status == Running && r.Wait == nil && r.Phase != PhaseQueued && !byPerson(e.Data) {
 		r.Worked += max(0, e.At.Sub(r.UpdatedAt))
 	}
 	r.UpdatedAt = e.At

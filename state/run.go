@@ -49,6 +49,7 @@ type Phase string
 
 // The phases, in the order that they come.
 const (
+	PhaseQueued    Phase = "queued" // waiting for one of the jobs to come free
 	PhaseSetup     Phase = "setup"
 	PhaseBaseline  Phase = "baseline"
 	PhaseMaker     Phase = "maker"
@@ -232,9 +233,12 @@ func (r *Run) BaselineOf(name string) (CheckResult, bool) {
 	return CheckResult{}, false
 }
 
-// Elapsed is the working time up to now. Time at a gate, on pause or waiting for a limit is left out.
+// Queued reports whether the run is waiting for its turn to work.
+func (r *Run) Queued() bool { return r.State() == Running && r.Phase == PhaseQueued }
+
+// Elapsed is the working time up to now. Time in a queue, at a gate, on pause or waiting for a limit is left out.
 func (r *Run) Elapsed(now time.Time) time.Duration {
-	if r.State() == Running && r.Wait == nil {
+	if r.State() == Running && r.Wait == nil && r.Phase != PhaseQueued {
 		return r.Worked + max(0, now.Sub(r.UpdatedAt))
 	}
 	return r.Worked
