@@ -66,7 +66,10 @@ type writtenVerdict struct {
 	Verdict, Summary scalar
 	Rules            []struct{ Rule, Met, Evidence scalar }
 	Blockers         json.RawMessage // not asked for, but it cannot stand beside a pass
-	Findings         []struct{ ID, Severity, File, Line, Text scalar }
+	Findings         []struct {
+		ID, Severity, File, Line, Text scalar
+		Repro                          json.RawMessage
+	}
 }
 
 // readVerdict finds the checker's verdict, and gives its findings their ledger ids. The error says why the reply is
@@ -97,6 +100,7 @@ func readVerdict(structured []byte, message, makerSaid string, ledger state.Ledg
 	var blockers, nits []state.Finding
 	for _, f := range written.Findings {
 		finding := state.Finding{ID: line(f.ID), Severity: state.Blocker, File: line(f.File), Line: f.Line.number(), Text: line(f.Text)}
+		finding.Repro = readRepro(f.Repro, secrets)
 		if slices.Contains(nitWords, f.Severity.word()) {
 			finding.Severity = state.Nit
 			nits = append(nits, finding)

@@ -116,6 +116,7 @@ type Finding struct {
 	File     string `json:"file,omitempty"`
 	Line     int    `json:"line,omitempty"`
 	Text     string `json:"text"`
+	Repro    *Repro `json:"repro,omitempty"`
 }
 
 // Place is "file:line", as far as they are known.

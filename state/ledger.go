@@ -22,6 +22,7 @@ type Entry struct {
 	Raised    int        `json:"raised"` // the first round
 	Streak    int        `json:"streak"` // verdicts in a row that raised it, since a person last decided
 	Arguments []Argument `json:"arguments,omitempty"`
+	Proof     *Proof     `json:"proof,omitempty"` // what came of its reproduction
 }
 
 // Argument is what one side said about a finding in one round.
