@@ -25,6 +25,9 @@ type Decision struct {
 	Finding  string // to waive; or the name of a test or check that failed before the run
 	Land     git.LandMode
 	Force    bool // land without checking the merged tree
+
+	Part     *state.Part     // all that an approval lands
+	Comments *state.Comments // on lines, for a rejection; with them it needs no note
 }
 
 // Decide records a decision. Drive then acts on it.
@@ -60,9 +63,11 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 	case d.Snapshot != "" && d.Snapshot != gate.Snapshot:
 		return refuse("run %s has moved on since you looked; look at its gate again", id)
 	case d.Action == state.Reject:
-		return s.reject(ctx, d.Note)
+		return s.reject(ctx, d)
 	case d.Action != state.Approve:
 		return refuse("%q is not a decision", d.Action)
+	case gate.Kind == state.Checkpoint && d.Part != nil:
+		return refuse("approving here only lets run %s go on, so there is no part to pick", id)
 	case gate.Kind == state.Checkpoint:
 		return s.record(state.Decided{Action: state.Approve})
 	case gate.Kind != state.Review:
@@ -74,7 +79,11 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 	} else if edited {
 		return ErrEdited
 	}
-	return s.record(state.Decided{Action: state.Approve, Land: d.Land, Force: d.Force})
+	part, err := s.approvedPart(ctx, d)
+	if err != nil {
+		return err
+	}
+	return s.record(state.Decided{Action: state.Approve, Land: d.Land, Force: d.Force, Part: part})
 }
 
 func cleanNote(note string) (string, error) {
@@ -88,18 +97,22 @@ func cleanNote(note string) (string, error) {
 	return note, nil
 }
 
-func (s *session) reject(ctx context.Context, note string) error {
-	note, err := cleanNote(note)
+func (s *session) reject(ctx context.Context, d Decision) (err error) {
+	decided := state.Decided{Action: state.Reject}
+	decided.Comments, err = s.quoteComments(ctx, d.Comments)
+	if err == nil && (decided.Comments == nil || strings.TrimSpace(d.Note) != "") {
+		decided.Note, err = cleanNote(d.Note)
+	}
 	if err == nil {
 		err = s.rescue(ctx)
 	}
-	if check := s.run.LandingCheck; err == nil && check != nil && len(state.Red(check.Results)) > 0 && CanGoBack(s.run) {
+	if check := s.run.LandingCheck; err == nil && check != nil && !check.Part && len(state.Red(check.Results)) > 0 && CanGoBack(s.run) {
 		err = s.sendBack(ctx, git.Head{}, check.Results) // or the maker could not see the failure
 	}
 	if err != nil {
 		return err
 	}
-	return s.record(state.Decided{Action: state.Reject, Note: note})
+	return s.record(decided)
 }
 
 func (s *session) waive(ctx context.Context, finding string) error {

@@ -39,11 +39,15 @@ func (e *Engine) land(ctx context.Context) error {
 	if made.Files == 0 {
 		return accept("no change, so nothing to land")
 	}
+	size := made.Size()
+	if part := e.run.Part; part != nil {
+		size = part.Size + "; without " + part.Without()
+	}
 	if e.run.Land == git.LandPR && e.Transact != nil {
-		return e.Transact(ctx, e, made.Snapshot)
+		return e.Transact(ctx, e, e.run.ToLand())
 	}
 	e.untimed = e.run.Approved
-	if err := e.planAndApply(ctx, made.Snapshot); err != nil || e.run.Landing == nil {
+	if err := e.planAndApply(ctx, e.run.ToLand()); err != nil || e.run.Landing == nil {
 		return err
 	}
 	plan := e.run.Landing
@@ -57,11 +61,11 @@ func (e *Engine) land(ctx context.Context) error {
 		return e.record(state.Ended{Status: state.NoPass, Limit: state.Conflict, Text: fmt.Sprintf(
 			"landing conflict in %s; your files are untouched, and the work is on branch %s", text.Few(plan.Conflicts), plan.Branch)})
 	case plan.Mode == git.LandBranch:
-		return accept(fmt.Sprintf("landed on branch %s (%s)", plan.Branch, made.Size()))
+		return accept(fmt.Sprintf("landed on branch %s (%s)", plan.Branch, size))
 	case plan.Mode == git.LandCommit:
-		return accept(fmt.Sprintf("landed as commit %.10s (%s)", plan.Commit, made.Size()))
+		return accept(fmt.Sprintf("landed as commit %.10s (%s)", plan.Commit, size))
 	}
-	return accept(fmt.Sprintf("landed in your working tree (%s)", made.Size()))
+	return accept(fmt.Sprintf("landed in your working tree (%s)", size))
 }
 
 // planAndApply leaves the run with no Landing if it has to do something else first.

@@ -39,15 +39,21 @@ func (e *Engine) checkMerged(ctx context.Context, plan git.Landing, tree string)
 		})
 		return checked, err
 	}
-	checked, err := check("the tree that would land, since it is not the one that passed", tree, pass.Required(e.run))
+	part, what := e.run.Part, "the tree that would land, since it is not the one that passed"
+	if part != nil {
+		what = "the work without " + part.Without()
+	}
+	checked, err := check(what, tree, pass.Required(e.run))
 	if err != nil {
 		return false, err
 	}
 	flags, red := landing.NewFlags(e.run, checked), state.Red(checked.Results)
-	if err := e.record(state.LandingChecked{Tree: tree, Results: checked.Results, Flags: flags}); err != nil {
+	if err := e.record(state.LandingChecked{Tree: tree, Results: checked.Results, Flags: flags, Part: part != nil}); err != nil {
 		return false, err
 	}
-	if len(red) == 0 && len(flags) > 0 {
+	if part != nil && len(red)+len(flags) > 0 {
+		return false, e.holdPart(red, flags)
+	} else if len(red) == 0 && len(flags) > 0 {
 		return false, e.holdLanding("The checks pass on the merged tree, but " + flags[0].String() + ". Approve to land it all the same.")
 	} else if len(red) == 0 {
 		return true, nil
@@ -103,12 +109,12 @@ func (s *session) takeUpConflict(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, conflicts, err := s.Repo.Carry(ctx, s.run.Base, s.run.Tip, now.Commit); err != nil {
+	if _, conflicts, err := s.Repo.Carry(ctx, s.run.Base, s.run.ToLand(), now.Commit); err != nil {
 		return err
 	} else if len(conflicts) > 0 {
 		return s.sendBack(ctx, git.Head{}, nil)
 	}
-	plan, err := s.Repo.Plan(ctx, s.landRequest(git.LandApply, s.run.Tip))
+	plan, err := s.Repo.Plan(ctx, s.landRequest(git.LandApply, s.run.ToLand()))
 	if err == nil && len(plan.Conflicts) > 0 {
 		return refuse("a file that git does not track is in the way of %s, and no maker can merge that; move it away, and resume again", text.Few(plan.Conflicts))
 	}

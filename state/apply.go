@@ -73,7 +73,7 @@ func (e Noticed) apply(r *Run, _ time.Time) { r.Notices = append(r.Notices, e.Te
 
 func (e RoundBegan) apply(r *Run, at time.Time) {
 	r.round().Closed = true
-	r.Approved, r.Forced, r.LandingCheck = false, false, nil
+	r.Approved, r.Forced, r.Part, r.LandingCheck = false, false, nil, nil
 	if old := len(r.Rounds) - wholeRounds; old >= 0 {
 		r.Rounds[old].shortenTests()
 	}
@@ -155,6 +155,7 @@ func (e Proved) apply(r *Run, _ time.Time) { r.round().RedFirst = &e }
 func (e Judged) apply(r *Run, _ time.Time) {
 	r.round().Verdict, r.round().JudgedOn = &e.Verdict, r.Tip
 	r.Ledger = r.Ledger.after(e.Verdict, len(r.Rounds))
+	r.settleComments(e.Verdict)
 	r.deliver(Checker, e.Call)
 }
 
@@ -170,7 +171,7 @@ func (e Waiting) apply(r *Run, _ time.Time) { r.Wait = &e }
 func (e Gate) apply(r *Run, at time.Time) {
 	r.become(AtGate)
 	r.Gate, r.Phase, r.PhaseSince = &e, PhaseGate, at
-	r.Approved, r.Forced, r.Landing = false, false, nil
+	r.Approved, r.Forced, r.Part, r.Landing = false, false, nil, nil
 	if r.LandingCheck != nil {
 		r.LandingCheck.Shown = true
 	}
@@ -198,7 +199,7 @@ func (e Decided) apply(r *Run, _ time.Time) {
 			r.waiveFailure(e.Failure)
 		}
 	case Approve:
-		r.Approved, r.Forced = r.Gate == nil || r.Gate.Kind != Checkpoint, e.Force
+		r.Approved, r.Forced, r.Part = r.Gate == nil || r.Gate.Kind != Checkpoint, e.Force, e.Part
 		if e.Land != "" {
 			r.Land = e.Land
 		}
@@ -212,7 +213,10 @@ func (e Decided) apply(r *Run, _ time.Time) {
 		if r.Gate != nil && r.Gate.Kind != Review {
 			note.Kind, note.Question = Answer, r.Gate.Text
 		}
-		r.Notes = append(r.Notes, note)
+		if e.Note != "" || e.Comments == nil {
+			r.Notes = append(r.Notes, note)
+		}
+		r.takeComments(e.Comments, round.Number)
 		round.Closed = true
 		r.MaxRounds = max(r.MaxRounds, round.Number+1)
 		r.leaveGate()

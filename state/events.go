@@ -248,6 +248,9 @@ type Decided struct {
 	Failure string       `json:"failure,omitempty"` // the old failure that is waived
 	Land    git.LandMode `json:"land,omitempty"`    // replaces the run's landing mode
 	Force   bool         `json:"force,omitempty"`   // land without checking the merged tree
+
+	Part     *Approval `json:"part,omitempty"`
+	Comments *Comments `json:"comments,omitempty"`
 }
 
 // Noted is a steering note.

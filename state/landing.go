@@ -32,7 +32,16 @@ type LandingChecked struct {
 	Results  []CheckResult `json:"results"`
 	Flags    []Flag        `json:"flags,omitempty"`
 	ForMaker bool          `json:"forMaker,omitempty"` // they are red, and the change is what has to be mended
+	Part     bool          `json:"part,omitempty"`     // the tree holds only a part of the work
 	Shown    bool          `json:"-"`                  // at a gate
+}
+
+// What names the tree in a few words.
+func (e LandingChecked) What() string {
+	if e.Part {
+		return "approved part"
+	}
+	return "merged tree"
 }
 
 func (e LandingChecked) apply(r *Run, _ time.Time) { r.LandingCheck = &e }
@@ -51,7 +60,7 @@ func (e SentBack) apply(r *Run, _ time.Time) {
 	round := r.round()
 	round.SentBack, round.Failure, round.Closed = &e, e.Why, true
 	r.Base, r.Head, r.Tip = e.Base, e.Head, e.Snapshot
-	r.Approved, r.Forced, r.LandingCheck, r.Landing = false, false, nil, nil
+	r.Approved, r.Forced, r.Part, r.LandingCheck, r.Landing = false, false, nil, nil, nil
 	r.MaxRounds = max(r.MaxRounds, round.Number+1)
 	if r.Focus != nil {
 		r.Focus.Base = e.Base

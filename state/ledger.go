@@ -19,8 +19,9 @@ const (
 type Entry struct {
 	Finding
 	State     string     `json:"state"`
-	Raised    int        `json:"raised"` // the first round
-	Streak    int        `json:"streak"` // verdicts in a row that raised it, since a person last decided
+	Raised    int        `json:"raised"`            // the first round
+	Streak    int        `json:"streak"`            // verdicts in a row that raised it, since a person last decided
+	Comment   *Comment   `json:"comment,omitempty"` // set if it is the user who raised it
 	Arguments []Argument `json:"arguments,omitempty"`
 	Proof     *Proof     `json:"proof,omitempty"` // what came of its reproduction
 }

@@ -106,6 +106,7 @@ type Run struct {
 	PauseAsked   bool
 	Approved     bool            // the current round is
 	Forced       bool            // and its merged tree is not to be checked
+	Part         *Approval       // set if only this much of it is
 	LandingCheck *LandingChecked // the latest on the current round's work
 	Landing      *git.Landing    // planned; carried out once Landed
 	Landed       bool

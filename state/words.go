@@ -44,9 +44,15 @@ func (d Decided) String() string {
 		if d.Force {
 			return "Approved, without checking the merged tree"
 		}
+		if d.Part != nil {
+			return "Approved, without " + d.Part.Without()
+		}
 		return "Approved"
 	case Waive:
 		return "Waived " + d.Finding + d.Failure
+	}
+	if d.Comments != nil {
+		return strings.TrimSuffix("Rejected with "+Plural(len(*d.Comments), "comment")+": "+d.Note, ": ")
 	}
 	return "Rejected: " + d.Note
 }

@@ -25,7 +25,7 @@ func (policy) Vet(run *state.Run, verdict state.Verdict) (state.Verdict, error) 
 		if unmet := slices.IndexFunc(given, func(r state.RuleResult) bool { return !r.Met }); unmet >= 0 {
 			given = given[unmet:] // of two answers, the worse stands
 		}
-		if len(given) == 0 || !pass.HasEvidence(given[0]) {
+		if len(given) == 0 || !given[0].HasEvidence() {
 			missing = append(missing, fmt.Sprintf("R%d", number))
 		} else {
 			statuses = append(statuses, given[0])

@@ -29,7 +29,7 @@ func (m *Model) headline() []string {
 		parts = append(parts, t.Warning.Bold(true).Render(theme.Warn+" "+state.Plural(flags, "flag")))
 	}
 	if merged := m.run.LandingCheck; merged != nil && len(state.Red(merged.Results)) > 0 {
-		parts = append(parts, t.Mark(false)+" merged tree")
+		parts = append(parts, t.Mark(false)+" "+merged.What())
 	}
 	if len(m.whole.cut) > 0 {
 		parts = append(parts, t.Warning.Render(theme.Warn+" diff cut"))

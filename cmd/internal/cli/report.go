@@ -166,7 +166,7 @@ func (p *Printer) evidence(run *state.Run, round *state.Round) {
 	}
 	if merged := run.LandingCheck; merged != nil {
 		for _, check := range merged.Results {
-			p.Line("merged tree, check %s: %s", check.Name, check.Outcome())
+			p.Line("%s, check %s: %s", merged.What(), check.Name, check.Outcome())
 			if !check.Passed {
 				p.Quote(check.Why(1500))
 			}

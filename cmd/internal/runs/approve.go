@@ -13,6 +13,7 @@ import (
 
 func (a *app) approveCommand() *cobra.Command {
 	decision := runner.Decision{Action: state.Approve}
+	var only, except []string
 	command := &cobra.Command{
 		Use:   "approve [RUN]",
 		Short: "Accept the work at the gate, and land it",
@@ -20,6 +21,10 @@ func (a *app) approveCommand() *cobra.Command {
   loopgate approve bug-hunt --land commit`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: cli.With(a.Find, func(ctx context.Context, project *runner.Project, id string) error {
+			var err error
+			if decision.Part, err = partOf(project.Repo.Root, only, except); err != nil {
+				return err
+			}
 			if err := project.Decide(ctx, id, decision); errors.Is(err, runner.ErrEdited) {
 				a.Warn(err.Error())
 			} else if err != nil {
@@ -30,5 +35,7 @@ func (a *app) approveCommand() *cobra.Command {
 	}
 	command.Flags().Var(cli.LandFlag(&decision.Land), "land", cli.LandHelp)
 	command.Flags().BoolVar(&decision.Force, "force", false, "land without running the checks on the merged tree; this is recorded")
+	command.Flags().StringArrayVar(&only, "only", nil, "land only the change to this `path`, once the checks pass on that part; a file, folder or glob, and repeatable")
+	command.Flags().StringArrayVar(&except, "except", nil, "land all but the change to this `path`, likewise")
 	return command
 }

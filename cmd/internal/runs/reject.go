@@ -3,6 +3,8 @@ package runs
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,21 +14,50 @@ import (
 )
 
 func (a *app) rejectCommand() *cobra.Command {
-	decision := runner.Decision{Action: state.Reject}
+	var notes, places []string
 	command := &cobra.Command{
 		Use:   "reject [RUN] -m NOTE",
 		Short: "Send the work back with a note, or answer an agent's question",
 		Long: `Send the work back with a note, which becomes a rule for the checker to verify, or answer
-the question that the run stopped on. This only records the note: resume runs the next round.`,
-		Example: `  loopgate reject bug-hunt -m "cover the empty file too"`,
-		Args:    cobra.MaximumNArgs(1),
+the question that the run stopped on. This only records the note: resume runs the next round.
+
+With --at, the note is a comment on those lines. Repeat the pair for several comments.`,
+		Example: `  loopgate reject bug-hunt -m "cover the empty file too"
+  loopgate reject --at export.go:41-44 -m "this leaks the file" --at README.md:7 -m "say which format"`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: a.Act(func(ctx context.Context, project *runner.Project, id string) error {
-			if decision.Note == "" {
-				return cli.Usage(errors.New(`say what should change, with -m "NOTE"; to end the run instead, use abandon`))
+			decision, err := rejection(project.Repo.Root, places, notes)
+			if err != nil {
+				return err
 			}
 			return project.Decide(ctx, id, decision)
 		}),
 	}
-	command.Flags().StringVarP(&decision.Note, "message", "m", "", "what should change")
+	command.Flags().StringArrayVarP(&notes, "message", "m", nil, "the `note` that says what should change")
+	command.Flags().StringArrayVar(&places, "at", nil, "make the note a comment on `FILE:LINE`, or FILE:FIRST-LAST")
 	return command
+}
+
+// rejection pairs each place with its note, in order.
+func rejection(root string, places, notes []string) (runner.Decision, error) {
+	decision := runner.Decision{Action: state.Reject}
+	switch {
+	case len(notes) == 0 || slices.Contains(notes, ""):
+		return decision, cli.Usage(errors.New(`say what should change, with -m "NOTE"; to end the run instead, use abandon`))
+	case len(places) == 0:
+		decision.Note = strings.Join(notes, "\n\n")
+		return decision, nil
+	case len(places) != len(notes):
+		return decision, cli.Usage(errors.New(`give each --at its own -m "NOTE"`))
+	}
+	var comments state.Comments
+	for i, place := range places {
+		comment, err := commentAt(root, place, notes[i])
+		if err != nil {
+			return decision, err
+		}
+		comments = append(comments, comment)
+	}
+	decision.Comments = &comments
+	return decision, nil
 }

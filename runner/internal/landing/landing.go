@@ -146,7 +146,7 @@ func Carry(ctx context.Context, repo *git.Repo, run *state.Run, onto git.Head, r
 			return back, err
 		}
 	}
-	tree, conflicts, err := repo.Carry(ctx, run.Base, run.Tip, back.Base)
+	tree, conflicts, err := repo.Carry(ctx, run.Base, run.ToLand(), back.Base)
 	if err != nil {
 		return back, err
 	}
@@ -156,6 +156,9 @@ func Carry(ctx context.Context, repo *git.Repo, run *state.Run, onto git.Head, r
 		back.Why += ", and the two conflict in " + text.Few(conflicts)
 	case len(back.Results) > 0:
 		back.Why += ", and merged with it, required checks are red: " + strings.Join(state.Red(results), ", ")
+	}
+	if run.Part != nil {
+		back.Why += "; the user has dropped the change to " + run.Part.Without() + ", which is to stay out"
 	}
 	back.Snapshot, err = repo.Pin(ctx, ref, tree, back.Base)
 	return back, err

@@ -132,7 +132,7 @@ const (
 func Doubts(run *state.Run, round *state.Round) []state.Flag {
 	doubts := state.Stopping(round.Flags())
 	for i, rule := range run.Rules() {
-		if result, _ := round.Verdict.Rule(i + 1); round.Verdict != nil && !HasEvidence(result) {
+		if result, _ := round.Verdict.Rule(i + 1); round.Verdict != nil && !result.HasEvidence() {
 			doubts = append(doubts, state.Flag{Kind: noEvidence, Text: rule})
 		}
 	}
@@ -153,9 +153,6 @@ func waived(round *state.Round) (checks []string) {
 	}
 	return checks
 }
-
-// HasEvidence reports whether the checker said what it saw, and not only whether the rule is met.
-func HasEvidence(result state.RuleResult) bool { return strings.Trim(result.Evidence, " .…-") != "" }
 
 // Remarks tells the doubts in sentences, each after a space, to follow the first sentence of a gate.
 func (a Answer) Remarks() (remarks string) {
@@ -200,6 +197,9 @@ func exemptions(run *state.Run, round *state.Round) (all []state.Exemption) {
 	}
 	add(len(waived(round)) > 0, "waiver", "you waived what failed before the run in "+text.Few(waived(round)))
 	add(len(round.Excused) > 0 && isTransaction(run), "accepted before", "you have accepted these flags for the same commits")
+	if run.Part != nil {
+		add(true, "part", "you left out "+run.Part.Without()+"; the checks run on the rest, and the checker judged the whole")
+	}
 	add(run.Forced, "forced", "you had it land without checking the merged tree")
 	return all
 }
