@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"loopgate/internal/tasklist"
 	"loopgate/internal/text"
 	"loopgate/runner/series"
 	"loopgate/specs"
@@ -18,13 +19,7 @@ const (
 	largestChecklist = 256 << 10
 )
 
-var (
-	itemLine    = text.Pattern(`^(\s*)(?:[-*+]|\d+[.)])\s*\[([ xX]?)\](?:\s+(.*))?$`)
-	proofLine   = text.Pattern(`(?i)^\s*(?:[-*+]\s+)?[*_]*(check|done when)[*_]*\s*:(?:\*\*)?\s*(.*)$`)
-	fenceLine   = text.Pattern("^(?:```+|~~~+)")
-	headingLine = text.Pattern(`^#+(?:\s|$)`)
-	comment     = text.Pattern(`(?ms)^<!--.*?-->`)
-)
+var proofLine = text.Pattern(`(?i)^\s*(?:[-*+]\s+)?[*_]*(check|done when)[*_]*\s*:(?:\*\*)?\s*(.*)$`)
 
 // Checklist is a plan as a person writes it, in Markdown.
 type Checklist struct {
@@ -59,63 +54,60 @@ func Read(goalOrFile string) (Checklist, error) {
 }
 
 // parse reads a checklist. The text outside its items is the goal.
-func parse(source string) (Checklist, error) {
-	var list Checklist
-	var task *series.Task
-	items, margin, fence := 0, 0, ""
-	source = comment().ReplaceAllStringFunc(text.Clean(source), func(c string) string { return strings.Repeat("\n", strings.Count(c, "\n")) })
-	for i, line := range strings.Split(source, "\n") {
-		item, proof := itemLine().FindStringSubmatch(line), proofLine().FindStringSubmatch(line)
-		literal := fence != ""
-		if marks := fenceLine().FindString(line); literal && strings.HasPrefix(marks, fence) {
-			fence = ""
-		} else if !literal && marks != "" {
-			fence, literal = marks, true
-		}
-		switch {
-		case literal && task == nil:
-			list.Goal += "\n" + line
-		case literal:
-			task.Detail += "\n" + line
-		case item != nil && (items == 0 || len(item[1]) <= margin):
-			items, margin, task = items+1, len(item[1]), &series.Task{}
-			if text.Line(item[3]) == "" {
-				return list, fmt.Errorf("line %d: this task has no title", i+1)
-			}
-			if strings.TrimSpace(item[2]) == "" {
-				list.Tasks = append(list.Tasks, series.Task{Title: text.Line(item[3])})
-				task = &list.Tasks[len(list.Tasks)-1]
-			} else {
-				list.ticked = append(list.ticked, text.Line(item[3]))
-			}
-		case items > 0 && headingLine().MatchString(line):
-			task = nil // what follows is about the whole, and not about the task above
-		case task == nil:
-			list.Goal = strings.TrimSpace(list.Goal + "\n" + strings.TrimLeft(line, "# "))
-		case proof != nil && unquote(proof[2]) == "":
-			return list, fmt.Errorf("line %d: put the %s on the same line", i+1, strings.ToLower(proof[1]))
-		case proof != nil && strings.EqualFold(proof[1], "check"):
-			command, err := commandIn(proof[2])
-			if err != nil && len(list.Tasks) > 0 && task == &list.Tasks[len(list.Tasks)-1] { // a ticked task is not run
-				return list, fmt.Errorf("line %d: %w", i+1, err)
-			}
-			task.Checks = append(task.Checks, command)
-		case proof != nil:
-			task.Rules = append(task.Rules, strings.TrimSpace(proof[2]))
-		default:
-			indent := len(line) - len(strings.TrimLeft(line, " \t"))
-			task.Detail = strings.TrimSpace(task.Detail + "\n" + line[min(indent, margin+2):])
+func parse(source string) (list Checklist, err error) {
+	read, err := tasklist.Checkboxes(source)
+	if err != nil {
+		return list, err
+	}
+	for _, line := range read.Outside {
+		if line.Code {
+			list.Goal += "\n" + line.Text
+		} else {
+			list.Goal = strings.TrimSpace(list.Goal + "\n" + strings.TrimLeft(line.Text, "# "))
 		}
 	}
+	for _, item := range read.Items {
+		if item.Ticked {
+			list.ticked = append(list.ticked, item.Title)
+			continue
+		}
+		task, err := taskOf(item)
+		if err != nil {
+			return list, err
+		}
+		list.Tasks = append(list.Tasks, task)
+	}
 	switch {
-	case fence != "":
-		return list, fmt.Errorf("a code block that starts with %s is never closed", fence)
-	case items == 0:
+	case len(read.Items) == 0:
 		return list, errors.New("it has no task; write each as a line that starts with `- [ ]`")
 	case len(list.Tasks) > mostTasks:
 		return list, fmt.Errorf("it has over %d tasks; split it", mostTasks)
 	}
 	return list, nil
+}
+
+// taskOf picks the proofs out of an item's details.
+func taskOf(item tasklist.Item) (series.Task, error) {
+	task := series.Task{Title: item.Title}
+	for _, line := range item.Details {
+		switch proof := proofLine().FindStringSubmatch(line.Text); {
+		case line.Code:
+			task.Detail += "\n" + line.Text
+		case proof == nil:
+			task.Detail = strings.TrimSpace(task.Detail + "\n" + line.Text)
+		case unquote(proof[2]) == "":
+			return task, fmt.Errorf("line %d: put the %s on the same line", line.Number, strings.ToLower(proof[1]))
+		case strings.EqualFold(proof[1], "check"):
+			command, err := commandIn(proof[2])
+			if err != nil {
+				return task, fmt.Errorf("line %d: %w", line.Number, err)
+			}
+			task.Checks = append(task.Checks, command)
+		default:
+			task.Rules = append(task.Rules, strings.TrimSpace(proof[2]))
+		}
+	}
+	return task, nil
 }
 
 // commandIn refuses words mixed with code spans, whose backticks a shell would run.
