@@ -16,6 +16,7 @@ import (
 	"loopgate/agents/internal/settings"
 	"loopgate/agents/internal/transport"
 	"loopgate/internal/fspath"
+	"loopgate/internal/proc"
 )
 
 // codex is the Codex CLI.
@@ -109,7 +110,7 @@ func codexFilesystem(req Request, unreadable []string) string {
 		}
 	}
 	grant("write", "/tmp", os.TempDir())
-	grant("write", toolCaches()...)
+	grant("write", proc.ToolCaches()...)
 	grant("read", req.Guarded...)
 	grant("write", req.Writable...)
 	grant("read", filepath.Join(req.Scratch, "rules"))
@@ -134,16 +135,6 @@ func codexFilesystem(req Request, unreadable []string) string {
 		entries = append(entries, tomlString(path)+"="+tomlString(access[path]))
 	}
 	return "{" + strings.Join(entries, ",") + "}"
-}
-
-func toolCaches() []string {
-	home, _ := os.UserHomeDir()
-	cache, _ := os.UserCacheDir()
-	paths := []string{cache, os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE"), os.Getenv("CARGO_TARGET_DIR")}
-	for _, name := range []string{"go/pkg", ".npm", ".cargo/registry", ".cargo/git", ".m2/repository", ".gradle"} {
-		paths = append(paths, filepath.Join(home, name))
-	}
-	return paths
 }
 
 func (codex) preflight(ctx context.Context, dir string) (Readiness, *Failure) {

@@ -41,8 +41,13 @@ type Proof struct {
 	Why      string       `json:"why,omitempty"` // it could not run, or was not run
 	ExitCode int          `json:"exitCode,omitempty"`
 	Output   string       `json:"output,omitempty"` // its two ends
+	Failed   []string     `json:"failed,omitempty"` // the first tests that failed, where the runner names them
 	Snapshot string       `json:"snapshot,omitempty"`
+	Round    int          `json:"round,omitempty"`
 }
+
+// ProofCheck is the name that a finding's proof has among checks.
+func ProofCheck(id string) string { return "proof " + id }
 
 // Is reports whether there is a proof, and this is its outcome.
 func (p *Proof) Is(outcome ProofOutcome) bool { return p != nil && p.Outcome == outcome }

@@ -37,6 +37,8 @@ func (sh *shell) git(args []string) {
 	case harm != "" && sh.inPhase():
 		sh.deny(denial(fmt.Sprintf("git %s %s, which is not allowed during a loopgate phase. "+
 			"Edit or restore single files instead, or ask the user in your reply.", command, harm)))
+	case command == "push" && sh.copy != "":
+		sh.deny(denial("git push changes another repository, which a proof may not."))
 	case sh.hazards != nil:
 		sh.weighGit(command, harm, global, o)
 	}

@@ -27,6 +27,7 @@ type policy struct {
 	onCommand  func(argv []string) // hears of each command in a script
 	cwd        string              // all three with links resolved
 	lockFile   string
+	copy       string // where a proof runs; empty for an agent
 	temps      []string
 	env        map[string]string // what a command is taken to inherit
 }
@@ -102,6 +103,8 @@ func (p policy) judgeWrite(command, path string) error {
 		return p.base.judgeWrite(what, resolved)
 	case p.isMemory(resolved):
 		return denial(what + ", which is the user's memory. Say in your reply what is worth remembering.")
+	case p.copy != "":
+		return p.judgeProofWrite(what, resolved)
 	case p.isScratch(resolved):
 		return nil
 	case inLoops(filepath.Clean(path)) || inLoops(resolved):

@@ -97,8 +97,8 @@ func (r *Repo) Contains(ctx context.Context, tip, commit string) (bool, error) {
 	return err == nil, err
 }
 
-func (r *Repo) editsSince(ctx context.Context, rev, folder string) ([]edit, error) {
-	base, head, err := r.fork(ctx, rev, "HEAD")
+func (r *Repo) editsSince(ctx context.Context, rev, tip, folder string) ([]edit, error) {
+	base, head, err := r.fork(ctx, rev, tip)
 	if err != nil {
 		return nil, err
 	}
@@ -107,14 +107,19 @@ func (r *Repo) editsSince(ctx context.Context, rev, folder string) ([]edit, erro
 
 // ChangedSince lists the files under folder that HEAD has changed since it parted from rev.
 func (r *Repo) ChangedSince(ctx context.Context, rev, folder string) ([]string, error) {
-	edits, err := r.editsSince(ctx, rev, folder)
+	edits, err := r.editsSince(ctx, rev, "HEAD", folder)
 	return pathsOf(edits), err
 }
 
 // MadeHere reports whether every change that ChangedSince lists was first committed in this clone. It compares
 // content, so rebasing one's own commit keeps it, and rebasing or amending a fetched one does not adopt it.
 func (r *Repo) MadeHere(ctx context.Context, rev, folder string) (bool, error) {
-	edits, err := r.editsSince(ctx, rev, folder)
+	return r.MadeHereUpTo(ctx, rev, "HEAD", folder)
+}
+
+// MadeHereUpTo is MadeHere for another commit than HEAD.
+func (r *Repo) MadeHereUpTo(ctx context.Context, rev, tip, folder string) (bool, error) {
+	edits, err := r.editsSince(ctx, rev, tip, folder)
 	if err != nil || len(edits) == 0 {
 		return err == nil, err
 	}

@@ -55,6 +55,8 @@ func inBubblewrap(bwrap string, p program, c Confinement) program {
 		case readOnly:
 			argv = append(argv, "--ro-bind", tree, tree)
 			mounted.ReadOnly = append(mounted.ReadOnly, tree)
+		case tree == "/dev": // any other mount bars the use of devices
+			argv = append(argv, "--dev-bind", tree, tree)
 		default:
 			argv = append(argv, "--bind", tree, tree)
 			mounted.Writable = append(mounted.Writable, tree)
