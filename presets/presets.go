@@ -16,6 +16,9 @@ import (
 //go:embed specs/*.yaml
 var specFiles embed.FS
 
+// Task is the preset that `run "TEXT"` uses.
+const Task = "task"
+
 // Names lists the built-in specs in alphabetical order.
 func Names() []string { return stems(specFiles, "specs") }
 

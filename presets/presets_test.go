@@ -28,7 +28,7 @@ func TestPresetSpecs(t *testing.T) {
 	}
 	want := map[string]outline{
 		"readme-sync": {specs.L1, 4, false, false}, "dep-bump": {specs.L1, 3, false, false}, "pr-review": {specs.L1, 2, false, false},
-		"test-first": {specs.L2, 5, true, true}, "bug-hunt": {specs.L2, 6, true, true},
+		"test-first": {specs.L2, 5, true, true}, "bug-hunt": {specs.L2, 6, true, true}, "task": {specs.L2, 4, false, true},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)

@@ -72,7 +72,7 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 		return s.record(state.Decided{Action: state.Approve})
 	case gate.Kind != state.Review:
 		return refuse("there is no pass to approve. %s\nReply with `loopgate reject %[2]s -m TEXT`, or end it with `loopgate abandon %[2]s`",
-			gate.Text, s.run.Spec.Slug)
+			gate.Text, p.Store.Handle(s.run))
 	}
 	if edited, err := s.recheck(ctx, false); err != nil {
 		return err
@@ -151,8 +151,8 @@ func (p *Project) Recheck(ctx context.Context, id string) (changed bool, err err
 	if s.run.Status != state.AtGate && s.run.Status != state.NoPass {
 		return false, refuse("run %s is not at a gate: its state is %s", id, s.run.State())
 	}
-	if latest, _ := p.Store.Latest(s.run.Spec.Slug); latest != id {
-		return false, refuse("run %s has been followed by %s; `loopgate diff %[1]s` shows its work", id, latest)
+	if later := p.Store.Successor(s.run); later != "" {
+		return false, refuse("run %s has been followed by %s; `loopgate diff %[1]s` shows its work", id, later)
 	}
 	return s.recheck(ctx, false)
 }
@@ -184,8 +184,8 @@ func (p *Project) Extend(ctx context.Context, id string, more state.Extended, fi
 	if s.run.Status.Finished() && (s.run.Status != state.NoPass || s.run.InConflict() && !CanGoBack(s.run)) {
 		return refuse("run %s is over: %s", id, s.run.Reason())
 	}
-	if latest, _ := p.Store.Latest(s.run.Spec.Slug); latest != id {
-		return refuse("run %s has been followed by %s; `loopgate diff %[1]s` shows its work", id, latest)
+	if later := p.Store.Successor(s.run); later != "" {
+		return refuse("run %s has been followed by %s; `loopgate diff %[1]s` shows its work", id, later)
 	}
 	for _, name := range []string{more.Maker, more.Checker} {
 		if _, err := agents.Resolve(name, s.run.Config.Agents); name != "" && err != nil {

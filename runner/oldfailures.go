@@ -104,7 +104,7 @@ func waivesOld(run *state.Run, name string) bool {
 
 // waiveOld has the last work checked again if that is all that it lacked, so no maker is paid for it.
 func (s *session) waiveOld(ctx context.Context, name string) error {
-	if latest, _ := s.Store.Latest(s.run.Spec.Slug); latest != s.run.ID || s.run.Status.Finished() && s.run.Status != state.NoPass {
+	if s.Store.Successor(s.run) != "" || s.run.Status.Finished() && s.run.Status != state.NoPass {
 		return refuse("run %s is over: %s", s.run.ID, s.run.Reason())
 	}
 	round := s.run.Current()

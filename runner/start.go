@@ -31,10 +31,11 @@ const (
 // Options say which spec to run, and what to change about it for this run.
 type Options struct {
 	Slug, Task, Base      string
+	Name                  string // of the run; the default comes from the task's words
 	Agent, Maker, Checker string
 	Land                  git.LandMode
 	InPlace               bool
-	Restart               bool // abandon the spec's unfinished run
+	Restart               bool // abandon the spec's unfinished runs
 	Trust                 bool // run the commands that this branch put in .loops
 	Prove                 bool // the checker may run any command
 	ReportOnly            bool // L1, whatever the spec says
@@ -68,11 +69,11 @@ func (p *Project) Start(ctx context.Context, o Options) (string, error) {
 	}
 	notices = slices.DeleteFunc(notices, func(notice string) bool { return o.BringsChecks && notice == noChecks })
 	notices = append(notices, p.recall(&started)...)
-	return p.create(ctx, started, notices, o.Restart)
+	return p.create(ctx, started, notices, o)
 }
 
 // create holds the lock of the slug, under which a spec's runs start one at a time, and then the run's own.
-func (p *Project) create(ctx context.Context, started state.Started, notices []string, restart bool) (string, error) {
+func (p *Project) create(ctx context.Context, started state.Started, notices []string, o Options) (string, error) {
 	starting, err := p.Store.Lock(ctx, started.Spec.Slug)
 	if err != nil {
 		return "", &Refusal{err}
@@ -81,7 +82,7 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 	if err := p.Store.Prepare(); err != nil {
 		return "", err
 	}
-	if err := p.makeWay(ctx, started.Spec.Slug, restart); err != nil {
+	if err := p.makeWay(ctx, started, o); err != nil {
 		return "", err
 	}
 	started.ID = p.Store.NewID(started.Spec.Slug)
@@ -103,7 +104,7 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 	for _, heavy := range base.Skipped {
 		notices = append(notices, fmt.Sprintf("%s is left out of the run (%s); add it to .gitignore, and to copy or setup in the config if it is needed", heavy.Path, heavy.Why))
 	}
-	journal, err := p.Store.Create(started)
+	journal, err := p.createNamed(ctx, started, o.Name != "")
 	if err != nil {
 		return "", err
 	}
@@ -117,45 +118,15 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 	return started.ID, nil
 }
 
-// makeWay refuses a second run while the spec has an unfinished one, unless that one never got going.
-func (p *Project) makeWay(ctx context.Context, slug string, restart bool) error {
-	id, err := p.Store.Latest(slug)
-	if errors.Is(err, state.ErrNoRun) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	s, err := p.open(ctx, id)
-	if errors.Is(err, state.ErrNoStart) || errors.Is(err, state.ErrForeign) {
-		return nil // it cannot be continued, so it is in nobody's way
-	} else if err != nil {
-		return err
-	}
-	defer s.close()
-	if s.run.Status.Finished() {
-		s.summarise()
-		return nil
-	}
-	if restart || (s.run.Status == state.OnPause && len(s.run.Rounds) == 0) {
-		return s.abandon(ctx, "replaced by a new run")
-	}
-	next := "Go on with `loopgate resume " + slug + "`"
-	if s.run.Status == state.AtGate {
-		next = "Decide with `loopgate watch " + slug + "`, `approve` or `reject`"
-	}
-	instead := fmt.Sprintf("replace it with `loopgate run %s --restart`", slug)
-	if s.run.Params != nil { // it did not come from a spec
-		instead = fmt.Sprintf("end it with `loopgate abandon %s`", slug)
-	}
-	return refuse("%s has an unfinished run, %s (%s)\n%s, or %s", slug, id, s.run.State(), next, instead)
-}
-
 // freeze reads and checks all that a run depends on. It changes nothing.
 func (p *Project) freeze(ctx context.Context, o Options) (started state.Started, notices []string, err error) {
 	root := p.Repo.Root
 	started = state.Started{
 		Task: strings.TrimSpace(text.Clean(o.Task)), InPlace: o.InPlace || o.Chat, Land: cmp.Or(o.Land, git.LandApply),
 		Scripted: o.Scripted, Policy: o.Policy, Params: o.Params, Outer: o.Outer, Queue: o.Queue,
+	}
+	if started.Name, err = nameFor(o, started.Task); err != nil {
+		return started, nil, err
 	}
 	if o.Spec != nil {
 		started.Spec = *o.Spec

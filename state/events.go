@@ -21,7 +21,8 @@ type Payload interface{ apply(r *Run, at time.Time) }
 // Started opens a journal, and freezes all that the run depends on.
 type Started struct {
 	ID        string            `json:"run"`
-	Spec      specs.Spec        `json:"spec"` // with the agents and checks filled in
+	Name      string            `json:"name,omitempty"` // second, where NameOf looks for it; empty for a run that goes by its slug
+	Spec      specs.Spec        `json:"spec"`           // with the agents and checks filled in
 	Config    specs.Config      `json:"config"`
 	Context   string            `json:"context,omitempty"` // CONTEXT.md
 	Prompts   map[string]string `json:"prompts,omitempty"` // overrides from .loops/prompts
@@ -41,6 +42,8 @@ type Started struct {
 	Holdouts  map[string]string `json:"holdouts,omitempty"` // the project's held-out folders, with a digest of each that the run uses
 	RulesAt   string            `json:"rulesAt,omitempty"`  // the commit whose rule files count, if not Base
 	Memory    Memory            `json:"memory,omitzero"`
+
+	NameIsSlug bool `json:"nameIsSlug,omitempty"` // a slug wins over a name, so this one may not find the run
 }
 
 // Memory is what a run was given from the user's vault.

@@ -1,6 +1,9 @@
 package state
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Report is a run as `status --json` and the notify command give it. Released fields keep their names.
 type Report struct {
@@ -44,6 +47,8 @@ type Report struct {
 	Workspace  string        `json:"workspace"`
 	Dir        string        `json:"dir"` // journal, prompts and raw output
 	Damage     string        `json:"damage,omitempty"`
+	Name       string        `json:"name"` // the id, for a run that has no name
+	Task       string        `json:"task"`
 }
 
 // CheckReport is a check's latest result beside its baseline.
@@ -67,6 +72,7 @@ func (s *Store) Report(r *Run) Report {
 		Seconds: r.Elapsed(time.Now()).Round(time.Millisecond).Seconds(), Tokens: row.Tokens, Cached: r.Spend().Cached, CostUSD: row.CostUSD, Partial: row.CostPartial,
 		Findings: r.Ledger, Notices: r.Notices, Recap: r.Recap(), Branch: r.KeptOn, Undone: r.Undone,
 		Workspace: r.Workspace, Dir: s.RunDir(r.ID), Damage: r.Damage, HandEdits: r.HandEdits,
+		Name: cmp.Or(r.Name, r.ID), Task: r.Task,
 	}
 	if r.Pause != nil {
 		report.Fix = r.Pause.Fix

@@ -21,7 +21,7 @@ import (
 // Version is the format version of the journal, transcripts, phase lock and history rows.
 const Version = 1
 
-// ErrNoRun means that no run has the given id or slug.
+// ErrNoRun means that no run has the given id, name or slug.
 var ErrNoRun = errors.New("no such run")
 
 // Store is the .loops folder of one checkout.
@@ -110,7 +110,7 @@ func (s *Store) Latest(slug string) (string, error) {
 	return "", ErrNoRun
 }
 
-// Resolve turns a run id, or a slug for its latest run, into a run id.
+// Resolve turns a run id, a slug for its latest run, or else a name, into a run id.
 func (s *Store) Resolve(name string) (string, error) {
 	ids, err := s.IDs()
 	if err != nil {
@@ -122,6 +122,13 @@ func (s *Store) Resolve(name string) (string, error) {
 			return id, nil
 		}
 		slugs = append(slugs, SlugOf(id))
+	}
+	for _, id := range ids {
+		if called := s.NameOf(id); called != "" && called == name {
+			return id, nil
+		} else if called != "" {
+			slugs = append(slugs, called)
+		}
 	}
 	if s.recoverRuns(name) {
 		return s.Resolve(name)

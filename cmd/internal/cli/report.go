@@ -70,10 +70,7 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 	if run.Damage != "" {
 		p.Line("  warning: %s", run.Damage)
 	}
-	name := run.ID
-	if latest, _ := project.Store.Latest(run.Spec.Slug); latest == run.ID {
-		name = run.Spec.Slug
-	}
+	name := project.Store.Handle(run)
 	for _, step := range nextSteps(run, project.Labels(run)) {
 		p.Line("  next: loopgate %s", strings.ReplaceAll(step, "RUN", name))
 	}

@@ -3,10 +3,13 @@ package runs
 import (
 	"context"
 	"errors"
+	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"loopgate/cmd/internal/cli"
+	"loopgate/presets"
 	"loopgate/runner"
 )
 
@@ -25,12 +28,18 @@ func (a *app) runCommand() *cobra.Command {
 			return nil
 		},
 		RunE: a.InProject(func(ctx context.Context, project *runner.Project, args []string) error {
-			options.Slug = args[0]
+			if options.Slug = args[0]; strings.ContainsFunc(strings.TrimSpace(args[0]), unicode.IsSpace) {
+				if options.Task != "" {
+					return cli.Usage(errors.New("the task is given twice; leave out --task, or name a spec before it"))
+				}
+				options.Slug, options.Task = presets.Task, args[0]
+			}
 			return a.Run(ctx, project, options, detached)
 		}),
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.Task, "task", "", "which bug or feature to work on")
+	flags.StringVar(&options.Name, "name", "", "what to call the run (default: from the task's words)")
 	flags.StringVar(&options.Base, "base", "", "the branch to review against (default: the repository's default branch)")
 	flags.Var(cli.RoundsFlag(&options.Rounds), "rounds", "the most rounds, instead of the spec's maxRounds")
 	flags.BoolVar(&options.InPlace, "in-place", false, "work in the checkout itself, where nothing is reverted")
