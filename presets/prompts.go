@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+	"unicode"
+	"unicode/utf8"
 
 	"loopgate/internal/mdfile"
 	"loopgate/specs"
@@ -24,6 +26,9 @@ var promptFuncs = template.FuncMap{
 	"fence": fence,
 	"inc":   func(i int) int { return i + 1 },
 	"join":  strings.Join,
+	"quote": quote,
+	"prose": prose,
+	"item":  item,
 }
 
 // fence quotes untrusted text in a code block that the text cannot close.
@@ -31,6 +36,21 @@ func fence(text string) string {
 	marks := mdfile.Backticks(text, 3)
 	return marks + "\n" + strings.TrimRight(text, "\n") + "\n" + marks
 }
+
+// quote fences what the user asks for. The mark tells it from data, and its headings cannot pose as the prompt's.
+func quote(text string) string { return strings.Replace(fence(text), "\n", "user\n", 1) }
+
+// prose leaves one line that starts with a word as it is, and quotes anything else.
+func prose(text string) string {
+	text = strings.TrimSpace(text)
+	if first, _ := utf8.DecodeRuneInString(text); unicode.IsLetter(first) && !strings.ContainsAny(text, "\r\n") {
+		return text
+	}
+	return quote(text)
+}
+
+// item keeps a text of several lines inside its list item.
+func item(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ") }
 
 func promptNames() []string { return stems(prompts, "prompts") }
 

@@ -112,6 +112,7 @@ func (s *session) reject(ctx context.Context, d Decision) (err error) {
 	if err != nil {
 		return err
 	}
+	decided.Answer = s.run.AwaitsAnswer()
 	return s.record(decided)
 }
 

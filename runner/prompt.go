@@ -9,6 +9,7 @@ import (
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/presets"
+	"loopgate/runner/internal/pass"
 	"loopgate/state"
 )
 
@@ -26,8 +27,11 @@ const (
 // brief is what the maker and checker templates can use.
 type brief struct {
 	Round, MaxRounds    int
+	Why                 string // the round exists; empty in the first
 	Edits, RedFirst     bool
-	Commands            bool // the checker may run any
+	Judged              bool     // a checker reads the work
+	Required            []string // the names of the checks that must pass
+	Commands            bool     // the checker may run any
 	Goal, Task, Context string
 	Focus               *state.Focus
 	Rules, Inputs       []string
@@ -45,6 +49,12 @@ type brief struct {
 	Originals           *state.Originals
 	Diff                git.Patch
 }
+
+// Has reports whether a finding in this state is shown.
+func (b brief) Has(findingState string) bool { return len(b.Ledger.In(findingState)) > 0 }
+
+// Harmless reports whether a flag that stops nothing is shown.
+func (b brief) Harmless() bool { return len(state.Stopping(b.Flags)) < len(b.Flags) }
 
 type checkBrief struct {
 	state.CheckResult
@@ -110,6 +120,10 @@ func briefFor(run *state.Run, role state.Role) brief {
 		Goal: run.Spec.Goal, Task: run.Task, Context: run.Context, Rules: run.Rules(), Inputs: run.Spec.Inputs, Diffs: run.Diffs,
 		Notes:  run.Notes[max(0, len(run.Notes)-mostShownNotes):],
 		Ledger: slices.Concat(run.Ledger.In(state.Open), run.Ledger.In(state.Waived)),
+	}
+	b.Why, b.Judged = whyRound(run), !run.Spec.Unjudged()
+	for _, check := range pass.Required(run) {
+		b.Required = append(b.Required, check.Name)
 	}
 	b.Checks, b.ChecksOn = lastChecks(run)
 	if b.Focus = run.Focus; run.Focus != nil {

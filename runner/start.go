@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -139,8 +137,7 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.Prompts, err = presets.PromptOverrides(root); err != nil {
 		return started, nil, err
 	}
-	started.Context, err = specs.ReadText(filepath.Join(root, ".loops", "CONTEXT.md"), LargestContext)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if started.Context, err = ReadContext(root); err != nil {
 		return started, nil, err
 	}
 	standsIn := fillOpenRoles(ctx, &started, o, root)

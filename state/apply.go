@@ -190,6 +190,7 @@ func (r *Run) leaveGate() {
 
 func (e Decided) apply(r *Run, _ time.Time) {
 	round := r.round()
+	e.Answer = e.Action == Reject && r.AwaitsAnswer() // an older journal does not say
 	round.Decisions = append(round.Decisions, e)
 	switch e.Action {
 	case Waive:
@@ -210,7 +211,7 @@ func (e Decided) apply(r *Run, _ time.Time) {
 			return
 		}
 		note := Note{Kind: Rejection, Round: round.Number, Text: e.Note}
-		if r.Gate != nil && r.Gate.Kind != Review {
+		if e.Answer {
 			note.Kind, note.Question = Answer, r.Gate.Text
 		}
 		if e.Note != "" || e.Comments == nil {

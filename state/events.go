@@ -247,6 +247,7 @@ const (
 type Decided struct {
 	Action  Action       `json:"action"`
 	Note    string       `json:"note,omitempty"`
+	Answer  bool         `json:"answer,omitempty"` // the note answers a question or a stall, and rejects no work
 	Finding string       `json:"finding,omitempty"`
 	Failure string       `json:"failure,omitempty"` // the old failure that is waived
 	Land    git.LandMode `json:"land,omitempty"`    // replaces the run's landing mode

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"loopgate/internal/text"
 )
 
 // CheckResult is one run of one check.
@@ -53,6 +55,15 @@ func (c CheckResult) Outcome() string {
 		return fmt.Sprintf("failed (exit 0, but %s failed)", Plural(c.Tests.Failed, "test"))
 	}
 	return fmt.Sprintf("failed (exit %d)", c.ExitCode)
+}
+
+var noSuchTool = text.Pattern(`(?im)(: No module named [\w.]+|: (command )?not found)\s*$|no such (sub)?command|missing script:|could not determine executable`)
+
+// LacksTool reports an optional check that never ran, since its program is not installed.
+func (c CheckResult) LacksTool() bool {
+	const notFound, longestComplaint = 127, 1 << 10
+	return c.Optional && !c.Passed && c.Tests == nil && len(c.Output) < longestComplaint &&
+		(c.ExitCode == notFound || noSuchTool().MatchString(c.Output))
 }
 
 // FailsSilently reports a check that exited 0 although one of its tests failed.

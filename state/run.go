@@ -254,6 +254,11 @@ func (r *Run) Unlanded() bool {
 	return result == nil || result.Made.Files > 0 || result.Made.Snapshot != r.Tip
 }
 
+// AwaitsAnswer reports whether a note at the run's gate would answer something, and not reject work.
+func (r *Run) AwaitsAnswer() bool {
+	return r.Gate != nil && r.Gate.Kind != Review && r.Land != LandByPolicy
+}
+
 // InConflict reports whether the run passed, and then ended because its work did not merge.
 func (r *Run) InConflict() bool { return r.Ending != nil && r.Ending.Limit == Conflict }
 

@@ -51,10 +51,14 @@ func (d Decided) String() string {
 	case Waive:
 		return "Waived " + d.Finding + d.Failure
 	}
-	if d.Comments != nil {
-		return strings.TrimSuffix("Rejected with "+Plural(len(*d.Comments), "comment")+": "+d.Note, ": ")
+	verb := "Rejected"
+	if d.Answer {
+		verb = "Answered"
 	}
-	return "Rejected: " + d.Note
+	if d.Comments != nil {
+		return strings.TrimSuffix(verb+" with "+Plural(len(*d.Comments), "comment")+": "+d.Note, ": ")
+	}
+	return verb + ": " + d.Note
 }
 
 // Caps reads "$5.00, 2h0m0s", and is empty for a run with no budget.

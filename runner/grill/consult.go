@@ -6,8 +6,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +13,6 @@ import (
 	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/runner"
-	"loopgate/specs"
 	"loopgate/state"
 )
 
@@ -74,8 +71,8 @@ func (f *Form) Consult(ctx context.Context, via Consultant, agent string, a Answ
 	if err != nil {
 		return Advice{}, err
 	}
-	about, err := specs.ReadText(filepath.Join(f.store.Root, ".loops", "CONTEXT.md"), runner.LargestContext)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	about, err := runner.ReadContext(f.store.Root)
+	if err != nil {
 		return Advice{}, err
 	}
 	a = f.Filled(a)
@@ -83,7 +80,7 @@ func (f *Form) Consult(ctx context.Context, via Consultant, agent string, a Answ
 		Goal, Done, Context   string
 		Rules, Inputs, Checks []string
 		FollowUps             []FollowUp
-	}{a.One(Goal), a.One(Done), strings.TrimSpace(about), a.List(Rule), a.List(Input), a.List(Check), followUps})
+	}{a.One(Goal), a.One(Done), about, a.List(Rule), a.List(Input), a.List(Check), followUps})
 	if err != nil {
 		return Advice{}, err
 	}
