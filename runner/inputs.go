@@ -77,6 +77,9 @@ func (p *Project) expandDiffs(ctx context.Context, started *state.Started, base 
 	if len(ranges) == 0 || spec.Autonomy.Edits() || (!usesBase && len(ranges) < len(spec.Inputs)) {
 		return notices, nil
 	}
+	if started.Subject, err = p.subjectOf(ctx, started, ranges[0]); err != nil {
+		return nil, err
+	}
 	dirty, err := p.Repo.Dirty(ctx)
 	hint := ""
 	if dirty && usesBase {

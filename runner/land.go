@@ -31,7 +31,7 @@ func (e *Engine) land(ctx context.Context) error {
 	accept := func(text string) error { return e.record(state.Ended{Status: state.Accepted, Text: text}) }
 	if !e.run.Spec.Autonomy.Edits() {
 		report := filepath.Join(".loops", "output", e.run.ID+".md")
-		if err := atomicfile.Write(filepath.Join(e.Repo.Root, report), []byte(made.Message+"\n"), 0o644); err != nil {
+		if err := atomicfile.Write(filepath.Join(e.Repo.Root, report), []byte(made.Report()+"\n"), 0o644); err != nil {
 			return err
 		}
 		return accept("the report is in " + report)

@@ -46,6 +46,9 @@ func (e *Engine) make(ctx context.Context) error {
 	if e.run.Spec.Autonomy.Edits() {
 		made.Denied = deniedOf(reply, e.secrets)
 	}
+	if err := e.readReview(reply, &made); err != nil {
+		return err
+	}
 	if made.Unchanged && made.Denied != "" {
 		if err := e.notice("the maker changed nothing, and was denied %s", made.Denied); err != nil {
 			return err

@@ -66,10 +66,12 @@ type writtenVerdict struct {
 	Verdict, Summary scalar
 	Rules            []struct{ Rule, Met, Evidence scalar }
 	Blockers         json.RawMessage // not asked for, but it cannot stand beside a pass
-	Findings         []struct {
-		ID, Severity, File, Line, Text scalar
-		Repro                          json.RawMessage
-	}
+	Findings         []writtenFinding
+}
+
+type writtenFinding struct {
+	ID, Severity, File, Line, Text scalar
+	Repro                          json.RawMessage
 }
 
 // readVerdict finds the checker's verdict, and gives its findings their ledger ids. The error says why the reply is
@@ -97,8 +99,16 @@ func readVerdict(structured []byte, message, makerSaid string, ledger state.Ledg
 			verdict.Rules = append(verdict.Rules, state.RuleResult{Rule: rule.Rule.ruleNumber(), Met: met, Evidence: line(rule.Evidence)})
 		}
 	}
+	findings, blockers := readFindings(written.Findings, secrets)
+	verdict.Findings = ledger.Identify(findings)
+	return dropWaived(verdict, ledger, blockers, unmet)
+}
+
+// readFindings puts the blockers first, and counts them all, even if there are too many to keep.
+func readFindings(written []writtenFinding, secrets *text.Masker) ([]state.Finding, int) {
+	line := func(s scalar) string { return text.Head(secrets.Mask(text.Line(string(s))), longestRemark) }
 	var blockers, nits []state.Finding
-	for _, f := range written.Findings {
+	for _, f := range written {
 		finding := state.Finding{ID: line(f.ID), Severity: state.Blocker, File: line(f.File), Line: f.Line.number(), Text: line(f.Text)}
 		finding.Repro = readRepro(f.Repro, secrets)
 		if slices.Contains(nitWords, f.Severity.word()) {
@@ -109,8 +119,7 @@ func readVerdict(structured []byte, message, makerSaid string, ledger state.Ledg
 		}
 	}
 	findings := append(blockers, nits...)
-	verdict.Findings = ledger.Identify(findings[:min(len(findings), mostFindings)])
-	return dropWaived(verdict, ledger, len(blockers), unmet)
+	return findings[:min(len(findings), mostFindings)], len(blockers)
 }
 
 // dropWaived removes the findings that the user has overruled, and then holds the verdict to what is left.

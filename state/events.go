@@ -43,7 +43,8 @@ type Started struct {
 	RulesAt   string            `json:"rulesAt,omitempty"`  // the commit whose rule files count, if not Base
 	Memory    Memory            `json:"memory,omitzero"`
 
-	NameIsSlug bool `json:"nameIsSlug,omitempty"` // a slug wins over a name, so this one may not find the run
+	NameIsSlug bool     `json:"nameIsSlug,omitempty"` // a slug wins over a name, so this one may not find the run
+	Subject    *Subject `json:"subject,omitempty"`
 }
 
 // Memory is what a run was given from the user's vault.
@@ -155,6 +156,8 @@ type Made struct {
 	Denied    string            `json:"denied,omitempty"`   // the tools that the maker was not let use, and why
 	// TouchesTests is set if the original tests have to be run on it.
 	TouchesTests bool `json:"touchesTests,omitempty"`
+	// Review is set if the message is a review of a change.
+	Review *CodeReview `json:"review,omitempty"`
 }
 
 // CheckBegan starts one check.

@@ -32,6 +32,7 @@ const (
 	NotReproduced ProofOutcome = "not_reproduced" // it ran and passed
 	CouldNotRun   ProofOutcome = "could_not_run"  // it was refused, did not build, timed out or ran no test
 	NotRun        ProofOutcome = "not_run"        // it waits for the user's consent
+	OnBaseToo     ProofOutcome = "on_base_too"    // of a review's finding: it fails in the same way without the change
 )
 
 // Proof is a reproduction, and what came of it on one snapshot.
@@ -57,7 +58,8 @@ func (p *Proof) Label() string {
 	if p == nil {
 		return ""
 	}
-	return map[ProofOutcome]string{Proven: "proven", NotReproduced: "not reproduced", CouldNotRun: "proof could not run", NotRun: "proof not run"}[p.Outcome]
+	return map[ProofOutcome]string{Proven: "proven", NotReproduced: "not reproduced", CouldNotRun: "proof could not run",
+		NotRun: "proof not run", OnBaseToo: "fails on the base too"}[p.Outcome]
 }
 
 // Words is the label, with the reason if there is one.

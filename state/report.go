@@ -40,6 +40,7 @@ type Report struct {
 	HandEdits  []string      `json:"handEdits,omitempty"`    // paths that changed while no agent was at work
 	Merged     []CheckReport `json:"mergedChecks,omitempty"` // on the tree that would land
 	Findings   Ledger        `json:"findings,omitempty"`
+	Review     *CodeReview   `json:"review,omitempty"` // what the maker found, if its result is a review
 	Notices    []string      `json:"notices,omitempty"`
 	Recap      []string      `json:"recap,omitempty"`
 	Branch     string        `json:"branch,omitempty"`
@@ -94,7 +95,7 @@ func (s *Store) Report(r *Run) Report {
 		return report
 	}
 	report.Result, report.Verdict, report.Flags = result.Made.Message, result.Verdict, result.Flags()
-	if r.Spec.Autonomy.Edits() {
+	if report.Review = result.Made.Review; r.Spec.Autonomy.Edits() {
 		report.Change = result.Made.Size()
 	}
 	report.Checks, report.Exemptions = r.checkReports(result.Checks), result.Exemptions

@@ -19,8 +19,32 @@ func (r *Repo) RangeDiff(ctx context.Context, args []string, limit int) (Patch, 
 	return patch, nil
 }
 
+// RangeEnds returns the two commits or trees that RangeDiff compares.
+func (r *Repo) RangeEnds(ctx context.Context, args []string) (from, to string, err error) {
+	revs, _, err := r.readRange(ctx, args)
+	if err != nil {
+		return "", "", err
+	}
+	return revs[0], revs[1], nil
+}
+
+// Messages returns at most limit bytes of the messages of the commits after from, up to to, the oldest first. A tree
+// has none.
+func (r *Repo) Messages(ctx context.Context, from, to string, limit int) (string, error) {
+	out := capped{limit: limit}
+	err := r.git().stream(ctx, &out, "log", "--reverse", "--no-show-signature", "--encoding=UTF-8", "--format=commit %h%n%B", to, "--not", from, "--")
+	return strings.TrimSpace(string(out.data)), err
+}
+
 func (r *Repo) rangeDiff(ctx context.Context, args []string, limit int) (Patch, error) {
-	var revs, paths []string
+	revs, paths, err := r.readRange(ctx, args)
+	if err != nil {
+		return Patch{}, err
+	}
+	return r.compare(revs[0], revs[1], paths...).patch(ctx, limit)
+}
+
+func (r *Repo) readRange(ctx context.Context, args []string) (revs, paths []string, err error) {
 	staged := false
 	for i, arg := range args {
 		if arg == "--" {
@@ -32,7 +56,7 @@ func (r *Repo) rangeDiff(ctx context.Context, args []string, limit int) (Patch, 
 			continue
 		}
 		if strings.HasPrefix(arg, "-") {
-			return Patch{}, fmt.Errorf("the option %s is not allowed: use only revisions, --cached, and paths after --", arg)
+			return nil, nil, fmt.Errorf("the option %s is not allowed: use only revisions, --cached, and paths after --", arg)
 		}
 		commits, err := r.endpoints(ctx, arg)
 		switch {
@@ -41,11 +65,11 @@ func (r *Repo) rangeDiff(ctx context.Context, args []string, limit int) (Patch, 
 		case arg != "" && exists(filepath.Join(r.Root, arg)):
 			paths = append(paths, arg)
 		default:
-			return Patch{}, err
+			return nil, nil, err
 		}
 	}
 	if len(revs) > 2 || len(revs) == 2 && staged {
-		return Patch{}, errors.New("too many revisions: give two, or one with --cached")
+		return nil, nil, errors.New("too many revisions: give two, or one with --cached")
 	}
 	if len(revs) == 0 {
 		from, err := r.Resolve(ctx, "HEAD")
@@ -53,18 +77,18 @@ func (r *Repo) rangeDiff(ctx context.Context, args []string, limit int) (Patch, 
 			from, err = r.stagedTree(ctx)
 		}
 		if err != nil {
-			return Patch{}, err
+			return nil, nil, err
 		}
 		revs = append(revs, from)
 	}
 	if len(revs) == 1 {
 		to, err := r.uncommitted(ctx, staged)
 		if err != nil {
-			return Patch{}, err
+			return nil, nil, err
 		}
 		revs = append(revs, to)
 	}
-	return r.compare(revs[0], revs[1], paths...).patch(ctx, limit)
+	return revs, paths, nil
 }
 
 func (r *Repo) uncommitted(ctx context.Context, staged bool) (string, error) {

@@ -1,0 +1,128 @@
+package state
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"loopgate/internal/mdfile"
+)
+
+// Subject is the change that a run which only reads is about: the first "git diff" input of its spec.
+type Subject struct {
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Commits string `json:"commits,omitempty"` // the messages of those between them
+	Review  bool   `json:"review,omitempty"`  // the maker is asked for findings and a recommendation
+}
+
+// Recommendation is what a review says should happen to the change.
+type Recommendation string
+
+// The recommendations. A review in prose may have none.
+const (
+	Merge          Recommendation = "merge"
+	RequestChanges Recommendation = "request_changes"
+)
+
+// Words reads "merge", "request changes" or "no recommendation".
+func (r Recommendation) Words() string {
+	return cmp.Or(map[Recommendation]string{Merge: "merge", RequestChanges: "request changes"}[r], "no recommendation")
+}
+
+// CodeReview is what a reviewing maker found in a change. The run's Ledger is another matter: it holds what the checker
+// found wrong with the review.
+type CodeReview struct {
+	Recommendation Recommendation `json:"recommendation,omitempty"`
+	Prose          string         `json:"prose,omitempty"` // the message without its JSON
+	Findings       Ledger         `json:"findings"`        // the weightiest first
+}
+
+// CodeReview is the latest review that the maker handed in, or nil if the run's result is no review.
+func (r *Run) CodeReview() *CodeReview {
+	if result := r.Result(); result != nil {
+		return result.Made.Review
+	}
+	return nil
+}
+
+// Recommendation is that of the run's review, or "".
+func (r *Run) Recommendation() Recommendation {
+	if review := r.CodeReview(); review != nil {
+		return review.Recommendation
+	}
+	return ""
+}
+
+// Compared gives the two ends of the diff that the run is about: its subject's, or else its own change's.
+func (r *Run) Compared(snapshot string) (from, to string) {
+	if r.Subject != nil {
+		return r.Subject.From, r.Subject.To
+	}
+	return r.Base, snapshot
+}
+
+// Doubted reports a finding that its own reproduction speaks against.
+func (e Entry) Doubted() bool { return e.Proof.Is(NotReproduced) || e.Proof.Is(OnBaseToo) }
+
+// Ranked puts proven blockers first, then the other blockers, then nits, and last what is doubted. Equals keep their order.
+func (l Ledger) Ranked() Ledger {
+	rank := func(e Entry) (rank int) {
+		for _, lesser := range []bool{e.Doubted(), e.Severity != Blocker, !e.Proof.Is(Proven)} {
+			if rank *= 2; lesser {
+				rank++
+			}
+		}
+		return rank
+	}
+	ranked := slices.Clone(l)
+	slices.SortStableFunc(ranked, func(a, b Entry) int { return rank(a) - rank(b) })
+	return ranked
+}
+
+// Tally reads "2 blockers (1 proven), 1 nit". It is empty for a review with no findings.
+func (c *CodeReview) Tally() string {
+	var parts []string
+	for _, severity := range []string{Blocker, Nit} {
+		all, proven := 0, 0
+		for _, entry := range c.Findings {
+			if entry.Severity == severity {
+				if all++; entry.Proof.Is(Proven) {
+					proven++
+				}
+			}
+		}
+		if proven > 0 {
+			parts = append(parts, fmt.Sprintf("%s (%d proven)", Plural(all, severity), proven))
+		} else if all > 0 {
+			parts = append(parts, Plural(all, severity))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// String reads "request changes: 1 blocker, 2 nits".
+func (c *CodeReview) String() string {
+	return strings.TrimSuffix(c.Recommendation.Words()+": "+c.Tally(), ": ")
+}
+
+// Report is the maker's result as people read it. The JSON of a review is written out as Markdown.
+func (m *Made) Report() string {
+	c := m.Review
+	if c == nil || c.Prose == m.Message {
+		return m.Message
+	}
+	blocks := []string{"**Recommendation: " + c.Recommendation.Words() + "**", c.Prose}
+	if len(c.Findings) > 0 {
+		blocks = append(blocks, "## Findings")
+	}
+	for _, entry := range c.Findings {
+		blocks = append(blocks, "- "+entry.String())
+		if proof := entry.Proof; proof != nil {
+			fence := mdfile.Backticks(proof.Run, 3)
+			blocks = append(blocks, "  "+strings.ReplaceAll(strings.Join([]string{proof.Words(), fence, proof.Run, fence}, "\n"), "\n", "\n  "))
+		}
+	}
+	return strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n\n")
+}
