@@ -67,7 +67,7 @@ func lastRecorded(store *state.Store) (map[string]*Outcome, error) {
 	outcomes := map[string]*Outcome{}
 	_, err := store.History(func(row *state.Row) {
 		if last := outcomes[row.Slug]; last == nil || row.Date.After(last.Date) {
-			outcomes[strings.Clone(row.Slug)] = &Outcome{Run: strings.Clone(row.Run), State: states[row.Verdict], Rounds: row.Rounds, Date: row.Date, Conflict: row.Conflict}
+			outcomes[strings.Clone(row.Slug)] = &Outcome{Run: strings.Clone(row.Run), State: states[row.Verdict], Rounds: row.Rounds, Date: row.Date, Conflict: row.Conflict, Undone: row.Undone}
 		}
 	})
 	return outcomes, err

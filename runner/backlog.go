@@ -67,16 +67,14 @@ func (b *Backlog) missed(err error) bool {
 	return err != nil
 }
 
-// addUnfinished returns the slugs that are at work now. A spec has one unfinished run at most, which is its latest.
+// addUnfinished returns the slugs that are at work now.
 func (b *Backlog) addUnfinished(store *state.Store, now time.Time) (working []string) {
 	ids, err := store.IDs()
 	b.missed(err)
-	seen := map[string]bool{}
 	for _, id := range ids {
-		if seen[state.SlugOf(id)] {
+		if store.HasEnded(id) {
 			continue
 		}
-		seen[state.SlugOf(id)] = true
 		switch run, err := store.Load(id); {
 		case b.missed(err), run.Status.Finished():
 		case run.State() == state.Running:
@@ -101,9 +99,9 @@ func (b *Backlog) addGivenUp(store *state.Store, working []string) {
 	bySlug := map[string]tries{}
 	_, err := store.History(func(row *state.Row) { // the newest first
 		t := bySlug[row.Slug]
-		if t.settled = t.settled || row.Verdict == state.RowPass; !t.settled {
+		if t.settled = t.settled || row.Stands(); !t.settled {
 			if t.count++; t.count == 1 {
-				t.last, t.abandoned = row.Date, row.Verdict == state.RowAbandoned
+				t.last, t.abandoned = row.Date, row.Verdict == state.RowAbandoned || row.Undone
 			}
 			t.first = row.Date
 		}

@@ -60,7 +60,7 @@ func (e *Engine) check(ctx context.Context) error {
 	for _, result := range checked.Results {
 		if baseline, _ := e.run.BaselineOf(result.Name); !result.Optional && result.LacksProgram() && baseline.LacksProgram() {
 			return pause(state.BySetup, fmt.Sprintf("the check %s cannot start: %s", result.Name, text.Line(text.Ends(result.Output, 300))),
-				fmt.Sprintf("install the program, or mend the check and start afresh with `loopgate run %s --restart`", e.run.Spec.Slug))
+				fmt.Sprintf("install the program, or mend the check and %s", e.startAfresh()))
 		}
 	}
 	return e.pauseForWorkspace(ctx, checked.Results)
@@ -183,7 +183,7 @@ func (e *Engine) setUp(ctx context.Context, w *workspace.Workspace, snapshot str
 	}
 	if failure = outcome.Failure; err == nil && failure != nil && e.run.Current() == nil {
 		err = pause(state.BySetup, fmt.Sprintf("setup (%s) %s:\n%s", failure.Command, failure.Outcome(), text.Ends(failure.Output, longestRemark)),
-			fmt.Sprintf("%s; if that means changing the config, start afresh with `loopgate run %s`", setupFix(ctx, w, *failure), e.run.Spec.Slug))
+			fmt.Sprintf("%s; if that means changing the config, start afresh with `loopgate run %s`", setupFix(ctx, w, *failure), e.run.Spec.Slug+sameTask(e.run)))
 	}
 	return failure, err
 }

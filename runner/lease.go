@@ -19,11 +19,18 @@ func (p *Project) lease(ctx context.Context, taker state.Started) (string, error
 		if insist {
 			return run.Queue != "" && run.Queue == taker.Queue && (run.Status == state.AtGate || run.Status == state.NoPass)
 		}
-		// A person may still edit the work of a run with no pass, for as long as it can be resumed.
-		latest, _ := p.Store.Latest(run.Spec.Slug)
-		resumable := run.Status == state.NoPass && latest == run.ID && run.Spec.Slug != taker.Spec.Slug && !run.NoMaker && run.Outer == ""
-		return run.Status.Finished() && !resumable
+		return run.Status.Finished() && !p.mayBeEdited(run, taker)
 	}))
+}
+
+// mayBeEdited picks out a run with no pass that can still be resumed, so a person may be at work on its files. That is
+// the spec's latest for good, and any other for a day, or failed tasks would fill the disk.
+func (p *Project) mayBeEdited(run *state.Run, taker state.Started) bool {
+	if run.Status != state.NoPass || run.NoMaker || run.Outer != "" || run.SameWork(taker) || p.Store.Successor(run) != "" {
+		return false
+	}
+	latest, _ := p.Store.Latest(run.Spec.Slug)
+	return latest == run.ID || time.Since(run.UpdatedAt) < 24*time.Hour
 }
 
 // reclaim takes a workspace from a run that no process is using and that can spare it, and first saves edits by hand.

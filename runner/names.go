@@ -165,3 +165,18 @@ func (p *Project) inTheWay(run *state.Run, alone bool) error {
 	}
 	return refuse("%s has an unfinished run, %s (%s)\n%s, or %s", run.Spec.Slug, run.ID, run.State(), next, instead)
 }
+
+// startAfresh tells how to replace a run. With a task it avoids --restart, which would end the spec's other tasks too.
+func (s *session) startAfresh() string {
+	if s.run.Task == "" {
+		return fmt.Sprintf("start afresh with `loopgate run %s --restart`", s.run.Spec.Slug)
+	}
+	return fmt.Sprintf("start afresh: `loopgate abandon %s`, and run the task again", s.Store.Handle(s.run))
+}
+
+func sameTask(run *state.Run) string {
+	if run.Task == "" {
+		return ""
+	}
+	return " --task TASK"
+}

@@ -122,15 +122,15 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 		Task: strings.TrimSpace(text.Clean(o.Task)), InPlace: o.InPlace || o.Chat, Land: cmp.Or(o.Land, git.LandApply),
 		Scripted: o.Scripted, Policy: o.Policy, Params: o.Params, Outer: o.Outer, Queue: o.Queue,
 	}
-	if started.Name, err = nameFor(o, started.Task); err != nil {
-		return started, nil, err
-	}
 	if o.Spec != nil {
 		started.Spec = *o.Spec
 	} else if started.Spec, err = presets.Resolve(root, o.Slug); err != nil {
 		return started, nil, err
 	}
 	if started.Config, err = specs.LoadConfig(root); err != nil {
+		return started, nil, err
+	}
+	if started.Name, err = nameFor(o, p.Secrets(started.Config).Mask(started.Task)); err != nil {
 		return started, nil, err
 	}
 	if started.Prompts, err = presets.PromptOverrides(root); err != nil {

@@ -71,7 +71,7 @@ func (p *Project) Note(ctx context.Context, id, note string) error {
 	case s.run.Status == state.AtGate:
 		return refuse("the run has reached its gate, so the note was not sent; reject with it instead")
 	case s.run.Status == state.NoPass && s.run.Ending.Limit != state.Conflict:
-		return refuse("the run is over, so the note was not sent; `loopgate resume %s -m NOTE` takes it along with more room, such as --rounds N", s.run.Spec.Slug)
+		return refuse("the run is over, so the note was not sent; `loopgate resume %s -m NOTE` takes it along with more room, such as --rounds N", p.Store.Handle(s.run))
 	case s.run.Status.Finished() || s.run.Approved:
 		return refuse("the run is over, so the note was not sent")
 	}

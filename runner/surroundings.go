@@ -73,7 +73,7 @@ func (e *Engine) pauseForWorkspace(ctx context.Context, results []state.CheckRes
 		return nil
 	}
 	return pause(state.BySetup, strings.Join(causes, "\n"), fmt.Sprintf(
-		"%s; then start afresh with `loopgate run %s --restart`, or resume to go on as it is", strings.Join(slices.Compact(fixes), "; "), e.run.Spec.Slug))
+		"%s; then %s, or resume to go on as it is", strings.Join(slices.Compact(fixes), "; "), e.startAfresh()))
 }
 
 func (e *Engine) diagnose(ctx context.Context, check specs.Check, result state.CheckResult) (hints []state.Hint, err error) {

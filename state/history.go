@@ -38,7 +38,11 @@ type Row struct {
 	Flagged     bool     `json:"flagged,omitempty"`
 	Scripted    bool     `json:"scripted,omitempty"`
 	Conflict    bool     `json:"conflict,omitempty"` // a NO_PASS that passed, and then did not merge
+	Undone      bool     `json:"undone,omitempty"`   // a PASS whose landing was taken back
 }
+
+// Stands reports a pass that has not been taken back.
+func (r *Row) Stands() bool { return r.Verdict == RowPass && !r.Undone }
 
 // Row sums up a finished run.
 func (r *Run) Row() Row {
@@ -47,6 +51,7 @@ func (r *Run) Row() Row {
 		Verdict: map[Status]string{Accepted: RowPass, NoPass: RowNoPass, Abandoned: RowAbandoned}[r.Status],
 		Rounds:  len(r.Rounds), Autonomy: string(r.Spec.Autonomy), Date: r.UpdatedAt.Truncate(time.Millisecond),
 		Version: Version, Run: r.ID, Seconds: r.Worked.Round(time.Millisecond).Seconds(), Scripted: r.Scripted, Conflict: r.InConflict(),
+		Undone: r.Undone,
 	}
 	spend := r.Spend()
 	if spend.HasTokens {
@@ -107,7 +112,7 @@ func (s *Store) Record(run *Run) error {
 	began := run.ID[:min(len(run.ID), len(idTime))] // the part of an id that JSON never escapes
 	for _, line := range slices.Backward(lines) {
 		if old := new(Row); strings.Contains(line, began) && old.decode(line) && old.Run == row.Run {
-			if old.Verdict == row.Verdict && old.Conflict == row.Conflict && old.Rounds == row.Rounds && old.Overturned == row.Overturned {
+			if old.Verdict == row.Verdict && old.Conflict == row.Conflict && old.Undone == row.Undone && old.Rounds == row.Rounds && old.Overturned == row.Overturned {
 				return nil
 			}
 			break

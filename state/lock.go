@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -73,7 +74,7 @@ func (s *Store) Lock(ctx context.Context, name string) (*Lock, error) {
 func (s *Store) LockUnless(ctx context.Context, name string, giveUp func(waited time.Duration, holder Holder) bool) (*Lock, error) {
 	busy := &BusyError{Slug: name}
 	if idPattern().MatchString(name) {
-		if busy.Slug, busy.Holder = SlugOf(name), s.olderHolder(name); busy.Holder.Run != "" {
+		if busy.Slug, busy.Holder = cmp.Or(s.NameOf(name), SlugOf(name)), s.olderHolder(name); busy.Holder.Run != "" {
 			return nil, busy
 		}
 	}

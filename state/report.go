@@ -2,7 +2,11 @@ package state
 
 import (
 	"cmp"
+	"os"
+	"sync"
 	"time"
+
+	"loopgate/internal/text"
 )
 
 // Report is a run as `status --json` and the notify command give it. Released fields keep their names.
@@ -63,6 +67,8 @@ type CheckReport struct {
 	Seconds  float64     `json:"seconds"`
 }
 
+var ownSecrets = sync.OnceValue(func() *text.Masker { return text.NewMasker(os.Environ(), nil) })
+
 // Report describes a run for scripts.
 func (s *Store) Report(r *Run) Report {
 	row := r.Row()
@@ -73,7 +79,7 @@ func (s *Store) Report(r *Run) Report {
 		Seconds: r.Elapsed(time.Now()).Round(time.Millisecond).Seconds(), Tokens: row.Tokens, Cached: r.Spend().Cached, CostUSD: row.CostUSD, Partial: row.CostPartial,
 		Findings: r.Ledger, Notices: r.Notices, Recap: r.Recap(), Branch: r.KeptOn, Undone: r.Undone,
 		Workspace: r.Workspace, Dir: s.RunDir(r.ID), Damage: r.Damage, HandEdits: r.HandEdits,
-		Name: cmp.Or(r.Name, r.ID), Task: r.Task,
+		Name: cmp.Or(r.Name, r.ID), Task: ownSecrets().Mask(r.Task),
 	}
 	if r.Pause != nil {
 		report.Fix = r.Pause.Fix
@@ -87,7 +93,7 @@ func (s *Store) Report(r *Run) Report {
 	if r.Gate != nil {
 		report.Gate = r.Gate.Kind
 	}
-	if r.Landed && r.Landing.Branch != "" {
+	if r.Landed && !r.Undone && r.Landing.Branch != "" {
 		report.Branch = r.Landing.Branch
 	}
 	result := r.Result()

@@ -78,6 +78,9 @@ func (r *Run) Summary() string {
 	if r.Task != "" {
 		s.line("Task: %s", r.Task)
 	}
+	if r.Name != "" {
+		s.line("Name: %s", r.Name)
+	}
 	s.heading("## Rules")
 	for _, rule := range r.Rules() {
 		s.line("- %s", rule)
@@ -108,6 +111,8 @@ func (r *Run) Summary() string {
 	}
 	s.heading("## Verdict")
 	switch {
+	case r.Undone:
+		s.line("PASS (round %d), then undone", len(r.Rounds))
 	case r.Status == Accepted:
 		s.line("PASS (round %d)", len(r.Rounds))
 	case r.InConflict():

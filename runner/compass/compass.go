@@ -29,6 +29,8 @@ type Situation struct {
 	StandIn     string // an agent to name, as the default one is not installed
 	Branch      string // set when it has commits that the default branch lacks
 	Dirty       bool
+	// Tasks has, by slug, the unfinished runs of a spec that its slug does not single out, each under its own handle.
+	Tasks map[string][]presets.Listing
 }
 
 // Look reads the situation. It runs none of the project's code.
@@ -37,6 +39,7 @@ func Look(ctx context.Context, project *runner.Project) (s Situation, err error)
 	if s.Specs, err = presets.Catalog(project.Store); err != nil {
 		return s, err
 	}
+	s.Tasks = tasksOf(project.Store, s.Specs)
 	_, err = os.Stat(filepath.Join(repo.Root, ".loops", "CONTEXT.md"))
 	s.Initialised = err == nil
 	config, err := specs.LoadConfig(repo.Root)
@@ -66,6 +69,33 @@ func Look(ctx context.Context, project *runner.Project) (s Situation, err error)
 	return s, err
 }
 
+func tasksOf(store *state.Store, all []presets.Listing) map[string][]presets.Listing {
+	tasks := map[string][]presets.Listing{}
+	for _, spec := range all {
+		runs := store.Unfinished(spec.Slug)
+		if len(runs) == 1 && spec.Last != nil && runs[0].ID == spec.Last.Run {
+			continue
+		}
+		for _, run := range runs {
+			last := &presets.Outcome{Run: run.ID, State: run.State(), Maker: run.Spec.Maker}
+			tasks[spec.Slug] = append(tasks[spec.Slug], presets.Listing{Slug: store.Handle(run), Last: last})
+		}
+	}
+	return tasks
+}
+
+// open lists the unfinished runs.
+func (s Situation) open() (all []presets.Listing) {
+	for _, spec := range s.Specs {
+		if tasks := s.Tasks[spec.Slug]; tasks != nil {
+			all = append(all, tasks...)
+		} else if unfinished(spec) {
+			all = append(all, spec)
+		}
+	}
+	return all
+}
+
 // Facts says in a few short phrases what was seen.
 func (s Situation) Facts() []string {
 	own := slices.DeleteFunc(slices.Clone(s.Specs), func(l presets.Listing) bool { return l.Path == "" })
@@ -77,7 +107,9 @@ func (s Situation) Facts() []string {
 	}
 	for _, spec := range s.Specs {
 		note(spec.Error != "", spec.Slug+" is broken")
-		note(unfinished(spec), spec.Slug+" is "+spec.Last.String())
+	}
+	for _, run := range s.open() {
+		note(true, run.Slug+" is "+run.Last.String())
 	}
 	note(!s.Initialised, "not initialised")
 	note(s.NoAgent, "no agent installed")
@@ -157,9 +189,9 @@ func (s Situation) unasked() []Advice {
 // waiting has the unfinished runs, those at a gate first.
 func (s Situation) waiting() (all []Advice) {
 	for _, status := range []state.Status{state.AtGate, state.OnPause, state.Running} {
-		for _, spec := range s.Specs {
-			if spec.Last != nil && spec.Last.State == status {
-				all = append(all, goOn(spec))
+		for _, run := range s.open() {
+			if run.Last.State == status {
+				all = append(all, goOn(run))
 			}
 		}
 	}
@@ -187,7 +219,7 @@ func (s Situation) spec(slug string) presets.Listing {
 // start is the advice to run a spec, unless that would be refused.
 func (s Situation) start(spec presets.Listing, task, why string) Advice {
 	switch {
-	case unfinished(spec):
+	case unfinished(spec) && (task == "" || spec.Spec.Ask == ""):
 		return goOn(spec)
 	case spec.Error != "":
 		return advise(fmt.Sprintf("The spec %s is broken: %s", spec.Slug, spec.Error), "doctor", "--quick")

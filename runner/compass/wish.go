@@ -32,7 +32,7 @@ var intents = []intent{
 	{cues: "undo the run, undo the last, undo that, take it back, revert the last run", args: []string{"undo"}, onRun: true, landed: true,
 		why: "Takes the run's change back out of your files."},
 	{cues: "pass rate*, show stats, see stats, my stats, how much have, how much did, i spent", args: []string{"stats"}, why: "Shows pass rates, rounds and cost for each spec."},
-	{cues: "what is going on, what s going on, where are we, my runs, is it done", args: []string{"status"}, why: "Shows where each spec's latest run stands."},
+	{cues: "what is going on, what s going on, where are we, my runs, is it done", args: []string{"status"}, why: "Shows where the unfinished and recent runs stand."},
 	{cues: "get started, getting started, set up loopgate, set up this, set this, first time", args: []string{"init"}, why: "Detects the project's commands, and writes .loops/."},
 	{cues: "doctor, am i ready, my setup, my set up, logged in", args: []string{"doctor"}, why: "Tries the checks and finds the agents, with a fix for each miss."},
 	{cues: "a demo, the demo, how it works, try it", args: []string{"demo"}, why: "Runs a loop on a sample project with scripted agents, for free."},

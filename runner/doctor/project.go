@@ -147,7 +147,7 @@ func (e *exam) phaseLock() {
 	}
 }
 
-// runs looks at each spec's latest run, since no older one can be unfinished.
+// runs looks at each spec's latest run, and at any older one that may be unfinished.
 func (e *exam) runs() {
 	ids, err := e.project.Store.IDs()
 	if err != nil {
@@ -156,7 +156,7 @@ func (e *exam) runs() {
 	seen := map[string]bool{}
 	for _, id := range ids {
 		slug := state.SlugOf(id)
-		if seen[slug] {
+		if seen[slug] && e.project.Store.HasEnded(id) {
 			continue
 		}
 		seen[slug] = true
@@ -166,15 +166,17 @@ func (e *exam) runs() {
 		case err != nil:
 			e.miss(Warn, err.Error(), "loopgate clean")
 		case run.Status.Finished():
+		case run.Damage != "" && run.Name != "":
+			e.miss(Warn, id+": "+run.Damage, "loopgate abandon "+id)
 		case run.Damage != "":
 			e.miss(Warn, id+": "+run.Damage, "loopgate run "+slug+" --restart")
 		case run.State() == state.OnPause && run.Spec.Maker == runner.ChatAgent:
-			e.info(fmt.Sprintf("%s waits for its agent chat: `loopgate chat next %s` there, or `loopgate abandon %[2]s`", id, slug))
+			e.info(fmt.Sprintf("%s waits for its agent chat: `loopgate chat next %s` there, or `loopgate abandon %[2]s`", id, e.project.Store.Handle(run)))
 		case run.State() == state.OnPause:
 			reason, _, _ := strings.Cut(run.Reason(), "\n")
-			e.miss(Warn, id+" is paused: "+strings.TrimSuffix(reason, ":"), fmt.Sprintf("`loopgate resume %s`, or `loopgate abandon %[1]s`", slug))
+			e.miss(Warn, id+" is paused: "+strings.TrimSuffix(reason, ":"), fmt.Sprintf("`loopgate resume %s`, or `loopgate abandon %[1]s`", e.project.Store.Handle(run)))
 		case run.State() == state.AtGate:
-			e.info(fmt.Sprintf("%s waits for you at its gate: `loopgate watch %s`", id, slug))
+			e.info(fmt.Sprintf("%s waits for you at its gate: `loopgate watch %s`", id, e.project.Store.Handle(run)))
 		}
 	}
 }

@@ -21,7 +21,7 @@ func Baton(ctx context.Context, project *runner.Project, id string, o Options) (
 	}
 	prose, err := ask(ctx, d, "baton", func(p batonProse) bool { return strings.TrimSpace(p.Summary) != "" })
 	if err == nil {
-		err = d.save("handoffs/"+d.run.Spec.Slug, d.baton(prose))
+		err = d.save("handoffs/"+d.stem(), d.baton(prose))
 	}
 	return d.written, err
 }

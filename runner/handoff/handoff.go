@@ -64,7 +64,7 @@ func open(ctx context.Context, project *runner.Project, id string, o Options) (*
 	config, configErr := specs.LoadConfig(project.Repo.Root) // a broken one stops only the agent's part
 	if _, err := agents.Resolve(o.Agent, config.Agents); o.Agent != "" && err != nil {
 		return nil, &runner.Refusal{Err: cmp.Or(configErr, err)}
-	} else if err := specs.ValidSlug(run.Spec.Slug); err != nil {
+	} else if err := cmp.Or(specs.ValidSlug(run.Spec.Slug), specs.ValidSlug(run.Handle())); err != nil {
 		return nil, err
 	}
 	config.Copy = slices.Concat(config.Copy, run.Config.Copy)

@@ -40,7 +40,7 @@ func Issues(ctx context.Context, project *runner.Project, id string, o Options) 
 	return d.written, err
 }
 
-func (d *dossier) issuesName() string { return "output/" + d.run.Spec.Slug + "-issues" }
+func (d *dossier) issuesName() string { return "output/" + d.stem() + "-issues" }
 
 func (d *dossier) writeIssues(ctx context.Context) error {
 	prose, err := ask(ctx, d, "issues", func(p issuesProse) bool { return p.Issues != nil })

@@ -21,7 +21,7 @@ func PRD(ctx context.Context, project *runner.Project, id string, o Options) (Wr
 	}
 	prose, err := ask(ctx, d, "prd", func(p prdProse) bool { return strings.TrimSpace(p.Problem) != "" })
 	if err == nil {
-		err = d.save("output/"+d.run.Spec.Slug+"-prd", d.prd(prose))
+		err = d.save("output/"+d.stem()+"-prd", d.prd(prose))
 	}
 	return d.written, err
 }

@@ -6,12 +6,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/text"
+	"loopgate/presets"
 	"loopgate/specs"
+	"loopgate/state"
 )
 
 const (
@@ -38,13 +41,31 @@ func version(name string, n int) string {
 	return fmt.Sprintf(".loops/%s.%d.md", name, n)
 }
 
-// save writes the first version of a document that is absent or unedited. When the agent has failed, it also passes
+// stem names a run's documents after its spec, unless that is the preset which all sorts of tasks share.
+func (d *dossier) stem() string {
+	if d.run.Spec.Slug == presets.Task {
+		return d.run.Handle()
+	}
+	return d.run.Spec.Slug
+}
+
+// aboutAnother reports a page about another unfinished run of the same spec.
+func (d *dossier) aboutAnother(page string) bool {
+	return !d.isAbout(page) && slices.ContainsFunc(d.project.Store.Unfinished(d.run.Spec.Slug), func(other *state.Run) bool {
+		return strings.Contains(page, "`"+other.ID+"`")
+	})
+}
+
+// save writes the first version of a document that is absent, or unedited and no other run's. When the agent has failed, it also passes
 // over one that has prose about this run.
 func (d *dossier) save(name, body string) error {
 	for n := 1; n <= mostVersions; n++ {
 		path := filepath.Join(d.project.Repo.Root, version(name, n))
 		write := atomicfile.Create
 		if old, err := specs.ReadText(path, largestPage); err == nil && unedited(old) {
+			if d.aboutAnother(old) {
+				continue
+			}
 			if d.written.Warning != "" && strings.Contains(old, proseCredit) && d.isAbout(old) {
 				d.written.Warning += "\n" + version(name, n) + " has earlier prose, and is left as it is"
 				continue

@@ -25,7 +25,7 @@ const (
 func (l *Learner) entryOf(run *state.Run, more []string) (vault.Entry, error) {
 	line := l.liner(run)
 	outcome := "blocked"
-	if run.Status == state.Accepted {
+	if run.Status == state.Accepted && !run.Undone {
 		outcome = "done"
 	} else if run.Unlanded() || run.KeptOn != "" {
 		outcome = "partial"
@@ -81,7 +81,7 @@ func openOf(run *state.Run) (items []string) {
 		items = append(items, text.Head(run.Spec.Slug+": "+fmt.Sprintf(format, args...), longestOpenItem))
 	}
 	switch {
-	case run.Status == state.Accepted && run.Landing != nil && run.Landing.Mode == git.LandBranch:
+	case run.Status == state.Accepted && !run.Undone && run.Landing != nil && run.Landing.Mode == git.LandBranch:
 		add("the accepted work is on branch %s, not yet merged", run.Landing.Branch)
 	case run.Status == state.NoPass:
 		add("run %s did not pass: %s", run.ID, reasonOf(run))

@@ -106,7 +106,7 @@ func (s *sides) take(e *Effect, row *state.Row) {
 	if row.Scripted || e.Spec != "" && row.Slug != e.Spec {
 		return
 	}
-	seen := outcome{row.Verdict == state.RowPass, row.Rounds}
+	seen := outcome{row.Stands(), row.Rounds}
 	// A run that was under way when the lesson was applied never saw it.
 	if row.Date.After(e.AppliedAt) && !state.StartOf(row.Run, row.Date).Before(e.AppliedAt.Truncate(time.Second)) {
 		if s.after = append(s.after, seen); len(s.after) > window {

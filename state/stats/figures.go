@@ -13,6 +13,7 @@ type Figures struct {
 	Accepted  int `json:"accepted"`
 	NoPass    int `json:"noPass"`
 	Conflicts int `json:"conflicts,omitempty"`
+	Undone    int `json:"undone,omitempty"` // accepted and then taken back; not among Accepted
 	Abandoned int `json:"abandoned"`
 	Flagged   int `json:"flagged"`
 	Scripted  int `json:"scripted"`
@@ -73,20 +74,21 @@ func count(yes bool) int {
 
 // tally is the sums that Figures are worked out from.
 type tally struct {
-	runs, accepted, noPass, conflicts, flagged, scripted int
-	rounds, seconds, cost                                mean
-	needed                                               []Needed // by rounds
-	tokens                                               int64
-	withTokens, acceptedWithCost, partCost               int
-	grade                                                Grade
+	runs, accepted, noPass, conflicts, undone, flagged, scripted int
+	rounds, seconds, cost                                        mean
+	needed                                                       []Needed // by rounds
+	tokens                                                       int64
+	withTokens, acceptedWithCost, partCost                       int
+	grade                                                        Grade
 }
 
 func (t *tally) add(row *state.Row) {
-	accepted := row.Verdict == state.RowPass
+	accepted := row.Stands()
 	t.runs++
 	t.accepted += count(accepted)
 	t.noPass += count(row.Verdict == state.RowNoPass && !row.Conflict)
 	t.conflicts += count(row.Verdict == state.RowNoPass && row.Conflict)
+	t.undone += count(row.Verdict == state.RowPass && row.Undone)
 	t.flagged += count(row.Flagged)
 	t.scripted += count(row.Scripted)
 	if row.Rounds > 0 {
@@ -124,6 +126,7 @@ func (t *tally) merge(other *tally) {
 	t.accepted += other.accepted
 	t.noPass += other.noPass
 	t.conflicts += other.conflicts
+	t.undone += other.undone
 	t.flagged += other.flagged
 	t.scripted += other.scripted
 	t.rounds.add(other.rounds)
@@ -154,7 +157,7 @@ func sum(cells []*cell, of group) Figures {
 	}
 	f := Figures{
 		Runs: t.runs, Accepted: t.accepted, NoPass: t.noPass, Conflicts: t.conflicts,
-		Abandoned: t.runs - t.accepted - t.noPass - t.conflicts, Flagged: t.flagged, Scripted: t.scripted,
+		Abandoned: t.runs - t.accepted - t.noPass - t.conflicts - t.undone, Undone: t.undone, Flagged: t.flagged, Scripted: t.scripted,
 		PassRate: ratio(t.accepted, t.runs), MeanRounds: ratio(t.rounds.total, t.rounds.count), MeanSeconds: ratio(t.seconds.total, t.seconds.count),
 		Grade: t.grade, RoundsNeeded: t.needed, of: of,
 	}

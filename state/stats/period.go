@@ -65,14 +65,14 @@ type ending struct {
 	accepted bool
 }
 
-func appendEnding(endings []ending, date time.Time, verdict string) []ending {
+func appendEnding(endings []ending, date time.Time, accepted bool) []ending {
 	if date.IsZero() {
 		return endings
 	}
 	if len(endings) == cap(endings) { // append grows a long slice by only a quarter, and leaves four times its size behind
 		endings = append(make([]ending, 0, 2*len(endings)), endings...)
 	}
-	return append(endings, ending{date.Unix(), verdict == state.RowPass})
+	return append(endings, ending{date.Unix(), accepted})
 }
 
 // TrendOf spreads runs over at most limit buckets: hours, days, weeks or several weeks, by the clock of zone. Runs
@@ -80,7 +80,7 @@ func appendEnding(endings []ending, date time.Time, verdict string) []ending {
 func TrendOf(runs []*Run, limit int, zone *time.Location) Trend {
 	endings := make([]ending, 0, len(runs))
 	for _, run := range runs {
-		endings = appendEnding(endings, run.date, run.outcome.Verdict)
+		endings = appendEnding(endings, run.date, run.outcome.Stands())
 	}
 	return trendOf(endings, limit, zone)
 }

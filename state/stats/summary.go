@@ -113,11 +113,11 @@ func (s *Summary) add(row *state.Row) {
 		if c.sample++; c.sample == 1 || row.Date.After(c.newestSampled.date) {
 			c.newestSampled = at
 		}
-		c.clean += count(row.Verdict == state.RowPass && row.Overturned == 0 && !row.Flagged)
+		c.clean += count(row.Stands() && row.Overturned == 0 && !row.Flagged)
 	}
 	if inPeriod(row.Date, s.since) {
 		c.add(row)
-		s.endings = appendEnding(s.endings, row.Date, row.Verdict)
+		s.endings = appendEnding(s.endings, row.Date, row.Stands())
 	}
 }
 

@@ -40,6 +40,9 @@ func (r Report) Notes() []string {
 	if r.Total.Conflicts > 0 {
 		notes = append(notes, state.Plural(r.Total.Conflicts, "run")+" passed and then met a conflict")
 	}
+	if r.Total.Undone > 0 {
+		notes = append(notes, state.Plural(r.Total.Undone, "run")+" accepted and then undone")
+	}
 	if r.Total.Scripted > 0 {
 		notes = append(notes, state.Plural(r.Total.Scripted, "scripted run"))
 	}
@@ -114,8 +117,11 @@ func Ago(at, now time.Time) string {
 	}
 }
 
-// Verdict reads "accepted", "no pass", "conflict" or "abandoned".
+// Verdict reads "accepted", "undone", "no pass", "conflict" or "abandoned".
 func Verdict(row state.Row) string {
+	if row.Undone {
+		return "undone"
+	}
 	if row.Conflict {
 		return "conflict"
 	}

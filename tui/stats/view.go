@@ -149,7 +149,7 @@ func (s *Screen) runCells(row state.Row) []string {
 		cost = stats.Cost(*row.CostUSD, row.CostPartial)
 	}
 	return []string{
-		when, s.theme.Mark(row.Verdict == state.RowPass) + " " + stats.Verdict(row), row.Slug, row.Maker + " -> " + row.Checker,
+		when, s.theme.Mark(row.Stands()) + " " + stats.Verdict(row), row.Slug, row.Maker + " -> " + row.Checker,
 		text.Head(row.Autonomy, 8), fmt.Sprint(row.Rounds), stats.Length(row.Seconds), cost, s.remarks(row),
 	}
 }

@@ -73,9 +73,9 @@ func (c *chat) startCommand() *cobra.Command {
 				return err
 			case open != nil && open.Spec.Slug != options.Slug:
 				return cli.Usage(fmt.Errorf("%s is unfinished, and two loops cannot share the checkout\n"+
-					"Go on with `loopgate chat next %s`, or have the user end it with `loopgate abandon %[2]s`", open.ID, open.Spec.Slug))
+					"Go on with `loopgate chat next %s`, or have the user end it with `loopgate abandon %[2]s`", open.ID, open.Handle()))
 			case open != nil:
-				c.Warn(fmt.Sprintf("%s is unfinished, so it goes on with its own task and checker; the user can end it with `loopgate abandon %s`", open.ID, options.Slug))
+				c.Warn(fmt.Sprintf("%s is unfinished, so it goes on with its own task and checker; the user can end it with `loopgate abandon %s`", open.ID, open.Handle()))
 				return c.advance(ctx, project, open.ID, nil)
 			}
 			id, err := c.Start(ctx, project, options)
@@ -106,7 +106,7 @@ func (c *chat) replyCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: cli.With(c.findRun, func(ctx context.Context, project *runner.Project, run *state.Run) error {
 			if turn, _, waiting := project.Turn(run); waiting && role != "" && !strings.EqualFold(role, string(turn)) {
-				return cli.Usage(fmt.Errorf("it is the %s's turn, so this reply was not taken; `loopgate chat next %s` prints that turn", turn, run.Spec.Slug))
+				return cli.Usage(fmt.Errorf("it is the %s's turn, so this reply was not taken; `loopgate chat next %s` prints that turn", turn, run.Handle()))
 			}
 			reply, err := c.readReply(ctx)
 			if err != nil {
@@ -235,7 +235,7 @@ func (c *chat) tell(project *runner.Project, run *state.Run) error {
 			return err
 		}
 		if code == cli.ExitGate {
-			c.Say("The gate is the user's. Stop here, and tell them to run `loopgate watch %s` in a terminal of their own.", run.Spec.Slug)
+			c.Say("The gate is the user's. Stop here, and tell them to run `loopgate watch %s` in a terminal of their own.", run.Handle())
 		}
 	}
 	return code
@@ -253,5 +253,5 @@ func (c *chat) printTurn(run *state.Run, turn chatTurn) {
 	default:
 		c.Say("\n%s\n", strings.TrimSpace(turn.Prompt))
 	}
-	c.Say("Hand in the %s's final message on stdin: loopgate chat reply %s --role %[1]s%[3]s", turn.Role, run.Spec.Slug, quiet)
+	c.Say("Hand in the %s's final message on stdin: loopgate chat reply %s --role %[1]s%[3]s", turn.Role, run.Handle(), quiet)
 }

@@ -159,20 +159,20 @@ func (a *app) takeStop(ctx context.Context, project *runner.Project, run *state.
 			told.WriteString(mark.Text + ". ")
 		}
 	}}
-	slug := run.Spec.Slug
+	handle := run.Handle()
 	run, err := project.Answer(ctx, run.ID, cmp.Or(strings.TrimSpace(message), "(The chat stopped without a message.)"), observer)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return errors.Join(err, fmt.Errorf("go on with `loopgate chat next %s`", slug))
+		return errors.Join(err, fmt.Errorf("go on with `loopgate chat next %s`", handle))
 	}
 	answer := stopAnswer{Message: "loopgate: " + told.String()}
 	switch role, prompt, waiting := project.Turn(run); {
 	case !waiting:
-		answer.Message += fmt.Sprintf("%s: %s\nSee `loopgate watch %[1]s`.", slug, run.Reason())
+		answer.Message += fmt.Sprintf("%s: %s\nSee `loopgate watch %[1]s`.", handle, run.Reason())
 	case role == state.Maker && len(prompt) < largestStopReason:
 		answer.Decision, answer.Reason = "block", prompt
 	default:
 		answer.Decision = "block"
-		answer.Reason = fmt.Sprintf("%sIt is now the %s's turn. Run `loopgate chat next %s`, and do as it says.", told.String(), role, slug)
+		answer.Reason = fmt.Sprintf("%sIt is now the %s's turn. Run `loopgate chat next %s`, and do as it says.", told.String(), role, handle)
 	}
 	return a.PrintJSON(answer)
 }

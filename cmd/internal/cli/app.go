@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"golang.org/x/term"
 
@@ -46,56 +45,6 @@ func (a *App) Project(ctx context.Context) (*runner.Project, error) {
 		project.Policies, project.Transact, project.Ended = a.Policies, tx.Transact, a.Ended
 	}
 	return project, Usage(err)
-}
-
-// Find opens the run that args name. With no name, it takes the one run that is unfinished, or else the latest.
-func (a *App) Find(ctx context.Context, args []string) (*runner.Project, string, error) {
-	project, err := a.Project(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	if len(args) > 0 {
-		id, err := project.Store.Resolve(args[0])
-		return project, id, Usage(err)
-	}
-	runs, err := a.LoadRuns(project, false)
-	if err != nil {
-		return nil, "", err
-	}
-	var open []string
-	for _, run := range runs {
-		if !run.Status.Finished() && (run.Outer == "" || run.Gate != nil) { // an inner run goes on with its outer one
-			open = append(open, run.ID)
-		}
-	}
-	switch {
-	case len(runs) == 0:
-		return nil, "", Usage(errors.New("nothing has run here yet; `loopgate spec` lists what can"))
-	case len(open) > 1:
-		return nil, "", Usage(fmt.Errorf("several runs are unfinished, so name one: %s", strings.Join(open, ", ")))
-	case len(open) == 1:
-		return project, open[0], nil
-	}
-	return project, runs[0].ID, nil
-}
-
-// LoadRuns loads all runs, or only the latest of each spec, newest first.
-func (a *App) LoadRuns(project *runner.Project, all bool) ([]*state.Run, error) {
-	ids, err := project.Store.IDs()
-	var runs []*state.Run
-	seen := map[string]bool{}
-	for _, id := range ids {
-		if seen[state.SlugOf(id)] && !all {
-			continue
-		}
-		seen[state.SlugOf(id)] = true
-		if run, err := project.Store.Load(id); err != nil {
-			a.Warn(err.Error())
-		} else {
-			runs = append(runs, run)
-		}
-	}
-	return runs, err
 }
 
 // Say prints a line that can hold no escape code, wherever its parts came from.

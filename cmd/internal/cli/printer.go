@@ -43,6 +43,9 @@ func (p *Printer) Opening(run *state.Run) {
 	} else {
 		p.Line("run %s (%s, up to %s)", run.ID, run.Spec.Autonomy, state.Plural(run.MaxRounds, "round"))
 	}
+	if run.Name != "" {
+		p.Line("name: %s", run.Name)
+	}
 	if run.Scripted {
 		p.Line("the agents are scripted: no model is called")
 	}
@@ -143,6 +146,8 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 		p.Line("%s", e.Title)
 	case state.Noted:
 		p.Line("your note: %s", e.Text)
+	case state.Undone:
+		p.Line("you: undone")
 	case state.Decided:
 		p.Line("you: %s", e)
 	}

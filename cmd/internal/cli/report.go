@@ -49,6 +49,9 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 	}
 	p.Line("")
 	p.Line("%s: %s", run.ID, Standing(run))
+	if run.Name != "" && run.Task != "" {
+		p.Line("  %s: %s", run.Name, text.Head(text.Line(project.Secrets(run.Config).Mask(run.Task)), 200))
+	}
 	if reason := run.Reason(); reason != "" {
 		p.Line("  %s", reason)
 	}

@@ -20,7 +20,7 @@ func StartFlags(command *cobra.Command, options *runner.Options, detached *bool)
 	flags.Var(EffortFlag(&options.Effort), "effort", EffortHelp)
 	flags.Var(LandFlag(&options.Land), "land", LandHelp)
 	flags.Var(BudgetFlag(&options.Budget), "budget", BudgetHelp)
-	flags.BoolVar(&options.Restart, "restart", false, "abandon this spec's unfinished run first")
+	flags.BoolVar(&options.Restart, "restart", false, "abandon this spec's unfinished runs first, whatever their task")
 	flags.BoolVar(&options.Trust, "trust", false, TrustHelp)
 	flags.BoolVar(detached, "detach", false, DetachHelp)
 }

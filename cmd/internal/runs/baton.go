@@ -38,7 +38,7 @@ func (a *app) proseFlags(command *cobra.Command, options *handoff.Options) {
 type documentWriter func(context.Context, *runner.Project, string, handoff.Options) (handoff.Written, error)
 
 func (a *app) document(ctx context.Context, args []string, options handoff.Options, write documentWriter) error {
-	project, id, err := a.Find(ctx, args)
+	project, id, err := a.Look(ctx, args)
 	if err != nil {
 		return err
 	}

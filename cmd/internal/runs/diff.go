@@ -21,6 +21,7 @@ type diffReport struct {
 	Files    []fileReport `json:"files"`
 	Patch    string       `json:"patch"`
 	Cut      []string     `json:"cut,omitempty"`
+	Undone   bool         `json:"undone,omitempty"`
 }
 
 type fileReport struct {
@@ -40,7 +41,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Example: `  loopgate diff
   loopgate diff bug-hunt --round 1`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: cli.With(a.Find, func(ctx context.Context, project *runner.Project, id string) error {
+		RunE: cli.With(a.Look, func(ctx context.Context, project *runner.Project, id string) error {
 			run, err := project.Store.Load(id)
 			if err != nil {
 				return err
@@ -59,6 +60,9 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 func (a *app) diff(ctx context.Context, project *runner.Project, run *state.Run, snapshot string) error {
+	if run.Undone && !a.JSON {
+		a.Warn("run " + run.ID + " was undone, so this change has been taken back")
+	}
 	changes, err := project.Repo.Changes(ctx, run.Base, snapshot)
 	switch {
 	case err != nil:
@@ -74,7 +78,7 @@ func (a *app) diff(ctx context.Context, project *runner.Project, run *state.Run,
 		return err
 	}
 	if a.JSON {
-		report := diffReport{run.ID, run.Base, snapshot, []fileReport{}, patch.Text, patch.Cut}
+		report := diffReport{run.ID, run.Base, snapshot, []fileReport{}, patch.Text, patch.Cut, run.Undone}
 		for _, c := range changes {
 			report.Files = append(report.Files, fileReport{c.Path, c.OldPath, string(rune(c.Status)), c.Added, c.Deleted})
 		}

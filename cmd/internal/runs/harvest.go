@@ -55,7 +55,7 @@ files them through gh. An issue that is there already is not filed again.`,
 }
 
 func (a *app) fileIssues(ctx context.Context, args []string, options handoff.Options, yes bool) error {
-	project, id, err := a.Find(ctx, args)
+	project, id, err := a.Look(ctx, args)
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,7 @@ type historyReport struct {
 	Best     *int            `json:"best"` // a round; null before the baseline is measured
 	Breaker  scored.Breaker  `json:"breaker"`
 	Attempts []attemptReport `json:"attempts"`
+	Undone   bool            `json:"undone,omitempty"`
 }
 
 type attemptReport struct {
@@ -38,7 +39,7 @@ func (a *app) historyCommand() *cobra.Command {
 		Short:   "List a scored run's attempts with their rewards",
 		Example: "  loopgate history coverage --last 5",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: cli.With(a.Find, func(_ context.Context, project *runner.Project, id string) error {
+		RunE: cli.With(a.Look, func(_ context.Context, project *runner.Project, id string) error {
 			run, err := scored.Load(project, id)
 			if err != nil {
 				return err
@@ -58,7 +59,7 @@ func (a *app) historyCommand() *cobra.Command {
 }
 
 func historyOf(run *state.Run, climb scored.Climb) historyReport {
-	report := historyReport{Run: run.ID, Scripted: run.Scripted, Target: climb.Target, Breaker: climb.Breaker, Attempts: []attemptReport{}}
+	report := historyReport{Run: run.ID, Scripted: run.Scripted, Target: climb.Target, Breaker: climb.Breaker, Attempts: []attemptReport{}, Undone: run.Undone}
 	for _, attempt := range climb.Attempts {
 		scores := map[string]float64{}
 		for _, result := range attempt.Checks {

@@ -29,7 +29,7 @@ func (a *app) resumeCommand() *cobra.Command {
 				return cli.Usage(err)
 			}
 			if run.State() == state.Running {
-				return cli.Usage(&state.BusyError{Slug: run.Spec.Slug, Holder: project.Store.Holder(id)})
+				return cli.Usage(&state.BusyError{Slug: project.Store.Handle(run), Holder: project.Store.Holder(id)})
 			}
 			if more.Budget != nil {
 				*more.Budget = runner.Overlay(run.Budget, *more.Budget)

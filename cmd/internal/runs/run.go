@@ -17,13 +17,14 @@ func (a *app) runCommand() *cobra.Command {
 	var options runner.Options
 	var detached bool
 	command := &cobra.Command{
-		Use:   "run SLUG",
-		Short: "Run a spec or preset: maker, checks, checker, gate",
-		Example: `  loopgate run pr-review --maker claude --checker gemini
+		Use:   `run SLUG|"TASK"`,
+		Short: "Run a task, a spec or a preset: maker, checks, checker, gate",
+		Example: `  loopgate run "rename isError to isErr"
+  loopgate run pr-review --maker claude --checker gemini
   loopgate run bug-hunt --task "export drops the last row" --budget '$5'`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New("name one spec to run; `loopgate spec` lists them")
+				return errors.New("name one spec to run, or give one task in quotes; `loopgate spec` lists the specs")
 			}
 			return nil
 		},

@@ -1,7 +1,9 @@
 package runs
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +17,7 @@ func (a *app) statusCommand() *cobra.Command {
 	var all bool
 	command := &cobra.Command{
 		Use:   "status [RUN]",
-		Short: "Show where a run stands, or list each spec's latest run",
+		Short: "Show where a run stands, or list the unfinished and recent runs",
 		Example: `  loopgate status
   loopgate status bug-hunt --json`,
 		Args: cobra.MaximumNArgs(1),
@@ -51,8 +53,13 @@ func (a *app) listRuns(project *runner.Project, all bool) error {
 		a.Say("Nothing has run here yet. `loopgate spec` lists what can.")
 	}
 	var rows [][]string
+	named := slices.ContainsFunc(runs, func(run *state.Run) bool { return run.Name != "" })
 	for _, run := range runs {
-		rows = append(rows, []string{text.Line(run.ID), text.Line(cli.Standing(run))})
+		row := []string{text.Line(run.ID), text.Line(cli.Standing(run))}
+		if named {
+			row = slices.Insert(row, 1, text.Line(cmp.Or(run.Name, "-")))
+		}
+		rows = append(rows, row)
 	}
 	a.SayTable(rows)
 	return nil

@@ -21,7 +21,7 @@ func (a *app) undoCommand() *cobra.Command {
 			if len(args) == 0 {
 				id, err = project.LastLanded()
 			} else {
-				id, err = project.Store.Resolve(args[0])
+				_, id, err = a.Find(ctx, args)
 			}
 			if err != nil {
 				return cli.Usage(err)

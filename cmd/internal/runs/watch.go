@@ -36,7 +36,7 @@ RUN may also be the folder of a recorded run, such as examples/test-fix.`,
 			if len(args) == 1 && (strings.Contains(args[0], "/") || recording.Is(args[0])) { // no slug has a slash
 				return a.replay(command.Context(), args[0])
 			}
-			return cli.With(a.Find, a.watch)(command, args)
+			return cli.With(a.Look, a.watch)(command, args)
 		},
 	}
 }

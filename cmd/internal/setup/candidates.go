@@ -83,7 +83,7 @@ func argumentOffer(command *cobra.Command, position int) (_ offer, files bool) {
 		return openItems, false
 	case path == "memory errors":
 		return failures, false
-	case word == "SLUG", path == "spec":
+	case word == "SLUG", path == "run", path == "spec":
 		return slugs, false
 	case word == "RUN":
 		return runs, path == "watch" // which also replays a folder
@@ -168,35 +168,36 @@ func slugs(r request) (list []string) {
 	return list
 }
 
-// runs offers slugs, newest first, and ids once the start of one is typed.
+// runs offers names and slugs, newest first, and ids once the start of one is typed.
 func runs(r request) (list []string) {
 	ids, _ := r.store.IDs()
 	offered := map[string]bool{}
 	for _, id := range ids {
-		name := state.SlugOf(id)
+		names := []string{r.store.NameOf(id), state.SlugOf(id)}
 		if r.prefix != "" && strings.HasPrefix(id, r.prefix) {
-			name = id
+			names = []string{id}
 		}
-		if offered[name] || !strings.HasPrefix(name, r.prefix) {
-			continue
-		}
-		if offered[name] = true; len(list) < mostRunsOffered {
-			if run, err := r.store.Load(id); err == nil {
-				name += "\t" + (&presets.Outcome{State: run.State(), Undone: run.Undone, Conflict: run.InConflict()}).String()
+		for _, name := range names {
+			if name == "" || offered[name] || !strings.HasPrefix(name, r.prefix) {
+				continue
 			}
+			if offered[name] = true; len(list) < mostRunsOffered {
+				if run, err := r.store.Load(id); err == nil {
+					name += "\t" + (&presets.Outcome{State: run.State(), Undone: run.Undone, Conflict: run.InConflict()}).String()
+				}
+			}
+			list = append(list, name)
 		}
-		list = append(list, name)
 	}
 	return list
 }
 
 func findings(r request) (list []string) {
-	ids, _ := r.store.IDs()
-	at := slices.IndexFunc(ids, func(id string) bool { return id == r.args[0] || state.SlugOf(id) == r.args[0] })
-	if at < 0 {
+	id, err := r.store.Resolve(r.args[0])
+	if err != nil {
 		return nil
 	}
-	if run, err := r.store.Load(ids[at]); err == nil {
+	if run, err := r.store.Load(id); err == nil {
 		for _, entry := range run.Ledger.In(state.Open) {
 			list = append(list, entry.ID+"\t"+entry.Text)
 		}
