@@ -53,6 +53,9 @@ type Theme struct {
 	Bad      lipgloss.Style
 	Warning  lipgloss.Style
 	Selected lipgloss.Style // reverse video; give it text without styles
+
+	Added, Deleted         lipgloss.Style // a line of a diff, under its syntax colours
+	AddedWord, DeletedWord lipgloss.Style // the words that changed in such a line
 }
 
 // New returns the theme for a dark or a light background.
@@ -74,12 +77,24 @@ func New(dark bool, depth Depth) *Theme {
 		}
 		return plain.Foreground(lipgloss.Color(onLight))
 	}
+	shade := func(onDark, onLight string, otherwise lipgloss.Style) lipgloss.Style {
+		switch {
+		case depth < Colors256:
+			return otherwise
+		case dark:
+			return plain.Background(lipgloss.Color(onDark))
+		}
+		return plain.Background(lipgloss.Color(onLight))
+	}
+	good, bad := color("114", "28", "2"), color("210", "160", "1")
 	accent := color("111", "26", "6")
 	return &Theme{
 		Dark: dark, Text: plain, Bold: plain.Bold(true), Selected: plain.Reverse(true),
 		Muted: color("246", "242", ""), Border: color("240", "249", ""),
 		Accent: accent, Title: accent.Bold(true), Key: accent.Bold(true), Code: color("183", "91", "5"),
-		Good: color("114", "28", "2"), Bad: color("210", "160", "1"), Warning: color("179", "130", "3"),
+		Good: good, Bad: bad, Warning: color("179", "130", "3"),
+		Added: shade("22", "194", good), AddedWord: shade("28", "157", good.Underline(true)).Bold(true),
+		Deleted: shade("52", "224", bad), DeletedWord: shade("88", "217", bad.Underline(true)).Bold(true),
 	}
 }
 
