@@ -28,13 +28,17 @@ const (
 	extending
 	waiving
 	abandoning
+	searching
+	commenting
+	discarding // an approval, with comments that were not sent
 )
 
 // dialog is the second step of a choice.
 type dialog struct {
-	kind   dialogKind
-	field  *field.Field // when noting or extending
-	chosen int          // when waiving: an index of the open findings
+	kind    dialogKind
+	field   *field.Field // when it takes text
+	chosen  int          // when waiving: an index of the open findings
+	comment comment      // when commenting
 }
 
 func (d *dialog) footer() []keys.Binding {
@@ -43,6 +47,12 @@ func (d *dialog) footer() []keys.Binding {
 		return []keys.Binding{field.Submit.As("waive"), chooseKey, keys.Cancel}
 	case abandoning:
 		return []keys.Binding{yesKey.As("abandon"), keys.Cancel}
+	case discarding:
+		return []keys.Binding{yesKey.As("approve"), keys.Cancel}
+	case searching:
+		return []keys.Binding{field.Submit.As("search"), keys.Cancel}
+	case commenting:
+		return []keys.Binding{field.Submit.As("save"), keys.Cancel}
 	}
 	return []keys.Binding{field.Submit, keys.Cancel}
 }
@@ -51,6 +61,9 @@ func (m *Model) askNote() *dialog {
 	title, hint := "Reject with a note", m.labels.RejectHint
 	if m.occasion != review {
 		title, hint = "Reply", "Both agents get your reply, and the run goes on."
+	}
+	if n := len(m.comments()); n > 0 {
+		title, hint = "Send "+state.Plural(n, "comment")+" back", "Add a note, or just press enter."
 	}
 	return &dialog{kind: noting, field: field.New(m.theme, title, hint, m.draft)}
 }
@@ -67,11 +80,22 @@ func (m *Model) answer(key tea.KeyMsg) (Choice, tea.Cmd) {
 	d, submitted := m.dialog, field.Submit.Matches(key)
 	switch {
 	case keys.Cancel.Matches(key):
-		if d.kind == noting {
-			m.draft = d.field.Value()
-		}
 		m.dialog = nil
 		m.Refresh()
+		if d.kind == commenting {
+			m.unfinished[d.comment.Place()] = d.field.Value()
+		} else if d.kind == noting {
+			m.draft = d.field.Value()
+			return nil, m.mark(func(all *marks) { all.Note = m.draft })
+		}
+	case d.kind == searching && submitted:
+		m.dialog = nil
+		return nil, m.search(d.field.Value())
+	case d.kind == commenting && submitted:
+		m.dialog = nil
+		return nil, m.saveComment(d.comment, d.field.Value())
+	case d.kind == discarding && yesKey.Matches(key):
+		return m.choose(Decide{Action: state.Approve, Snapshot: m.snapshot}), nil
 	case d.field != nil && submitted:
 		choice, problem := m.read(d)
 		if d.field.Problem = problem; problem == "" {
@@ -89,7 +113,7 @@ func (m *Model) answer(key tea.KeyMsg) (Choice, tea.Cmd) {
 	default:
 		m.dialog = nil
 		m.Refresh()
-		return nil, m.Show()
+		return nil, m.stray(key)
 	}
 	return nil, nil
 }
@@ -105,7 +129,7 @@ func (m *Model) chosen() string {
 func (m *Model) read(d *dialog) (c Choice, problem string) {
 	value := d.field.Value()
 	switch {
-	case d.kind == noting && value == "":
+	case d.kind == noting && value == "" && len(m.comments()) == 0:
 		return nil, "write a note first, or press esc"
 	case d.kind == noting:
 		return Decide{Action: state.Reject, Snapshot: m.snapshot, Note: value}, ""
@@ -145,6 +169,8 @@ func (m *Model) drawDialog() []string {
 		return nil
 	case d.field != nil:
 		return d.field.Draw(m.width)
+	case d.kind == discarding:
+		return []string{m.theme.Warning.Render(" Approve without sending " + state.Plural(len(m.comments()), "comment") + "? To send, press esc and then r.")}
 	case d.kind == waiving:
 		return []string{m.theme.Warning.Render(" Waive " + text.Line(m.chosen()) + "? It stays waived for the rest of the run.")}
 	}

@@ -4,59 +4,40 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/state"
+	"loopgate/tui/internal/diffview"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
 )
 
 const (
-	diffLimit = 512 << 10
-	noChange  = "no change"
-	gutter    = 6        // cells for a line number and a space
-	continued = "    ~ " // in the gutter of a wrapped line
+	diffLimit    = 8 << 20
+	contentLimit = 4 << 20 // a longer file has only the context of its patch
+	noChange     = "no change"
 )
 
-// Differ compares snapshots.
+// Differ compares snapshots. If it can Read a snapshot's file too, as a git.Repo can, the diff has context on demand.
 type Differ interface {
 	Changes(ctx context.Context, from, to string) ([]git.Change, error)
 	Diff(ctx context.Context, from, to string, limit int) (git.Patch, error)
 }
 
-// The kinds of row. A laid-out row starts with one, and is given its colour only when it is in view.
-const (
-	fileRow    = 'F'
-	noteRow    = 'n'
-	warningRow = 'w'
-	addedRow   = '+'
-	deletedRow = '-'
-	sameRow    = ' '
-)
-
-type diffLine struct {
-	kind   byte
-	number int32
-	text   string
-}
-
-type diffFile struct {
-	path  string
-	lines []diffLine
+type reader interface {
+	Read(ctx context.Context, commit, name string, limit int) ([]byte, error)
 }
 
 type diff struct {
+	*diffview.View
 	ready   bool
 	err     error
+	to      string // the snapshot of the new side
 	changes []git.Change
-	files   []diffFile
 	cut     []string
-	run     string
 }
 
 type loaded struct {
@@ -65,207 +46,161 @@ type loaded struct {
 	diff  diff
 }
 
+// filled is a file of a diff, with the context that its patch lacks.
+type filled struct {
+	view *diffview.View
+	file diffview.Filled
+}
+
+func unread(t *theme.Theme) diff {
+	d := diff{View: diffview.New(t, nil)}
+	d.Warnings = []string{"Reading the diff…"}
+	return d
+}
+
 func (m *Model) hasSince() bool { return m.lastLooked != "" && m.run.Spec.Autonomy.Edits() }
 
+// diff is the one that the diff page shows, sized for that page.
 func (m *Model) diff() *diff {
+	d, columns := &m.whole, m.arrange()
 	if m.since {
-		return &m.recent
+		d = &m.recent
 	}
-	return &m.whole
+	d.Resize(columns[len(columns)-1].width-m.listWidth()-4, m.boxHeight()-2)
+	return d
 }
 
 func (m *Model) load(since bool) tea.Cmd {
-	ctx, repo, from, to, id := m.ctx, m.repo, m.run.Base, m.snapshot, m.run.ID
+	ctx, t, repo, from, to, id := m.ctx, m.theme, m.repo, m.run.Base, m.snapshot, m.run.ID
 	if since {
 		from = m.lastLooked
 	}
 	return func() tea.Msg {
-		d := diff{ready: true, run: id}
+		d := diff{ready: true, to: to}
 		var patch git.Patch
 		if d.changes, d.err = repo.Changes(ctx, from, to); d.err == nil {
 			patch, d.err = repo.Diff(ctx, from, to, diffLimit)
 		}
-		d.files, d.cut = parse(patch.Text), patch.Cut
+		d.cut = patch.Cut
+		d.View = diffview.New(t, d.withCut(diffview.Parse(patch.Text)))
+		switch {
+		case d.err != nil:
+			d.Warnings = []string{theme.Fail + " The diff could not be read: " + text.Line(d.err.Error())}
+		case len(d.changes) == 0:
+			d.Warnings = []string{noChange}
+		case len(d.cut) > 0:
+			d.Warnings = []string{fmt.Sprintf("%s This diff is cut to fit: %s shortened or left out. `loopgate diff %s` prints all of it.",
+				theme.Warn, state.Plural(len(d.cut), "file"), text.Line(id))}
+		}
 		return loaded{m, since, d}
 	}
+}
+
+// withCut marks the files that are shortened, and adds those that are left out, so that the list of files is whole.
+func (d *diff) withCut(files []*diffview.File) []*diffview.File {
+	byPath := map[string]*diffview.File{}
+	for _, f := range files {
+		byPath[f.Path] = f
+	}
+	for _, change := range d.changes {
+		if !slices.Contains(d.cut, change.Path) {
+			continue
+		}
+		f := byPath[change.Path]
+		if f == nil {
+			f = &diffview.File{Path: change.Path, OldPath: change.OldPath, Status: change.Status, ID: d.to}
+			files = append(files, f)
+		}
+		f.Cut, f.Added, f.Deleted = true, change.Added, change.Deleted
+	}
+	return files
 }
 
 func (m *Model) take(msg loaded) {
 	if msg.since {
 		m.recent = msg.diff
-	} else {
-		m.whole = msg.diff
+	} else if m.whole = msg.diff; m.whole.err == nil {
+		m.carryMarksOver()
 	}
 	m.Refresh()
 }
 
-var hunkHeader = text.Pattern(`^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@`)
-
-// parse never fails: a line that it does not know is shown as a note.
-func parse(patch string) []diffFile {
-	var files []diffFile
-	var before, after int32
-	inHunk := false
-	for line := range strings.Lines(patch) {
-		line = strings.TrimSuffix(line, "\n")
-		if names, starts := strings.CutPrefix(line, "diff --git "); starts {
-			files, inHunk = append(files, diffFile{path: pathOf(names)}), false
-			continue
-		}
-		if len(files) == 0 || line == "" {
-			continue
-		}
-		file := &files[len(files)-1]
-		add := func(kind byte, number int32, text string) {
-			file.lines = append(file.lines, diffLine{kind, number, visible(text)})
-		}
-		switch hunk := hunkHeader().FindStringSubmatch(line); {
-		case hunk != nil:
-			from, _ := strconv.ParseInt(hunk[1], 10, 32)
-			to, _ := strconv.ParseInt(hunk[2], 10, 32)
-			before, after, inHunk = int32(from), int32(to), true
-			add(noteRow, 0, line)
-		case inHunk && line[0] == deletedRow:
-			add(deletedRow, before, line[1:])
-			before++
-		case inHunk && line[0] == addedRow:
-			add(addedRow, after, line[1:])
-			after++
-		case inHunk && line[0] == sameRow:
-			add(sameRow, after, line[1:])
-			before, after = before+1, after+1
-		case strings.HasPrefix(line, "index "), strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "):
-		case strings.HasPrefix(line, "rename to "):
-			file.path = unquote(strings.TrimPrefix(line, "rename to "))
-		default:
-			add(noteRow, 0, line)
-		}
+// readContext reads the files that have come into view. One that cannot be read keeps the context of its patch.
+func (m *Model) readContext() tea.Cmd {
+	repo, can := m.repo.(reader)
+	if !can || !m.inView(diffPage) {
+		return nil
 	}
-	return files
-}
-
-// pathOf reads "a/x b/x". The two are the same length unless the file was renamed, and then a later line names it.
-func pathOf(names string) string {
-	return strings.TrimPrefix(unquote(names[min(len(names), len(names)/2+1):]), "b/")
-}
-
-func unquote(name string) string {
-	if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
-		return plain
-	}
-	return name
-}
-
-// visible spells out what text.Clean would drop: a reviewer must see an escape code or a direction override in code.
-func visible(line string) string {
-	line = layout.Untab(line)
-	if !strings.ContainsAny(line, "\r\n") && text.Clean(line) == line {
-		return line
-	}
-	var out strings.Builder
-	for _, letter := range line {
-		switch s := string(letter); {
-		case letter < ' ':
-			out.WriteString("^" + string(letter+'@'))
-		case text.Clean(s) != s:
-			fmt.Fprintf(&out, "<%U>", letter)
-		default:
-			out.WriteString(s)
-		}
-	}
-	return out.String()
-}
-
-func (d *diff) layOut(width int) (rows []string, starts []int) {
-	say := func(kind byte, words string) {
-		for _, row := range layout.Wrap(words, width) {
-			rows = append(rows, string(kind)+row)
-		}
-	}
-	switch {
-	case !d.ready:
-		say(noteRow, "Reading the diff…")
-	case d.err != nil:
-		say(warningRow, theme.Fail+" The diff could not be read: "+text.Line(d.err.Error()))
-	case len(d.changes) == 0:
-		say(warningRow, noChange)
-	case len(d.cut) > 0:
-		say(warningRow, fmt.Sprintf("%s This diff is cut to fit: %s shortened or left out. `loopgate diff %s` prints all of it.",
-			theme.Warn, state.Plural(len(d.cut), "file"), text.Line(d.run)))
-	}
-	for _, file := range d.files {
-		if len(rows) > 0 {
-			say(noteRow, "")
-		}
-		starts = append(starts, len(rows))
-		say(fileRow, visible(file.path))
-		if slices.Contains(d.cut, file.path) {
-			say(warningRow, theme.Warn+" only the start of this file's diff is shown")
-		}
-		for _, line := range file.lines {
-			if line.kind == noteRow {
-				say(noteRow, line.text)
-				continue
+	var cmds []tea.Cmd
+	ctx, d := m.ctx, *m.diff()
+	for _, f := range d.Wanted() {
+		path, fill := f.Path, f.Filler()
+		cmds = append(cmds, func() tea.Msg {
+			content, err := repo.Read(ctx, d.to, path, contentLimit)
+			if err != nil || len(content) >= contentLimit {
+				return nil
 			}
-			// A long line is wrapped, so that no part of a change is out of sight.
-			number := fmt.Sprintf("%*d ", gutter-1, line.number%100000)
-			for start, end := range layout.Breaks(line.text, width-gutter-2, false) {
-				rows = append(rows, string(line.kind)+number+line.text[start:end])
-				number = continued
-			}
+			return filled{d.View, fill(string(content))}
+		})
+	}
+	return tea.Batch(cmds...)
+}
+
+// file is the one at the diff's cursor, or nil.
+func (d *diff) file() *diffview.File {
+	if i := d.Index(); i >= 0 {
+		return d.Files[i]
+	}
+	return nil
+}
+
+func (d *diff) named(path string) *diffview.File {
+	for _, f := range d.Files {
+		if f.Path == path {
+			return f
 		}
 	}
-	return rows, starts
-}
-
-func (m *Model) paintDiff(rows []string) []string {
-	t, painted := m.theme, make([]string, len(rows))
-	for i, row := range rows {
-		switch kind, rest := row[0], row[1:]; kind {
-		case fileRow:
-			painted[i] = t.Title.Render(rest)
-		case noteRow:
-			painted[i] = t.Muted.Render(rest)
-		case warningRow:
-			painted[i] = t.Warning.Render(rest)
-		case addedRow:
-			painted[i] = t.Muted.Render(rest[:gutter]) + t.Good.Render("+ "+rest[gutter:])
-		case deletedRow:
-			painted[i] = t.Muted.Render(rest[:gutter]) + t.Bad.Render("- "+rest[gutter:])
-		default:
-			painted[i] = t.Muted.Render(rest[:gutter]) + "  " + rest[gutter:]
-		}
+	if i := slices.IndexFunc(d.Files, func(f *diffview.File) bool { return path != "" && f.OldPath == path }); i >= 0 {
+		return d.Files[i]
 	}
-	return painted
+	return nil
 }
 
-// fileInView is the index of the file at the top of the diff, or -1.
-func (m *Model) fileInView() int {
-	top := m.view(diffPage).Top()
-	starts := m.pages[diffPage].starts
-	next, _ := slices.BinarySearch(starts, top+1)
-	return min(max(0, next-1), len(starts)-1)
-}
-
-func (m *Model) fileLabel(width int) string {
-	i, files := m.fileInView(), m.diff().files
-	if i < 0 {
-		return ""
+// drawDiff draws the diff page, with the list of files beside it or, in a narrow window, in its place.
+func (m *Model) drawDiff(c column) []string {
+	t, d := m.theme, m.diff()
+	box := layout.Box{Title: m.drawTabs(c), Width: c.width - m.listWidth(), Height: m.boxHeight()}
+	if m.since {
+		box.Note = t.Warning.Render("since your last look")
 	}
-	return fmt.Sprintf("%s %d/%d", layout.Cut(visible(files[i].path), width), i+1, len(files))
+	viewed := t.Muted.Render(fmt.Sprintf("%d/%d viewed", count(d.Files, func(f *diffview.File) bool { return f.Viewed }), len(d.Files)))
+	if m.listing && m.listWidth() == 0 {
+		box.Foot = viewed
+		return box.Draw(t, d.List(box.Width-4, box.Height-2))
+	}
+	var name string
+	if f := d.file(); f != nil {
+		name = fmt.Sprintf("%s %d/%d", diffview.Tail(diffview.Visible(f.Path), box.Width/2), d.Index()+1, len(d.Files))
+	}
+	if foot := join(layout.Cut(d.Searching(), box.Width/4), name, d.Position()); foot != "" {
+		box.Foot = t.Muted.Render(foot)
+	}
+	rows := box.Draw(t, d.Draw(m.page == diffPage && !m.listing))
+	if m.listWidth() == 0 {
+		return rows
+	}
+	list := layout.Box{Title: t.Bold.Render("files"), Foot: viewed, Width: m.listWidth(), Height: box.Height, Focused: m.listing}
+	return layout.Beside(list.Draw(t, d.List(list.Width-4, list.Height-2)), rows)
 }
 
-func (m *Model) stepFile(forward bool) {
-	i, view := m.fileInView(), m.view(diffPage)
-	switch starts := m.pages[diffPage].starts; {
-	case i < 0:
-	case forward:
-		view.Go(starts[min(i+1, len(starts)-1)])
-	case view.Top() > starts[i]:
-		view.Go(starts[i])
-	case i > 0:
-		view.Go(starts[i-1])
-	default:
-		view.Go(0)
+// listWidth is the room that the list of files has beside the diff, or 0.
+func (m *Model) listWidth() int {
+	files := m.whole.Files
+	if m.since {
+		files = m.recent.Files
 	}
+	if m.page != diffPage || m.width < twoColumns || len(files) < 2 {
+		return 0
+	}
+	return min(max(m.width/5, 32), 48)
 }

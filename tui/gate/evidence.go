@@ -7,6 +7,7 @@ import (
 
 	"loopgate/internal/text"
 	"loopgate/state"
+	"loopgate/tui/internal/diffview"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
 )
@@ -24,7 +25,7 @@ func (m *Model) heading(s *layout.Sheet, title, note string) {
 // headline sums the evidence up in one line, which stays in view on every page.
 func (m *Model) headline() []string {
 	t, round := m.theme, m.result()
-	var parts []string
+	parts := m.tally()
 	if flags := len(state.Stopping(round.Flags())); flags > 0 {
 		parts = append(parts, t.Warning.Bold(true).Render(theme.Warn+" "+state.Plural(flags, "flag")))
 	}
@@ -278,8 +279,8 @@ func (m *Model) listChanges(s *layout.Sheet) {
 		if change.Binary {
 			size = t.Muted.Render("binary")
 		}
-		name := layout.Cut(visible(change.Path), s.Width-layout.Width(size)-4)
-		s.Rows = append(s.Rows, t.Accent.Render(visible(string(rune(change.Status))))+" "+name+"  "+size)
+		name := layout.Cut(diffview.Visible(change.Path), s.Width-layout.Width(size)-4)
+		s.Rows = append(s.Rows, t.Accent.Render(diffview.Visible(string(rune(change.Status))))+" "+name+"  "+size)
 	}
 	if more := len(changes) - listedFiles; more > 0 {
 		s.Add(t.Muted, "", fmt.Sprintf("and %d more", more))

@@ -32,6 +32,8 @@ type (
 	Decide struct {
 		Action                  state.Action
 		Snapshot, Note, Finding string
+		Comments                *state.Comments // with a rejection
+		Part                    *state.Part     // of an approval; nil for all of the work
 	}
 	// Extend gives more rounds or a new budget or, with neither, has a conflict merged.
 	Extend struct{ More state.Extended }
@@ -83,7 +85,9 @@ type Model struct {
 	round            int // an index of run.Rounds, or -1
 
 	armed, approving, busy bool
-	timer                  int // counts the timers set; only the last one is heeded
+	wary                   bool   // a stray key came, and typing has not paused since
+	held                   Choice // made while wary; it stands if no key follows
+	timer                  int    // counts the timers set; only the last one is heeded
 	dialog                 *dialog
 	draft                  string // a note that was typed and not sent
 
@@ -93,6 +97,14 @@ type Model struct {
 	pages         [pageCount]laidOut
 	whole, recent diff
 	since         bool
+	listing       bool // the list of files has the focus
+
+	marks      marks
+	marksPath  string
+	unsaved    bool
+	lapsed     []mark            // drops of hunks that have changed since
+	unfinished map[string]string // by place, the words of a comment that was cancelled
+	sending    *Decide
 }
 
 type timerRang struct {
@@ -105,6 +117,7 @@ func New(ctx context.Context, t *theme.Theme, repo Differ, run *state.Run) *Mode
 	m := &Model{
 		ctx: ctx, theme: t, repo: repo, run: run, labels: (*runner.Project)(nil).Labels(run), occasion: over, reason: run.Reason(), snapshot: run.Tip,
 		lastLooked: run.LastLooked, round: -1, columns: [2]page{evidencePage, diffPage},
+		whole: unread(t), recent: unread(t), unfinished: map[string]string{},
 	}
 	for i, round := range run.Rounds {
 		if round.Made != nil {
@@ -148,7 +161,7 @@ func (m *Model) Init() tea.Cmd {
 // Show must be called each time that the gate comes into view. If it comes unasked, or after keys went elsewhere, it
 // takes no key until typing has paused.
 func (m *Model) Show() tea.Cmd {
-	m.armed, m.approving = m.occasion == over, false
+	m.armed, m.approving, m.wary, m.held = m.occasion == over, false, false, nil
 	return m.after(quiet)
 }
 
@@ -163,11 +176,17 @@ func (m *Model) Refresh() {
 	for i := range m.pages {
 		m.pages[i].width = 0
 	}
+	m.showMarks()
+	m.annotate(&m.whole)
+	m.annotate(&m.recent)
 }
 
 // Done reports how a choice went. After an error, a note stays in its field.
 func (m *Model) Done(err error) {
 	m.busy = false
+	if err == nil {
+		m.forgetSent()
+	}
 	if err == nil && m.Editing() {
 		m.draft = ""
 	}
@@ -220,8 +239,16 @@ func (m *Model) oldFailures() []string {
 
 // Update returns a choice, or nil.
 func (m *Model) Update(msg tea.Msg) (Choice, tea.Cmd) {
+	choice, cmd := m.handle(msg)
+	return choice, tea.Batch(cmd, m.readContext())
+}
+
+func (m *Model) handle(msg tea.Msg) (Choice, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.KeyMsg:
+		if m.wary {
+			return nil, m.pressWarily(msg)
+		}
 		return m.press(msg)
 	case tea.MouseMsg:
 		m.point(msg)
@@ -229,22 +256,29 @@ func (m *Model) Update(msg tea.Msg) (Choice, tea.Cmd) {
 		if msg.model == m {
 			m.take(msg)
 		}
+	case filled:
+		msg.view.Fill(msg.file)
+		m.Refresh()
 	case timerRang:
 		if msg != (timerRang{m, m.timer}) {
 			break
 		}
-		m.armed = true
-		if m.approving {
-			m.approving = false
+		held, approving := m.held, m.approving
+		m.armed, m.approving, m.wary, m.held = true, false, false, nil
+		switch {
+		case approving && len(m.comments()) > 0:
+			m.dialog = &dialog{kind: discarding}
+		case approving:
 			return m.choose(Decide{Action: state.Approve, Snapshot: m.snapshot}), nil
 		}
+		return held, nil
 	}
 	return nil, nil
 }
 
 func (m *Model) choose(c Choice) Choice {
 	m.busy = true
-	return c
+	return m.withMarks(c)
 }
 
 func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
@@ -257,8 +291,10 @@ func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
 	case m.dialog != nil:
 		return m.answer(key)
 	case m.approving && key.Type == tea.KeyEnter:
-	case !m.armed || m.approving:
+	case !m.armed:
 		return nil, m.Show()
+	case m.approving:
+		return nil, m.stray(key)
 	case offered(approveKey):
 		m.approving = true
 		return nil, m.after(alone)
@@ -278,8 +314,8 @@ func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
 		return m.choose(Keep{}), nil
 	case offered(editKey):
 		return m.choose(Edit{}), nil
-	case editFile.Matches(key) && m.occasion <= stalled && m.fileInView() >= 0:
-		return m.choose(Edit{m.diff().files[m.fileInView()].path}), nil
+	case editFile.Matches(key) && m.occasion <= stalled && m.diff().file() != nil:
+		return m.choose(Edit{m.diff().file().Path}), nil
 	case laterKey.Matches(key):
 		return Leave{}, nil
 	case roundsKey.Matches(key):
@@ -291,26 +327,22 @@ func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
 }
 
 func (m *Model) navigate(key tea.KeyMsg) tea.Cmd {
+	cmd, taken := m.pressForDiff(key)
+	if !taken && m.page == diffPage {
+		cmd, taken = m.pressInDiff(key)
+	}
 	switch {
+	case taken:
+		return cmd
 	case nextPage.Matches(key):
 		m.turnTo(m.pageAfter(1))
 	case prevPage.Matches(key):
 		m.turnTo(m.pageAfter(-1))
 	case pageKey.Matches(key):
 		m.turnTo(m.tabs()[min(int(key.Runes[0]-'1'), len(m.tabs())-1)])
-	case fileKey.Matches(key):
-		m.turnTo(diffPage)
-		m.stepFile(key.String() == "]")
-	case sinceKey.Matches(key) && m.hasSince():
-		m.since = !m.since
-		m.pages[diffPage] = laidOut{}
-		m.turnTo(diffPage)
-		if m.since && !m.recent.ready {
-			return m.load(true)
-		}
 	case m.view(m.page).Key(key):
 	case key.Type == tea.KeyRunes || key.Type == tea.KeySpace:
-		return m.Show() // this is text meant for somewhere else, and there may be more of it
+		return m.stray(key)
 	}
 	return nil
 }
@@ -320,12 +352,17 @@ func (m *Model) point(mouse tea.MouseMsg) {
 		if mouse.X < c.x || mouse.X >= c.x+c.width {
 			continue
 		}
-		m.view(c.page).Mouse(mouse)
+		if c.page == diffPage {
+			m.pointInDiff(mouse)
+		} else {
+			m.view(c.page).Mouse(mouse)
+		}
 		if scroll.Clicked(mouse) && m.dialog == nil {
-			m.turnTo(c.page)
-			if mouse.Y == len(m.headline()) {
-				m.turnTo(m.tabAt(c, mouse.X))
+			to := c.page
+			if mouse.Y == len(m.headline()) && mouse.X >= m.listWidth() {
+				to = m.tabAt(c, mouse.X-m.listWidth())
 			}
+			m.turnTo(to)
 		}
 	}
 }

@@ -3,11 +3,11 @@ package gate
 import "loopgate/tui/keys"
 
 var (
-	approveKey = keys.Binding{Keys: []string{"a"}, Short: "approve", Help: "Approve the snapshot shown, and land it"}
-	rejectKey  = keys.Binding{Keys: []string{"r"}, Short: "reject", Help: "Reject with a note, which becomes a rule; or reply to a question or a stall"}
+	approveKey = keys.Binding{Keys: []string{"a"}, Short: "approve", Help: "Approve the snapshot shown, less what you dropped, and land it"}
+	rejectKey  = keys.Binding{Keys: []string{"r"}, Short: "reject", Help: "Reject with a note or your comments, which become rules; or reply to a question or a stall"}
 	waiveKey   = keys.Binding{Keys: []string{"w"}, Short: "waive", Help: "Choose an open finding or an old failure, and waive it for the rest of the run"}
 	editKey    = keys.Binding{Keys: []string{"e"}, Short: "edit", Help: "Open the workspace, or a plan's list, in $VISUAL or $EDITOR; an edit is checked again"}
-	editFile   = keys.Binding{Keys: []string{"E"}, Short: "edit file", Help: "The same, for the file at the top of the diff"}
+	editFile   = keys.Binding{Keys: []string{"E"}, Short: "edit file", Help: "The same, for the file at the diff's cursor"}
 	moreKey    = keys.Binding{Keys: []string{"+"}, Short: "more rounds", Help: "Give a run with no pass more rounds, or a new budget"}
 	mergeKey   = keys.Binding{Keys: []string{"m"}, Short: "have it merged", Help: "After a conflict, have the maker merge; then checks, checker and gate again"}
 	keepKey    = keys.Binding{Keys: []string{"b"}, Short: "keep on a branch", Help: "Keep the work on a branch, without landing it"}
@@ -16,8 +16,6 @@ var (
 	nextPage   = keys.Binding{Keys: []string{"tab", "right", "l"}, Short: "next", Help: "Show the next page"}
 	prevPage   = keys.Binding{Keys: []string{"shift+tab", "left", "h"}, Short: "previous", Help: "Show the previous page"}
 	pageKey    = keys.Binding{Keys: []string{"1", "2", "3", "4"}, Help: "Show the page with that number"}
-	fileKey    = keys.Binding{Keys: []string{"[", "]"}, Label: "[ ]", Short: "file", Help: "Go to the previous or next file of the diff"}
-	sinceKey   = keys.Binding{Keys: []string{"d"}, Short: "since last look", Help: "Show the whole diff, or what changed since your last decision"}
 	roundsKey  = keys.Binding{Keys: []string{"v"}, Short: "rounds", Help: "Look back at the rounds"}
 
 	yesKey    = keys.Binding{Keys: []string{"y"}, Short: "yes"}
@@ -28,7 +26,7 @@ var (
 // Keys is the gate's part of the help.
 var Keys = keys.Section{Title: "Gate", Bindings: []keys.Binding{
 	approveKey, rejectKey, waiveKey, editKey, editFile, moreKey, mergeKey, keepKey, abandonKey, laterKey,
-	nextPage, prevPage, pageKey, fileKey, sinceKey, roundsKey,
+	nextPage, prevPage, pageKey, roundsKey,
 }}
 
 // offers lists the decisions that can be made here. A key that is not among them does nothing.
@@ -42,7 +40,9 @@ func (m *Model) offers() (main, rest []keys.Binding) {
 	}
 	switch m.occasion {
 	case review, checkpoint:
-		main = append(main, approveKey, rejectKey)
+		add(&main, m.part() == nil && !m.dropsUnknown(), approveKey)
+		add(&main, m.part() != nil, approveKey.As("approve the rest"))
+		main = append(main, rejectKey)
 		add(&main, open, waiveKey)
 		add(&rest, m.run.Spec.Autonomy.Edits(), editKey)
 		add(&rest, keep, keepKey)
@@ -80,10 +80,10 @@ func (m *Model) Footer() []keys.Binding {
 	} else {
 		footer = append(footer, laterKey)
 	}
-	footer = append(footer, nextPage.As(pageNames[m.pageAfter(1)]))
-	if m.page == diffPage && len(m.diff().files) > 1 {
-		footer = append(footer, fileKey)
+	if m.page == diffPage {
+		footer = append(footer, m.diffFooter()...)
 	}
+	footer = append(footer, nextPage.As(pageNames[m.pageAfter(1)]))
 	if m.hasSince() && m.inView(diffPage) {
 		if m.since {
 			footer = append(footer, sinceKey.As("whole diff"))

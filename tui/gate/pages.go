@@ -36,7 +36,7 @@ type laidOut struct {
 	view   scroll.View
 	rows   []string
 	width  int
-	starts []int // the first row of each file or finding
+	starts []int // the first row of each finding
 }
 
 // column is a box on screen.
@@ -63,12 +63,12 @@ func (m *Model) pageAfter(step int) page {
 
 func (m *Model) turnTo(p page) {
 	if slices.Contains(m.tabs(), p) {
-		m.page, m.columns[p.side()] = p, p
+		m.page, m.columns[p.side()], m.listing = p, p, m.listing && p == diffPage
 	}
 }
 
 func (m *Model) arrange() []column {
-	if m.width < twoColumns {
+	if m.width < twoColumns || m.page == diffPage { // a diff that is being read has the whole window
 		return []column{{m.page, m.tabs(), 0, m.width}}
 	}
 	left := min(m.width*9/20, 80)
@@ -97,8 +97,6 @@ func (m *Model) view(p page) *scroll.View {
 			laid.rows, laid.starts = m.findings(width)
 		case reportPage:
 			laid.rows = m.report(width)
-		case diffPage:
-			laid.rows, laid.starts = m.diff().layOut(width)
 		}
 	}
 	laid.view.Set(laid.rows, m.boxHeight()-2)
@@ -155,19 +153,16 @@ func (m *Model) drawTabs(c column) string {
 func (m *Model) View() []string {
 	var boxes [][]string
 	for _, c := range m.arrange() {
+		if c.page == diffPage {
+			boxes = append(boxes, m.drawDiff(c))
+			continue
+		}
 		view := m.view(c.page)
 		box := layout.Box{Title: m.drawTabs(c), Foot: view.Position(), Width: c.width, Height: m.boxHeight()}
-		rows := view.Visible()
-		if c.page == diffPage {
-			rows, box.Foot = m.paintDiff(rows), join(m.fileLabel(c.width/2), box.Foot)
-			if m.since {
-				box.Note = m.theme.Warning.Render("since your last look")
-			}
-		}
 		if box.Foot != "" {
 			box.Foot = m.theme.Muted.Render(box.Foot)
 		}
-		boxes = append(boxes, box.Draw(m.theme, rows))
+		boxes = append(boxes, box.Draw(m.theme, view.Visible()))
 	}
 	return slices.Concat(m.headline(), layout.Beside(boxes...), m.drawDialog())
 }

@@ -29,7 +29,7 @@ func (m *Model) syncGate() tea.Cmd {
 		if stop != 0 {
 			m.gate = gate.New(m.ctx, m.theme, m.project.Repo, run)
 			m.gate.SetLabels(m.project.Labels(run))
-			cmds = append(cmds, m.gate.Init())
+			cmds = append(cmds, route.Fail(m.gate.SetFolder(m.project.Store.RunDir(m.id))), m.gate.Init())
 		}
 		if m.gateIsDue && stop != m.knownStop {
 			cmds = append(cmds, route.Alert(run.Spec.Slug+" is waiting for you"))

@@ -48,7 +48,7 @@ var ReplayKeys = keys.Section{Title: "Replay", Bindings: []keys.Binding{
 func (m *Model) Help() []keys.Section {
 	switch {
 	case m.atGate:
-		return []keys.Section{gate.Keys}
+		return []keys.Section{gate.Keys, gate.DiffKeys}
 	case m.replay != nil:
 		return []keys.Section{ReplayKeys, Keys}
 	}

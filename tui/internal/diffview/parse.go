@@ -1,7 +1,6 @@
 package diffview
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -261,9 +260,6 @@ func Visible(raw string) string {
 	}
 	return out.String()
 }
-
-// Named reports whether the file has, or had, this path.
-func (f *File) Named(path string) bool { return path == f.Path || path == cmp.Or(f.OldPath, f.Path) }
 
 // Divisible reports whether a hunk of the file can be dropped without the rest.
 func (f *File) Divisible() bool { return (f.Status == 'M' || f.Status == 'R') && !f.opaque && !f.Cut }

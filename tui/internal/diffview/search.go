@@ -106,11 +106,13 @@ func (v *View) StepMatch(forward bool) bool {
 	return true
 }
 
-// Find gives the first place in the patch whose line the test accepts. Changed lines come first.
+// Find gives the first changed line that the test accepts, or else the first one after a line that it accepts.
 func (f *File) Find(accepts func(line string) bool) (Place, bool) {
-	for _, changed := range []bool{true, false} {
+	for _, after := range []bool{false, true} {
+		accepted := false
 		for _, l := range f.lines {
-			if old := l.kind == deleted; (l.kind != same) == changed && accepts(l.raw) {
+			accepted = (after && accepted) || accepts(l.raw)
+			if old := l.kind == deleted; accepted && l.kind != same {
 				return Place{Line: l.number(old), Old: old}, true
 			}
 		}

@@ -1,0 +1,106 @@
+package gate
+
+import (
+	"fmt"
+	"strings"
+
+	"loopgate/internal/text"
+	"loopgate/state"
+	"loopgate/tui/internal/diffview"
+	"loopgate/tui/internal/syntax"
+	"loopgate/tui/theme"
+)
+
+// proofLines is how much of a proof's output stands beside the code. The findings page has more.
+const proofLines = 3
+
+// annotate puts the flags, the findings and the comments beside their lines.
+func (m *Model) annotate(d *diff) {
+	t := m.theme
+	for _, f := range d.Files {
+		f.Notes = nil
+	}
+	add := func(path string, note diffview.Note) {
+		// The old side of the recent diff is not the one that such lines were counted in.
+		if note.Old && d == &m.recent {
+			note.Place = diffview.Place{}
+		}
+		if f := d.named(path); f != nil {
+			f.Notes = append(f.Notes, note)
+		}
+	}
+	for _, flag := range m.result().Flags() {
+		if f := d.named(flag.File); f != nil {
+			note := diffview.Note{Place: placeOf(flag, f), Style: t.Warning, Title: theme.Warn + " flag", Text: flag.Text}
+			if flag.Stops == state.StopsNever {
+				note.Style, note.Title = t.Muted, "flag that stops nothing"
+			}
+			f.Notes = append(f.Notes, note)
+		}
+	}
+	for _, entry := range m.run.Ledger {
+		if entry.State != state.Fixed {
+			add(entry.File, m.findingNote(entry))
+		}
+	}
+	for _, c := range m.marks.Comments {
+		title := "your comment"
+		if c.EndLine > c.Line {
+			title += fmt.Sprintf(" on lines %d-%d", c.Line, c.EndLine)
+		}
+		place := diffview.Place{Line: c.Line, EndLine: c.EndLine, Old: c.Old}
+		add(c.File, diffview.Note{Place: place, Style: t.Accent, Title: join(title, "not sent"), Text: c.Text, Owner: c})
+	}
+	d.Refresh()
+}
+
+func (m *Model) findingNote(entry state.Entry) diffview.Note {
+	note := diffview.Note{Place: diffview.Place{Line: entry.Line}, Style: m.theme.Warning, Text: entry.Text}
+	mark, status, line := theme.Pending, "", ""
+	switch {
+	case entry.State != state.Open:
+		mark, status, note.Style = "–", entry.State, m.theme.Muted
+	case entry.Severity == state.Blocker:
+		mark, note.Style = theme.Fail, m.theme.Bad
+	}
+	if entry.Line > 0 {
+		line = fmt.Sprint("line ", entry.Line)
+	}
+	if c := entry.Comment; c != nil {
+		note.Place = diffview.Place{Line: c.Line, EndLine: c.EndLine, Old: c.Old}
+	}
+	note.Title = mark + " " + join(entry.ID, entry.Severity, line, status, entry.Proof.Label())
+	if proof := entry.Proof; proof != nil {
+		note.Text += "\n$ " + proof.Run + "\n" + proof.Why
+		if output := strings.Split(strings.TrimSpace(text.Clean(proof.Output)), "\n"); proof.Is(state.Proven) {
+			note.Text += text.Head(strings.Join(output[max(0, len(output)-proofLines):], "\n"), 400)
+		}
+	}
+	return note
+}
+
+var flagWords = text.Pattern(`"[^"]+"|[^\s,]+`)
+
+// placeOf finds the change that a flag is about. A flag has no line, but its text names the test or the code.
+func placeOf(flag state.Flag, f *diffview.File) diffview.Place {
+	for _, word := range flagWords().FindAllString(strings.ReplaceAll(flag.Text, flag.File, ""), -1) {
+		word = strings.TrimSuffix(word, ".")
+		if len(word) < 3 || strings.Trim(word[1:], "abcdefghijklmnopqrstuvwxyz") == "" { // prose
+			continue
+		}
+		word = strings.Trim(word, `"…`)
+		names := []string{word}
+		if i := strings.LastIndexAny(word, ".:/"); i >= 0 && i < len(word)-1 { // a method comes with its class
+			names = append(names, word[i+1:])
+		}
+		for _, name := range names {
+			if place, found := f.Find(func(line string) bool {
+				_, after, holds := strings.Cut(line, name)
+				return holds && syntax.WordLength(after) == 0
+			}); found {
+				return place
+			}
+		}
+	}
+	return diffview.Place{}
+}

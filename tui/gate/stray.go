@@ -1,0 +1,52 @@
+package gate
+
+import (
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"loopgate/tui/keys"
+	"loopgate/tui/route"
+)
+
+// stray answers a key that means nothing here. It may be text meant for somewhere else, and there may be more of it,
+// so the gate is wary until typing pauses: every key that only looks around works, and none decides.
+func (m *Model) stray(key tea.KeyMsg) tea.Cmd {
+	m.wary, m.approving = m.occasion != over, false
+	say := "That key does nothing here. ? lists the keys."
+	switch {
+	case key.Paste || len(key.Runes) > 1:
+		say = "Text does nothing here."
+	case m.page != diffPage && slices.Contains(m.tabs(), diffPage) &&
+		slices.ContainsFunc(DiffKeys.Bindings, func(b keys.Binding) bool { return b.Matches(key) && !sinceKey.Matches(key) }):
+		say = "That key works in the diff, which is page 2."
+	}
+	return tea.Batch(route.Status(say), m.after(quiet))
+}
+
+// pressWarily takes a key that may be part of some text.
+func (m *Model) pressWarily(key tea.KeyMsg) tea.Cmd {
+	var choice Choice
+	var cmd tea.Cmd
+	// Enter would save a comment, which a later rejection would send.
+	refused := key.Type == tea.KeyEnter && m.dialog != nil && m.dialog.kind != searching ||
+		m.dialog == nil && m.page == diffPage && (viewedKey.Matches(key) || dropKey.Matches(key))
+	if m.held = nil; !refused {
+		choice, cmd = m.press(key)
+	}
+	switch choice.(type) {
+	case nil:
+	case Leave, ShowRounds: // not yet, or the rest of the text would go to the shell
+		m.held = choice
+	default:
+		m.busy, refused = false, true
+	}
+	if refused || m.approving {
+		cmd = route.Status("That key came amid other typing, so it did nothing. Pause, and press it again.")
+	}
+	m.approving = false
+	if key.Type == tea.KeyRunes || key.Type == tea.KeySpace || key.Type == tea.KeyEnter {
+		return tea.Batch(cmd, m.after(quiet))
+	}
+	return cmd
+}
