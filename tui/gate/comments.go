@@ -21,7 +21,9 @@ type comment struct {
 	FirstLine string `json:"firstLine"` // a checksum, to find that line again if the file changes
 }
 
-func (m *Model) takesComments() bool { return m.occasion <= stalled }
+func (m *Model) takesComments() bool {
+	return m.occasion <= stalled && m.run.Land != state.LandByPolicy
+}
 
 // comments are those that a rejection or a reply would send.
 func (m *Model) comments() (all state.Comments) {
@@ -45,7 +47,7 @@ func (m *Model) askComment() tea.Cmd {
 	c, written := t.comment()
 	switch {
 	case !m.takesComments():
-		return route.Status("This run is at no gate, so no agent would get a comment.")
+		return route.Status("No agent would get a comment here.")
 	case written && !m.diff().Selecting():
 	case t.Line == 0:
 		return route.Status("Put the cursor on a line to comment on it.")

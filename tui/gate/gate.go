@@ -101,6 +101,7 @@ type Model struct {
 
 	marks      marks
 	marksPath  string
+	whyWhole   string
 	unsaved    bool
 	lapsed     []mark            // drops of hunks that have changed since
 	unfinished map[string]string // by place, the words of a comment that was cancelled

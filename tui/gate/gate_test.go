@@ -11,6 +11,7 @@ import (
 	"loopgate/internal/git"
 	"loopgate/specs"
 	"loopgate/state"
+	"loopgate/tui/internal/diffview"
 	"loopgate/tui/theme"
 	"loopgate/tui/tuitest"
 )
@@ -19,8 +20,8 @@ import (
 type diffs map[string]git.Patch
 
 func (d diffs) Changes(_ context.Context, from, _ string) (changes []git.Change, err error) {
-	for _, file := range parse(d[from].Text) {
-		changes = append(changes, git.Change{Path: file.path, Status: 'M'})
+	for _, file := range diffview.Parse(d[from].Text) {
+		changes = append(changes, git.Change{Path: file.Path, Status: 'M'})
 	}
 	return changes, nil
 }
@@ -86,20 +87,26 @@ func TestOnlyADeliberateKeyDecides(t *testing.T) {
 		keys []string
 		want Choice
 	}{
-		"a key after a pause":            {[]string{"…", "a", "…"}, approval},
-		"and Enter by habit":             {[]string{"…", "a", "enter", "…"}, approval},
-		"typed ahead":                    {[]string{"a", "a", "q", "r", "enter", "x", "y", "b", "…", "…"}, nil},
-		"pasted":                         {[]string{"…", "paste:a", "…"}, nil},
-		"a burst":                        {[]string{"…", "aa", "…"}, nil},
-		"the start of an unmarked paste": {[]string{"…", "a", " ", "word", "…"}, nil},
-		"the end of an unmarked paste":   {[]string{"…", "such", " ", "a", "…"}, nil},
-		"a word typed slowly":            {[]string{"…", "t", "h", "a", "…"}, nil},
-		"a note that holds keys":         {[]string{"…", "r", "a", "q", "…", "enter"}, Decide{Action: state.Reject, Snapshot: "snap1", Note: "aq"}},
-		"an empty note":                  {[]string{"…", "r", "enter"}, nil},
-		"a note cancelled and taken up":  {[]string{"…", "r", "no", "esc", "r", "!", "enter"}, Decide{Action: state.Reject, Snapshot: "snap1", Note: "no!"}},
-		"a waiver":                       {[]string{"…", "w", "down", "down", "enter"}, Decide{Action: state.Waive, Snapshot: "snap1", Finding: "F2"}},
-		"abandon":                        {[]string{"…", "x", "y"}, Abandon{}},
-		"abandon, not confirmed":         {[]string{"…", "x", "a", "y", "…"}, nil},
+		"a key after a pause":                   {[]string{"…", "a", "…"}, approval},
+		"and Enter by habit":                    {[]string{"…", "a", "enter", "…"}, approval},
+		"typed ahead":                           {[]string{"a", "a", "q", "r", "enter", "x", "y", "b", "…", "…"}, nil},
+		"pasted":                                {[]string{"…", "paste:a", "…"}, nil},
+		"a burst":                               {[]string{"…", "aa", "…"}, nil},
+		"the start of an unmarked paste":        {[]string{"…", "a", " ", "word", "…"}, nil},
+		"the end of an unmarked paste":          {[]string{"…", "such", " ", "a", "…"}, nil},
+		"a word typed slowly":                   {[]string{"…", "t", "h", "a", "…"}, nil},
+		"a key after a stray one and a pause":   {[]string{"…", "z", "…", "a", "…"}, approval},
+		"text that opens the note and sends it": {[]string{"…", "t", "r", "y", "enter", "…"}, nil},
+		"text that holds a waiver":              {[]string{"…", "n", "o", "w", "enter", "…"}, nil},
+		"text that holds an abandonment":        {[]string{"…", "p", "x", "y", "b", "e", "…"}, nil},
+		"text with a q in it":                   {[]string{"…", "i", "q", "u", "…"}, nil},
+		"q after a stray key":                   {[]string{"…", "z", "q", "…"}, Leave{}},
+		"a note that holds keys":                {[]string{"…", "r", "a", "q", "…", "enter"}, Decide{Action: state.Reject, Snapshot: "snap1", Note: "aq"}},
+		"an empty note":                         {[]string{"…", "r", "enter"}, nil},
+		"a note cancelled and taken up":         {[]string{"…", "r", "no", "esc", "r", "!", "enter"}, Decide{Action: state.Reject, Snapshot: "snap1", Note: "no!"}},
+		"a waiver":                              {[]string{"…", "w", "down", "down", "enter"}, Decide{Action: state.Waive, Snapshot: "snap1", Finding: "F2"}},
+		"abandon":                               {[]string{"…", "x", "y"}, Abandon{}},
+		"abandon, not confirmed":                {[]string{"…", "x", "a", "y", "…"}, nil},
 	} {
 		if got := play(open(nil, reviewGate), c.keys...); got != c.want {
 			t.Errorf("%s: chose %#v, want %#v", name, got, c.want)
@@ -116,6 +123,14 @@ func TestEachKeyPutsOffTheArming(t *testing.T) {
 	}
 	if play(m, "…"); !strings.HasPrefix(footer(m), "a approve, r reject") {
 		t.Errorf("footer after a pause: %s", footer(m))
+	}
+}
+
+func TestAnUnknownKeyFreezesNothing(t *testing.T) {
+	m := open(diffs{"base": {Text: patchOf("a.go", "new")}}, reviewGate)
+	play(m, "…", "z", "2", "y", "j")
+	if !strings.HasPrefix(footer(m), "a approve") || !strings.Contains(screen(m), "›  1 - old") {
+		t.Errorf("%s\n%s", screen(m), footer(m))
 	}
 }
 
@@ -179,17 +194,6 @@ func TestTheDiffSinceTheLastLook(t *testing.T) {
 	}
 }
 
-func TestParseShowsWhatWouldBeHidden(t *testing.T) {
-	files := parse(patchOf("a b/c", "if x \u202e{\x1b[8m\r") + "--- was a comment\n" +
-		"diff --git \"a/tab\\t\" \"b/tab\\t\"\nnew mode 100755\ndiff --git a/old b/newer\nrename from old\nrename to newer\n")
-	if len(files) != 3 || files[0].path != "a b/c" || files[1].path != "tab\t" || files[2].path != "newer" {
-		t.Fatalf("files %+v", files)
-	}
-	if lines := files[0].lines; lines[2].text != "if x <U+202E>{^[[8m^M" || lines[3] != (diffLine{deletedRow, 2, "-- was a comment"}) {
-		t.Errorf("lines %+v", lines)
-	}
-}
-
 func TestDialogsFitTheWindow(t *testing.T) {
 	for _, keys := range [][]string{{"r", "paste:" + strings.Repeat("漢字 ", 200)}, {"w", "down"}, {"x"}} {
 		m := open(diffs{"base": {Text: patchOf("a.go", strings.Repeat("👩‍💻", 90))}}, reviewGate)
@@ -201,16 +205,4 @@ func TestDialogsFitTheWindow(t *testing.T) {
 			}
 		}
 	}
-}
-
-func FuzzDiff(f *testing.F) {
-	f.Add(patchOf("a", "\x1b]0;x\a\xff"), 20)
-	f.Add("diff --git \nrename to \n@@ -99999999999 +1 @@\n+", 1)
-	f.Fuzz(func(t *testing.T, patch string, width int) {
-		d := diff{ready: true, files: parse(patch)}
-		rows, _ := d.layOut(width % 200)
-		if drawn := strings.Join((&Model{theme: theme.Plain()}).paintDiff(rows), ""); strings.ContainsAny(drawn, "\x1b\a\r\n") {
-			t.Fatalf("a control code in %q", drawn)
-		}
-	})
 }

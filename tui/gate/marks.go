@@ -87,9 +87,12 @@ func (m *Model) mark(change func(*marks)) tea.Cmd {
 func (m *Model) carryMarksOver() {
 	for _, drop := range m.marks.Dropped {
 		f := m.whole.named(drop.File)
-		if m.takesDrops() && drop.ID != "" && f != nil && !slices.ContainsFunc(f.Hunks, func(h *diffview.Hunk) bool { return h.ID == drop.ID }) {
+		if f == nil || !m.takesDrops() {
+			continue
+		}
+		if f.Path != drop.File || (drop.ID != "" && !slices.ContainsFunc(f.Hunks, func(h *diffview.Hunk) bool { return h.ID == drop.ID })) {
 			m.lapsed = append(m.lapsed, drop)
-			m.whole.Warnings = append(m.whole.Warnings, theme.Warn+" A hunk that you dropped in "+diffview.Visible(drop.File)+" has changed, and is no longer dropped.")
+			m.whole.Warnings = append(m.whole.Warnings, theme.Warn+" What you dropped in "+diffview.Visible(drop.File)+" has changed, and is no longer dropped.")
 		}
 	}
 	if m.takesComments() && slices.ContainsFunc(m.marks.Comments, m.isStale) {
@@ -139,7 +142,12 @@ func (m *Model) markViewed() tea.Cmd {
 	return cmd
 }
 
-func (m *Model) takesDrops() bool { return m.occasion == review && m.run.Spec.Autonomy.Edits() }
+// KeepWhole says why no part of this run's work can be dropped. If that is empty, parts can.
+func (m *Model) KeepWhole(why string) { m.whyWhole = why }
+
+func (m *Model) takesDrops() bool {
+	return m.occasion == review && m.run.Spec.Autonomy.Edits() && m.whyWhole == ""
+}
 
 // wholeFile reports whether a drop here is one of the file.
 func (t target) wholeFile() bool {
@@ -152,6 +160,8 @@ func (t target) dropped() bool {
 
 func (m *Model) drop() tea.Cmd {
 	switch t := m.target(); {
+	case m.whyWhole != "":
+		return route.Status("Nothing can be dropped: " + m.whyWhole + ".")
 	case !m.takesDrops():
 		return route.Status("Only work that can be approved has parts to drop.")
 	case m.since:

@@ -29,6 +29,7 @@ func (m *Model) syncGate() tea.Cmd {
 		if stop != 0 {
 			m.gate = gate.New(m.ctx, m.theme, m.project.Repo, run)
 			m.gate.SetLabels(m.project.Labels(run))
+			m.gate.KeepWhole(m.project.WhyNoPart(run))
 			cmds = append(cmds, route.Fail(m.gate.SetFolder(m.project.Store.RunDir(m.id))), m.gate.Init())
 		}
 		if m.gateIsDue && stop != m.knownStop {
@@ -77,7 +78,7 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 }
 
 func decide(ctx context.Context, project *runner.Project, id string, d gate.Decide) acted {
-	err := project.Decide(ctx, id, runner.Decision{Action: d.Action, Snapshot: d.Snapshot, Note: d.Note, Finding: d.Finding})
+	err := project.Decide(ctx, id, runner.Decision{Action: d.Action, Snapshot: d.Snapshot, Note: d.Note, Finding: d.Finding, Comments: d.Comments, Part: d.Part})
 	switch {
 	case errors.Is(err, runner.ErrEdited):
 		return acted{drive: true, say: "Not approved: " + err.Error() + "."}

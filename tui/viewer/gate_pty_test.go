@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"loopgate/state"
 	"loopgate/tui/tuitest"
 )
@@ -30,15 +28,32 @@ func TestRejectThenApprove(t *testing.T) {
 	}
 }
 
-// ignored sends input to an armed gate, and waits until the gate has put its keys away and offers them again.
-func ignored(term *tuitest.Terminal, offer string, send func()) {
-	term.WaitFor(offer)
-	before := len(term.Raw())
-	send()
-	term.WaitUntil("the gate is armed again", func(string) bool {
-		_, since, disarmed := strings.Cut(term.Raw()[before:], "keys are ignored")
-		return disarmed && strings.Contains(ansi.Strip(since), offer)
-	})
+func TestCommentsOutlastLeavingAndAPartLands(t *testing.T) {
+	const verifies = `echo '{"verdict":"pass","rules":[{"rule":1,"met":true,"evidence":"hello"},{"rule":2,"met":true,"evidence":"done"}]}'`
+	p := newProject(t, editSpec, edits+"echo scratch >notes.txt", verifies)
+	term := p.start("run", "greet")
+	term.WaitFor("a approve")
+	term.Press("2", "j", "j", "c")
+	term.Type("count on\r")
+	term.Press("]", "D")
+	term.WaitFor("1 dropped", "1 comment", "a approve the rest")
+	term.Press("q")
+	p.ends(term, 3, "hi\n")
+
+	term = p.start("watch", "greet")
+	term.WaitFor("1 dropped", "1 comment", "r reject")
+	term.Press("r", "enter")
+	term.WaitFor("round 2/4", "1 dropped", "a approve the rest")
+	if prompt := p.read(p.home, "maker-2.prompt"); !strings.Contains(prompt, "count on") || !strings.Contains(prompt, "1  hello 1") {
+		t.Errorf("the maker did not get the comment with its code:\n%s", prompt)
+	}
+	term.Press("a")
+	term.WaitFor("✓ accepted")
+	term.Press("q")
+	p.ends(term, 0, "hello 2\n")
+	if _, err := os.Stat(p.dir + "/notes.txt"); err == nil {
+		t.Error("the dropped file landed")
+	}
 }
 
 func TestEarlyKeysAndPastesNeverAnswer(t *testing.T) {
@@ -47,8 +62,10 @@ func TestEarlyKeysAndPastesNeverAnswer(t *testing.T) {
 	term.WaitFor("reading")
 	term.Press("a", "enter", "a")
 	p.release("go")
-	ignored(term, "a approve", func() { term.Paste("a") })
-	ignored(term, "a approve", func() { term.Type("a b") }) // a paste in a terminal that does not mark it
+	term.WaitFor("a approve")
+	term.Paste("a")
+	term.WaitFor("Text does nothing here", "a approve")
+	term.Type("a b") // a paste in a terminal that does not mark it
 	term.Press("q")
 	p.ends(term, 3, "hi\n")
 }
@@ -96,7 +113,6 @@ func TestAQuestionIsAnswered(t *testing.T) {
 	p := newProject(t, editSpec, `[ $LOOPGATE_ROUND = 1 ] && echo 'BLOCKED: Which language?' && exit`+"\n"+edits, passes)
 	term := p.start("run", "greet")
 	term.WaitFor("Which language?", "r reply")
-	ignored(term, "r reply", func() { term.Press("a") })
 	term.Press("r")
 	term.Type("Welsh\r")
 	term.WaitFor("a approve")
