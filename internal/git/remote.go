@@ -17,6 +17,16 @@ func (r *Repo) RemoteURL(ctx context.Context, remote string) (string, error) {
 	return r.git().text(ctx, "remote", "get-url", "--", remote)
 }
 
+// RemoteAddresses gives a remote's address as git uses it, and then as it is written, before any insteadOf.
+func (r *Repo) RemoteAddresses(ctx context.Context, remote string) ([]string, error) {
+	used, err := r.RemoteURL(ctx, remote)
+	if err != nil {
+		return nil, err
+	}
+	written, err := r.git().optional(ctx, "config", "remote."+remote+".url")
+	return slices.Compact([]string{used, written}), err
+}
+
 // RemoteOf returns the remote that a branch follows, else origin, else the only one, else "".
 func (r *Repo) RemoteOf(ctx context.Context, branch string) (string, error) {
 	remotes, err := r.Remotes(ctx)
