@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -38,6 +39,8 @@ type diff struct {
 	to      string // the snapshot of the new side
 	changes []git.Change
 	cut     []string
+
+	flagPlaces map[state.Flag]diffview.Place
 }
 
 type loaded struct {
@@ -48,7 +51,7 @@ type loaded struct {
 
 // filled is a file of a diff, with the context that its patch lacks.
 type filled struct {
-	view *diffview.View
+	diff diff
 	file diffview.Filled
 }
 
@@ -76,7 +79,7 @@ func (m *Model) load(since bool) tea.Cmd {
 		from = m.lastLooked
 	}
 	return func() tea.Msg {
-		d := diff{ready: true, to: to}
+		d := diff{ready: true, to: to, flagPlaces: map[state.Flag]diffview.Place{}}
 		var patch git.Patch
 		if d.changes, d.err = repo.Changes(ctx, from, to); d.err == nil {
 			patch, d.err = repo.Diff(ctx, from, to, diffLimit)
@@ -120,6 +123,7 @@ func (m *Model) take(msg loaded) {
 	if msg.since {
 		m.recent = msg.diff
 	} else if m.whole = msg.diff; m.whole.err == nil {
+		m.addUnchanged()
 		m.carryMarksOver()
 	}
 	m.Refresh()
@@ -137,10 +141,10 @@ func (m *Model) readContext() tea.Cmd {
 		path, fill := f.Path, f.Filler()
 		cmds = append(cmds, func() tea.Msg {
 			content, err := repo.Read(ctx, d.to, path, contentLimit)
-			if err != nil || len(content) >= contentLimit {
+			if err != nil || len(content) >= contentLimit || bytes.IndexByte(content, 0) >= 0 {
 				return nil
 			}
-			return filled{d.View, fill(string(content))}
+			return filled{d, fill(string(content))}
 		})
 	}
 	return tea.Batch(cmds...)

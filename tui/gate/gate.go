@@ -258,7 +258,8 @@ func (m *Model) handle(msg tea.Msg) (Choice, tea.Cmd) {
 			m.take(msg)
 		}
 	case filled:
-		msg.view.Fill(msg.file)
+		msg.diff.Fill(msg.file)
+		clear(msg.diff.flagPlaces)
 		m.Refresh()
 	case timerRang:
 		if msg != (timerRang{m, m.timer}) {

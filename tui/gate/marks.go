@@ -110,7 +110,7 @@ func (m *Model) showMarks() {
 		dropped[one] = m.takesDrops()
 	}
 	for _, f := range m.whole.Files {
-		f.Viewed, f.Dropped = viewed[mark{f.Path, f.ID}], dropped[mark{File: f.Path}]
+		f.Viewed, f.Dropped = viewed[mark{f.Path, f.ID}], dropped[mark{File: f.Path}] && f.Status != diffview.Unchanged
 		for _, hunk := range f.Hunks {
 			hunk.Dropped = dropped[mark{f.Path, hunk.ID}]
 		}
@@ -166,6 +166,8 @@ func (m *Model) drop() tea.Cmd {
 		return route.Status("Only work that can be approved has parts to drop.")
 	case m.since:
 		return route.Status("Press d to drop from the whole diff.")
+	case t.File != nil && t.File.Status == diffview.Unchanged:
+		return route.Status("This file has no change to drop.")
 	case t.File != nil && t.wholeFile():
 		t.File.Fold()
 		return m.mark(func(all *marks) { all.Dropped = toggle(all.Dropped, mark{File: t.File.Path}, !t.File.Dropped) })

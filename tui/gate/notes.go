@@ -2,6 +2,8 @@ package gate
 
 import (
 	"fmt"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"loopgate/internal/text"
@@ -14,24 +16,36 @@ import (
 // proofLines is how much of a proof's output stands beside the code. The findings page has more.
 const proofLines = 3
 
+// addUnchanged ends the diff with the other files that open findings are about, such as a caller that was missed.
+func (m *Model) addUnchanged() {
+	for _, entry := range m.run.Ledger.In(state.Open) {
+		if file := path.Clean(entry.File); entry.Line > 0 && file != "." && filepath.IsLocal(file) && m.whole.named(file) == nil {
+			m.whole.Files = append(m.whole.Files, &diffview.File{Path: file, Status: diffview.Unchanged, ID: "unchanged"})
+		}
+	}
+}
+
 // annotate puts the flags, the findings and the comments beside their lines.
 func (m *Model) annotate(d *diff) {
 	t := m.theme
 	for _, f := range d.Files {
 		f.Notes = nil
 	}
-	add := func(path string, note diffview.Note) {
+	add := func(file string, note diffview.Note) {
 		// The old side of the recent diff is not the one that such lines were counted in.
 		if note.Old && d == &m.recent {
 			note.Place = diffview.Place{}
 		}
-		if f := d.named(path); f != nil {
+		if f := d.named(file); f != nil {
 			f.Notes = append(f.Notes, note)
 		}
 	}
 	for _, flag := range m.result().Flags() {
 		if f := d.named(flag.File); f != nil {
-			note := diffview.Note{Place: placeOf(flag, f), Style: t.Warning, Title: theme.Warn + " flag", Text: flag.Text}
+			if _, known := d.flagPlaces[flag]; !known {
+				d.flagPlaces[flag] = placeOf(flag, f)
+			}
+			note := diffview.Note{Place: d.flagPlaces[flag], Style: t.Warning, Title: theme.Warn + " flag", Text: flag.Text}
 			if flag.Stops == state.StopsNever {
 				note.Style, note.Title = t.Muted, "flag that stops nothing"
 			}
@@ -40,7 +54,7 @@ func (m *Model) annotate(d *diff) {
 	}
 	for _, entry := range m.run.Ledger {
 		if entry.State != state.Fixed {
-			add(entry.File, m.findingNote(entry))
+			add(path.Clean(entry.File), m.findingNote(entry))
 		}
 	}
 	for _, c := range m.marks.Comments {
@@ -79,10 +93,19 @@ func (m *Model) findingNote(entry state.Entry) diffview.Note {
 	return note
 }
 
-var flagWords = text.Pattern(`"[^"]+"|[^\s,]+`)
+var (
+	flagAdds  = text.Pattern(`^Adds (?:a case for )?(.+?)(?: and | to |, )`)
+	flagWords = text.Pattern(`"[^"]+"|[^\s,]+`)
+)
 
 // placeOf finds the change that a flag is about. A flag has no line, but its text names the test or the code.
 func placeOf(flag state.Flag, f *diffview.File) diffview.Place {
+	if adds := flagAdds().FindStringSubmatch(flag.Text); adds != nil {
+		bare := strings.NewReplacer(" ", "", "\t", "", "…", "").Replace
+		if place, found := f.Find(func(line string) bool { return strings.Contains(bare(line), bare(adds[1])) }); found {
+			return place
+		}
+	}
 	for _, word := range flagWords().FindAllString(strings.ReplaceAll(flag.Text, flag.File, ""), -1) {
 		word = strings.TrimSuffix(word, ".")
 		if len(word) < 3 || strings.Trim(word[1:], "abcdefghijklmnopqrstuvwxyz") == "" { // prose

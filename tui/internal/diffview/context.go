@@ -8,13 +8,23 @@ import (
 const (
 	contextStep = 10 // lines that one request adds at each end
 	aroundNote  = 2  // lines of context for a note outside the patch
+	leastHidden = 3  // fewer lines are not worth a row that stands for them
 )
 
-// Wanted returns the files in view whose content would give context and truer colours. It returns each file once.
+// Wanted returns the files whose content would give context and truer colours: those in view, and those with
+// notes, which may be about lines outside the patch. It returns each file once.
 func (v *View) Wanted() (files []*File) {
-	for _, r := range v.inView() {
-		if f := r.file; f != nil && !f.asked && f.Divisible() && !f.folded() {
+	want := func(f *File) {
+		if f != nil && !f.asked && (f.Divisible() || f.Status == Unchanged) && !f.folded() {
 			f.asked, files = true, append(files, f)
+		}
+	}
+	for _, r := range v.inView() {
+		want(r.file)
+	}
+	for _, f := range v.Files {
+		if len(f.Notes) > 0 {
+			want(f)
 		}
 	}
 	return files
@@ -40,8 +50,9 @@ func (f *File) Filler() func(content string) Filled {
 		var lines []*line
 		old, new := 1, 1
 		fill := func(until int) {
-			for ; new < until && new <= len(source); old, new = old+1, new+1 {
-				lines = append(lines, &line{raw: source[new-1], text: f.show(source[new-1]), old: old, new: new, kind: same, hidden: true})
+			for hidden := until-new >= leastHidden; new < until && new <= len(source); old, new = old+1, new+1 {
+				raw := source[new-1]
+				lines = append(lines, &line{raw: raw, text: Visible(strings.TrimSuffix(raw, "\r")), old: old, new: new, kind: same, hidden: hidden})
 			}
 		}
 		for i := range patch {

@@ -111,30 +111,29 @@ func (v *View) paint(out *strings.Builder, f *File, c cell, width int, old, chos
 
 	classes, changed := make([]syntax.Class, min(len(l.text), longestColored)), []bool(nil)
 	if len(l.text) <= longestColored && !dropped {
-		f.language.Scan(l.text, l.state, classes)
+		syntax.Of(f.Path).Scan(l.text, l.state, classes)
 		if l.partner != nil && len(l.partner.text) <= longestColored {
 			changed = v.changedWords(l)
 		}
 	}
 	found := v.found(c)
-	penAt := func(i int) (p [3]pen) {
-		if p[0] = own.line; changed != nil && changed[i] {
-			p[0] = own.word
+	penAt := func(i int) [2]pen {
+		switch {
+		case found != nil && found[i-c.start]:
+			return [2]pen{v.pens.reverse}
+		case changed != nil && changed[i]:
+			return [2]pen{own.word}
+		case i < len(classes):
+			return [2]pen{own.line, v.pens.classes[classes[i]]}
 		}
-		if i < len(classes) {
-			p[1] = v.pens.classes[classes[i]]
-		}
-		if found != nil && found[i-c.start] {
-			p = [3]pen{2: v.pens.reverse}
-		}
-		return p
+		return [2]pen{own.line}
 	}
 	for start := c.start; start < c.end; {
 		p, end := penAt(start), start+1
 		for end < c.end && (l.text[end]&0xC0 == 0x80 || penAt(end) == p) { // a character is never parted
 			end++
 		}
-		(p[0] + p[1] + p[2]).write(out, l.text[start:end])
+		(p[0] + p[1]).write(out, l.text[start:end])
 		start = end
 	}
 	own.line.write(out, strings.Repeat(" ", max(0, width-v.gutter()-layout.Width(l.text[c.start:c.end]))))

@@ -19,6 +19,9 @@ const (
 	same    = ' '
 )
 
+// Unchanged is the Status of a file that is in no patch, and is shown for its notes.
+const Unchanged = ' '
+
 // line is one line of either side, or of both.
 type line struct {
 	raw, text string // as in the file, and as shown
@@ -57,10 +60,9 @@ type File struct {
 
 	lines    []*line
 	facts    []string // about the file as a whole
-	language *syntax.Language
-	opaque   bool // binary, a link or a submodule: it has no lines but those of the patch
-	crlf     bool // every line ends so, and none shows it
-	asked    bool // for its content
+	opaque   bool     // binary, a link or a submodule: it has no lines but those of the patch
+	crlf     bool     // every line ends so, and none shows it
+	asked    bool     // for its content
 	unfolded bool
 }
 
@@ -79,11 +81,12 @@ func Parse(patch string) []*File {
 		files = append(files, f)
 	}
 	for _, f := range files {
-		f.language = syntax.Of(f.Path)
 		f.crlf = len(f.lines) > 0 && !slices.ContainsFunc(f.lines, func(l *line) bool { return !l.unended && !strings.HasSuffix(l.raw, "\r") }) &&
 			strings.HasSuffix(f.lines[0].raw, "\r")
 		for _, l := range f.lines {
-			l.text = f.show(l.raw)
+			if l.text = Visible(l.raw); f.crlf && !l.unended {
+				l.text = strings.TrimSuffix(l.text, "^M")
+			}
 		}
 		pair(f.lines)
 		f.scan(f.lines)
@@ -202,29 +205,23 @@ func (f *File) follow(before *File) {
 // scan notes for each line what comment or string is open at its start.
 func (f *File) scan(lines []*line) {
 	var old, new syntax.State
+	language := syntax.Of(f.Path)
 	for i, l := range lines {
 		if i > 0 && l.order() > lines[i-1].order()+2 { // what lies between is not known
 			old, new = 0, 0
 		}
 		switch {
 		case l.kind == deleted:
-			l.state, old = old, f.language.Scan(l.text, old, nil)
+			l.state, old = old, language.Scan(l.text, old, nil)
 		case l.kind == added:
-			l.state, new = new, f.language.Scan(l.text, new, nil)
+			l.state, new = new, language.Scan(l.text, new, nil)
 		case old == new:
-			l.state, new = new, f.language.Scan(l.text, new, nil)
+			l.state, new = new, language.Scan(l.text, new, nil)
 			old = new
 		default:
-			l.state, old, new = new, f.language.Scan(l.text, old, nil), f.language.Scan(l.text, new, nil)
+			l.state, old, new = new, language.Scan(l.text, old, nil), language.Scan(l.text, new, nil)
 		}
 	}
-}
-
-func (f *File) show(raw string) string {
-	if f.crlf {
-		raw = strings.TrimSuffix(raw, "\r")
-	}
-	return Visible(raw)
 }
 
 func unquote(name string) string {

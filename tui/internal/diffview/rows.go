@@ -100,6 +100,7 @@ func (v *View) layOutHead(f *File) {
 	}
 	tag(f.Status == 'A', t.Muted, "new")
 	tag(f.Status == 'D', t.Muted, "deleted")
+	tag(f.Status == Unchanged, t.Muted, "not changed")
 	tag(f.crlf, t.Muted, "CRLF")
 	tag(f.Viewed, t.Good, theme.Pass+" viewed")
 	tag(f.Dropped, t.Bad, theme.Fail+" dropped")
@@ -136,8 +137,8 @@ func (v *View) layOutLines(f *File) {
 	}
 	notes := f.placeNotes()
 	v.layOutNotes(row{file: f}, notes[nil])
-	// A file that is all new, or all gone, would leave one half empty.
-	split := v.Split() && f.Status != 'A' && f.Status != 'D'
+	// A file that is all new, all gone or unchanged has only one side to show.
+	split := v.Split() && f.Status != 'A' && f.Status != 'D' && f.Status != Unchanged
 	old, new := 1, 1
 	skip := func(until int, hunk *Hunk) {
 		if until <= new {
@@ -237,7 +238,7 @@ func (v *View) layOutCode(r row, left, right *line) {
 		case len(l.text) <= room: // no character has more cells than bytes
 			put(0, len(l.text))
 		default:
-			for start, end := range layout.Breaks(l.text, room, false) {
+			for start, end := range layout.Breaks(l.text, room, true) {
 				put(start, end)
 			}
 		}

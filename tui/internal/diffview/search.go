@@ -11,8 +11,11 @@ import (
 type search struct {
 	query     string
 	anyCase   bool
-	at, total int // the match that was last gone to, from 1
+	at, total int     // the match that was last gone to, from 1
+	matches   []match // nil after a new layout
 }
+
+type match struct{ file, order, offset int }
 
 // Search marks where query is in the lines shown, in any case unless it has a capital. An empty one ends the search.
 func (v *View) Search(query string) {
@@ -58,11 +61,7 @@ func (v *View) found(c cell) (marks []bool) {
 	return marks
 }
 
-// StepMatch goes to the next or the previous line or file name that matches, in folded files too. It reports whether
-// there is any.
-func (v *View) StepMatch(forward bool) bool {
-	type match struct{ file, order, offset int }
-	var matches []match
+func (v *View) findMatches() (matches []match) {
 	for i, f := range v.Files {
 		if v.search.index(Visible(f.Path)) >= 0 {
 			matches = append(matches, match{file: i})
@@ -76,6 +75,16 @@ func (v *View) StepMatch(forward bool) bool {
 			}
 		}
 	}
+	return matches
+}
+
+// StepMatch goes to the next or the previous line or file name that matches, in folded files too. It reports whether
+// there is any.
+func (v *View) StepMatch(forward bool) bool {
+	if v.fresh(); v.search.matches == nil {
+		v.search.matches = v.findMatches()
+	}
+	matches := v.search.matches
 	if v.search.total = len(matches); len(matches) == 0 {
 		return false
 	}

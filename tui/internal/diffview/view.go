@@ -120,7 +120,7 @@ func (v *View) fresh() {
 		return
 	}
 	cursor, anchor, above := v.bookmark(v.cursor), v.bookmark(v.anchor), v.cursor-v.top
-	v.stale = false
+	v.stale, v.search.matches = false, nil
 	v.layOut()
 	if v.cursor = v.find(cursor); v.anchor >= 0 {
 		v.anchor = v.find(anchor)
