@@ -279,6 +279,9 @@ func (m *Model) listChanges(s *layout.Sheet) {
 		if change.Binary {
 			size = t.Muted.Render("binary")
 		}
+		if f := m.whole.named(change.Path); f != nil && f.Drops() != "" {
+			size += "  " + t.Bad.Render(f.Drops())
+		}
 		name := layout.Cut(diffview.Visible(change.Path), s.Width-layout.Width(size)-4)
 		s.Rows = append(s.Rows, t.Accent.Render(diffview.Visible(string(rune(change.Status))))+" "+name+"  "+size)
 	}

@@ -143,7 +143,7 @@ func TestViewedMarksLastUntilTheFileChanges(t *testing.T) {
 func TestCommentsAreKeptUntilTheyAreSent(t *testing.T) {
 	w := newWork(t, map[string]string{"a": numbered()})
 	m := w.gate(map[string]string{"a": numbered("line 10", "ten", "line 40", "forty")}, nil)
-	play(m, "}", "c", "why?", "enter", "}", "V", "j", "j", "j", "c", "typo", "esc", "c", "s", "enter", "j", "j", "c", "gone", "enter", "j", "c")
+	play(m, "}", "c", "why?", "enter", "}", "V", "j", "j", "j", "c", "typo", "esc", "c", "s", "enter", "k", "c", "gone", "enter", "j", "c")
 	m.dialog.field.Press(tea.KeyMsg{Type: tea.KeyCtrlU})
 	if choice := play(m, "enter", "a", "…"); choice != nil {
 		t.Fatalf("chose %v with comments unsent", choice)

@@ -30,7 +30,7 @@ func (v *View) List(width, height int) (rows []string) {
 		if len(f.Notes) > 0 {
 			tail = t.Warning.Render(fmt.Sprint(theme.Warn, len(f.Notes))) + " " + tail
 		}
-		if !f.Dropped && f.partlyDropped() {
+		if !f.Dropped && f.Drops() != "" {
 			tail = t.Mark(false) + " " + tail
 		}
 		name := Tail(Visible(f.Path), width-6-layout.Width(tail))

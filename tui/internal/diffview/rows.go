@@ -103,8 +103,7 @@ func (v *View) layOutHead(f *File) {
 	tag(f.Status == Unchanged, t.Muted, "not changed")
 	tag(f.crlf, t.Muted, "CRLF")
 	tag(f.Viewed, t.Good, theme.Pass+" viewed")
-	tag(f.Dropped, t.Bad, theme.Fail+" dropped")
-	tag(!f.Dropped && f.partlyDropped(), t.Bad, theme.Fail+" partly dropped")
+	tag(f.Drops() != "", t.Bad, f.Drops())
 	tag(f.folded() && len(f.Notes) > 0, t.Warning, theme.Warn+" "+state.Plural(len(f.Notes), "note"))
 	all := strings.TrimSpace(strings.Join(tags, "  "))
 	if last := &v.rows[len(v.rows)-1]; layout.Width(last.text+all)+3 <= v.width {
@@ -114,8 +113,15 @@ func (v *View) layOutHead(f *File) {
 	}
 }
 
-func (f *File) partlyDropped() bool {
-	return slices.ContainsFunc(f.Hunks, func(h *Hunk) bool { return h.Dropped })
+// Drops says whether the file or a part of it is dropped, or is empty.
+func (f *File) Drops() string {
+	switch {
+	case f.Dropped:
+		return theme.Fail + " dropped"
+	case slices.ContainsFunc(f.Hunks, func(h *Hunk) bool { return h.Dropped }):
+		return theme.Fail + " partly dropped"
+	}
+	return ""
 }
 
 func (v *View) size(f *File) string {
