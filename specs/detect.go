@@ -26,6 +26,8 @@ type Part struct {
 	Lint  string `json:"lint,omitempty"`
 	Setup string `json:"setup,omitempty"`
 
+	Typecheck string `json:"typecheck,omitempty"`
+
 	name   string
 	tools  string // the programs that need Setup
 	covers bool   // its commands reach the parts of its kind in the folders below
@@ -39,8 +41,8 @@ type Survey struct {
 	Unreadable []string `json:"unreadable,omitempty"` // manifests that do not parse
 }
 
-// Detect guesses a project's test commands.
-func Detect(root string) []Check { return SurveyOf(root).tests() }
+// Detect guesses the commands that must pass in a project.
+func Detect(root string) []Check { return SurveyOf(root).required() }
 
 // SurveyOf looks at a project's root, and two levels below it for the parts of a monorepo.
 func SurveyOf(root string) Survey {
@@ -55,7 +57,7 @@ func SurveyOf(root string) Survey {
 		}
 		for _, part := range p.parts(dir == ".") {
 			switch part.Dir = dir; {
-			case part.Stack == "" || (dir != "." && part.Test == "") || s.covered(part):
+			case part.Stack == "" || (dir != "." && part.Test == "" && part.Typecheck == "") || s.covered(part):
 			case len(s.Parts) == mostParts:
 				s.More++
 			default:
@@ -83,7 +85,7 @@ func (p Part) fromRoot() Part {
 	if strings.Contains(dir, " ") {
 		dir = "'" + dir + "'"
 	}
-	for _, command := range []*string{&p.Test, &p.Lint, &p.Setup} {
+	for _, command := range []*string{&p.Test, &p.Lint, &p.Setup, &p.Typecheck} {
 		if *command != "" && p.Dir != "." {
 			*command = "cd " + dir + " && " + *command
 		}
@@ -91,9 +93,9 @@ func (p Part) fromRoot() Part {
 	return p
 }
 
-// Checks are the tests, then the linters. A linter does not block, as it may be red for reasons of its own.
+// Checks are the tests, the type checks, then the linters. A linter does not block, as it may be red for reasons of its own.
 func (s Survey) Checks() []Check {
-	checks := s.tests()
+	checks := s.required()
 	if checks == nil {
 		return nil
 	}
@@ -104,7 +106,10 @@ func (s Survey) Checks() []Check {
 	return checks
 }
 
-func (s Survey) tests() []Check { return s.gather("tests", "", func(p Part) string { return p.Test }) }
+func (s Survey) required() []Check {
+	tests := s.gather("tests", "", func(p Part) string { return p.Test })
+	return append(tests, s.gather("typecheck", "-typecheck", func(p Part) string { return p.Typecheck })...)
+}
 
 // gather makes a check of each part's command. A make target is taken to cover the whole project.
 func (s Survey) gather(only, suffix string, command func(Part) string) []Check {
@@ -214,7 +219,7 @@ func provided(condition bool, result string) string {
 
 // notParts hold other people's code, output or samples.
 const notParts = "node_modules vendor third_party third-party external deps target build dist out venv env site-packages " +
-	"testdata fixtures test tests spec example examples sample samples template templates doc docs"
+	"testdata fixtures fuzz test tests spec example examples sample samples template templates doc docs"
 
 // folders lists only names that are safe in a shell command as they are, but for spaces.
 func (p project) folders() []string {
@@ -237,5 +242,8 @@ func (p project) make() Part {
 		}
 		return ""
 	}
-	return Part{name: "make", Stack: provided(makefile != "", "make"), Test: first("test", "tests", "check"), Lint: first("lint")}
+	return Part{
+		name: "make", Stack: provided(makefile != "", "make"),
+		Test: first("test", "tests", "check"), Lint: first("lint"), Typecheck: first("typecheck", "type-check"),
+	}
 }

@@ -52,6 +52,18 @@ var projects = map[string][]string{
 	"composer install --no-interaction; vendor/bin/phpunit":    {"composer.json", "{}", "phpunit.xml.dist", ""},
 	"cargo test; [cargo clippy]":                               {"Cargo.toml", "", "Gemfile", "gem 'jekyll'"},
 
+	"cd lib && cargo test; [cd lib && cargo clippy]": {
+		"lib/Cargo.toml", "[dev-dependencies]\nafl = '1'", "fuzz/Cargo.toml", "", "lib/hunt/Cargo.toml", "[package.metadata]\r\ncargo-fuzz = true",
+		"afl/Cargo.toml", "[dependencies]\nlib = '1'\nafl = '1'",
+	},
+	"cargo test --workspace --exclude a-fuzz; [cargo clippy --workspace --exclude a-fuzz]": {
+		"Cargo.toml", "[workspace]\nmembers = [\n  \"crates/*\",\n]", "crates/a/Cargo.toml", `name = "a"`,
+		"crates/b/Cargo.toml", "name = \"a-fuzz\"\n[dependencies]\nlibfuzzer-sys = '0.4'",
+	},
+	"pnpm test; pnpm run typecheck": {"package.json", `{"scripts": {"test": "vitest", "typecheck": "tsc"}}`, "pnpm-lock.yaml", ""},
+	"npm run check-types":           {"package.json", `{"scripts": {"typecheck": "tsc -w", "check-types": "tsc"}}`},
+	"yarn test":                     {"package.json", `{"scripts": {"test": "yarn typecheck && jest", "typecheck": "tsc"}}`, "yarn.lock", ""},
+
 	"cargo test --workspace; [cargo clippy --workspace]": {"Cargo.toml", "[workspace]", "crates/a/Cargo.toml", ""},
 	"npm ci; npm test --workspaces --if-present":         {"package.json", workspaces, "package-lock.json", "", "packages/a/package.json", tested},
 	"pnpm install; pnpm -r --if-present run test":        {"package.json", "{}", "pnpm-workspace.yaml", "", "apps/a/package.json", tested},

@@ -3,11 +3,14 @@ package specs
 import (
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"loopgate/internal/text"
 )
 
 // The programs that need each stack's Setup.
@@ -21,7 +24,7 @@ const (
 
 // parts has an entry for each ecosystem, with an empty Stack where the folder does not use it.
 func (p project) parts(isRoot bool) []Part {
-	parts := []Part{p.golang(), p.node(), p.rust(), p.python(isRoot), p.maven(), p.gradle(), p.ruby(), p.php()}
+	parts := []Part{p.golang(), p.node(), p.rust(isRoot), p.python(isRoot), p.maven(), p.gradle(), p.ruby(), p.php()}
 	if isRoot {
 		return append([]Part{p.make()}, parts...)
 	}
@@ -35,8 +38,36 @@ func (p project) golang() Part {
 	}
 }
 
-func (p project) rust() Part {
-	all := provided(strings.Contains(p.read("Cargo.toml"), "[workspace"), " --workspace")
+var (
+	fuzzMark     = text.Pattern(`(?m)^\s*cargo-fuzz\s*=\s*true|^\[dependencies\][^\[]*^(?:libfuzzer-sys|afl|honggfuzz)\b|^\[dependencies\.(?:libfuzzer-sys|afl|honggfuzz)\]`)
+	crateName    = text.Pattern(`(?m)^name\s*=\s*"([\w-]+)"`)
+	crateMembers = text.Pattern(`(?m)^members\s*=\s*\[([^\]]*)\]`)
+)
+
+// fuzzMembers are the flags that leave a workspace's fuzz crates out.
+func (p project) fuzzMembers() (flags string) {
+	members := crateMembers().FindStringSubmatch(p.read("Cargo.toml"))
+	if members == nil {
+		return ""
+	}
+	for _, member := range strings.FieldsFunc(members[1], func(r rune) bool { return strings.ContainsRune("\"', \t\r\n", r) }) {
+		dirs, _ := fs.Glob(os.DirFS(p.dir), member)
+		for _, dir := range dirs {
+			manifest := p.read(dir + "/Cargo.toml")
+			if name := crateName().FindStringSubmatch(manifest); name != nil && fuzzMark().MatchString(manifest) {
+				flags += " --exclude " + name[1]
+			}
+		}
+	}
+	return flags
+}
+
+// rust leaves fuzz crates out: they need a nightly compiler, and their targets never end.
+func (p project) rust(isRoot bool) Part {
+	if !isRoot && fuzzMark().MatchString(p.read("Cargo.toml")) {
+		return Part{}
+	}
+	all := provided(strings.Contains(p.read("Cargo.toml"), "[workspace"), " --workspace"+p.fuzzMembers())
 	return Part{name: "cargo", Stack: p.when("Rust", "Cargo.toml"), Test: "cargo test" + all, Lint: "cargo clippy" + all, covers: all != ""}
 }
 
@@ -97,6 +128,21 @@ func (p project) nodeManifest() (m nodeManifest) {
 	return m
 }
 
+var watches = text.Pattern(`(?:^|\s)--watch\b|tsc\b[^&|;]*\s-w\b`)
+
+// typecheckScript names the script that checks types, unless it never ends or the test script runs it anyway.
+func (p project) typecheckScript() string {
+	var m struct{ Scripts map[string]any }
+	_ = json.Unmarshal([]byte(p.read("package.json")), &m) // a broken one gives no commands
+	test, _ := m.Scripts["test"].(string)
+	for _, name := range []string{"typecheck", "type-check", "check-types", "check:types", "types:check", "test:types", "test:typecheck"} {
+		if script, _ := m.Scripts[name].(string); script != "" && !watches().MatchString(script) {
+			return provided(!slices.Contains(strings.Fields(test), name), name)
+		}
+	}
+	return ""
+}
+
 func (p project) node() Part {
 	if !p.has("package.json") {
 		return Part{}
@@ -109,6 +155,9 @@ func (p project) node() Part {
 	part := Part{
 		name: "node", Stack: "Node (" + manager + ")", tools: nodeTools,
 		Lint: provided(m.Scripts.Lint != "", manager+" run lint"), covers: m.Workspaces != nil || p.has("pnpm-workspace.yaml"),
+	}
+	if script := p.typecheckScript(); script != "" {
+		part.Typecheck = manager + " run " + script
 	}
 	// npm also runs the scripts of Yarn 1's workspaces, and unlike Yarn 1 it can skip those that have none.
 	test, testAll := manager+" test", "npm test --workspaces --if-present"

@@ -24,6 +24,10 @@ func (e *AnswerError) Unwrap() error { return e.Err }
 
 // Validate reports why a field cannot take an answer.
 func (f *Form) Validate(field Field, answer string) error {
+	if field == Scope {
+		_, err := asInFile("scope", answer)
+		return err
+	}
 	scratch := specs.Spec{Budget: f.base.Budget}
 	return f.set(&scratch, field, strings.TrimSpace(answer))
 }
@@ -33,8 +37,13 @@ func (f *Form) Validate(field Field, answer string) error {
 func (f *Form) Spec(a Answers) (specs.Spec, error) {
 	s := f.base
 	a = f.Filled(a)
-	s.Rules, s.Inputs, s.Checks = a.List(Rule), a.List(Input), f.checks(a.List(Check))
+	s.Rules, s.Inputs, s.Scope, s.Checks = a.List(Rule), a.List(Input), a.List(Scope), f.checks(a.List(Check))
 	var first error
+	for _, pattern := range s.Scope {
+		if err := f.Validate(Scope, pattern); err != nil {
+			first = &AnswerError{Scope, err}
+		}
+	}
 	for _, field := range Fields {
 		if err := f.set(&s, field, a.One(field)); err != nil && first == nil {
 			first = &AnswerError{field, err}

@@ -59,7 +59,7 @@ func FuzzAdvice(f *testing.F) {
 	f.Add(strings.Repeat(`{"rules":[`, 2000))
 	f.Fuzz(func(t *testing.T, reply string) {
 		advice, _ := readAdvice(reply)
-		advice = advice.bounded(nil)
+		advice = advice.bounded(Answers{})
 		var texts []string
 		for _, q := range advice.Questions {
 			texts = append(texts, q.Question, q.Why, q.Answer)

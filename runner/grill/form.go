@@ -25,6 +25,7 @@ const (
 	Done     Field = "done"
 	Rule     Field = "rule"
 	Input    Field = "input"
+	Scope    Field = "scope"
 	Check    Field = "check"
 	Autonomy Field = "autonomy"
 	Gate     Field = "gate"
@@ -36,10 +37,10 @@ const (
 )
 
 // Fields lists the fields in the order that they are asked.
-var Fields = []Field{Goal, Done, Rule, Input, Check, Autonomy, Gate, Rounds, Budget, Maker, Checker, Slug}
+var Fields = []Field{Goal, Done, Rule, Input, Scope, Check, Autonomy, Gate, Rounds, Budget, Maker, Checker, Slug}
 
 // IsList reports whether the field takes several answers.
-func (f Field) IsList() bool { return f == Rule || f == Input || f == Check }
+func (f Field) IsList() bool { return f == Rule || f == Input || f == Scope || f == Check }
 
 // Answers are what the user typed. A field that is absent takes its default; one that is present may be empty.
 type Answers map[Field][]string
@@ -113,8 +114,14 @@ func (f *Form) defaultOf(field Field, a Answers) []string {
 			return f.mentioned(a.One(Goal) + " " + a.One(Done))
 		}
 		return slices.Clone(f.base.Inputs)
+	case Scope:
+		return slices.Clone(f.base.Scope)
 	case Check:
 		return commands(f.offeredChecks())
+	case Autonomy:
+		if f.Edit == "" && asksForChange(a.One(Goal)) {
+			return []string{string(specs.L2)}
+		}
 	}
 	return []string{map[Field]string{
 		Goal: f.base.Goal, Done: done, Autonomy: string(f.base.Autonomy), Gate: strconv.FormatBool(f.base.HumanGate),

@@ -48,6 +48,7 @@ func TestDefaultsComeFromTheRepository(t *testing.T) {
 	f := formIn(t, "", map[string]string{"go.mod": "", "parser/list.go": "", "README.md": "", "bin/gemini": ""})
 	s := must(f.Spec(Answers{Goal: {"Fix the parser, see `README.md`."}, Done: {"it parses [1,]"}}))
 	want := specs.Default()
+	want.Autonomy = specs.L2
 	want.Slug, want.Goal, want.Rules = "fix-the-parser-see-readme-md", "Fix the parser, see `README.md`.", []string{"Done when: it parses [1,]"}
 	want.Inputs, want.Checks = []string{"parser/", "README.md"}, []specs.Check{{Name: "tests", Run: "go test ./..."}}
 	want.Maker, want.Checker = "gemini", "gemini"

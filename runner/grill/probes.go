@@ -54,7 +54,7 @@ func (f *Form) Challenge(field Field, answer string, a Answers) string {
 		return ChallengeWish(answer)
 	case Rule:
 		return ChallengeWish(answer)
-	case Input:
+	case Input, Scope:
 		return f.challengeInput(answer)
 	case Check:
 		return challengeCheck(answer)
@@ -149,10 +149,24 @@ func words(s string) []string {
 	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) })
 }
 
+var (
+	// changeVerb opens a sentence or a clause, as in "Please fix…" and "Find the leak and fix it".
+	changeVerb = text.Pattern(`(?i)(?:^|[.;:,\n]\s|\b(?:and|then|please|let'?s|(?:want|need|like) to|(?:can|could) you))\W*\b(?:` +
+		`accept|add|allow|avoid|build|bump|cache|change|clean|convert|correct|create|cut|delete|deprecate|disable|document|drop|enable|` +
+		`ensure|expose|extend|extract|fix|get rid|handle|implement|improve|increase|inline|introduce|let|make|merge|migrate|move|` +
+		`optimi[sz]e|port|prevent|reduce|refactor|reject|remove|rename|repair|replace|resolve|return|revert|rewrite|set|simplify|` +
+		`speed|split|stop|support|switch|tidy|translate|turn|update|upgrade|use|validate|write)\b`)
+	wish        = text.Pattern(`(?i)\b(?:should|must|needs? to)\b`)
+	readingVerb = text.Pattern(`(?i)^\W*(?:please )?(?:analy[sz]e|assess|audit|check|compare|describe|explain|find|how|investigate|is|list|` +
+		`propose|report|review|should|suggest|summari[sz]e|tell|what|where|which|why|(?:write|make|create) (?:me )?an? (?:report|summary|list|plan|review))\b`)
+	thenChange = text.Pattern(`(?i)\b(?:and|then) (?:fix|repair|correct|remove|delete|update|add|implement)\b`)
+)
+
 func asksForChange(goal string) bool {
-	verbs := "add fix implement make refactor remove delete rename migrate upgrade update port replace convert rewrite"
-	said := words(goal)
-	return len(said) > 0 && slices.Contains(strings.Fields(verbs), said[0])
+	if readingVerb().MatchString(goal) {
+		return thenChange().MatchString(goal)
+	}
+	return changeVerb().MatchString(goal) || wish().MatchString(goal)
 }
 
 var (

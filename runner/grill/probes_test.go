@@ -58,3 +58,17 @@ func TestChallenges(t *testing.T) {
 		}
 	}
 }
+
+func TestAGoalThatAsksForAChangeStartsAtL2(t *testing.T) {
+	f := formIn(t, "", nil)
+	for level, goals := range map[string][]string{
+		"L2": {"Accept trailing commas", "please fix the lexer", "In parser/, rename isError", "Find the leak and fix it", "The export should keep the last row"},
+		"L1": {"Review the fix, and use the style guide", "What should we remove?", "Write a report on the cache", "Address book audit", ""},
+	} {
+		for _, goal := range goals {
+			if got := f.Filled(Answers{Goal: {goal}}).One(Autonomy); got != level {
+				t.Errorf("%q starts at %s", goal, got)
+			}
+		}
+	}
+}

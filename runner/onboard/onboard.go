@@ -38,7 +38,7 @@ type Step struct {
 
 // Command is one detected command.
 type Command struct {
-	Purpose string `json:"purpose"` // Set up, Test or Lint
+	Purpose string `json:"purpose"` // Set up, Test, Types or Lint
 	Run     string `json:"run"`
 }
 
@@ -60,7 +60,13 @@ func InitProposing(root string, inGit bool, roles *Roles) (Report, error) {
 		r.Commands = append(r.Commands, Command{"Set up", setup})
 	}
 	for _, check := range checks {
-		r.Commands = append(r.Commands, Command{map[bool]string{false: "Test", true: "Lint"}[check.Optional], check.Run})
+		purpose := "Test"
+		if check.Optional {
+			purpose = "Lint"
+		} else if strings.HasSuffix(check.Name, "typecheck") {
+			purpose = "Types"
+		}
+		r.Commands = append(r.Commands, Command{purpose, check.Run})
 	}
 	about, err := r.context(present(root, "AGENTS.md", "CLAUDE.md", "GEMINI.md", "CONTRIBUTING.md", ".editorconfig"))
 	if err == nil {

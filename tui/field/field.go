@@ -3,6 +3,8 @@
 package field
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -15,7 +17,7 @@ import (
 )
 
 const (
-	longest = 16000 // letters
+	longest = 64000 // letters
 	tallest = 4     // rows of text
 )
 
@@ -25,6 +27,7 @@ var Submit = keys.Binding{Keys: []string{"enter"}, Short: "send", Help: "Send wh
 // Field has the focus for as long as it exists.
 type Field struct {
 	Problem string // why the text was not taken; the next key clears it
+	Rows    int    // of text, for a box that keeps its height; else it grows to a few
 
 	theme       *theme.Theme
 	title, hint string
@@ -33,13 +36,16 @@ type Field struct {
 
 // New returns a field that holds value. The hint shows while it is empty.
 func New(t *theme.Theme, title, hint, value string) *Field {
-	f := &Field{theme: t, title: title, hint: hint, editor: textedit.New(t, longest, false)}
+	f := &Field{theme: t, title: title, hint: hint, editor: textedit.New(t, longest)}
 	f.editor.Set(value)
 	return f
 }
 
 // Value is the text, cleaned and trimmed.
 func (f *Field) Value() string { return strings.TrimSpace(text.Clean(f.editor.Text())) }
+
+// Line is Value for a name or a search, where a line break counts as a space.
+func (f *Field) Line() string { return strings.NewReplacer("\n", " ", "\t", " ").Replace(f.Value()) }
 
 // Press edits the text.
 func (f *Field) Press(key tea.KeyMsg) {
@@ -57,8 +63,11 @@ func (f *Field) Draw(width int) []string {
 		box.Foot = t.Warning.Render(theme.Warn + " the field is full")
 	}
 	rows, cursorRow := f.editor.Draw(width-4, f.hint)
-	first := max(0, cursorRow-tallest+1)
-	rows = rows[first:min(len(rows), first+tallest)]
-	box.Height = len(rows) + 2
-	return box.Draw(t, rows)
+	shown := cmp.Or(f.Rows, min(len(rows), tallest))
+	first := max(0, cursorRow-shown+1)
+	if len(rows) > shown && box.Foot == "" {
+		box.Foot = t.Muted.Render(fmt.Sprintf("line %d of %d", cursorRow+1, len(rows)))
+	}
+	box.Height = shown + 2
+	return box.Draw(t, rows[first:min(len(rows), first+shown)])
 }

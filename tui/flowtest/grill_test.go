@@ -161,3 +161,28 @@ func TestAFormThatCannotOpenSaysWhy(t *testing.T) {
 	w.exits(term, 2)
 	term.WaitFor("did you mean pr-review?")
 }
+
+func TestTheAgentProposesAFinishLineAGoalACheckAndAScope(t *testing.T) {
+	w := newWorld(t, map[string]string{"~/grill.sh": `echo '{"rules": [{"rule": "Done when: a.txt says new"}], "changes": [
+		{"field": "goal", "text": "Replace old by new"}, {"field": "check", "text": "false"},
+		{"field": "check", "text": "grep new a.txt"}, {"field": "scope", "text": "*.{txt,md}, docs/**"}]}'`})
+	term := w.start("grill", "Look at the file", "--agent", "scripted")
+	answer(term, "should this loop achieve", "")
+	answer(term, "done look like", "it is longer")
+	answer(term, "else must hold", "")
+	answer(term, "in place of", "")
+	answer(term, "Use this as the goal?", "")
+	term.WaitFor("3 of 5")
+	term.Press("ctrl+x")
+	answer(term, "4 of 5", "")
+	answer(term, "to these files?", "")
+	term.WaitFor("agents look")
+	term.Press("ctrl+s")
+	answer(term, "Save the spec?", "")
+	w.exits(term, 0)
+	const spec = ".loops/specs/replace-old-by-new.yaml"
+	w.has(spec, "goal: Replace old by new", "Done when: a.txt says new", "grep new a.txt", "*.{txt,md}", "docs/**", "autonomy: L2")
+	if saved := w.read(spec); strings.Contains(saved, "longer") || strings.Contains(saved, `"false"`) {
+		t.Errorf("a replaced or dropped answer is kept:\n%s", saved)
+	}
+}

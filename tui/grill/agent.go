@@ -22,6 +22,7 @@ type exchange struct {
 	advice    grill.Advice
 	followUps []*interview.Question // one for each of advice.Questions
 	proposals []*interview.Question // one for each of advice.Rules
+	changes   []*interview.Question // one for each of advice.Changes; once answered, it is part of its field
 	activity  *activity
 	notice    string
 	noticeAt  *interview.Question // the one that came after the call
@@ -45,7 +46,22 @@ func (e *exchange) taken(trying *interview.Question) grill.Advice {
 		}
 		advice.Rules[i].Dropped = q.Passed && q.Text() == ""
 	}
+	for i, q := range e.changes {
+		if !q.Passed {
+			advice.Changes = append(advice.Changes, e.advice.Changes[i])
+		}
+	}
 	return advice
+}
+
+// change is what a question proposes for another field, in the user's wording.
+func (e *exchange) change(q *interview.Question) (change grill.Change, is bool) {
+	at := slices.Index(e.changes, q)
+	if at >= 0 {
+		change = e.advice.Changes[at]
+		change.Text = q.Text()
+	}
+	return change, at >= 0
 }
 
 func (s *Screen) waitSteps() (read, think *interview.Question) {
@@ -90,14 +106,14 @@ func (s *Screen) takeAdvice(msg advised) tea.Cmd {
 	switch {
 	case msg.err != nil:
 		s.agent.notice = fmt.Sprintf("%s could not help: %s. The built-in probes go on.", s.agent.name, grill.Why(msg.err))
-	case first && len(msg.advice.Questions)+len(msg.advice.Rules) == 0:
+	case first && len(msg.advice.Questions)+len(msg.advice.Rules)+len(msg.advice.Changes) == 0:
 		s.agent.notice = s.agent.name + " has no questions and no rules to add."
 	case first:
 		s.agent.stage = grill.Asking
 		s.setAdvice(msg.advice)
 	default:
 		s.absorb(grill.Advice{Rules: s.agent.taken(nil).Rules})
-		s.setAdvice(grill.Advice{Questions: s.agent.taken(nil).Questions, Rules: msg.advice.Rules})
+		s.setAdvice(grill.Advice{Questions: s.agent.taken(nil).Questions, Rules: msg.advice.Rules, Changes: msg.advice.Changes})
 	}
 	s.interview.Next()
 	s.agent.noticeAt = s.interview.Current()
@@ -107,8 +123,8 @@ func (s *Screen) takeAdvice(msg advised) tea.Cmd {
 // absorb makes what the user took from the advice their own, before other advice takes its place.
 func (s *Screen) absorb(advice grill.Advice) {
 	answers := s.form.With(s.typed(), advice)
-	for _, field := range []grill.Field{grill.Rule, grill.Input} {
-		if !slices.Equal(answers[field], s.form.Filled(s.typed()).List(field)) {
+	for _, field := range []grill.Field{grill.Done, grill.Rule, grill.Input} {
+		if !slices.Equal(answers.List(field), s.form.Filled(s.typed()).List(field)) {
 			s.fields[field].Set(answers[field]...)
 		}
 	}
@@ -123,28 +139,42 @@ func (s *Screen) askAgain() tea.Cmd {
 }
 
 func (s *Screen) setAdvice(advice grill.Advice) {
-	s.agent.advice, s.agent.followUps, s.agent.proposals = advice, nil, nil
+	s.agent.advice, s.agent.followUps, s.agent.proposals, s.agent.changes = advice, nil, nil, nil
 	for i, followUp := range advice.Questions {
 		s.agent.followUps = append(s.agent.followUps, &interview.Question{
 			ID: fmt.Sprint("follow-up-", i), Topic: "Rules", Kicker: fmt.Sprintf("The agent asks (%d of %d)", i+1, len(advice.Questions)),
 			Prompt: followUp.Question, Help: followUp.Why, Placeholder: "answer, or enter to skip", Answer: []string{followUp.Answer},
 		})
 	}
-	for i, proposal := range advice.Rules {
-		q := &interview.Question{
-			ID: fmt.Sprint("proposal-", i), Topic: "Rules", Kicker: fmt.Sprintf("The agent proposes (%d of %d)", i+1, len(advice.Rules)),
-			Prompt: "Add this rule? Edit it as you like.", Help: proposal.Why, Placeholder: "dropped", Verb: "accept", Droppable: true,
-			Answer: []string{proposal.Rule},
+	propose := func(prompt, answer, why, replaces string) *interview.Question {
+		if replaces != "" {
+			prompt = fmt.Sprintf("Use this in place of %q?", text.Head(text.Line(replaces), 120))
 		}
-		if proposal.Replaces != "" {
-			q.Prompt = fmt.Sprintf("Use this in place of %q?", text.Head(text.Line(proposal.Replaces), 120))
+		i, all := len(s.agent.proposals)+len(s.agent.changes), len(advice.Rules)+len(advice.Changes)
+		return &interview.Question{
+			ID: fmt.Sprint("proposal-", i), Topic: "Rules", Kicker: fmt.Sprintf("The agent proposes (%d of %d)", i+1, all),
+			Prompt: prompt, Help: why, Placeholder: "dropped", Verb: "accept", Droppable: true, Answer: []string{answer},
 		}
+	}
+	for _, proposal := range advice.Rules {
+		q := propose("Add this rule? Edit it as you like.", proposal.Rule, proposal.Why, proposal.Replaces)
 		if proposal.Accepted != "" || proposal.Dropped {
 			q.Answer, q.Passed = []string{proposal.Accepted}, true
 		}
 		s.agent.proposals = append(s.agent.proposals, q)
 	}
+	for _, change := range advice.Changes {
+		q := propose(changePrompts[change.Field], change.Text, change.Why, change.Replaces)
+		q.ID, q.Skip = "change-"+change.Text, func() bool { return q.Passed } // a draft keeps only the open ones, so no number names them
+		s.agent.changes = append(s.agent.changes, q)
+	}
 	s.interview.Replace(s.questions()...)
+}
+
+var changePrompts = map[grill.Field]string{
+	grill.Goal:  "Use this as the goal?",
+	grill.Check: "Add this check? It runs on your machine every round.",
+	grill.Scope: "Keep the maker's changes to these files?",
 }
 
 // activity is the last few things that the agent did. The call writes it while the screen reads.

@@ -72,7 +72,7 @@ func TestGoldenFrames(t *testing.T) {
 	tuitest.Golden(t, "testdata/proposal.txt", s.View(), *update)
 
 	s.Resize(130, 30)
-	press(s, "enter", "enter", "enter", "down")
+	press(s, "enter", "enter", "enter")
 	tuitest.Golden(t, "testdata/wide.txt", s.View(), *update)
 }
 

@@ -43,6 +43,10 @@ func wording() map[grill.Field]*interview.Question {
 			Kind: interview.List, Topic: "Inputs", Prompt: "Where should the agents look?",
 			Help: "Paths, globs, URLs, notes or a git diff range.", Placeholder: "add one, or enter to go on",
 		},
+		grill.Scope: {
+			Kind: interview.List, Topic: "Inputs", Prompt: "Which files may the maker change?",
+			Help: "Paths or globs. A change to any other file is flagged.", Placeholder: "add one, or enter to go on",
+		},
 		grill.Check: {
 			Kind: interview.List, Topic: "Checks", Prompt: "Which commands must pass?",
 			Help: "loopgate runs them itself after each turn of the maker.", Placeholder: "add a command, or enter to go on",
@@ -97,7 +101,8 @@ func (s *Screen) build() {
 		return slices.DeleteFunc(s.form.Agents(), func(name string) bool { return !strings.HasPrefix(name, prefix) })
 	}
 	s.fields[grill.Maker].Complete, s.fields[grill.Checker].Complete = agents, agents
-	s.fields[grill.Input].Complete = s.form.Complete
+	s.fields[grill.Input].Complete, s.fields[grill.Scope].Complete = s.form.Complete, s.form.Complete
+	s.fields[grill.Scope].Skip = func() bool { return !s.fields[grill.Scope].Changed && len(s.form.Filled(nil)[grill.Scope]) == 0 }
 	s.fields[grill.Gate].Skip = func() bool { return s.form.Filled(s.typed()).One(grill.Autonomy) != string(specs.L3) }
 	s.fields[grill.Slug].Skip = func() bool { return s.form.Edit != "" }
 	if source := s.form.CheckSource(); source != "" {
@@ -111,7 +116,7 @@ func (s *Screen) questions() []*interview.Question {
 	all := []*interview.Question{s.steps.draft}
 	for _, field := range grill.Fields {
 		if all = append(all, s.fields[field]); field == grill.Rule {
-			all = slices.Concat(all, []*interview.Question{s.steps.read}, s.agent.followUps, []*interview.Question{s.steps.think}, s.agent.proposals)
+			all = slices.Concat(all, []*interview.Question{s.steps.read}, s.agent.followUps, []*interview.Question{s.steps.think}, s.agent.proposals, s.agent.changes)
 		}
 	}
 	return append(all, s.steps.replace, s.steps.save)

@@ -192,6 +192,9 @@ func (s *Screen) answered(q *interview.Question) tea.Cmd {
 	case q.Kind == interview.Wait:
 		s.agent.stage = grill.Over
 	}
+	if change, is := s.agent.change(q); is && change.Text != "" {
+		s.fields[change.Field].Set(s.form.Apply(s.typed(), change)[change.Field]...)
+	}
 	s.interview.Next()
 	return tea.Batch(route.Fail(err), s.arrived())
 }

@@ -103,7 +103,7 @@ func (s *Screen) trialLines(width int) []string {
 
 // keyOf is the key of the spec file that each field fills.
 var keyOf = map[grill.Field]string{
-	grill.Goal: "goal", grill.Done: "rules", grill.Rule: "rules", grill.Input: "inputs", grill.Check: "checks",
+	grill.Goal: "goal", grill.Done: "rules", grill.Rule: "rules", grill.Input: "inputs", grill.Scope: "scope", grill.Check: "checks",
 	grill.Autonomy: "autonomy", grill.Gate: "humanGate", grill.Rounds: "maxRounds", grill.Budget: "budget",
 	grill.Maker: "maker", grill.Checker: "checker",
 }
@@ -118,6 +118,9 @@ func (s *Screen) unreached() (hidden []string, current string) {
 			hidden = append(hidden, keyOf[field])
 		}
 	}
+	if change, trying := s.agent.change(q); trying {
+		return slices.DeleteFunc(hidden, func(key string) bool { return key == keyOf[change.Field] }), keyOf[change.Field]
+	}
 	switch {
 	case slices.Contains(s.agent.followUps, q):
 		return hidden, keyOf[grill.Input]
@@ -129,6 +132,9 @@ func (s *Screen) unreached() (hidden []string, current string) {
 
 func (s *Screen) preview(width, height int) []string {
 	t, answers := s.theme, s.form.With(s.typed(), s.agent.taken(s.interview.Current()))
+	if change, trying := s.agent.change(s.interview.Current()); trying {
+		answers = s.form.Apply(answers, change)
+	}
 	hidden, current := s.unreached()
 	if s.draft != nil {
 		answers, hidden = s.form.With(s.draft.Answers, s.draft.Advice), nil

@@ -13,11 +13,10 @@ var (
 	above    = keys.Binding{Keys: []string{"up", "ctrl+p"}, Label: "↑↓", Short: "choose", Help: "Move to the option or line above"}
 	below    = keys.Binding{Keys: []string{"down", "ctrl+n"}, Short: "down", Help: "Move to the option or line below"}
 	drop     = keys.Binding{Keys: []string{"ctrl+x"}, Short: "drop", Help: "Drop the line or the proposal, or stop waiting for the agent"}
-	newLine  = keys.Binding{Keys: []string{"alt+enter"}, Short: "new line", Help: "Break the line inside an answer"}
 )
 
 // Keys are the keys of every interview, for its owner's help.
-var Keys = []keys.Binding{accept, previous, complete, above, below, drop, newLine}
+var Keys = []keys.Binding{accept, previous, complete, above, below, drop}
 
 // Footer lists the keys that work now, with the owner's after Enter and Esc.
 func (m *Model) Footer(own ...keys.Binding) []keys.Binding {

@@ -41,7 +41,7 @@ type Model struct {
 
 // New starts at the first question that is not skipped. There must be one.
 func New(t *theme.Theme, questions ...*Question) *Model {
-	m := &Model{theme: t, questions: questions, at: -1, field: textedit.New(t, 0, true)}
+	m := &Model{theme: t, questions: questions, at: -1, field: textedit.New(t, 0)}
 	m.Next()
 	return m
 }
@@ -206,9 +206,6 @@ func (m *Model) choose(key tea.KeyMsg) {
 }
 
 func (m *Model) write(key tea.KeyMsg) {
-	if newLine.Matches(key) {
-		key = tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{'\n'}}
-	}
 	if !key.Paste || m.Current().Kind != List {
 		if m.field.Press(key) {
 			m.edited()

@@ -50,10 +50,11 @@ var (
 	Top      = Binding{Keys: []string{"home", "g"}, Short: "top", Help: "Go to the top"}
 	Bottom   = Binding{Keys: []string{"end", "G"}, Short: "bottom", Help: "Go to the bottom"}
 	Cancel   = Binding{Keys: []string{"esc"}, Short: "cancel", Help: "Close a text field, a search or an error"}
+	NewLine  = Binding{Keys: []string{"alt+enter", "ctrl+j"}, Short: "new line", Help: "Break the line in a text field"}
 	Help     = Binding{Keys: []string{"?"}, Short: "help", Help: "Show or hide the keys"}
 	Back     = Binding{Keys: []string{"q"}, Short: "back", Help: "Go back, or quit from the first screen"}
 	Quit     = Binding{Keys: []string{"ctrl+c"}, Short: "quit", Help: "Quit at once; a run driven here can be resumed"}
 )
 
 // Everywhere is shown in every screen's help, so a screen's own Section need not repeat it.
-var Everywhere = Section{"Everywhere", []Binding{Up, Down, PageUp, PageDown, Top, Bottom, Cancel, Help, Back, Quit}}
+var Everywhere = Section{"Everywhere", []Binding{Up, Down, PageUp, PageDown, Top, Bottom, NewLine, Cancel, Help, Back, Quit}}

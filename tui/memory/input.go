@@ -125,7 +125,7 @@ func (s *Screen) pressInPrompt(key tea.KeyMsg) tea.Cmd {
 	switch {
 	case field.Submit.Matches(key):
 		s.prompt = nil
-		return p.submit(p.Value())
+		return p.submit(p.Line())
 	case keys.Cancel.Matches(key):
 		if s.prompt = nil; p.typed != nil {
 			return p.typed("")
@@ -134,7 +134,7 @@ func (s *Screen) pressInPrompt(key tea.KeyMsg) tea.Cmd {
 		s.tab().page().move(scroll.Distance(key, 1))
 	default:
 		if p.Press(key); p.typed != nil {
-			return p.typed(p.Value())
+			return p.typed(p.Line())
 		}
 	}
 	return nil

@@ -153,7 +153,7 @@ func (m *Model) answer(key tea.KeyMsg) tea.Cmd {
 		m.prompt = nil
 	case p.kind == searching:
 		m.prompt = nil
-		m.search(p.field.Value())
+		m.search(p.field.Line())
 		return m.nextMatch(1)
 	case m.live.run.Status == state.AtGate:
 		m.prompt, m.draft = nil, p.field.Value()

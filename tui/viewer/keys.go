@@ -68,7 +68,7 @@ func (m *Model) Footer() []keys.Binding {
 	case m.prompt != nil && m.prompt.kind == searching:
 		return []keys.Binding{field.Submit.As("search"), keys.Cancel}
 	case m.prompt != nil:
-		return []keys.Binding{field.Submit, keys.Cancel}
+		return []keys.Binding{field.Submit, keys.NewLine, keys.Cancel}
 	case m.details != nil:
 		return []keys.Binding{keys.Up, keys.Cancel.As("close")}
 	case m.replay != nil && m.replay.held:

@@ -34,8 +34,9 @@ var answerHelp = map[grill.Field]string{
 	grill.Done:     "what done looks like; the `text` becomes the first rule",
 	grill.Rule:     "a `rule` for the checker to verify (repeatable)",
 	grill.Input:    "a `path`, glob, URL, note or git diff range to look at (repeatable)",
+	grill.Scope:    "a `glob` of the files that the maker may change (repeatable; default: all)",
 	grill.Check:    "a `command` that must pass (repeatable; '' for none; default: the project's tests)",
-	grill.Autonomy: "the `level`: L1 proposes, L2 edits, L3 may skip the gate (default L1)",
+	grill.Autonomy: "the `level`: L1 proposes, L2 edits, L3 may skip the gate (default L1, or L2 if the goal asks for a change)",
 	grill.Gate:     "whether a pass waits for a person at L3: `yes|no` (default yes)",
 	grill.Rounds:   "at most `n` rounds (default 4)",
 	grill.Budget:   "`caps` for one run, such as '$5, 2h, 500k tokens, 80%', or none",
@@ -193,6 +194,9 @@ func (a *app) advise(ctx context.Context, project *runner.Project, form *grill.F
 			advice.Rules[i].Accepted, fate = proposal.Rule, "added"
 		}
 		a.Warn(fmt.Sprintf("%s proposes (%s): %s", agent, fate, proposal.Rule))
+	}
+	for _, change := range advice.Changes {
+		a.Warn(fmt.Sprintf("%s proposes --%s (not added): %s", agent, change.Field, change.Text))
 	}
 	return &advice, nil
 }

@@ -10,6 +10,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"loopgate/internal/text"
+	"loopgate/tui/keys"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
 )
@@ -23,19 +24,20 @@ var (
 	display = strings.NewReplacer(heldBreak, "\n", heldTab, " ")
 )
 
+// strayEscape starts no colour or title sequence, so it must not take the next letters with it.
+var strayEscape = text.Pattern(`\x1b([^\[\]])`)
+
 // Editor has the focus for as long as it exists.
 type Editor struct {
 	Selected bool // the next key typed replaces the text
 
-	theme     *theme.Theme
-	input     textinput.Model
-	multiline bool
+	theme *theme.Theme
+	input textinput.Model
 }
 
-// New returns an empty editor for at most limit letters, or any number for 0. Unless it is multiline, line breaks and
-// tabs become spaces.
-func New(t *theme.Theme, limit int, multiline bool) *Editor {
-	e := &Editor{theme: t, input: t.Input(), multiline: multiline}
+// New returns an empty editor for at most limit letters, or any number for 0.
+func New(t *theme.Theme, limit int) *Editor {
+	e := &Editor{theme: t, input: t.Input()}
 	e.input.CharLimit = limit
 	e.input.Focus()
 	return e
@@ -47,24 +49,27 @@ func (e *Editor) Text() string { return release.Replace(e.input.Value()) }
 // Set replaces the text, and puts the cursor at its end.
 func (e *Editor) Set(s string) {
 	e.Selected = false
-	e.input.SetValue(e.held(s))
+	e.input.SetValue(held(s))
 	e.input.CursorEnd()
 }
 
 // held is outside text as the textinput gets it.
-func (e *Editor) held(s string) string {
-	if e.multiline {
-		return hold.Replace(text.Clean(s))
-	}
-	return text.Clean(strings.ReplaceAll(s, "\x1b", "")) // a stray Esc must not take the next letters with it
+func held(s string) string {
+	return hold.Replace(text.Clean(strayEscape().ReplaceAllString(s, "$1")))
 }
 
 // Press reports whether the key changed the text.
 func (e *Editor) Press(key tea.KeyMsg) bool {
 	before := e.input.Value()
+	if keys.NewLine.Matches(key) {
+		key = tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{'\n'}}
+	} else if e.moveByLine(key.Type) {
+		e.Selected = false
+		return false
+	}
 	if key.Type == tea.KeyRunes && !key.Alt {
 		// Marked as a paste, or a textinput takes a word that arrives at once, such as "end", for that key.
-		key.Runes, key.Paste = []rune(e.held(string(key.Runes))), true
+		key.Runes, key.Paste = []rune(held(string(key.Runes))), true
 		if e.Selected {
 			e.input.SetValue("")
 		}
@@ -72,6 +77,38 @@ func (e *Editor) Press(key tea.KeyMsg) bool {
 	e.Selected = false
 	e.input, _ = e.input.Update(key) // the cursor does not blink, so there is no command
 	return e.input.Value() != before
+}
+
+// moveByLine takes the keys that depend on where the lines break, which a textinput does not know.
+func (e *Editor) moveByLine(key tea.KeyType) bool {
+	letters, at := []rune(e.Text()), e.input.Position()
+	start, end := lineAround(letters, at)
+	switch {
+	case key == tea.KeyHome || key == tea.KeyCtrlA:
+		at = start
+	case key == tea.KeyEnd || key == tea.KeyCtrlE:
+		at = end
+	case key == tea.KeyUp && start > 0:
+		above, _ := lineAround(letters, start-1)
+		at = min(above+at-start, start-1)
+	case key == tea.KeyDown && end < len(letters):
+		_, last := lineAround(letters, end+1)
+		at = min(end+1+at-start, last)
+	default:
+		return false
+	}
+	e.input.SetCursor(at)
+	return true
+}
+
+func lineAround(letters []rune, at int) (start, end int) {
+	for start = at; start > 0 && letters[start-1] != '\n'; {
+		start--
+	}
+	for end = at; end < len(letters) && letters[end] != '\n'; {
+		end++
+	}
+	return start, end
 }
 
 // Draw returns the wrapped rows, and which of them has the cursor. The hint shows while there is no text.

@@ -16,7 +16,7 @@ func TestEveryCharacterIsDrawnWithinTheWidth(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"word", " ", "        ", "\n", "\t", "日本語", "e\u0301", strings.Repeat("x", 25)})
 	rapid.Check(t, func(t *rapid.T) {
 		typed, width := strings.Join(rapid.SliceOfN(pieces, 1, 12).Draw(t, "text"), ""), rapid.IntRange(4, 30).Draw(t, "width")
-		e := New(theme.Plain(), 0, true)
+		e := New(theme.Plain(), 0)
 		e.Press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(typed)})
 		if rows, cursor := e.Draw(width, ""); cursor != len(rows)-1 {
 			t.Fatalf("the cursor is in row %d of %q", cursor, rows)
