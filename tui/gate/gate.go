@@ -21,6 +21,8 @@ const (
 	quiet = 700 * time.Millisecond
 	// alone is how long "a" must be the last letter, or it is the start of some text.
 	alone = 120 * time.Millisecond
+	// betweenLetters is the longest that one letter of a text follows another.
+	betweenLetters = 400 * time.Millisecond
 )
 
 // Choice is what a person asks for: one of the types below.
@@ -86,6 +88,7 @@ type Model struct {
 
 	armed, approving, busy bool
 	wary                   bool   // a stray key came, and typing has not paused since
+	inWord                 bool   // the last keys worked in the diff, but may as well be the start of some text
 	held                   Choice // made while wary; it stands if no key follows
 	timer                  int    // counts the timers set; only the last one is heeded
 	dialog                 *dialog
@@ -247,10 +250,7 @@ func (m *Model) Update(msg tea.Msg) (Choice, tea.Cmd) {
 func (m *Model) handle(msg tea.Msg) (Choice, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.KeyMsg:
-		if m.wary {
-			return nil, m.pressWarily(msg)
-		}
-		return m.press(msg)
+		return m.sift(msg)
 	case tea.MouseMsg:
 		m.point(msg)
 	case loaded:
@@ -266,7 +266,7 @@ func (m *Model) handle(msg tea.Msg) (Choice, tea.Cmd) {
 			break
 		}
 		held, approving := m.held, m.approving
-		m.armed, m.approving, m.wary, m.held = true, false, false, nil
+		m.armed, m.approving, m.wary, m.inWord, m.held = true, false, false, false, nil
 		switch {
 		case approving && len(m.comments()) > 0:
 			m.dialog = &dialog{kind: discarding}

@@ -100,6 +100,9 @@ func TestOnlyADeliberateKeyDecides(t *testing.T) {
 		"text that holds a waiver":              {[]string{"…", "n", "o", "w", "enter", "…"}, nil},
 		"text that holds an abandonment":        {[]string{"…", "p", "x", "y", "b", "e", "…"}, nil},
 		"text with a q in it":                   {[]string{"…", "i", "q", "u", "…"}, nil},
+		"a word made of the diff's keys":        {[]string{"…", "2", "s", "o", "f", "a", "…"}, nil},
+		"and one that opens the note":           {[]string{"…", "2", "s", "o", "r", "r", "y", "enter", "…"}, nil},
+		"a key after those and a pause":         {[]string{"…", "2", " ", "…", "a", "…"}, approval},
 		"q after a stray key":                   {[]string{"…", "z", "q", "…"}, Leave{}},
 		"a note that holds keys":                {[]string{"…", "r", "a", "q", "…", "enter"}, Decide{Action: state.Reject, Snapshot: "snap1", Note: "aq"}},
 		"an empty note":                         {[]string{"…", "r", "enter"}, nil},
@@ -108,7 +111,7 @@ func TestOnlyADeliberateKeyDecides(t *testing.T) {
 		"abandon":                               {[]string{"…", "x", "y"}, Abandon{}},
 		"abandon, not confirmed":                {[]string{"…", "x", "a", "y", "…"}, nil},
 	} {
-		if got := play(open(nil, reviewGate), c.keys...); got != c.want {
+		if got := play(open(diffs{"base": {Text: patchOf("a.go", "new")}}, reviewGate), c.keys...); got != c.want {
 			t.Errorf("%s: chose %#v, want %#v", name, got, c.want)
 		}
 	}

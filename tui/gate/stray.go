@@ -9,6 +9,25 @@ import (
 	"loopgate/tui/route"
 )
 
+// sift keeps text from deciding. Some of the diff's keys are common letters, so "so a" or "sorry" holds no unknown key.
+func (m *Model) sift(key tea.KeyMsg) (Choice, tea.Cmd) {
+	main, rest := m.offers()
+	matches := func(b keys.Binding) bool { return b.Matches(key) }
+	if m.inWord && m.dialog == nil && slices.ContainsFunc(append(main, rest...), matches) {
+		m.wary = true
+	}
+	if m.wary {
+		return nil, m.pressWarily(key)
+	}
+	common := m.page == diffPage && slices.ContainsFunc([]keys.Binding{matchKey, listKey, viewedKey, contextKey, splitKey}, matches)
+	m.inWord = m.armed && m.dialog == nil && (common || (m.inWord && key.Type == tea.KeyRunes))
+	choice, cmd := m.press(key)
+	if m.inWord && !m.wary {
+		cmd = tea.Batch(cmd, m.after(betweenLetters))
+	}
+	return choice, cmd
+}
+
 // stray answers a key that means nothing here. It may be text meant for somewhere else, and there may be more of it,
 // so the gate is wary until typing pauses: every key that only looks around works, and none decides.
 func (m *Model) stray(key tea.KeyMsg) tea.Cmd {
