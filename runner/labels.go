@@ -15,6 +15,7 @@ type Labels struct {
 	AfterEdit    string // what follows an edit of the gate's file
 	ExplainsGate bool   // the text of a gate says more than its evidence does
 	HasArchive   bool   // the research screen shows more of this run
+	Requirements bool   // its rules are audited now and then, so the viewer keeps their status in sight
 	// GoOn lists the commands that take up a run which ended without a pass. RUN stands for its name.
 	GoOn []string
 }

@@ -92,6 +92,12 @@ func (p *Project) fromBranch(ctx context.Context, run state.Started, fork string
 			if filepath.Base(path) == filepath.Base(run.Spec.Path) {
 				found = specCommands(path, before, now, run.Spec)
 			}
+		case folder == ".loops/missions":
+			for _, check := range run.Spec.Checks {
+				if bytes.Contains(now, []byte(check.Run)) && !bytes.Contains(before, []byte(check.Run)) {
+					found = append(found, "the check "+check.Run)
+				}
+			}
 		case folder == ".loops/prompts" && overrides:
 			found = []string{"the prompt " + path}
 		case bytes.Equal(now, specs.ConfigSchema.JSON()): // loopgate's own, for editors

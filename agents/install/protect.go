@@ -32,15 +32,39 @@ fi
 
 const refHook = "reference-transaction"
 
+// offPathTest opens a branch that is taken where transactions are on and loopgate cannot be asked, as under a desktop
+// git client with a PATH of its own.
+const offPathTest = `loopgate_base=$(cat "$(git rev-parse --git-common-dir)/loopgate/protected" 2>/dev/null)`
+
+const offPathWarning = `echo "loopgate is not on git's PATH, so its hook cannot guard $loopgate_base, which takes changes only as transactions." >&2`
+
+// commitBlock refuses a plain commit on the base by itself. Whether a merge is allowed, only loopgate can tell.
+func commitBlock(hook, refusal string) string {
+	return `if %strue; then
+	if command -v loopgate >/dev/null 2>&1; then
+		loopgate hook --git ` + hook + ` || exit 1
+	elif ` + offPathTest + ` && [ "$(git symbolic-ref -q HEAD)" = "refs/heads/$loopgate_base" ]; then
+		` + offPathWarning + refusal + `
+	fi
+fi
+`
+}
+
 // The first two stop a commit or merge before it begins. The third sees every move of a branch, so it also stops
 // --no-verify, a fast-forward and a cherry-pick. It runs often, so it starts loopgate only for a branch.
 var baseProtection = protection{txHook, "tx", map[string]string{
-	"pre-commit":       "if %scommand -v loopgate >/dev/null 2>&1; then\n\tloopgate hook --git pre-commit || exit 1\nfi\n",
-	"pre-merge-commit": "if %scommand -v loopgate >/dev/null 2>&1; then\n\tloopgate hook --git pre-merge-commit || exit 1\nfi\n",
-	refHook: `if %s[ "$1" = prepared ] && command -v loopgate >/dev/null 2>&1; then
+	"pre-commit":       commitBlock("pre-commit", "\n\t\techo 'Commit on another branch, or put loopgate on that PATH.' >&2\n\t\texit 1"),
+	"pre-merge-commit": commitBlock("pre-merge-commit", ""),
+	refHook: `if %s[ "$1" = prepared ]; then
 	loopgate_refs=$(cat)
 	case $loopgate_refs in
-	*" refs/heads/"*) printf '%%s\n' "$loopgate_refs" | loopgate hook --git reference-transaction || exit 1 ;;
+	*" refs/heads/"*)
+		if command -v loopgate >/dev/null 2>&1; then
+			printf '%%s\n' "$loopgate_refs" | loopgate hook --git reference-transaction || exit 1
+		elif ` + offPathTest + ` && printf '%%s\n' "$loopgate_refs" | cut -d' ' -f3 | grep -qxF "refs/heads/$loopgate_base"; then
+			` + offPathWarning + `
+		fi
+		;;
 	esac
 	exec <<LOOPGATE_REFS
 $loopgate_refs

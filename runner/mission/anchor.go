@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
@@ -25,13 +23,14 @@ const (
 
 // Anchor is what a mission is held to.
 type Anchor struct {
-	Background   string    `json:"background,omitempty"`
-	Goal         string    `json:"goal"`
-	Standing     bool      `json:"standing,omitempty"` // Goal is a purpose, which has no finish line
-	Requirements []string  `json:"requirements"`
-	Constraints  []string  `json:"constraints,omitempty"`
-	References   []string  `json:"references,omitempty"`
-	Deadline     time.Time `json:"deadline,omitzero"`
+	Background   string        `json:"background,omitempty"`
+	Goal         string        `json:"goal"`
+	Standing     bool          `json:"standing,omitempty"` // Goal is a purpose, which has no finish line
+	Requirements []string      `json:"requirements"`
+	Constraints  []string      `json:"constraints,omitempty"`
+	References   []string      `json:"references,omitempty"`
+	Deadline     time.Time     `json:"deadline,omitzero"`
+	Checks       []specs.Check `json:"checks,omitempty"`
 }
 
 // Rules are what the advisor gives a status for. An anchor with no requirements has its goal as the only one.
@@ -88,6 +87,39 @@ var sectionNames = map[string]string{
 	"background": "background", "mission": "mission", "goal": "mission", "purpose": "purpose", "standing purpose": "purpose",
 	"requirement": "requirements", "requirements": "requirements", "acceptance criteria": "requirements",
 	"constraint": "constraints", "constraints": "constraints", "reference": "references", "references": "references",
+	"goals": "goals", "objective": "goals", "objectives": "goals",
+	"success criteria": "criteria", "definition of done": "criteria", "done when": "criteria", "deliverables": "criteria", "acceptance scenarios": "criteria",
+	"check": "checks", "checks": "checks",
+}
+
+// decoration is what stands around a section's name, as in "4. ✅ **Requirements** *(mandatory)*".
+var decoration = text.Pattern(`^[^\pL]+|[\s*_]*\([^()]*\)[^\pL]*$|[^\pL\d]+$`)
+
+var qualified = text.Pattern(`^(?:[\pL-]+ ){1,2}(requirements|criteria|constraints)$`)
+
+// sectionOf also knows a title with a word before the name, such as "key requirements".
+func sectionOf(title string) string {
+	if match := qualified().FindStringSubmatch(title); match != nil && sectionNames[title] == "" {
+		return match[1]
+	}
+	return sectionNames[title]
+}
+
+func plainTitle(title string) string {
+	return strings.ToLower(text.Line(decoration().ReplaceAllString(title, "")))
+}
+
+// withoutMarks gives a section's text, with its subheadings as plain lines.
+func withoutMarks(lines []string) string {
+	var out strings.Builder
+	var fence mdfile.Fence
+	for _, line := range lines {
+		if _, _, is := heading([]string{line}, 0); !fence.Step(line) && is {
+			line = strings.TrimLeft(line, "# ")
+		}
+		out.WriteString(line + "\n")
+	}
+	return strings.TrimSpace(out.String())
 }
 
 // parseAnchor reads an anchor. Text with no known heading is all mission. Every fault is a *specs.Error.
@@ -100,24 +132,27 @@ func parseAnchor(file, source string) (Anchor, error) {
 	}
 	lines := strings.Split(normalise(source), "\n")
 	var a Anchor
-	start, err := a.readFrontMatter(lines)
-	if err != nil {
+	start, err := a.readFrontMatter(file, lines)
+	if _, placed := errors.AsType[*specs.Error](err); placed {
+		return Anchor{}, err
+	} else if err != nil {
 		return fault(start, "%v", err)
 	}
 	body, err := split(file, lines, start)
 	if err != nil {
 		return Anchor{}, err
 	}
-	join := func(name string) string { return strings.TrimSpace(strings.Join(body[name], "\n")) }
+	join := func(name string) string {
+		return withoutMarks(body[name])
+	}
 	a.Background, a.Standing = join("background"), join("purpose") != ""
 	a.Goal = cmp.Or(join("mission"), join("purpose"))
-	if _, titled := body["mission"]; !titled && a.Goal == "" {
-		a.Goal, body["mission"] = join(""), body[""]
+	_, titled := body["mission"]
+	if !titled && a.Goal == "" {
+		body["mission"] = slices.Concat(body[""], []string{"", "# What to reach"}, body["goals"])
+		a.Goal, body["goals"] = strings.TrimSpace(join("")+"\n\n"+join("goals")), nil
 	}
-	a.Requirements, a.Constraints, a.References = items(body["requirements"]), items(body["constraints"]), items(body["references"])
-	if len(a.Requirements) == 0 && !a.Standing {
-		a.Requirements = numberedIn(body["mission"])
-	}
+	a.readSections(body, titled)
 	switch {
 	case a.Standing && join("mission") != "":
 		return fault(0, "has both a Mission and a Purpose; keep Mission for work that can be finished, or Purpose for work that cannot")
@@ -129,15 +164,25 @@ func parseAnchor(file, source string) (Anchor, error) {
 	return a, nil
 }
 
-// numberedIn reads the numbered list that a mission's own text may hold.
-func numberedIn(lines []string) []string {
-	var fence mdfile.Fence
-	for i, line := range lines {
-		if !fence.Step(line) && numbered().MatchString(line) {
-			return items(lines[i:])
+// readSections finds what is audited. Requirements stand in for the mission's own text, and other criteria add to it.
+func (a *Anchor) readSections(body map[string][]string, titled bool) {
+	commands, others := checksIn(body["checks"])
+	for _, command := range commands {
+		a.Checks = append(a.Checks, specs.Check{Name: fmt.Sprintf("anchor-%d", len(a.Checks)+1), Run: command})
+	}
+	a.Requirements, a.Constraints, a.References = items(body["requirements"]), items(body["constraints"]), wordsOf(readEntries(body["references"]))
+	criteria := slices.Concat(items(body["goals"]), items(body["criteria"]), others)
+	if len(a.Requirements) == 0 && !a.Standing {
+		statement, listed := askedIn(body["mission"], titled)
+		// Past the limit, the lists are audited as part of the mission's text.
+		if len(statement) > 0 && len(statement)+len(listed)+len(criteria)+len(a.Constraints) > mostRules {
+			listed = nil
+		}
+		if len(listed)+len(criteria) > 0 || slices.ContainsFunc(readEntries(body["mission"]), func(e entry) bool { return e.aside }) {
+			a.Requirements = slices.Concat(statement, listed)
 		}
 	}
-	return nil
+	a.Requirements = append(a.Requirements, criteria...)
 }
 
 func normalise(source string) string {
@@ -145,20 +190,25 @@ func normalise(source string) string {
 	return text.Clean(source)
 }
 
-// labels are front matter that note-taking tools add, and that means nothing to a mission.
-var labels = []string{"title", "tags", "aliases", "author", "date", "created", "updated"}
+// settings are what somebody may expect the front matter to set. Any other key is a label of some note-taking tool.
+var settings = []string{"deadline", "checks", "budget", "rounds", "maxrounds", "agent", "maker", "checker", "land", "end", "requirements", "constraints"}
 
 // readFrontMatter returns the first line after it or, with an error, the number of the line at fault.
-func (a *Anchor) readFrontMatter(lines []string) (int, error) {
+func (a *Anchor) readFrontMatter(file string, lines []string) (int, error) {
 	open := max(0, slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" }))
 	fields, body, unclosed := mdfile.FrontMatter(lines[open:])
 	if unclosed {
 		return open + 1, errors.New("the front matter never ends; close it with a line of ---")
 	}
-	label := false
+	label, inChecks := false, false
+	checks := make([]string, open+1+len(fields)) // blank but for the checks, so that an error names the right line
 	for i, line := range fields {
+		if inChecks = strings.HasPrefix(strings.ToLower(line), "checks:") || inChecks && strings.IndexAny(line+" ", " \t-#") == 0; inChecks {
+			checks[open+1+i] = line
+			continue
+		}
 		line, number := strings.TrimSpace(line), open+i+2
-		key, value, _ := strings.Cut(line, ":")
+		key, value, keyed := strings.Cut(line, ":")
 		key = strings.ToLower(strings.TrimSpace(key))
 		switch {
 		case key == "deadline":
@@ -167,11 +217,17 @@ func (a *Anchor) readFrontMatter(lines []string) (int, error) {
 			if a.Deadline, err = parseStamp(strings.Trim(value, " \t\"'“”‘’")); err != nil {
 				return number, err
 			}
-		case slices.Contains(labels, key):
+		case label && strings.IndexAny(fields[i], " \t-") == 0:
+		case keyed && !slices.Contains(settings, key) && (len(key) < 6 || specs.Nearest(key, settings[:3]) == ""):
 			label = true
-		case line != "" && line[0] != '#' && (!label || line[0] != '-'):
-			return number, fmt.Errorf("%q is not a setting; the front matter takes only deadline, and budgets are flags of `mission launch`", text.Head(key, 40))
+		case line != "" && line[0] != '#':
+			return number, fmt.Errorf("%q is not a setting; the front matter takes only deadline and checks, and budgets are flags of `mission launch`", text.Head(key, 40))
 		}
+	}
+	if yaml := strings.Join(checks, "\n"); strings.TrimSpace(yaml) != "" {
+		config, err := specs.ParseConfig(file, []byte(yaml))
+		a.Checks = config.Checks
+		return open + body, err
 	}
 	return open + body, nil
 }
@@ -179,7 +235,7 @@ func (a *Anchor) readFrontMatter(lines []string) (int, error) {
 // split sorts lines into sections. What precedes them is under "", and a section of any other name is left out.
 func split(file string, lines []string, start int) (map[string][]string, error) {
 	body := map[string][]string{}
-	name, depth, fence, fencedAt := "", 0, mdfile.Fence(""), 0
+	name, depth, lastLevel, fence, fencedAt := "", 0, 0, mdfile.Fence(""), 0
 	for i := start; i < len(lines); i++ {
 		title, level, is := heading(lines, i)
 		if fence == "" {
@@ -187,26 +243,27 @@ func split(file string, lines []string, start int) (map[string][]string, error) 
 		}
 		fence.Step(lines[i])
 		title, rest, _ := strings.Cut(title, ":")
-		title = strings.ToLower(text.Line(strings.Trim(title, "*_ ")))
-		known := sectionNames[title]
+		title = plainTitle(title)
+		known := sectionOf(title)
 		switch {
 		case !is || fence != "":
 			body[name] = append(body[name], lines[i])
 			continue
 		case known != "":
+			if !strings.HasPrefix(strings.TrimSpace(lines[i]), "#") && !underlined(lines, i) {
+				level = max(level, lastLevel) // a name alone on its line is as deep as the section that it stands in
+			}
 			name, depth = known, level
-			body[name] = append(body[name], strings.Trim(rest, "*_ "))
-		case len(title) > 8 && specs.Nearest(title, []string{"requirements", "constraints"}) != "":
+			body[name] = append(body[name], "", strings.Trim(rest, "*_ "))
+		case len(title) > 8 && !strings.Contains(title, " ") && specs.Nearest(title, []string{"requirements", "constraints"}) != "":
 			return nil, &specs.Error{File: file, Line: i + 1, Message: fmt.Sprintf(
 				"the section %q would not be audited; did you mean %q?", title, specs.Nearest(title, []string{"requirements", "constraints"}))}
 		case name != "" && level <= depth:
 			name = "other"
-		case name == "requirements" || name == "constraints":
-			body[name] = append(body[name], "") // a subheading only groups the items
 		default:
-			body[name] = append(body[name], strings.TrimLeft(lines[i], "# "))
+			body[name] = append(body[name], strings.Repeat("#", level)+" "+strings.TrimLeft(lines[i], "# "))
 		}
-		if !strings.HasPrefix(strings.TrimSpace(lines[i]), "#") && i+1 < len(lines) && underlines(lines[i+1]) {
+		if lastLevel = level; !strings.HasPrefix(strings.TrimSpace(lines[i]), "#") && underlined(lines, i) {
 			i++
 		}
 	}
@@ -226,7 +283,7 @@ func heading(lines []string, i int) (title string, level int, is bool) {
 	case level > 0:
 		return strings.Trim(title, "# \t"), level, named || strings.IndexAny(title, " \t") == 0
 	// A sentence above a rule across the page is no title.
-	case line != "" && i+1 < len(lines) && underlines(lines[i+1]) && strings.Count(line, " ") < 2 && !marker().MatchString(line):
+	case line != "" && underlined(lines, i) && strings.Count(line, " ") < 2 && !marker().MatchString(line):
 		return line, map[bool]int{true: 1, false: 2}[strings.Contains(lines[i+1], "=")], true
 	}
 	return line, 1, named
@@ -237,40 +294,4 @@ func underlines(line string) bool {
 	return len(line) >= 3 && (strings.Trim(line, "=") == "" || strings.Trim(line, "-") == "")
 }
 
-var (
-	numbered = text.Pattern(`^\s*(?:\(?\d+[.)]|[RC]\d+[.:)])\s`)
-	marker   = text.Pattern(`^(\s*)(?:\(?\d+[.)]|[RC]\d+[.:)]|[-*+•–])\s+(?:\[[ xX]\]\s+)?`)
-)
-
-func startsSentence(line string) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(line))
-	return !unicode.IsLower(first)
-}
-
-// items reads a list. Nested lines belong to their item, and words that lead into the list go before each item. In
-// prose, each line that starts afresh is an item.
-func items(lines []string) []string {
-	var found []string
-	indent, gap, listed, lead := -1, true, false, ""
-	for _, line := range lines {
-		line = strings.ReplaceAll(line, "\t", "    ")
-		match := marker().FindStringSubmatch(line)
-		depth := len(line) - len(strings.TrimLeft(line, " "))
-		switch {
-		case strings.TrimSpace(line) == "" || underlines(line):
-			gap = true
-			continue
-		case match != nil && (!listed || depth <= indent+1):
-			if n := len(found); n > 0 && !listed && strings.HasSuffix(found[n-1], ":") {
-				found, lead = found[:n-1], found[n-1]
-			}
-			found, indent, listed = append(found, text.Line(lead+" "+line[len(match[0]):])), depth, true
-		case (gap && (!listed || depth <= indent)) || (!listed && startsSentence(line)):
-			found, listed, lead = append(found, text.Line(line)), false, ""
-		default:
-			found[len(found)-1] = text.Line(found[len(found)-1] + " " + line)
-		}
-		gap = false
-	}
-	return slices.DeleteFunc(found, func(item string) bool { return item == "" })
-}
+func underlined(lines []string, i int) bool { return i+1 < len(lines) && underlines(lines[i+1]) }

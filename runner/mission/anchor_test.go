@@ -62,7 +62,14 @@ func TestAnAnchorReadsTheSameHoweverItIsWritten(t *testing.T) {
 
 func TestRulesOfALooseAnchor(t *testing.T) {
 	for source, want := range map[string][]string{
-		"# Mission\nGo\n# Constraints\nDo not touch:\n- a\n- b": {"Go", "Do not touch: a", "Do not touch: b"},
+		"# Mission\nGo\n# Constraints\nDo not touch:\n- a\n- b":                          {"Go", "Do not touch: a", "Do not touch: b"},
+		"# Mission\nGo.\n\nKnown traps:\n\n1. a\n2. b":                                   {"Go."},
+		"# Mission\nGo.\n\n1. a\n2. b\n## Out of scope\n- c":                             {"Go.", "a", "b"},
+		"# Mission\nMake it fit:\n\n- a\n  ```\n- b\n  ```\n- [ ] c":                     {"Make it fit: a ``` - b ```", "Make it fit: c"},
+		"# Mission\nGo\n# Requirements\nID | Must\n--|:-:\n1 | a \\| b\n2 |":             {"ID: 1; Must: a | b", "ID: 2"},
+		"# Mission\nGo\n## 7. ✅ Success Criteria *(firm)*\n<!--\n- no\n-->\n- a\n- b":    {"Go", "a", "b"},
+		"---\nstatus: open\n---\n# X: Requirements 2\nGo\n## Key requirements\n- a":      {"a"},
+		"# T\nGo\n## Stack\n- Pi\n## Rules\n- It must hum\n## What's left\n- b\n## More": {"Go Pi", "It must hum", "b"},
 		"Fix the\nparser": {"Fix the parser"},
 		"# Mission\nDo both:\n1. One\n   - in full\n2. Two":        {"One - in full", "Two"},
 		"# Purpose\nKeep it green\n# Constraint\nNo new packages.": {"Keep it green", "No new packages."},
@@ -74,6 +81,21 @@ func TestRulesOfALooseAnchor(t *testing.T) {
 	}
 }
 
+func TestChecksOfAnAnchor(t *testing.T) {
+	anchor, err := parseAnchor("a.md", "---\nchecks:\n  - {name: lint, run: make lint}\n  - make vet\ntags: x\n---\n# Mission\nGo\n# Checks\n"+
+		"- `make test` passes\n- sh ok.sh\n- sh is not the only shell that works\n\n```sh\n# all of it\n$ make \\\n  all\n```\n")
+	var commands []string
+	for _, check := range anchor.Checks {
+		commands = append(commands, check.Run)
+	}
+	if want := []string{"make lint", "make vet", "make all", "make test", "sh ok.sh"}; err != nil || !slices.Equal(commands, want) {
+		t.Errorf("%v: %q, want %q", err, commands, want)
+	}
+	if want := []string{"Go", "sh is not the only shell that works"}; !slices.Equal(anchor.Rules(), want) {
+		t.Errorf("%q, want %q", anchor.Rules(), want)
+	}
+}
+
 func TestABadAnchorNamesItsFault(t *testing.T) {
 	for source, want := range map[string]string{
 		" \n":                                  "a.md: says nothing to achieve",
@@ -81,6 +103,8 @@ func TestABadAnchorNamesItsFault(t *testing.T) {
 		"# Mission\nx\n# Purpose\ny":           "both a Mission and a Purpose",
 		"---\ndeadline: 01/02/2099\n---\nx":    "a.md:2: the deadline",
 		"---\nbudget: $5\n---\nx":              `a.md:2: "budget" is not a setting`,
+		"---\ndealine: 2h\n---\nx":             `"dealine" is not a setting`,
+		"---\ntags: x\nchecks: true\n---\nx":   "a.md:3",
 		"---\n\n":                              "a.md:1: the front matter never ends",
 		"# Mission\nx\n# Requirments\n1. y":    `a.md:3: the section "requirments" would not be audited`,
 		"# Mission\n```\n# Requirements\n1. y": "a.md:2: this code block never ends",

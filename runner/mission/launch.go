@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"loopgate/internal/fspath"
 	"loopgate/internal/git"
+	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/specs"
@@ -93,6 +95,19 @@ func Prepare(root string, source Source, l Launch, now time.Time) (runner.Option
 		}
 		spec.Checks = append(spec.Checks, specs.Check{Name: fmt.Sprintf("check-%d", i+1), Run: command})
 	}
+	if spec.Checks == nil && len(anchor.Checks) > 0 {
+		config, err := specs.LoadConfig(root)
+		if err != nil {
+			return o, err
+		}
+		spec.Checks = slices.Clone(config.Checks)
+	}
+	for _, check := range anchor.Checks {
+		if slices.ContainsFunc(spec.Checks, func(c specs.Check) bool { return c.Name == check.Name }) {
+			check.Name = "anchor " + check.Name
+		}
+		spec.Checks = append(spec.Checks, check)
+	}
 	frozen := params{
 		Anchor: strings.TrimSpace(normalise(source.Text)), Standing: anchor.Standing, Deadline: anchor.Deadline,
 		AuditEvery: l.AuditEvery, Pieces: l.Pieces, Constraints: anchor.Constraints,
@@ -162,6 +177,17 @@ func (p params) terms(run *state.Run) string {
 	}
 	return fmt.Sprintf("mission of %s, audited every %s; it stops at the first of: %s; %s",
 		state.Plural(len(run.Rules()), "requirement"), state.Plural(p.AuditEvery, "round"), strings.Join(bounds, ", "), landing)
+}
+
+// AsRead lists a mission's requirements and checks, a line each, so that a misreading is seen before it is paid for.
+func AsRead(run *state.Run) (lines []string) {
+	for i, rule := range run.Rules() {
+		lines = append(lines, fmt.Sprintf("R%d: %s", i+1, rule))
+	}
+	for _, check := range run.Spec.Checks {
+		lines = append(lines, "check: "+text.Line(check.Run))
+	}
+	return lines
 }
 
 // Terms says in a line what bounds a mission, and what it may do.

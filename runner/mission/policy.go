@@ -88,7 +88,7 @@ func (p policy) Next(run *state.Run) runner.Step {
 
 // Labels says when the advisor speaks, and that a stall needs only a hint.
 func (policy) Labels(run *state.Run) runner.Labels {
-	labels := runner.Labels{CheckerWaits: "Its turn comes when an audit is due."}
+	labels := runner.Labels{CheckerWaits: "Its turn comes when an audit is due.", Requirements: true}
 	if Stalled(run) {
 		labels.GoOn = []string{`resume RUN -m "what to try"`}
 	}

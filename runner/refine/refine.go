@@ -124,7 +124,7 @@ func (p *policy) Next(run *state.Run) runner.Step {
 		return p.saveReport(step.Event)
 	}
 	if gate, is := step.Event.(state.Gate); is {
-		gate.Text += readSurvey(run).gaps() + " The report is in " + p.reportPath
+		gate.Text += readSurvey(run).remarks() + " The report is in " + p.reportPath
 		step.Event = gate
 	}
 	return step
@@ -134,7 +134,7 @@ func (p *policy) offerReport(run *state.Run) runner.Step {
 	switch round := run.Current(); {
 	case round.Made != nil:
 		return runner.Step{Event: state.Gate{Kind: state.Review, Round: round.Number, Snapshot: run.Tip,
-			Text: "The sweep's plans are ready, and nothing was changed." + readSurvey(run).gaps()}}
+			Text: "The sweep's plans are ready, and nothing was changed." + readSurvey(run).remarks()}}
 	case !state.HasMark(round.Marks, planMark):
 		return p.survey(run) // the report was rejected
 	}
@@ -144,13 +144,14 @@ func (p *policy) offerReport(run *state.Run) runner.Step {
 // endEmpty ends a sweep that has nothing to offer. Only one that looked everywhere and had nothing to do is clean.
 func (p *policy) endEmpty(run *state.Run, progress series.Progress) runner.Step {
 	var ended state.Ended
-	switch gaps := readSurvey(run).gaps(); {
+	s := readSurvey(run)
+	switch {
 	case len(progress.Outcomes) > 0:
-		ended = noPass("every plan was rolled back.%s", gaps)
-	case gaps != "":
-		ended = noPass("nothing was changed.%s", gaps)
+		ended = noPass("every plan was rolled back.%s", s.remarks())
+	case s.gaps() != "":
+		ended = noPass("nothing was changed.%s", s.remarks())
 	default:
-		ended = state.Ended{Status: state.Accepted, Text: "no change: nothing worth a plan was found."}
+		ended = state.Ended{Status: state.Accepted, Text: "no change: nothing worth a plan was found." + s.remarks()}
 	}
 	ended.Text += " The report is in " + p.reportPath
 	return p.saveReport(ended)

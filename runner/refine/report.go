@@ -1,6 +1,7 @@
 package refine
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -18,6 +19,12 @@ func (p *policy) report(run *state.Run) string {
 		state.Plural(len(progress.Outcomes)+len(progress.ToDo), "plan"), len(progress.Accepted()), s.gaps())
 	plan := func(status string, task series.Task) {
 		line("\n### %s\n\n%s\n\nPlan: %s", task.Title, status, task.Detail)
+	}
+	if defects := s.defects(); len(defects) > 0 {
+		line("\n## Code defects\n\nA sweep changes no behaviour, so these are left for you.\n")
+		for _, f := range defects {
+			line("- %s\n  - %s", f, cmp.Or(f.Ruling, "NOT RULED ON by the second agent."))
+		}
 	}
 	line("\n## Plans")
 	for _, outcome := range progress.Outcomes {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/runner/series"
 	"loopgate/state"
@@ -26,8 +27,8 @@ const (
 
 var (
 	findSchema = []byte(`{"type": "object", "additionalProperties": false, "required": ["findings"], "properties": {"findings": {"type": "array", "items":
-		{"type": "object", "additionalProperties": false, "required": ["file", "line", "text"],
-		 "properties": {"file": {"type": "string"}, "line": {"type": "integer"}, "text": {"type": "string"}}}}}}`)
+		{"type": "object", "additionalProperties": false, "required": ["file", "line", "text", "codeDefect"],
+		 "properties": {"file": {"type": "string"}, "line": {"type": "integer"}, "text": {"type": "string"}, "codeDefect": {"type": "boolean"}}}}}}`)
 
 	contestSchema = []byte(`{"type": "object", "additionalProperties": false, "required": ["rulings"], "properties": {"rulings": {"type": "array", "items":
 		{"type": "object", "additionalProperties": false, "required": ["id", "upheld", "why"],
@@ -43,6 +44,7 @@ type finding struct {
 	File   string `json:"file"`
 	Line   int    `json:"line,omitempty"`
 	Text   string `json:"text"`
+	Defect bool   `json:"codeDefect,omitempty"` // the code is wrong: that is reported, and never planned
 	Upheld bool   `json:"upheld,omitempty"`
 	Ruling string `json:"ruling,omitempty"` // empty if the second agent gave none
 }
@@ -82,7 +84,7 @@ func readSurvey(run *state.Run) (s surveyed) {
 func (s surveyed) upheld() (findings []finding) {
 	for _, region := range s.contested {
 		for _, f := range region.Findings {
-			if f.Upheld {
+			if f.Upheld && !f.Defect {
 				findings = append(findings, f)
 			}
 		}
@@ -90,24 +92,51 @@ func (s surveyed) upheld() (findings []finding) {
 	return findings
 }
 
+// defects are the code defects that the second agent has not disproved.
+func (s surveyed) defects() (findings []finding) {
+	for i, region := range s.found {
+		if i < len(s.contested) {
+			region = s.contested[i]
+		}
+		for _, f := range region.Findings {
+			if f.Defect && (f.Upheld || f.Ruling == "") {
+				findings = append(findings, f)
+			}
+		}
+	}
+	return findings
+}
+
+// remarks are the gaps, and then the defects.
+func (s surveyed) remarks() string {
+	var places []string
+	for _, f := range s.defects() {
+		places = append(places, state.Finding{File: f.File, Line: f.Line}.Place())
+	}
+	if len(places) == 0 {
+		return s.gaps()
+	}
+	return fmt.Sprintf("%s The sweep found %s, which it does not mend: %s.", s.gaps(), state.Plural(len(places), "code defect"), text.Few(places))
+}
+
 // gaps says, in sentences that each start with a space, what the sweep did not get to see.
-func (s surveyed) gaps() (text string) {
+func (s surveyed) gaps() (words string) {
 	failed := func(stages []stage) int {
 		return len(slices.DeleteFunc(slices.Clone(stages), func(s stage) bool { return s.Failure == "" }))
 	}
 	if n := failed(s.found); n > 0 {
-		text += fmt.Sprintf(" The search failed in %s.", state.Plural(n, "region"))
+		words += fmt.Sprintf(" The search failed in %s.", state.Plural(n, "region"))
 	}
 	if n := failed(s.contested); n > 0 {
-		text += fmt.Sprintf(" The findings of %s could not all be contested.", state.Plural(n, "region"))
+		words += fmt.Sprintf(" The findings of %s could not all be contested.", state.Plural(n, "region"))
 	}
 	if n := len(s.upheld()) - mostPlanned; n > 0 {
-		text += fmt.Sprintf(" The last %s did not fit the planner's prompt.", state.Plural(n, "finding"))
+		words += fmt.Sprintf(" The last %s did not fit the planner's prompt.", state.Plural(n, "finding"))
 	}
 	if s.planned.Failure != "" {
-		text += " The planner failed."
+		words += " The planner failed."
 	}
-	return text
+	return words
 }
 
 // markGap records a stage that fell short. Its line is shown again at the gate.
@@ -169,7 +198,7 @@ func (p *policy) find(ctx context.Context, e *runner.Engine, s surveyed, i int) 
 	}
 	done := stage{Calls: len(run.Calls)}
 	for n, f := range answer.Findings[:min(len(answer.Findings), mostFindings)] {
-		done.Findings = append(done.Findings, finding{ID: fmt.Sprintf("R%d-%d", i+1, n+1), File: series.Line(f.File), Line: f.Line, Text: series.Line(f.Text)})
+		done.Findings = append(done.Findings, finding{ID: fmt.Sprintf("R%d-%d", i+1, n+1), File: series.Line(f.File), Line: f.Line, Text: series.Line(f.Text), Defect: f.Defect})
 	}
 	return e.Mark(findMark, fmt.Sprintf("%s: %s", region.Name, state.Plural(len(done.Findings), "finding")), done)
 }
@@ -270,5 +299,9 @@ func (r planned) tasks(findings []finding) (tasks []series.Task) {
 }
 
 func (f finding) String() string {
-	return fmt.Sprintf("%s at %s: %s", f.ID, state.Finding{File: f.File, Line: f.Line}.Place(), f.Text)
+	place := state.Finding{File: f.File, Line: f.Line}.Place()
+	if f.Defect {
+		place += " (a code defect)"
+	}
+	return fmt.Sprintf("%s at %s: %s", f.ID, place, f.Text)
 }

@@ -45,3 +45,16 @@ func TestTheInterviewKeepsADraftAndLaunchesItsAnchor(t *testing.T) {
 		t.Errorf("the draft is left: %s", draft)
 	}
 }
+
+func TestTheViewerShowsEachRequirementsStatus(t *testing.T) {
+	w := newWorld(t, map[string]string{
+		"~/maker.sh":         `echo new >a.txt; echo 'STATUS: done'`,
+		"~/checker.sh":       `echo '{"verdict":"fail","rules":[{"rule":1,"met":true,"evidence":"line 1"},{"rule":2,"met":false,"evidence":"no b.txt"}]}'`,
+		".loops/config.yaml": `agents: {claude: {command: [sh, -c, 'cat >/dev/null; . "$HOME/$LOOPGATE_ROLE.sh"']}}`,
+		"two.md":             "# Mission\n\n- a.txt says new\n- b.txt exists\n",
+	})
+	term := w.start("mission", "launch", "two.md", "--rounds", "1")
+	term.WaitFor("requirements  ✓ R1  ✗ R2", "✓ R1 a.txt says new", "✗ R2 b.txt exists", "no b.txt")
+	term.Press("ctrl+c")
+	term.Wait()
+}

@@ -96,6 +96,7 @@ func (m *Model) summariseJudges(s *layout.Sheet, round *state.Round) {
 			s.Add(t.Text, "  ", finding.String())
 		}
 	}
+	m.listRequirements(s, round.Number)
 	if round.Verdict == nil || round.Verdict.Verdict != state.Fail || round.Voided {
 		s.Add(t.Muted, t.Muted.Render("↩ "), round.Failure)
 	}
@@ -120,6 +121,8 @@ func (m *Model) detailRows(width int) []string {
 	if run.Pause != nil {
 		item("fix", run.Pause.Fix)
 	}
+	s.Gap()
+	m.listRequirements(s, m.shownRound())
 	s.Gap()
 	for _, agent := range run.Agents {
 		item(string(agent.Role), join(theme.Dot, agent.Name, agent.Version, agent.Billing))

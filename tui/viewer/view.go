@@ -161,7 +161,7 @@ func (m *Model) silence(call state.Call) string {
 
 // below is all that lies under the panes: the checks, what the user should know, and the prompt.
 func (m *Model) below() []string {
-	t, rows := m.theme, m.checkRows()
+	t, rows := m.theme, append(m.checkRows(), m.requirementRows()...)
 	rows = append(rows, m.bannerRows()...)
 	rows = append(m.rewardRows(), rows[:min(len(rows), max(1, m.height/3))]...)
 	switch p := m.prompt; {

@@ -198,15 +198,19 @@ func (a *app) launch(ctx context.Context, project *runner.Project, given string,
 	if err != nil {
 		return err
 	}
+	run, err := project.Store.Load(id)
+	if err != nil {
+		return err
+	}
+	lines := mission.AsRead(run)
 	if detached || a.Interactive() { // in lines, the run's first event says it
-		run, err := project.Store.Load(id)
-		if err != nil {
-			return err
-		}
-		if terms := mission.Terms(run); a.JSON {
-			a.Warn(terms)
+		lines = append(lines, mission.Terms(run))
+	}
+	for _, line := range lines {
+		if a.JSON {
+			a.Warn(line)
 		} else {
-			a.Say("%s", terms)
+			a.Say("%s", line)
 		}
 	}
 	if detached {
