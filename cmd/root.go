@@ -88,7 +88,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 var sections = []struct{ id, title, commands string }{
 	{"start", "Start here:", "demo init doctor run grill"},
 	{"choose", "Find and set up a loop:", "compass list spec config cron"},
-	{"follow", "Follow and steer:", "status watch note pause resume"},
+	{"follow", "Follow and steer:", "status watch logs note pause stop shell resume"},
 	{"decide", "Decide:", "diff approve reject waive abandon"},
 	{"long", "Long work:", "mission docent plan refine tx research"},
 	{"scored", "Checks and scores:", "check history reset"},

@@ -18,7 +18,11 @@ import (
 )
 
 func (e *Engine) baseline(ctx context.Context) error {
-	checked, err := e.checkSnapshot(ctx, e.site, e.run.Tip, e.run.Checks())
+	before := e.run.Tip
+	if len(e.run.Rounds) == 0 && len(e.run.HandEdits) > 0 { // what they break is no old failure
+		before = e.run.Base
+	}
+	checked, err := e.checkSnapshot(ctx, e.site, before, e.run.Checks())
 	if err != nil {
 		return err
 	}

@@ -85,29 +85,6 @@ func (s *session) openSite(ctx context.Context) (err error) {
 	return err
 }
 
-// Visit gives a person the workspace of a run that stands still, filled with its work. No other run takes it over
-// before leave is called.
-func (p *Project) Visit(ctx context.Context, id string) (dir string, leave func(), err error) {
-	s, err := p.open(ctx, id)
-	if err != nil {
-		return "", nil, err
-	}
-	defer s.close()
-	if s.run.InPlace {
-		return p.Repo.Root, func() {}, nil
-	}
-	if err = s.rescue(ctx); err == nil {
-		err = s.openSite(ctx)
-	}
-	if err == nil {
-		err = s.site.Rest(ctx, s.run.Tip)
-	}
-	if err == nil {
-		leave, err = workspace.Visit(s.run.Workspace)
-	}
-	return s.run.Workspace, leave, err
-}
-
 // setAside moves a workspace that git cannot read to where no run or clean-up touches it, and says so.
 func (s *session) setAside(cause error) (string, error) {
 	if s.run.InPlace {

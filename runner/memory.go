@@ -32,9 +32,10 @@ func withPreface(run *state.Run, role state.Role, prompt string) (string, error)
 	data := struct {
 		Maker      bool
 		HandEdits  []string
+		HandDiffs  []string
 		SentBack   *state.SentBack
 		Overflowed bool // the call before this one filled its context
-	}{Maker: role == state.Maker, HandEdits: capNames(run.HandEdits)}
+	}{Maker: role == state.Maker, HandEdits: capNames(run.HandEdits), HandDiffs: run.HandDiffs}
 	if n := len(run.Calls); n > 0 && run.Calls[n-1].Role == role {
 		data.Overflowed = run.Calls[n-1].FailureKind == string(agents.FullContext)
 	}

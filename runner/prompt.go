@@ -185,7 +185,9 @@ func lastChecks(run *state.Run) (briefs []checkBrief, on string) {
 
 func digestOf(run *state.Run, round state.Round) string {
 	lines := []string{fmt.Sprintf("round: %d", round.Number)}
-	if round.Made != nil && run.Spec.Autonomy.Edits() {
+	if round.ByUser && round.Why == "" && run.Spec.Autonomy.Edits() {
+		lines = append(lines, "change: "+round.Made.Size(), "user: had the files checked as they were; no maker ran")
+	} else if round.Made != nil && run.Spec.Autonomy.Edits() {
 		lines = append(lines, "change: "+round.Made.Size(), "maker: "+text.Ends(round.Made.Message, longestRemark/2))
 	}
 	if round.Made != nil && round.Made.Swept != "" {

@@ -14,6 +14,8 @@ import (
 // mostRechecks stops a run in place whose checkout something keeps writing to.
 const mostRechecks = 5
 
+const longestHandDiff = 8 << 10
+
 func holdsWork(run *state.Run) bool {
 	return run.Spec.Autonomy.Edits() && len(run.Rounds) > 0 && run.Status != state.Accepted && run.Status != state.Abandoned
 }
@@ -21,7 +23,7 @@ func holdsWork(run *state.Run) bool {
 // makerUnfinished reports that the round's maker was called, and that nothing has kept its work.
 func (s *session) makerUnfinished() bool {
 	round, call := s.run.Current(), s.lastCall()
-	return round.Made == nil && !round.Closed && call.Role == state.Maker && call.Round == round.Number && s.run.Salvaged != call.Number
+	return round != nil && round.Made == nil && !round.Closed && call.Role == state.Maker && call.Round == round.Number && s.run.Salvaged != call.Number
 }
 
 // rest leaves the workspace at the run's tip, so that a later difference is known not to be an agent's.
@@ -73,7 +75,7 @@ func pathsOf(changes []git.Change) (paths []string) {
 
 // rescue keeps what was done in the workspace while no process drove the run: a killed maker's work, or a person's edits.
 func (s *session) rescue(ctx context.Context) (err error) {
-	if s.site != nil || !holdsWork(s.run) || !s.hasWorkspace() || (s.run.InPlace && !s.makerUnfinished()) {
+	if s.site != nil || !s.hasWorkspace() || !s.takesEdits() || (s.run.InPlace && !s.makerUnfinished()) {
 		return nil
 	}
 	defer func() { s.unsaved = err != nil }()
@@ -112,10 +114,10 @@ func without(paths, others []string) []string {
 }
 
 // lostFiles lists the deletions that are taken for damage. They are a person's only where a person may be expected to
-// have been at work: at a gate, or beside other edits.
+// have been at work: in a shell, at a gate, or beside other edits.
 func (s *session) lostFiles(changes []git.Change, byHand []string) []string {
 	others := without(byHand, pathsOf(slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return c.Status != 'D' })))
-	expected := len(others) > 0 || s.run.Status == state.AtGate || s.run.Status == state.NoPass
+	expected := s.visited || len(others) > 0 || s.run.Status == state.AtGate || s.run.Status == state.NoPass
 	if s.run.InPlace || (expected && !s.site.Cleaned()) {
 		return nil
 	}
@@ -132,12 +134,29 @@ func (s *session) keepPaths(ctx context.Context, from string, paths, byHand []st
 		err = s.Repo.Keep(ctx, s.run.ID+"/kept-"+snapshot, snapshot)
 	}
 	if err == nil && len(byHand) > 0 { // first, so that a crash cannot make them the maker's
-		err = s.record(state.Edited{Paths: capNames(byHand)})
+		err = s.recordEdit(ctx, from, byHand)
 	}
 	if err != nil {
 		return err
 	}
 	return s.record(state.Kept{Snapshot: snapshot})
+}
+
+// recordEdit keeps a short diff too, since a path does not say which lines are whose where the maker changed it as well.
+func (s *session) recordEdit(ctx context.Context, from string, paths []string) error {
+	edited, err := s.Repo.Overlay(ctx, s.run.Tip, from, paths)
+	if err != nil {
+		return err
+	}
+	patch, err := s.Repo.Diff(ctx, s.run.Tip, edited, longestHandDiff)
+	if err != nil {
+		return err
+	}
+	event := state.Edited{Paths: capNames(paths)}
+	if !s.makerUnfinished() || s.pool().Resting(s.run.Workspace) { // else a killed maker's lines may be among them
+		event.Diff = s.secrets.Mask(text.Clean(patch.Text))
+	}
+	return s.record(event)
 }
 
 // takeInCheckout makes what has changed in the checkout a part of a run in place, and lists that.
@@ -177,11 +196,19 @@ func editsAwaitChecks(run *state.Run) bool {
 }
 
 // beginRecheck starts a round with no maker on the run's tip.
-func (s *session) beginRecheck(ctx context.Context) (err error) {
+func (s *session) beginRecheck(ctx context.Context) error {
+	began, err := s.recheckRound(ctx)
+	if err != nil {
+		return err
+	}
+	return s.record(began)
+}
+
+func (s *session) recheckRound(ctx context.Context) (began state.RoundBegan, err error) {
 	made, result := state.Made{Snapshot: s.run.Tip}, s.run.Result()
 	if s.run.Spec.Autonomy.Edits() {
 		if made, err = s.describeTip(ctx); err != nil {
-			return err
+			return began, err
 		}
 	}
 	if result != nil {
@@ -190,12 +217,12 @@ func (s *session) beginRecheck(ctx context.Context) (err error) {
 	if s.run.InPlace && result != nil && s.run.Current().Edited {
 		taken, err := s.Repo.Changes(ctx, result.Made.Snapshot, s.run.Tip)
 		if err != nil {
-			return err
+			return began, err
 		}
 		made.Flags = append(made.Flags, state.Flag{Kind: "taken-in",
 			Text: "what changed in " + text.Few(pathsOf(taken)) + " after the maker had finished is now part of this run: it lands with it, and undo removes it"})
 	}
-	return s.record(state.RoundBegan{Round: len(s.run.Rounds) + 1, Rechecks: &made})
+	return state.RoundBegan{Round: len(s.run.Rounds) + 1, Rechecks: &made}, nil
 }
 
 // describeTip also tells of what the workspace holds beside the tip.

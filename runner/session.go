@@ -27,6 +27,7 @@ type session struct {
 	secrets  *text.Masker
 	observer Observer
 	site     *workspace.Workspace // see openSite
+	visited  bool                 // a person has just been at work in the site
 	unsaved  bool                 // the site holds work that could not be kept, so nothing may reset it
 }
 

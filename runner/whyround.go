@@ -21,7 +21,7 @@ func whyRound(run *state.Run) string {
 	case round.ByUser && round.Why != "":
 		return "No maker ran in this round. The work is checked again: " + oneLine(round.Why)
 	case round.ByUser:
-		return "No maker ran in this round. The work is checked again after an edit or a waiver by the user."
+		return "No maker ran in this round. The work is checked as it stands, after an edit, a waiver or a request by the user."
 	case run.Focus != nil && run.Focus.After == before.Number:
 		return "This round starts a new piece of work."
 	}

@@ -86,6 +86,9 @@ func (e RoundBegan) apply(r *Run, at time.Time) {
 		r.Tip = e.Rechecks.Snapshot
 		r.leaveGate()
 	}
+	for i := range r.Notes {
+		r.Notes[i].ToMaker = r.Notes[i].ToMaker || e.SkipsMaker
+	}
 	r.MaxRounds = max(r.MaxRounds, e.Round)
 }
 
@@ -113,9 +116,14 @@ func (e Kept) apply(r *Run, _ time.Time) { r.Tip, r.Salvaged = e.Snapshot, len(r
 
 func (e Leased) apply(r *Run, _ time.Time) { r.Workspace = e.Workspace }
 
+const keptHandDiffs = 4
+
 func (e Edited) apply(r *Run, _ time.Time) {
 	r.round().Edited = true
 	r.HandEdits = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.HandEdits, e.Paths))))
+	if e.Diff != "" {
+		r.HandDiffs = append(r.HandDiffs[max(0, len(r.HandDiffs)+1-keptHandDiffs):], e.Diff)
+	}
 }
 
 func (e Made) apply(r *Run, _ time.Time) {

@@ -91,6 +91,8 @@ type RoundBegan struct {
 	Rechecks *Made `json:"rechecks,omitempty"`
 	// Why is set beside Rechecks when it is the policy that asks for them, and says what is checked.
 	Why string `json:"why,omitempty"`
+	// SkipsMaker is set beside Rechecks when a person stands in for the maker, who is then owed no note so far.
+	SkipsMaker bool `json:"skipsMaker,omitempty"`
 }
 
 // Entered starts a phase, or starts it again.
@@ -129,6 +131,7 @@ type Leased struct {
 // Edited says that these paths of the tip changed while no agent was at work.
 type Edited struct {
 	Paths []string `json:"paths"`
+	Diff  string   `json:"diff,omitempty"` // cut to a few pages
 }
 
 // Ticked keeps the working time on record through a long phase.

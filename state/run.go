@@ -96,6 +96,7 @@ type Run struct {
 	Salvaged       int                   // the last call whose unfinished work is in Tip
 	Litter         []string              // paths that the checks write
 	HandEdits      []string              // paths that changed while no agent was at work
+	HandDiffs      []string              // the last few of those changes, oldest first
 	WaivedFailures []string              // as the user named them
 	Children       map[string]ChildSpent // by run
 

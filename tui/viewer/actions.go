@@ -5,6 +5,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"loopgate/runner"
+	"loopgate/state"
 	"loopgate/tui/gate"
 	"loopgate/tui/route"
 )
@@ -54,4 +56,14 @@ func (m *Model) settle(a acted) tea.Cmd {
 func (m *Model) drive() tea.Cmd {
 	m.driving++
 	return route.Drive(m.id)
+}
+
+func (m *Model) canSkipMaker() bool {
+	return m.status() == state.OnPause && runner.CanSkipMaker(m.live.run)
+}
+
+func (m *Model) skipMaker() tea.Cmd {
+	return m.act(func(ctx context.Context) acted {
+		return acted{drive: true, say: "The files are being checked as they are.", err: m.project.SkipMaker(ctx, m.id)}
+	})
 }

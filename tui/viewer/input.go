@@ -56,6 +56,8 @@ func (m *Model) press(key tea.KeyMsg) tea.Cmd {
 		m.prompt = &prompt{kind: stopping}
 	case resumeKey.Matches(key) && m.status() == state.OnPause:
 		return m.drive()
+	case checkKey.Matches(key) && m.canSkipMaker():
+		return m.skipMaker()
 	case gateKey.Matches(key) && m.gate != nil:
 		return m.openGate()
 	case archiveKey.Matches(key) && m.labels().HasArchive:

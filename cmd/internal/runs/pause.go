@@ -23,3 +23,15 @@ func (a *app) pauseCommand() *cobra.Command {
 	command.Flags().BoolVar(&now, "now", false, "stop the agent or check at once; a maker's edits so far are kept")
 	return command
 }
+
+func (a *app) stopCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "stop [RUN]",
+		Short:   "Pause a run at once, as pause --now does; its work is kept",
+		Example: "  loopgate stop bug-hunt",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.Act(func(ctx context.Context, project *runner.Project, id string) error {
+			return project.Pause(ctx, id, true)
+		}),
+	}
+}

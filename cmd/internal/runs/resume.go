@@ -16,7 +16,7 @@ import (
 func (a *app) resumeCommand() *cobra.Command {
 	var more state.Extended
 	var agent, note string
-	var detached bool
+	var detached, check bool
 	command := &cobra.Command{
 		Use:   "resume [RUN]",
 		Short: "Go on with a run: after a pause, with more rounds, or to merge",
@@ -50,6 +50,9 @@ func (a *app) resumeCommand() *cobra.Command {
 					return err
 				}
 			}
+			if err := checkEdits(ctx, project, run, check); err != nil {
+				return err
+			}
 			if detached {
 				return a.DriveDetached(ctx, project, id)
 			}
@@ -64,6 +67,18 @@ func (a *app) resumeCommand() *cobra.Command {
 	flags.StringVar(&agent, "agent", "", "go on with this agent in both roles")
 	flags.StringVar(&more.Maker, "maker", "", "go on with this maker")
 	flags.StringVar(&more.Checker, "checker", "", "go on with this checker")
+	flags.BoolVar(&check, "check", false, "skip the maker: check and judge the files as they are, your edits included")
 	flags.BoolVar(&detached, "detach", false, cli.DetachHelp)
 	return command
+}
+
+// checkEdits sends a run straight to its checks if that is asked for, or if it waits at a gate and has been edited.
+func checkEdits(ctx context.Context, project *runner.Project, run *state.Run, asked bool) (err error) {
+	if asked {
+		return project.SkipMaker(ctx, run.ID)
+	}
+	if run.Gate != nil && runner.CanSkipMaker(run) && !run.InPlace {
+		_, err = project.Recheck(ctx, run.ID)
+	}
+	return err
 }

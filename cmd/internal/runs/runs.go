@@ -17,6 +17,6 @@ func Commands(shared *cli.App) []*cobra.Command {
 		a.runCommand(), a.statusCommand(), a.watchCommand(), a.noteCommand(), a.pauseCommand(), a.resumeCommand(),
 		a.diffCommand(), a.approveCommand(), a.rejectCommand(), a.waiveCommand(), a.abandonCommand(), a.checkCommand(),
 		a.historyCommand(), a.resetCommand(), a.statsCommand(), a.backlogCommand(), a.batonCommand(), a.harvestCommand(),
-		a.keepCommand(), a.undoCommand(), a.cleanCommand(),
+		a.keepCommand(), a.undoCommand(), a.cleanCommand(), a.stopCommand(), a.logsCommand(), a.shellCommand(),
 	}
 }

@@ -45,28 +45,16 @@ func (a *app) watch(ctx context.Context, project *runner.Project, id string) err
 	if a.Interactive() {
 		return a.Browse(ctx, project, route.Watch{ID: id})
 	}
-	follower, tail := project.Store.Follow(id), &tail{app: a, store: project.Store, lines: cli.Printer{Out: a.Out}}
-	for ; ctx.Err() == nil; time.Sleep(cli.PollEvery) {
-		events, err := follower.Poll()
-		for _, event := range events {
-			if err == nil {
-				err = tail.add(event)
-			}
-		}
-		tail.catchUp()
-		switch {
-		case err != nil:
-			return err
-		case follower.Run.State() == state.Running:
-		case a.JSON:
-			return cli.CodeOf(follower.Run)
-		default:
-			tail.lines.EndLine()
-			a.ToldChange = tail.lines.Change
-			return a.Conclude(project, id)
-		}
+	tail := &tail{app: a, store: project.Store, lines: cli.Printer{Out: a.Out}, backlog: watchBacklog}
+	run, err := tail.print(ctx, id, true)
+	switch {
+	case err != nil:
+		return err
+	case a.JSON:
+		return cli.CodeOf(run)
 	}
-	return ctx.Err()
+	a.ToldChange = tail.lines.Change
+	return a.Conclude(project, id)
 }
 
 // tail prints a journal with each call's transcript in its place.
@@ -77,6 +65,25 @@ type tail struct {
 	run        state.Run // as of the last event printed
 	call       state.Called
 	transcript *state.Transcript
+	backlog    int64 // the most of a call's earlier output to print
+}
+
+// print tells a run from its start up to now, or until it rests.
+func (t *tail) print(ctx context.Context, id string, follow bool) (*state.Run, error) {
+	defer t.lines.EndLine()
+	for follower := t.store.Follow(id); ctx.Err() == nil; time.Sleep(cli.PollEvery) {
+		events, err := follower.Poll()
+		for _, event := range events {
+			if err == nil {
+				err = t.add(event)
+			}
+		}
+		t.catchUp()
+		if err != nil || !follow || follower.Run.State() != state.Running {
+			return follower.Run, err
+		}
+	}
+	return nil, ctx.Err()
 }
 
 func (t *tail) add(event state.Event) error {
@@ -90,7 +97,7 @@ func (t *tail) add(event state.Event) error {
 	case state.Started:
 		t.lines.Opening(&t.run)
 	case state.Called:
-		t.call, t.transcript = data, t.store.Transcript(t.run.ID, data.Number, watchBacklog)
+		t.call, t.transcript = data, t.store.Transcript(t.run.ID, data.Number, t.backlog)
 	}
 	return nil
 }
@@ -123,7 +130,7 @@ func (a *app) replay(ctx context.Context, dir string) error {
 			Drive: func(context.Context, string) error { return errors.New("a recording cannot be continued") },
 		})
 	}
-	follower, tail := project.Store.Follow(id), &tail{app: a, store: project.Store, lines: cli.Printer{Out: a.Out}}
+	follower, tail := project.Store.Follow(id), &tail{app: a, store: project.Store, lines: cli.Printer{Out: a.Out}, backlog: watchBacklog}
 	events, err := follower.Poll()
 	for _, event := range events {
 		err = errors.Join(err, tail.add(event))

@@ -91,6 +91,14 @@ func (w *Workspace) setEnv(ctx context.Context, run string) (err error) {
 	return nil
 }
 
+// PersonEnv is what a person's shell gets: the same as an agent, without what marks a command as an agent's.
+func (w *Workspace) PersonEnv() ([]string, error) {
+	if err := os.MkdirAll(w.path("scratch"), 0o700); err != nil {
+		return nil, err
+	}
+	return w.routes.AgentEnv(w.path("scratch"))
+}
+
 // fromCheckout makes a PATH name the checkout's folders, as a user's own would. Checks are led from there to the
 // workspace. Agents are not, since a maker could put a program there in the place of the checker.
 func (w *Workspace) fromCheckout(path string) string {

@@ -52,6 +52,12 @@ func (p Pool) Owner(dir string) string {
 	return r.Run
 }
 
+// Resting reports whether nothing has run in the workspace at dir since it was filled.
+func (p Pool) Resting(dir string) bool {
+	r, _ := p.readLease(filepath.Dir(dir))
+	return r.Resting
+}
+
 // Reclaim is asked whether a run gives up its workspace, and must save what only the workspace holds. It is asked of
 // all workspaces before it is asked again with insist.
 type Reclaim func(owner string, insist bool) (done func(), ok bool)
