@@ -170,6 +170,7 @@ func (e *Engine) StartInner(ctx context.Context, spec specs.Spec, task, policy s
 	return e.create(ctx, state.Started{
 		Spec: spec, Config: outer.Config, Context: outer.Context, Prompts: outer.Prompts, Task: task, Head: outer.Head,
 		Land: git.LandPR, Scripted: outer.Scripted, Policy: policy, Params: params, NoMaker: true, Outer: outer.ID, Memory: outer.Memory,
+		Proven: outer.Ledger.Required(),
 	}, nil, Options{Restart: true})
 }
 

@@ -118,7 +118,7 @@ func (s *session) reject(ctx context.Context, d Decision) (err error) {
 
 func (s *session) waive(ctx context.Context, finding string) error {
 	entry := s.run.Ledger.Find(finding)
-	if entry == nil || entry.State != state.Open {
+	if entry == nil || entry.State != state.Open && !entry.Required() {
 		var open []string
 		for _, each := range s.run.Ledger.In(state.Open) {
 			open = append(open, each.ID)

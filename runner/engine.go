@@ -193,6 +193,8 @@ func (e *Engine) perform(ctx context.Context, step Step) error {
 		return e.proveRed(ctx)
 	case state.PhaseChecker:
 		return e.judge(ctx)
+	case state.PhaseProofs:
+		return e.prove(ctx)
 	}
 	return fmt.Errorf("the policy asked for the unknown phase %q", phase)
 }

@@ -37,6 +37,9 @@ func (e *Engine) checkMerged(ctx context.Context, plan git.Landing, tree string)
 			checked, err = e.checkSnapshot(ctx, w, snapshot, list)
 			return err
 		})
+		if err == nil {
+			err = e.checkProofs(ctx, snapshot, &checked)
+		}
 		return checked, err
 	}
 	part, what := e.run.Part, "the tree that would land, since it is not the one that passed"

@@ -100,6 +100,8 @@ func afterMaker(run *state.Run, round *state.Round) Step {
 		return Step{Phase: state.PhaseChecker}
 	case answer.Asks != "":
 		return Step{Event: gate(run, state.Question, "The checker asks: "+answer.Asks)}
+	case answer.Dispute != "":
+		return Step{Event: gate(run, state.Stalled, answer.Dispute)}
 	case !answer.Passed():
 		return Step{Event: state.RoundFailed{Why: answer.Failure}}
 	case len(run.Undelivered()) > 0:
@@ -146,7 +148,9 @@ func HasFreshNote(run *state.Run) bool {
 
 func stall(run *state.Run) string {
 	for _, entry := range run.Ledger.Blockers() {
-		if entry.Streak >= streakLimit {
+		if entry.Streak >= streakLimit && entry.Red() {
+			return fmt.Sprintf("Stalled: the proof of %s was red %d rounds running: %s", entry.ID, entry.Streak, entry.Text)
+		} else if entry.Streak >= streakLimit {
 			return fmt.Sprintf("Stalled: %s was raised %d rounds running: %s", entry.ID, entry.Streak, entry.Text)
 		}
 	}

@@ -67,6 +67,7 @@ type writtenVerdict struct {
 	Rules            []struct{ Rule, Met, Evidence scalar }
 	Blockers         json.RawMessage // not asked for, but it cannot stand beside a pass
 	Findings         []writtenFinding
+	Withdrawn        []writtenWithdrawal
 }
 
 type writtenFinding struct {
@@ -101,6 +102,7 @@ func readVerdict(structured []byte, message, makerSaid string, ledger state.Ledg
 	}
 	findings, blockers := readFindings(written.Findings, secrets)
 	verdict.Findings = ledger.Identify(findings)
+	verdict.Withdrawn = readWithdrawals(written.Withdrawn, verdict.Findings, ledger, secrets)
 	return dropWaived(verdict, ledger, blockers, unmet)
 }
 

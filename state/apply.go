@@ -60,6 +60,7 @@ func (r *Run) deliver(role Role, call int) {
 
 func (e Started) apply(r *Run, at time.Time) {
 	r.Started, r.StartedAt, r.Tip = e, at, e.Base
+	r.Ledger = e.Proven.inherited()
 	r.MaxRounds, r.Budget = e.Spec.MaxRounds, e.Spec.Budget
 	r.Status, r.Phase, r.PhaseSince = Running, PhaseSetup, at
 }
@@ -303,6 +304,7 @@ func (r *Round) shrink() {
 	if r.Verdict != nil {
 		r.Verdict = &Verdict{Verdict: r.Verdict.Verdict, Summary: short(r.Verdict.Summary)}
 	}
+	r.Proofs, r.SetAside = nil, nil
 	r.Checks = slices.Clone(r.Checks)
 	for i := range r.Checks {
 		r.Checks[i].Output, r.Checks[i].Tests = short(r.Checks[i].Output), r.Checks[i].Tests.countsOnly()

@@ -41,6 +41,7 @@ type Started struct {
 	Queue     string            `json:"queue,omitempty"`    // the runs of one queue hand workspaces on to one another
 	Holdouts  map[string]string `json:"holdouts,omitempty"` // the project's held-out folders, with a digest of each that the run uses
 	RulesAt   string            `json:"rulesAt,omitempty"`  // the commit whose rule files count, if not Base
+	Proven    Ledger            `json:"proven,omitempty"`   // another run's findings, whose proofs have to pass here too
 	Memory    Memory            `json:"memory,omitzero"`
 
 	NameIsSlug bool     `json:"nameIsSlug,omitempty"` // a slug wins over a name, so this one may not find the run
@@ -358,5 +359,5 @@ var payloads = map[string]Payload{
 	"marked": Marked{}, "focused": Focused{}, "moved": Moved{}, "rebased": Rebased{},
 	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
 	"landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},
-	"tried": Tried{},
+	"tried": Tried{}, "challenged": Challenged{},
 }

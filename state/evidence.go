@@ -97,10 +97,11 @@ const (
 
 // Verdict is a checker's readable answer.
 type Verdict struct {
-	Verdict  string       `json:"verdict"`
-	Summary  string       `json:"summary,omitempty"`
-	Rules    []RuleResult `json:"rules,omitempty"`
-	Findings []Finding    `json:"findings,omitempty"`
+	Verdict   string       `json:"verdict"`
+	Summary   string       `json:"summary,omitempty"`
+	Rules     []RuleResult `json:"rules,omitempty"`
+	Findings  []Finding    `json:"findings,omitempty"`
+	Withdrawn []Withdrawal `json:"withdrawn,omitempty"`
 }
 
 // RuleResult is the checker's evidence for one of Run.Rules, counted from 1.

@@ -26,10 +26,15 @@ type Focus struct {
 }
 
 func (e Focused) apply(r *Run, _ time.Time) {
+	// What is still open was about another piece, which was accepted in spite of it or rolled back. A proof goes only with its work.
+	r.Ledger = r.Ledger.Where(func(entry Entry) bool {
+		if !entry.Required() {
+			return entry.State != Open
+		}
+		return e.From == r.Tip || entry.Raised == 0 || e.From != r.Base && r.Focus != nil && entry.Raised <= r.Focus.After
+	})
 	r.Focus = &Focus{e, len(r.Rounds), len(r.Marks)}
 	r.Tip, r.MaxRounds, r.round().Closed = e.From, len(r.Rounds)+e.Rounds, true
-	// What is still open was about another piece, which was accepted in spite of it or rolled back.
-	r.Ledger = slices.DeleteFunc(slices.Clone(r.Ledger), func(e Entry) bool { return e.State == Open })
 }
 
 // Checks are the spec's checks, and those of the piece of work under way.

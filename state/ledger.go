@@ -10,20 +10,26 @@ import (
 
 // The states of a finding in the ledger.
 const (
-	Open   = "open"
-	Fixed  = "fixed"  // closed by the checker
-	Waived = "waived" // closed by the user, for good
+	Open      = "open"
+	Fixed     = "fixed"     // closed by the checker
+	Waived    = "waived"    // closed by the user, for good
+	Withdrawn = "withdrawn" // taken back by the checker
 )
 
 // Entry is a finding with its history.
 type Entry struct {
 	Finding
-	State     string     `json:"state"`
-	Raised    int        `json:"raised"`            // the first round
-	Streak    int        `json:"streak"`            // verdicts in a row that raised it, since a person last decided
-	Comment   *Comment   `json:"comment,omitempty"` // set if it is the user who raised it
-	Arguments []Argument `json:"arguments,omitempty"`
-	Proof     *Proof     `json:"proof,omitempty"` // what came of its reproduction
+	State      string     `json:"state"`
+	Raised     int        `json:"raised"`            // the first round
+	Streak     int        `json:"streak"`            // verdicts in a row that raised it, since a person last decided
+	Comment    *Comment   `json:"comment,omitempty"` // set if it is the user who raised it
+	Arguments  []Argument `json:"arguments,omitempty"`
+	Proof      *Proof     `json:"proof,omitempty"`      // what came of its reproduction
+	Rerun      *Proof     `json:"rerun,omitempty"`      // the latest run of a proven one on later work
+	Binds      bool       `json:"binds,omitempty"`      // it was proven in a run that can mend it: see Required
+	Allowed    bool       `json:"allowed,omitempty"`    // a person has let its reproduction run
+	Insisted   bool       `json:"insisted,omitempty"`   // the checker raised it again when told that it was not reproduced
+	Withdrawal string     `json:"withdrawal,omitempty"` // the checker's reason
 }
 
 // Argument is what one side said about a finding in one round.
@@ -65,7 +71,7 @@ func (l Ledger) Identify(findings []Finding) []Finding {
 	findings = slices.Clone(findings)
 	taken := map[string]bool{}
 	claim := func(i int, entry *Entry) bool {
-		if entry == nil || taken[strings.ToUpper(entry.ID)] {
+		if entry == nil || taken[strings.ToUpper(entry.ID)] || entry.provesAnew(findings[i]) {
 			return false
 		}
 		findings[i].ID, taken[strings.ToUpper(entry.ID)] = entry.ID, true
@@ -74,7 +80,7 @@ func (l Ledger) Identify(findings []Finding) []Finding {
 	// The same words outrank the same id, since a checker may number its findings afresh.
 	var rest, fresh []int
 	for i, f := range findings {
-		if !claim(i, l.first(func(e Entry) bool { return e.File == f.File && sameWords(e.Text, f.Text) })) {
+		if !claim(i, l.first(func(e Entry) bool { return e.File == f.File && sameWords(e.Text, f.Text) && !e.provesAnew(f) })) {
 			rest = append(rest, i)
 		}
 	}
@@ -106,9 +112,11 @@ func (l Ledger) after(verdict Verdict, round int) Ledger {
 	closes := verdict.Verdict == Pass || (verdict.Verdict == Fail && len(verdict.Findings) > 0)
 	for i := range l {
 		if !slices.ContainsFunc(verdict.Findings, func(f Finding) bool { return f.ID == l[i].ID }) {
-			l[i].Streak = 0
-			if closes && l[i].State == Open {
-				l[i].State = Fixed
+			if !l[i].Red() {
+				l[i].Streak = 0
+			}
+			if closes {
+				l[i].drop()
 			}
 		}
 	}
@@ -118,10 +126,10 @@ func (l Ledger) after(verdict Verdict, round int) Ledger {
 			l[len(l)-1].ID = finding.ID
 		}
 		if entry := l.Find(finding.ID); entry.State != Waived {
-			entry.Finding, entry.State = finding, Open
-			entry.Streak++
+			entry.raise(finding)
 			entry.Arguments = append(entry.Arguments, Argument{round, Checker, finding.Text})
 		}
 	}
+	l.withdraw(verdict.Withdrawn, round)
 	return l
 }

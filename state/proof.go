@@ -1,9 +1,6 @@
 package state
 
-import (
-	"slices"
-	"time"
-)
+import "slices"
 
 // Repro is a finding's reproduction: a command that exits non-zero for as long as the defect stands.
 type Repro struct {
@@ -68,16 +65,4 @@ func (p *Proof) Words() string {
 		return p.Label() + ": " + p.Why
 	}
 	return p.Label()
-}
-
-// Tried is what came of one finding's reproduction.
-type Tried struct {
-	Finding string `json:"finding"`
-	Proof   Proof  `json:"proof"`
-}
-
-func (e Tried) apply(r *Run, _ time.Time) {
-	if entry := r.Ledger.Find(e.Finding); entry != nil {
-		entry.Proof = &e.Proof
-	}
 }

@@ -58,6 +58,7 @@ const (
 	PhaseRedFirst  Phase = "red-first"
 	PhaseTrace     Phase = "trace" // the second half of red first
 	PhaseChecker   Phase = "checker"
+	PhaseProofs    Phase = "proofs" // and before the checker, once a finding is proven
 	PhaseGate      Phase = "gate"
 	PhaseLand      Phase = "land"
 )
@@ -148,6 +149,10 @@ type Round struct {
 
 	Originals *Originals // nil until the original tests have run on the new code
 	WereRed   []string   // Run.RedSoFar, when the checks ended
+
+	Proofs     []Tried
+	Challenged []string // the blockers that the checker was asked about again
+	SetAside   *Verdict // the verdict that had them
 }
 
 // Call is one start of one agent.

@@ -120,6 +120,8 @@ func (p *policy) Next(run *state.Run) runner.Step {
 		return runner.Step{Phase: answer.Needs}
 	case answer.Asks != "":
 		return gate(state.Question, "The checker asks: "+answer.Asks)
+	case answer.Dispute != "":
+		return gate(state.Stalled, answer.Dispute)
 	case !answer.Passed() && len(state.Red(round.Checks)) > 0:
 		return stop(redChecks, answer.Failure)
 	case !answer.Passed():

@@ -127,6 +127,14 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 		for _, finding := range e.Verdict.Findings {
 			p.Line("  - %s", finding)
 		}
+		for _, withdrawal := range e.Verdict.Withdrawn {
+			p.Line("  - %s withdrawn: %s", withdrawal.ID, withdrawal.Reason)
+		}
+	case state.Tried:
+		p.Line("%s", e.Line(run))
+		p.Proof(&e.Proof)
+	case state.Challenged:
+		p.Line("asking the checker again, since nothing reproduced %s", text.Few(e.Findings))
 	case state.Misread:
 		p.Line("verdict: unreadable (%s)", e.Why)
 	case state.RoundFailed:

@@ -17,7 +17,7 @@ import (
 
 // Unchecked returns the tree that a plan would land, unless the required checks need not run on it.
 func Unchecked(ctx context.Context, repo *git.Repo, run *state.Run, plan git.Landing) (tree string, err error) {
-	hasChecks := slices.ContainsFunc(run.Checks(), func(check specs.Check) bool { return !check.Optional })
+	hasChecks := slices.ContainsFunc(run.Checks(), func(check specs.Check) bool { return !check.Optional }) || len(run.Ledger.Required()) > 0
 	if run.Forced || !hasChecks || len(plan.Conflicts) > 0 {
 		return "", nil
 	}

@@ -23,6 +23,7 @@ type Answer struct {
 	Failure    string      // why it is no pass; empty for a pass
 	Needs      state.Phase // the evidence to gather next, where the only failure so far is that it is missing
 	Asks       string      // the question, where the only failure is that the checker has one
+	Dispute    string      // what a person has to settle, since no maker can
 	Doubts     []state.Flag
 	Exemptions []state.Exemption
 	Waits      bool // a pass that only a person can let land, and none has
@@ -43,8 +44,10 @@ func Of(run *state.Run) Answer {
 	}
 	if needs, failure := missing(run, round); failure == asked {
 		return Answer{Failure: failure, Asks: cmp.Or(round.Verdict.Summary, "(it did not say what)")}
-	} else if failure != "" {
+	} else if needs != "" {
 		return Answer{Failure: failure, Needs: needs}
+	} else if failure != "" {
+		return Answer{Failure: failure, Dispute: dispute(run, round)}
 	}
 	a := Answer{Doubts: Doubts(run, round), Exemptions: exemptions(run, round)}
 	open := slices.ContainsFunc(a.Doubts, func(doubt state.Flag) bool { return !isTransaction(run) || !slices.Contains(round.Excused, doubt) })
@@ -78,6 +81,8 @@ func missing(run *state.Run, round *state.Round) (needs state.Phase, failure str
 		return "", ""
 	case !round.Checked && !isLesson(run):
 		return state.PhaseChecks, "the checks have not run"
+	case len(Untried(run)) > 0:
+		return state.PhaseProofs, "the checker's reproductions have not run"
 	case edits && len(red(run, round)) > 0:
 		return "", "required checks are red: " + strings.Join(red(run, round), ", ")
 	case edits && round.Made.TouchesTests && round.Originals == nil && !run.Spec.Measured && !isLesson(run):
@@ -86,6 +91,9 @@ func missing(run *state.Run, round *state.Round) (needs state.Phase, failure str
 		return state.PhaseRedFirst, "the new tests have not run on the old code"
 	case round.RedFirst != nil && !round.RedFirst.Held:
 		return "", round.RedFirst.Text
+	}
+	if needs, failure := proofsMissing(run, round); failure != "" {
+		return needs, failure
 	}
 	switch verdict := round.Verdict; {
 	case verdict == nil && run.Spec.Unjudged():
@@ -96,6 +104,10 @@ func missing(run *state.Run, round *state.Round) (needs state.Phase, failure str
 		return "", "the checker's verdict was unreadable twice: " + round.Unread[len(round.Unread)-1]
 	case verdict.Verdict == state.Blocked:
 		return "", asked
+	case len(Untold(run)) > 0:
+		return state.PhaseProofs, "the checker has not heard that its blockers were not reproduced"
+	case len(contested(run, round)) > 0:
+		return "", "the checker stands by " + text.Few(contested(run, round).IDs()) + ", which was not reproduced"
 	case verdict.Verdict != state.Pass, len(run.Ledger.Blockers()) > 0, slices.ContainsFunc(verdict.Rules, func(r state.RuleResult) bool { return !r.Met }):
 		return "", "the checker failed it"
 	}
@@ -194,6 +206,9 @@ func exemptions(run *state.Run, round *state.Round) (all []state.Exemption) {
 	}
 	for _, entry := range run.Ledger.In(state.Waived) {
 		add(true, "waiver", "you waived "+entry.ID)
+	}
+	for _, entry := range run.Ledger.In(state.Withdrawn) {
+		add(entry.Binds, "withdrawal", "the checker withdrew "+entry.ID+", which was proven: "+entry.Withdrawal)
 	}
 	add(len(waived(round)) > 0, "waiver", "you waived what failed before the run in "+text.Few(waived(round)))
 	add(len(round.Excused) > 0 && isTransaction(run), "accepted before", "you have accepted these flags for the same commits")
