@@ -206,6 +206,8 @@ func progressLine(payload state.Payload) string {
 		return "note: " + event.Text
 	case state.CheckEnded:
 		return fmt.Sprintf("check %s: %s", event.Result.Name, event.Result.Outcome())
+	case state.Tried:
+		return event.String()
 	case state.Judged:
 		return "verdict: " + event.Verdict.Verdict
 	}

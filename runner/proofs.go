@@ -49,7 +49,7 @@ func (e *Engine) rerun(ctx context.Context, entry state.Entry) error {
 	if err != nil {
 		return err
 	}
-	tried := state.Tried{Finding: entry.ID, Proof: proof, Allowed: entry.Allowed}
+	tried := state.Tried{Finding: entry.ID, Proof: proof, Allowed: entry.Allowed, Again: true}
 	if proof.Is(state.NotReproduced) {
 		tried.Flags = doubtFlags([]state.CheckResult{result})
 		for _, earlier := range []*state.Proof{entry.Proof, entry.Rerun} {

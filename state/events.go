@@ -359,5 +359,5 @@ var payloads = map[string]Payload{
 	"marked": Marked{}, "focused": Focused{}, "moved": Moved{}, "rebased": Rebased{},
 	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
 	"landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},
-	"tried": Tried{}, "challenged": Challenged{},
+	"tried": Tried{}, "challenged": Challenged{}, "proof_kept": ProofKept{},
 }

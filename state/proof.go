@@ -1,6 +1,9 @@
 package state
 
-import "slices"
+import (
+"slices"
+"strings"
+)
 
 // Repro is a finding's reproduction: a command that exits non-zero for as long as the defect stands.
 type Repro struct {
@@ -18,6 +21,23 @@ type ReproFile struct {
 // Same reports whether two reproductions run the same command on the same files.
 func (r Repro) Same(other Repro) bool {
 	return r.Run == other.Run && r.Flaw == other.Flaw && slices.Equal(r.Files, other.Files)
+}
+
+// Paths names its files.
+func (r Repro) Paths() (paths []string) {
+	for _, file := range r.Files {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
+// Listing is the command, and then each file under its name.
+func (r Repro) Listing() string {
+	parts := []string{"$ " + r.Run}
+	for _, file := range r.Files {
+		parts = append(parts, "--- "+file.Path+"\n"+strings.TrimRight(file.Content, "\r\n"))
+	}
+	return strings.Join(parts, "\n\n")
 }
 
 // ProofOutcome is what came of a reproduction.

@@ -2,11 +2,16 @@ package state
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
+
+	"loopgate/internal/text"
 )
 
 // This file is what proofs do to the ledger.
+
+const longestListing = 8 << 10
 
 // Withdrawal is a checker's taking back of a finding.
 type Withdrawal struct {
@@ -19,6 +24,7 @@ type Tried struct {
 	Finding string `json:"finding"`
 	Proof   Proof  `json:"proof"`
 	Allowed bool   `json:"allowed,omitempty"` // by a person who was shown it
+	Again bool `json:"again,omitempty"` // the finding was proven before
 	Flags   []Flag `json:"flags,omitempty"`
 }
 
@@ -37,7 +43,10 @@ func (e Tried) apply(r *Run, _ time.Time) {
 			entry.State = Open
 		}
 	case e.Proof.Is(NotReproduced):
-		entry.Rerun, entry.State, entry.Streak = &e.Proof, Fixed, 0
+		if entry.Red() { // else it is open only if the checker has raised it again
+			entry.State, entry.Streak = Fixed, 0
+		}
+		entry.Rerun = &e.Proof
 	default:
 		entry.Rerun, entry.State = &e.Proof, Open
 		entry.Streak++
@@ -87,8 +96,22 @@ func (e Entry) Standing() string {
 	return "proven, and now its " + e.Rerun.Words()
 }
 
+// Words is the finding, and where its proof stands.
+func (e Entry) Words() string {
+	if e.Proof == nil {
+		return e.String()
+	}
+	return e.String() + " [" + e.Standing() + "]"
+}
+
 // Required returns the entries whose proofs have to pass.
 func (l Ledger) Required() Ledger { return l.Where(Entry.Required) }
+
+// Red returns the entries whose required proofs do not pass.
+func (l Ledger) Red() Ledger { return l.Where(Entry.Red) }
+
+// Contested returns the open blockers that their own reproductions speak against.
+func (l Ledger) Contested() Ledger { return l.Where(Entry.Contested) }
 
 // Where returns the entries that a test picks.
 func (l Ledger) Where(picks func(Entry) bool) Ledger {
@@ -154,10 +177,47 @@ func (l Ledger) withdraw(withdrawals []Withdrawal, round int) {
 	}
 }
 
-// Line tells of it in a sentence, as the run stands just after it.
-func (e Tried) Line(run *Run) string {
-	if entry := run.Ledger.Find(e.Finding); entry != nil && entry.Proof != nil && entry.Proof.Round < e.Proof.Round && entry.Binds {
+// String tells of it in a line.
+func (e Tried) String() string {
+	if e.Again {
 		return e.Finding + ": " + Entry{Rerun: &e.Proof}.Standing()
 	}
 	return e.Finding + ": " + e.Proof.Words()
+}
+
+// Evidence is the latest run of the finding's proof, cut to fit a prompt. It is "" once that no longer matters.
+func (e Entry) Evidence() string {
+	if e.Proof == nil || e.State != Open {
+		return ""
+	}
+	evidence := text.Ends(e.Proof.Listing(), longestListing)
+	if latest := e.Latest(); latest.Output != "" || latest.Is(Proven) || latest.Is(NotReproduced) {
+		evidence += fmt.Sprintf("\n\n--- it exited %d, and printed:\n%s", latest.ExitCode, cmp.Or(latest.Output, "(nothing)"))
+	}
+	return evidence
+}
+
+// ProofKept says that a person has added a proof's files to the work.
+type ProofKept struct {
+	Finding string `json:"finding"`
+}
+
+func (e ProofKept) apply(r *Run, _ time.Time) {
+	if entry := r.Ledger.Find(e.Finding); entry != nil {
+		entry.Kept = true
+	}
+}
+
+// Waiting lists the findings whose proofs a person can let run now.
+func (r *Run) Waiting() Ledger {
+	return r.Ledger.Where(func(e Entry) bool {
+		return (r.Status == AtGate || r.Status == NoPass) && e.Latest().Is(NotRun) && (e.State == Open || e.State == Fixed)
+	})
+}
+
+// Keepable lists the findings whose proofs a person can add to the work now, as regression tests.
+func (r *Run) Keepable() Ledger {
+	return r.Ledger.Required().Where(func(e Entry) bool {
+		return r.Gate != nil && r.Gate.Kind == Review && !r.NoMaker && !e.Red() && !e.Kept && len(e.Proof.Files) > 0
+	})
 }

@@ -168,6 +168,10 @@ func (s *summary) round(run *Run, round *Round) {
 		s.heading("### Round %d - CHECKER (%s)", round.Number, agent[Checker])
 		s.verdict(round)
 	}
+	for _, tried := range round.Proofs {
+		s.line("- %s", tried)
+		s.quote(text.Head("$ "+tried.Proof.Run, 500) + "\n" + text.Ends(tried.Proof.Output, 1500))
+	}
 	for _, mark := range round.Marks {
 		if mark.Text != "" {
 			s.line("- %s", mark.Text)
@@ -194,6 +198,9 @@ func (s *summary) verdict(round *Round) {
 	}
 	for _, finding := range round.Verdict.Findings {
 		s.line("- %s", finding)
+	}
+	for _, withdrawal := range round.Verdict.Withdrawn {
+		s.line("- %s withdrawn: %s", withdrawal.ID, withdrawal.Reason)
 	}
 }
 

@@ -32,6 +32,7 @@ var templates = map[state.Role]string{state.Maker: "mission-worker", state.Check
 
 // brief is what the templates can use.
 type brief struct {
+	Ledger state.Ledger
 	Round, MaxRounds int
 	Anchor, Context  string
 	Standing, Pieces bool
@@ -126,7 +127,7 @@ func last[T any](all []T, n int) []T { return all[max(0, len(all)-n):] }
 func (p params) brief(run *state.Run) brief {
 	b := brief{
 		Round: len(run.Rounds), MaxRounds: run.MaxRounds, Anchor: p.Anchor, Context: run.Context, Standing: p.Standing,
-		TimeLimit: run.Spec.Timeouts.Phase, Rules: requirementsOf(run), UserNotes: userNotes(run), Pieces: p.Pieces,
+		TimeLimit: run.Spec.Timeouts.Phase, Rules: requirementsOf(run), UserNotes: userNotes(run), Pieces: p.Pieces, Ledger: run.Ledger,
 		Assumptions: last(dataOf[string](run.Marks, markAssumption), shownAssumptions),
 		Checks:      run.Baseline.Results, ChecksOn: "the project as it was before the mission",
 	}

@@ -57,6 +57,8 @@ func recordLines(payload state.Payload) (lines []string) {
 		for _, finding := range e.Verdict.Findings {
 			add("finding %s", finding)
 		}
+	case state.Tried:
+		add("finding %s", e)
 	case state.Marked:
 		if e.Text != "" {
 			add("%s", e.Text)

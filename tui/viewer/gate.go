@@ -66,6 +66,12 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 		return m.act(func(ctx context.Context) acted { return decide(ctx, project, id, c) })
 	case gate.Extend:
 		return m.act(func(ctx context.Context) acted { return acted{drive: true, err: project.Extend(ctx, id, c.More)} })
+	case gate.Prove:
+		return tea.Batch(route.Say("Running the proof of "+c.Finding+"…"), m.act(func(ctx context.Context) acted { return prove(ctx, project, id, c) }))
+	case gate.KeepProof:
+		return m.act(func(ctx context.Context) acted {
+			return acted{drive: true, say: "The work is being checked with the proof of " + c.Finding + ".", err: project.KeepProof(ctx, id, c.Finding)}
+		})
 	case gate.Abandon:
 		return m.act(func(ctx context.Context) acted { return acted{err: project.Abandon(ctx, id)} })
 	case gate.Keep:
@@ -87,6 +93,21 @@ func decide(ctx context.Context, project *runner.Project, id string, d gate.Deci
 	}
 	run, err := project.Store.Load(id)
 	return acted{drive: run.Status == state.OnPause, say: d.Finding + " is waived.", err: err}
+}
+
+func prove(ctx context.Context, project *runner.Project, id string, c gate.Prove) acted {
+	if err := project.Prove(ctx, id, c.Finding, c.Shown); err != nil {
+		return acted{err: err}
+	}
+	run, err := project.Store.Load(id)
+	if err != nil {
+		return acted{err: err}
+	}
+	proofs := run.Current().Proofs
+	if len(proofs) == 0 { // a new round has begun
+		return acted{drive: true, say: c.Finding + " has run, so the work is checked again."}
+	}
+	return acted{say: proofs[len(proofs)-1].String() + "."}
 }
 
 // edit opens the gate's file, or a path of the workspace, which no other run can take over meanwhile.

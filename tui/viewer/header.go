@@ -198,7 +198,7 @@ func decided(round *state.Round, action state.Action) bool {
 
 func (m *Model) phases(number int) []state.Phase {
 	spec := m.story().run.Spec
-	phases := []state.Phase{state.PhaseMaker, state.PhaseChecks, state.PhaseOriginals, state.PhaseRedFirst, state.PhaseChecker, state.PhaseGate}
+	phases := []state.Phase{state.PhaseMaker, state.PhaseChecks, state.PhaseOriginals, state.PhaseRedFirst, state.PhaseChecker, state.PhaseProofs, state.PhaseGate}
 	if unjudged(m.round(number)) {
 		return phases[:1]
 	}
@@ -209,6 +209,7 @@ func (m *Model) phases(number int) []state.Phase {
 		return (len(spec.Checks) == 0 && (p == state.PhaseChecks || p == state.PhaseBaseline)) ||
 			(!spec.RedFirst && p == state.PhaseRedFirst) || (spec.Unjudged() && p == state.PhaseChecker) ||
 			(p == state.PhaseOriginals && (m.round(number).Made == nil || !m.round(number).Made.TouchesTests)) ||
+			(p == state.PhaseProofs && len(m.round(number).Proofs) == 0 && m.story().step() != step{number, p}) ||
 			(m.round(number).Why != "" && p == state.PhaseMaker)
 	})
 }
@@ -228,6 +229,10 @@ func (m *Model) outcome(round *state.Round, phase state.Phase) (over, good bool)
 		return round.Originals != nil, round.Originals != nil && len(round.Originals.Flags) == 0
 	case state.PhaseRedFirst:
 		return round.RedFirst != nil, round.RedFirst != nil && round.RedFirst.Held
+	case state.PhaseProofs:
+		return m.story().step() != step{round.Number, phase} || round.Closed, !slices.ContainsFunc(round.Proofs, func(t state.Tried) bool {
+			return t.Proof.Is(state.Proven) || t.Again && !t.Proof.Is(state.NotReproduced)
+		})
 	case state.PhaseChecker:
 		return round.Verdict != nil || (round.Closed && len(round.Unread) > 0), round.Verdict != nil && round.Verdict.Verdict == state.Pass
 	}

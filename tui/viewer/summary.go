@@ -95,6 +95,17 @@ func (m *Model) summariseJudges(s *layout.Sheet, round *state.Round) {
 		for _, finding := range verdict.Findings {
 			s.Add(t.Text, "  ", finding.String())
 		}
+		for _, withdrawal := range verdict.Withdrawn {
+			s.Add(t.Text, "  ", withdrawal.ID+" withdrawn: "+withdrawal.Reason)
+		}
+	}
+	for _, tried := range round.Proofs {
+		mark := t.Warning.Render(theme.Warn)
+		if tried.Again || tried.Proof.Is(state.Proven) {
+			mark = t.Mark(tried.Proof.Is(state.NotReproduced))
+		}
+		s.Add(t.Text, mark+" ", tried.String())
+		s.Add(t.Muted, "  ", "$ "+text.Head(tried.Proof.Run, 200))
 	}
 	m.listRequirements(s, round.Number)
 	if round.Verdict == nil || round.Verdict.Verdict != state.Fail || round.Voided {

@@ -131,8 +131,8 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 			p.Line("  - %s withdrawn: %s", withdrawal.ID, withdrawal.Reason)
 		}
 	case state.Tried:
-		p.Line("%s", e.Line(run))
-		p.Proof(&e.Proof)
+		p.Line("%s", e)
+		p.proof(&e.Proof)
 	case state.Challenged:
 		p.Line("asking the checker again, since nothing reproduced %s", text.Few(e.Findings))
 	case state.Misread:
@@ -172,6 +172,14 @@ func (p *Printer) check(run *state.Run, result state.CheckResult) {
 	if !result.Passed && run.Phase == state.PhaseChecks {
 		p.Tests(result)
 		p.Quote(result.Why(1500))
+	}
+}
+
+// proof shows the command and, unless it passed, what it printed.
+func (p *Printer) proof(proof *state.Proof) {
+	p.Quote("$ " + text.Head(proof.Run, 500))
+	if !proof.Is(state.NotReproduced) {
+		p.Quote(text.Ends(proof.Output, 1500))
 	}
 }
 

@@ -187,7 +187,10 @@ func (p *Printer) evidence(run *state.Run, round *state.Round) {
 		}
 	}
 	for _, entry := range run.Ledger {
-		p.Line("finding, %s: %s", entry.State, entry.Finding)
+		p.Line("finding, %s: %s", entry.State, entry.Words())
+		if entry.Proof != nil && entry.State == state.Open {
+			p.proof(entry.Latest())
+		}
 	}
 }
 

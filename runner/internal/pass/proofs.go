@@ -31,7 +31,7 @@ func Stale(run *state.Run) state.Ledger {
 // contested lists the blockers of a failing verdict, if their reproductions speak against all of them.
 func contested(run *state.Run, round *state.Round) state.Ledger {
 	blockers := run.Ledger.Blockers()
-	if round.Verdict == nil || round.Verdict.Verdict != state.Fail || len(blockers.Where(state.Entry.Contested)) < len(blockers) {
+	if round.Verdict == nil || round.Verdict.Verdict != state.Fail || len(blockers.Contested()) < len(blockers) {
 		return nil
 	}
 	return blockers
@@ -49,7 +49,7 @@ func Untold(run *state.Run) []string {
 
 // proofsMissing holds the round's work to the proofs of all proven findings.
 func proofsMissing(run *state.Run, round *state.Round) (needs state.Phase, failure string) {
-	red := run.Ledger.Where(state.Entry.Red)
+	red := run.Ledger.Red()
 	answered := slices.ContainsFunc(red, func(e state.Entry) bool { return round.Made.Answers[e.ID] != "" })
 	switch {
 	case len(Stale(run)) > 0:
