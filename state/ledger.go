@@ -30,7 +30,7 @@ type Entry struct {
 	Allowed    bool       `json:"allowed,omitempty"`    // a person has let its reproduction run
 	Insisted   bool       `json:"insisted,omitempty"`   // the checker raised it again when told that it was not reproduced
 	Withdrawal string     `json:"withdrawal,omitempty"` // the checker's reason
-	Kept bool `json:"kept,omitempty"` // a person has added the proof's files to the work
+	Kept       bool       `json:"kept,omitempty"`       // a person has added the proof's files to the work
 }
 
 // Argument is what one side said about a finding in one round.

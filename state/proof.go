@@ -1,8 +1,8 @@
 package state
 
 import (
-"slices"
-"strings"
+	"slices"
+	"strings"
 )
 
 // Repro is a finding's reproduction: a command that exits non-zero for as long as the defect stands.

@@ -24,7 +24,7 @@ type Tried struct {
 	Finding string `json:"finding"`
 	Proof   Proof  `json:"proof"`
 	Allowed bool   `json:"allowed,omitempty"` // by a person who was shown it
-	Again bool `json:"again,omitempty"` // the finding was proven before
+	Again   bool   `json:"again,omitempty"`   // the finding was proven before
 	Flags   []Flag `json:"flags,omitempty"`
 }
 

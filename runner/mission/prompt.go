@@ -32,7 +32,7 @@ var templates = map[state.Role]string{state.Maker: "mission-worker", state.Check
 
 // brief is what the templates can use.
 type brief struct {
-	Ledger state.Ledger
+	Ledger           state.Ledger
 	Round, MaxRounds int
 	Anchor, Context  string
 	Standing, Pieces bool

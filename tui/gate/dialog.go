@@ -26,6 +26,7 @@ type dialogKind int
 const (
 	noting dialogKind = iota
 	extending
+	offeringProof
 	waiving
 	abandoning
 	searching
@@ -39,10 +40,13 @@ type dialog struct {
 	field   *field.Field // when it takes text
 	chosen  int          // when waiving: an index of the open findings
 	comment comment      // when commenting
+	proof   *proofOffer  // when offering one
 }
 
 func (d *dialog) footer() []keys.Binding {
 	switch d.kind {
+	case offeringProof:
+		return d.proof.footer()
 	case waiving:
 		return []keys.Binding{field.Submit.As("waive"), chooseKey, keys.Cancel}
 	case abandoning:
@@ -77,6 +81,11 @@ func (m *Model) askMore() *dialog {
 }
 
 func (m *Model) answer(key tea.KeyMsg) (Choice, tea.Cmd) {
+	if m.dialog.kind == offeringProof {
+		if choice, taken := m.answerOffer(key); taken {
+			return choice, nil
+		}
+	}
 	d, submitted := m.dialog, field.Submit.Matches(key)
 	switch {
 	case keys.Cancel.Matches(key):
@@ -167,6 +176,8 @@ func (m *Model) drawDialog() []string {
 	switch d := m.dialog; {
 	case d == nil:
 		return nil
+	case d.kind == offeringProof:
+		return []string{m.theme.Warning.Render(d.proof.question())}
 	case d.field != nil:
 		return d.field.Draw(m.width)
 	case d.kind == discarding:

@@ -136,14 +136,14 @@ func (m *Model) evidence(width int) []string {
 	}
 	if len(m.run.Ledger) > 0 {
 		var tally []string
-		for _, status := range []string{state.Open, state.Waived, state.Fixed} {
+		for _, status := range []string{state.Open, state.Waived, state.Withdrawn, state.Fixed} {
 			if n := len(m.run.Ledger.In(status)); n > 0 {
 				tally = append(tally, fmt.Sprintf("%d %s", n, status))
 			}
 		}
 		m.heading(s, "Findings", t.Muted.Render(join(tally...)))
-		for _, entry := range m.run.Ledger.In(state.Open) {
-			s.Add(t.Text, m.findingMark(entry)+" ", entry.String())
+		for _, entry := range m.run.Ledger.Where(func(e state.Entry) bool { return e.State == state.Open || e.Required() }) {
+			s.Add(t.Text, m.findingMark(entry)+" ", entry.Words())
 		}
 	}
 	m.listChanges(s)
@@ -297,7 +297,7 @@ func (m *Model) findingMark(entry state.Entry) string {
 	switch {
 	case entry.State == state.Fixed:
 		return m.theme.Mark(true)
-	case entry.State == state.Waived:
+	case entry.State == state.Waived, entry.State == state.Withdrawn:
 		return m.theme.Muted.Render("–")
 	case entry.Severity == state.Blocker:
 		return m.theme.Mark(false)
@@ -307,6 +307,9 @@ func (m *Model) findingMark(entry state.Entry) string {
 
 // findings lists the ledger with the open entries first, so that their starts are in the order of waivable.
 func (m *Model) findings(width int) (rows []string, starts []int) {
+	if m.dialog != nil && m.dialog.kind == offeringProof {
+		return m.offerRows(width), nil
+	}
 	t, s, ledger := m.theme, &layout.Sheet{Width: width}, m.run.Ledger
 	old := m.oldFailures()
 	if len(ledger)+len(old) == 0 {
@@ -329,6 +332,7 @@ func (m *Model) findings(width int) (rows []string, starts []int) {
 				s.Add(t.Muted, "  ", fmt.Sprintf("%s, round %d", argument.Role, argument.Round))
 				s.Add(t.Text, "    ", argument.Text)
 			}
+			m.listProof(s, entry)
 		}
 	}
 	list(ledger.In(state.Open))
@@ -339,7 +343,7 @@ func (m *Model) findings(width int) (rows []string, starts []int) {
 			begin(t.Mark(false), name, "failed before the run too")
 		}
 	}
-	list(slices.Concat(ledger.In(state.Waived), ledger.In(state.Fixed)))
+	list(slices.Concat(ledger.In(state.Waived), ledger.In(state.Withdrawn), ledger.In(state.Fixed)))
 	return s.Rows, starts
 }
 

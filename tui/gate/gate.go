@@ -306,6 +306,8 @@ func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
 		m.dialog = &dialog{kind: waiving}
 		m.turnTo(findingsPage)
 		m.showChosen()
+	case offered(proveKey), offered(keepProofKey):
+		m.offerProof(key)
 	case offered(moreKey):
 		m.dialog = m.askMore()
 	case offered(mergeKey):

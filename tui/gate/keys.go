@@ -25,7 +25,7 @@ var (
 
 // Keys is the gate's part of the help.
 var Keys = keys.Section{Title: "Gate", Bindings: []keys.Binding{
-	approveKey, rejectKey, waiveKey, editKey, editFile, moreKey, mergeKey, keepKey, abandonKey, laterKey,
+	approveKey, rejectKey, waiveKey, proveKey, keepProofKey, editKey, editFile, moreKey, mergeKey, keepKey, abandonKey, laterKey,
 	nextPage, prevPage, pageKey, roundsKey,
 }}
 
@@ -61,7 +61,7 @@ func (m *Model) offers() (main, rest []keys.Binding) {
 		add(&main, keep, keepKey)
 		add(&main, open, waiveKey)
 	}
-	return main, rest
+	return append(main, m.proofKeys()...), rest
 }
 
 // Footer lists the keys that work now.

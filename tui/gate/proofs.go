@@ -105,7 +105,7 @@ func (m *Model) offerRows(width int) []string {
 	s.Gap()
 	// Every character is shown, since a person consents to all of it.
 	for line := range strings.SplitSeq(entry.Proof.Listing(), "\n") {
-		s.Rows = append(s.Rows, strings.Split(ansi.Hardwrap(visible(strings.ReplaceAll(line, "\t", "    ")), max(1, width), true), "\n")...)
+		s.Rows = append(s.Rows, strings.Split(ansi.Hardwrap(visible(strings.TrimSuffix(line, "\r")), max(1, width), true), "\n")...)
 	}
 	return s.Rows
 }

@@ -67,7 +67,7 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 	case gate.Extend:
 		return m.act(func(ctx context.Context) acted { return acted{drive: true, err: project.Extend(ctx, id, c.More)} })
 	case gate.Prove:
-		return tea.Batch(route.Say("Running the proof of "+c.Finding+"…"), m.act(func(ctx context.Context) acted { return prove(ctx, project, id, c) }))
+		return tea.Batch(route.Status("Running the proof of "+c.Finding+"…"), m.act(func(ctx context.Context) acted { return prove(ctx, project, id, c) }))
 	case gate.KeepProof:
 		return m.act(func(ctx context.Context) acted {
 			return acted{drive: true, say: "The work is being checked with the proof of " + c.Finding + ".", err: project.KeepProof(ctx, id, c.Finding)}
