@@ -26,7 +26,8 @@ func TestNoTextForgesAHeadingOrAVerdict(t *testing.T) {
 		for _, event := range []Payload{
 			Started{Spec: specs.Spec{Goal: text, Rules: []string{text}, Autonomy: specs.L2}}, Noticed{text}, RoundBegan{Round: 1},
 			Made{Message: text, Flags: []Flag{{Text: text}}}, Checked{Results: []CheckResult{{Name: text, Output: text}}},
-			Judged{Verdict: Verdict{Fail, text, []RuleResult{{Evidence: text}}, []Finding{{ID: "F1", File: text, Text: text}}}},
+			Judged{Verdict: Verdict{Fail, text, []RuleResult{{Evidence: text}}, []Finding{{ID: "F1", File: text, Text: text}}, []Withdrawal{{"F1", text}}}},
+			Tried{Finding: "F1", Proof: Proof{Repro: Repro{Run: text}, Why: text, Output: text}},
 			Noted{Text: text}, RoundFailed{Why: text},
 		} {
 			run.Apply(Event{Data: event})

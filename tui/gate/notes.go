@@ -84,7 +84,7 @@ func (m *Model) findingNote(entry state.Entry) diffview.Note {
 		note.Place = diffview.Place{Line: c.Line, EndLine: c.EndLine, Old: c.Old}
 	}
 	note.Title = mark + " " + join(entry.ID, entry.Severity, line, status, entry.Proof.Label())
-	if proof := entry.Proof; proof != nil {
+	if proof := entry.Latest(); proof != nil {
 		note.Text += "\n$ " + proof.Run + "\n" + proof.Why
 		if output := strings.Split(strings.TrimSpace(text.Clean(proof.Output)), "\n"); proof.Is(state.Proven) {
 			note.Text += text.Head(strings.Join(output[max(0, len(output)-proofLines):], "\n"), 400)

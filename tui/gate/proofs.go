@@ -9,6 +9,7 @@ import (
 
 	"loopgate/internal/text"
 	"loopgate/state"
+	"loopgate/tui/internal/diffview"
 	"loopgate/tui/keys"
 	"loopgate/tui/layout"
 )
@@ -105,7 +106,7 @@ func (m *Model) offerRows(width int) []string {
 	s.Gap()
 	// Every character is shown, since a person consents to all of it.
 	for line := range strings.SplitSeq(entry.Proof.Listing(), "\n") {
-		s.Rows = append(s.Rows, strings.Split(ansi.Hardwrap(visible(strings.TrimSuffix(line, "\r")), max(1, width), true), "\n")...)
+		s.Rows = append(s.Rows, strings.Split(ansi.Hardwrap(diffview.Visible(strings.TrimSuffix(line, "\r")), max(1, width), true), "\n")...)
 	}
 	return s.Rows
 }
