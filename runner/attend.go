@@ -54,7 +54,7 @@ func (e *Engine) attend(ctx context.Context, work func(ctx context.Context, inTu
 		case now := <-ticker.C:
 			inTurn(func() error {
 				err := errors.Join(e.takeRequests(), e.hearChildren(), e.outOfTime(), e.tick())
-				if over := e.account.overspent(); over == nil || !e.calling() {
+				if over := cmp.Or(e.account.overspent(), e.queueSpent(e.calling())); over == nil || !e.calling() {
 					lastWithin = now
 				} else if now.Sub(lastWithin) > overspendGrace {
 					return over

@@ -37,16 +37,16 @@ func (e *Engine) afford(ctx context.Context, callsAgent bool) error {
 	if err := e.outOfTime(); err != nil || !callsAgent {
 		return err
 	}
-	if limit := e.run.Budget.Quota; limit > 0 && e.quota != nil && e.quota.Used >= limit {
+	if limit := e.caps().Quota; limit > 0 && e.quota != nil && e.quota.Used >= limit {
 		fix := "resume once the window has reset"
 		if !e.quota.ResetsAt.IsZero() {
 			fix += ", at " + e.quota.ResetsAt.Local().Format("Mon 15:04")
 		}
 		fix += "; resuming sooner spends one more call"
-		return pause(state.ByAgent, fmt.Sprintf("%.0f%% of the subscription window is used, and budget.quota is %.0f%%",
-			100*e.quota.Used, 100*limit), fix)
+		return e.shareLimit(e.lastCall().Agent, pause(state.ByAgent, fmt.Sprintf("%.0f%% of the subscription window is used, and budget.quota is %.0f%%",
+			100*e.quota.Used, 100*limit), fix))
 	}
-	if call := e.lastCall(); e.account.budget.USD > 0 && call.Usage.Tokens > 0 && !call.Usage.HasCost && e.ready[call.Agent].ReportsCost {
+	if call := e.lastCall(); e.caps().USD > 0 && call.Usage.Tokens > 0 && !call.Usage.HasCost && e.ready[call.Agent].ReportsCost {
 		why := fmt.Sprintf("call %d was cut off after %s tokens, before %s reported its cost, so budget.usd cannot count it",
 			call.Number, state.Count(call.Usage.Tokens), call.Agent)
 		if e.uncapped {
@@ -68,7 +68,7 @@ func (e *Engine) outOfTime() error {
 	if limit := e.run.Budget.Time; limit > 0 && !e.untimed && e.run.Elapsed(time.Now()) >= limit {
 		return outOfBudget("the time budget of %s ran out", limit)
 	}
-	return nil
+	return e.queueSpent(false)
 }
 
 // deadlineSlack lets the engine find a spent time budget first, if it is awake.

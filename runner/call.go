@@ -16,6 +16,11 @@ func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Ro
 	if called.Agent == ChatAgent {
 		return e.takeAnswer()
 	}
+	recorded, err := e.claimShare(ctx, &called)
+	if err != nil {
+		return agents.Reply{}, err
+	}
+	defer recorded()
 	path := func(file string) string { return e.Store.CallPath(e.run.ID, called.Number, file) }
 	if err := atomicfile.WriteUnsynced(path(state.PromptFile), []byte(e.secrets.Mask(prompt)), 0o600); err != nil {
 		return agents.Reply{}, err
@@ -29,7 +34,7 @@ func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Ro
 		agent: called.Agent, round: len(e.run.Rounds),
 		lock: state.PhaseLock{Slug: e.run.Spec.Slug, Phase: string(role), Autonomy: string(e.run.Spec.Autonomy), Run: e.run.ID},
 		Request: agents.Request{
-			Prompt: prompt, Schema: schema, Raw: log.raw, BudgetUSD: e.account.dollarsLeft(e.run.ID),
+			Prompt: prompt, Schema: schema, Raw: log.raw, BudgetUSD: e.dollarsFor(),
 			Timeout: e.run.Spec.Timeouts.Phase, Idle: e.run.Spec.Timeouts.Idle, Effort: effortOf(e.run, role),
 		},
 	}
@@ -47,6 +52,7 @@ func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Ro
 		if err := e.record(called); err != nil {
 			return reply, err
 		}
+		recorded()
 		err = e.attend(ctx, func(ctx context.Context, inTurn func(func() error)) (err error) {
 			reply, err = take(ctx, func(event agents.Event) {
 				inTurn(func() error { return e.hear(called, log, event) })

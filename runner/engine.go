@@ -7,6 +7,7 @@ import (
 
 	"loopgate/agents"
 	"loopgate/internal/git"
+	"loopgate/runner/internal/queue"
 	"loopgate/state"
 )
 
@@ -18,6 +19,9 @@ type Engine struct {
 	quota    *agents.Quota
 	account  *account
 	children children
+	shared
+	place    *queue.Place // nil for a run that needs no job of its own
+	needsJob bool         // an approved run has found that it cannot land without one
 
 	checkTurn *state.Lock // see awaitCheckTurn
 
@@ -62,7 +66,8 @@ func (p *Project) drive(ctx context.Context, id string, observer *Observer, answ
 	}
 	e := &Engine{session: s, ready: map[string]agents.Readiness{}, answer: answer}
 	if e.policy, err = p.policyFor(s.run); err == nil {
-		e.account = p.accountOf(ctx, s.run)
+		e.account, e.shared = p.accountOf(ctx, s.run), p.sharedOf(s.run)
+		ctx = e.takePlace(ctx)
 		err = e.loop(ctx)
 		err = errors.Join(err, e.finishChildren(ctx, err != nil))
 	}
@@ -71,6 +76,7 @@ func (p *Project) drive(ctx context.Context, id string, observer *Observer, answ
 	}
 	s.run.Live = false
 	s.close()
+	e.leavePlace() // after the lock, so that the next run can take the workspace over
 	if err == nil && ctx.Err() == nil && !awaitsChat(s.run) {
 		s.notify(ctx)
 	}
@@ -118,6 +124,9 @@ func (e *Engine) begin(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := e.beginWork(ctx); err != nil {
+		return err
+	}
 	return e.startChildren(ctx)
 }
 
@@ -138,6 +147,8 @@ func (e *Engine) step(ctx context.Context) error {
 		return e.record(step.Event)
 	case e.run.PauseAsked:
 		return e.pauseIfAsked()
+	case !e.hasJob() && (e.needsJob || step.Phase != state.PhaseLand || step.Do != nil || e.run.Land == git.LandPR):
+		return e.awaitJob(ctx)
 	}
 	if moved, err := e.checkoutMoved(ctx); moved || err != nil {
 		return err

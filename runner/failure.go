@@ -39,6 +39,9 @@ func (e *Engine) failed(ctx context.Context, role state.Role, err error) error {
 		e.failures = 0
 		return e.record(state.RoundFailed{Why: strings.TrimSuffix(fmt.Sprintf("the %s timed out; %s", role, failure.Fix), "; ")})
 	case agents.OverBudget:
+		if e.share.USD > 0 {
+			return e.usedShare(role, failure.Message)
+		}
 		return outOfBudget("the budget of %s ran out: %s", state.Dollars(e.account.budget.USD), failure.Message)
 	case agents.Crashed:
 		if e.failures < mostCrashes {
@@ -58,7 +61,7 @@ func (e *Engine) failed(ctx context.Context, role state.Role, err error) error {
 		if switched, err := e.fallBack(ctx, role, failure); switched || err != nil {
 			return err
 		}
-		return e.awaitReset(failure, backoff, stop)
+		return e.shareLimit(agentName(e.run, role), e.awaitReset(failure, backoff, stop))
 	default:
 		stop = pause(state.ByAgent, failure.Message, failure.Fix)
 	}

@@ -1,26 +1,49 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"loopgate/runner/internal/workspace"
 	"loopgate/state"
 )
 
-// lease finds a run a workspace in the pool.
+// handOverWait bounds the wait for a workspace that another run of the queue is about to give up.
+const handOverWait = 30 * time.Second
+
+// lease finds a run a workspace in the pool. A queue gets a new one only while its others are all being worked in.
 func (p *Project) lease(ctx context.Context, taker state.Started) (string, error) {
-	return p.pool().Lease(ctx, taker.ID, p.reclaim(ctx, func(run *state.Run, insist bool) bool {
+	reclaim := p.reclaimFor(ctx, taker)
+	for start := time.Now(); ; time.Sleep(attendEvery / 4) {
+		working, soonFree := p.line().Working(), false
+		dir, err := p.pool().Lease(ctx, taker.ID, func(owner string, insist bool) (func(), bool) {
+			done, ok := reclaim(owner, insist)
+			if !ok && insist && taker.Queue != "" && !slices.Contains(working, owner) {
+				run, err := p.Store.Load(owner)
+				soonFree = soonFree || err == nil && run.Queue == taker.Queue && run.Outer == ""
+			}
+			return done, ok
+		}, func() bool { return !soonFree || time.Since(start) > handOverWait })
+		if err = cmp.Or(err, ctx.Err()); dir != "" || err != nil {
+			return dir, err
+		}
+	}
+}
+
+func (p *Project) reclaimFor(ctx context.Context, taker state.Started) workspace.Reclaim {
+	return p.reclaim(ctx, func(run *state.Run, insist bool) bool {
 		if insist {
-			return run.Queue != "" && run.Queue == taker.Queue && (run.Status == state.AtGate || run.Status == state.NoPass)
+			return run.Queue != "" && run.Queue == taker.Queue && run.Outer == ""
 		}
 		return run.Status.Finished() && !p.mayBeEdited(run, taker)
-	}))
+	})
 }
 
 // mayBeEdited picks out a run with no pass that can still be resumed, so a person may be at work on its files. That is

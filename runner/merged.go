@@ -19,6 +19,9 @@ import (
 // checkMerged runs the required checks on the tree that a plan would land. If it may not land, the run has gone to its
 // gate or back to its maker.
 func (e *Engine) checkMerged(ctx context.Context, plan git.Landing, tree string) (passed bool, err error) {
+	if e.needsJob = !e.hasJob(); e.needsJob { // it gives up its turn to land while it waits
+		return false, nil
+	}
 	check := func(what, tree string, list []specs.Check) (checked state.Checked, err error) {
 		head := plan.Head
 		if plan.Mode == git.LandBranch {

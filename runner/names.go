@@ -28,7 +28,11 @@ func nameFor(o Options, task string) (string, error) {
 	const mostWords, mostBytes = 4, 28
 	filler := strings.Fields("a an the to of in on at for and or so that it is are be with from by as when please")
 	var words []string
-	for word := range strings.FieldsSeq(strings.ToLower(task)) {
+	title, _, _ := strings.Cut(task, "\n")
+	if !strings.ContainsFunc(title, unicode.IsLetter) {
+		title = task
+	}
+	for word := range strings.FieldsSeq(strings.ToLower(title)) {
 		if !slices.Contains(filler, word) && strings.ContainsFunc(word, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N) }) {
 			words = append(words, word)
 		}

@@ -71,13 +71,13 @@ func (e *Engine) preflight(ctx context.Context, name string) error {
 	for _, note := range readiness.Notes {
 		err = errors.Join(err, e.notice("%s: %s", name, note))
 	}
-	if e.account.budget.USD > 0 && !readiness.ReportsCost {
+	if e.caps().USD > 0 && !readiness.ReportsCost {
 		err = errors.Join(err, e.notice("budget.usd cannot be enforced for %s, which reports no cost", name))
 	}
-	if e.account.budget.Tokens > 0 && !readiness.ReportsTokens {
+	if e.caps().Tokens > 0 && !readiness.ReportsTokens {
 		err = errors.Join(err, e.notice("budget.tokens cannot be enforced for %s, which reports no tokens", name))
 	}
-	if e.run.Budget.Quota > 0 && !readiness.ReportsQuota {
+	if e.caps().Quota > 0 && !readiness.ReportsQuota {
 		err = errors.Join(err, e.notice("budget.quota cannot be enforced for %s, which reports no subscription window", name))
 	}
 	return err

@@ -41,6 +41,7 @@ type Options struct {
 	BringsChecks          bool // the policy adds checks of its own to the project's
 	Scripted              bool
 	Rounds                int
+	Jobs                  int // it waits while this many runs are working; zero leaves that to the config
 	Budget                *specs.Budget
 	Effort                specs.Effort
 
@@ -49,6 +50,8 @@ type Options struct {
 	Params json.RawMessage // frozen for that policy
 	Outer  string          // the parent run, whose budget this one shares
 	Queue  string          // names the runs that hand workspaces on to one another; each leases one only when it is driven
+
+	terms state.Terms // see StartQueue
 }
 
 // NeedsTask means that the spec cannot run until its question is answered in Options.Task.
@@ -119,7 +122,7 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 func (p *Project) freeze(ctx context.Context, o Options) (started state.Started, notices []string, err error) {
 	root := p.Repo.Root
 	started = state.Started{
-		Task: strings.TrimSpace(text.Clean(o.Task)), InPlace: o.InPlace || o.Chat, Land: cmp.Or(o.Land, git.LandApply),
+		Task: cleanTask(o.Task), InPlace: o.InPlace || o.Chat, Land: cmp.Or(o.Land, git.LandApply),
 		Scripted: o.Scripted, Policy: o.Policy, Params: o.Params, Outer: o.Outer, Queue: o.Queue,
 	}
 	if o.Spec != nil {
@@ -139,6 +142,7 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.Context, err = ReadContext(root); err != nil {
 		return started, nil, err
 	}
+	started.Terms = termsFor(o, started.Config)
 	standsIn := fillOpenRoles(ctx, &started, o, root)
 	if err := cmp.Or(p.refuseAgents(), p.Repo.Ready(ctx), ValidateRoles(started.Config), applyOptions(&started, o), TryPrompts(started)); err != nil {
 		return started, nil, err
@@ -189,6 +193,8 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	p.expandBacklog(&started)
 	return started, append(notices, more...), nil
 }
+
+func cleanTask(task string) string { return strings.TrimSpace(text.Clean(task)) }
 
 func applyOptions(started *state.Started, o Options) error {
 	spec := &started.Spec

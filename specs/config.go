@@ -71,6 +71,7 @@ func (c *Config) overlay(root Node) {
 		set("knownFailures", &c.KnownFailures, Node.sentences),
 		Key{"env", func(n Node) { c.Env = c.Env.With(n.env()) }},
 		set("independent", &c.Independent, Node.Bool),
+		Key{"jobs", func(n Node) { c.Jobs = n.Count(1, MostJobs) }},
 		set("notify", &c.Notify, Node.command),
 		set("agent", &c.Agent, Node.Text),
 		set("maker", &c.Maker, Node.Text),

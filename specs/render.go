@@ -199,10 +199,14 @@ func ShowConfig(c Config) []byte {
 		agents = append(agents, pair{name, mappingNode(yaml.FlowStyle, pair{"command", argv},
 			pair{"prompt", textNode(string(c.Agents[name].Prompt))}, pair{"protocol", textNode(string(c.Agents[name].Protocol))})})
 	}
+	var jobs *yaml.Node
+	if c.Jobs > 0 {
+		jobs = literalNode(strconv.Itoa(c.Jobs))
+	}
 	return []byte(yamlText(mappingNode(0,
 		pair{"checks", checksNode(c.Checks)}, pair{"setup", textNode(c.Setup)}, pair{"copy", listNode(c.Copy)},
 		pair{"knownFailures", listNode(c.KnownFailures)},
-		pair{"env", envNode(c.Env)}, pair{"independent", flagNode(c.Independent, false)},
+		pair{"env", envNode(c.Env)}, pair{"independent", flagNode(c.Independent, false)}, pair{"jobs", jobs},
 		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"reflect", flagNode(!c.NoReflect, true)},
 		pair{"prove", flagNode(c.Prove, false)},
 		pair{"agent", textNode(c.Agent)}, pair{"maker", textNode(c.Maker)}, pair{"checker", textNode(c.Checker)},

@@ -191,6 +191,7 @@ func configShape() shape {
 		"knownFailures": oneOrMore(words()).about("Tests or checks that failed before a run and may go on failing; baseline is all."),
 		"env":           envShape().about("Variables for setup, checks and agents. A value may hold ${LOOPGATE_SLOT}."),
 		"independent":   yesNo().about("Lets runs check at the same time, since their checks share no port or database."),
+		"jobs":          whole(1, MostJobs).about("The most runs that work at once; the rest are queued."),
 		"notify":        words().about("Run at a gate, a pause and the end, with the event as JSON on stdin."),
 		"agents":        shape{Type: "object", Others: either(agent, command)}.about("Custom agents, by name."),
 		"reflect":       yesNo().usually(true).about("Have an agent review each finished run, in one call, when there is a vault."),

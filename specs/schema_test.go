@@ -23,7 +23,7 @@ const (
   budget: {usd: 5, tokens: 500k, time: 2h, quota: 80%}, timeouts: {phase: 1h30m, idle: 90s, check: 1m},
   checks: [{name: a, run: x, timeout: 5m, required: false, parallel: true, holdout: hidden, score: ruff, weight: 2, report: r, min: 0.5, noWorse: true, halfAt: 3},
     {run: y, score: number, field: f, worst: 9, best: 1}, {run: z, score: number, pattern: "(.*)"}]}`
-	wholeConfig = `{checks: [make], setup: s, copy: [.env], env: {A: b}, independent: true, notify: ping, knownFailures: [k], reflect: false, prove: true, theme: dark,
+	wholeConfig = `{checks: [make], setup: s, copy: [.env], env: {A: b}, independent: true, jobs: 4, notify: ping, knownFailures: [k], reflect: false, prove: true, theme: dark,
   agent: codex, maker: claude, checker: gemini, escalate: "claude:opus", effort: {maker: max, checker: low}, agents: {mine: {command: [a, b], prompt: file}, any: {command: [c], protocol: acp}}}`
 )
 

@@ -79,6 +79,9 @@ type Timeouts struct {
 	Check time.Duration `json:"check"`
 }
 
+// MostJobs bounds Config.Jobs.
+const MostJobs = 64
+
 // Config is the project's configuration laid over the user's.
 type Config struct {
 	Checks []Check                `json:"checks"` // nil when left out
@@ -91,6 +94,7 @@ type Config struct {
 	KnownFailures []string `json:"knownFailures,omitempty"` // added to the spec's
 	Env           Env      `json:"env,omitempty"`
 	Independent   bool     `json:"independent,omitempty"` // runs need not take turns at their checks
+	Jobs          int      `json:"jobs,omitempty"`        // the most runs that work at once
 	NoReflect     bool     `json:"noReflect,omitempty"`   // written as "reflect: false"
 	Prove         bool     `json:"prove,omitempty"`
 

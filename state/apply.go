@@ -20,7 +20,7 @@ func (r *Run) Apply(e Event) {
 // byPerson picks out the events that may follow a crash by days, so the time before them is not work.
 func byPerson(p Payload) bool {
 	switch p := p.(type) {
-	case Extended, Noted, Decided, Branched, Leased, Edited:
+	case Extended, Requeued, Noted, Decided, Branched, Leased, Edited:
 		return true
 	case Ended:
 		return p.Status == Abandoned
@@ -94,7 +94,10 @@ func (e RoundBegan) apply(r *Run, at time.Time) {
 }
 
 func (e Entered) apply(r *Run, at time.Time) {
-	r.Phase, r.PhaseSince, r.Wait = e.Phase, at, nil
+	if e.Phase != PhaseQueued && r.Phase != PhaseQueued { // a limit's reset outlasts a wait for a job
+		r.Wait = nil
+	}
+	r.Phase, r.PhaseSince = e.Phase, at
 	if e.Phase == PhaseChecks {
 		r.round().Checks = nil
 	}

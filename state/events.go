@@ -39,6 +39,7 @@ type Started struct {
 	NoMaker   bool              `json:"noMaker,omitempty"`  // it judges work that was done elsewhere
 	Outer     string            `json:"outer,omitempty"`    // the parent run, whose budget and history row count its spend
 	Queue     string            `json:"queue,omitempty"`    // the runs of one queue hand workspaces on to one another
+	Terms     Terms             `json:"terms,omitzero"`
 	Holdouts  map[string]string `json:"holdouts,omitempty"` // the project's held-out folders, with a digest of each that the run uses
 	RulesAt   string            `json:"rulesAt,omitempty"`  // the commit whose rule files count, if not Base
 	Proven    Ledger            `json:"proven,omitempty"`   // another run's findings, whose proofs have to pass here too
@@ -103,11 +104,12 @@ type Entered struct {
 
 // Called starts an agent.
 type Called struct {
-	Number int    `json:"call"` // from 1; names the prompt, transcript and raw output
-	Role   Role   `json:"role"`
-	Agent  string `json:"agent"`
-	Notes  int    `json:"notes,omitempty"`  // how many of the run's notes its prompt holds
-	Before string `json:"before,omitempty"` // the tree when the turn was handed to a chat
+	Number int     `json:"call"` // from 1; names the prompt, transcript and raw output
+	Role   Role    `json:"role"`
+	Agent  string  `json:"agent"`
+	Notes  int     `json:"notes,omitempty"`  // how many of the run's notes its prompt holds
+	Before string  `json:"before,omitempty"` // the tree when the turn was handed to a chat
+	Share  float64 `json:"share,omitempty"`  // the dollars of its queue's budget that are set aside for it
 }
 
 // Used is the running total of a call. In this and other events, no Call means the latest.
@@ -356,6 +358,7 @@ var payloads = map[string]Payload{
 	"judged": Judged{}, "misread": Misread{}, "round_failed": RoundFailed{}, "waiting": Waiting{}, "gate": Gate{},
 	"decided": Decided{}, "noted": Noted{}, "pause_asked": PauseAsked{}, "paused": Paused{}, "resumed": Resumed{},
 	"extended": Extended{}, "planned": Planned{}, "branched": Branched{}, "ended": Ended{}, "undone": Undone{},
+	"requeued": Requeued{}, "limited": Limited{},
 	"marked": Marked{}, "focused": Focused{}, "moved": Moved{}, "rebased": Rebased{},
 	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
 	"landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},

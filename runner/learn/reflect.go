@@ -132,6 +132,8 @@ func (l *Learner) holdsBack(run *state.Run) string {
 	case run.Ending.Limit == state.OutOfBudget, budget.USD > 0 && spend.USD >= budget.USD,
 		budget.Tokens > 0 && spend.Counted() >= budget.Tokens, budget.Time > 0 && run.Worked >= budget.Time:
 		return "the run's budget is spent"
+	case run.Terms.Budget.USD > 0 || run.Terms.Budget.Tokens > 0:
+		return "a review would not count towards its queue's budget"
 	}
 	return ""
 }

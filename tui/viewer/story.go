@@ -60,7 +60,7 @@ func (s *story) duration(of step, now time.Time) time.Duration {
 
 var ordinaryPhases = []state.Phase{
 	state.PhaseSetup, state.PhaseBaseline, state.PhaseMaker, state.PhaseChecks, state.PhaseRedFirst, state.PhaseChecker,
-	state.PhaseOriginals, state.PhaseTrace, state.PhaseProofs, state.PhaseGate, state.PhaseLand,
+	state.PhaseQueued, state.PhaseOriginals, state.PhaseTrace, state.PhaseProofs, state.PhaseGate, state.PhaseLand,
 }
 
 // noteStage keeps the phases that are of a policy's own. Of "find 1/9" and "find 2/9", the later takes the earlier's place.

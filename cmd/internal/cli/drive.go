@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"loopgate/internal/proc"
@@ -37,12 +37,16 @@ func (a *App) Drive(ctx context.Context, project *runner.Project, id string) err
 	return err
 }
 
-func (a *App) DriveInLines(ctx context.Context, project *runner.Project, id string) error {
-	var progress io.Writer = a.Out
+// progress leaves standard output to the result, if that is JSON.
+func (a *App) progress() *Printer {
 	if a.JSON {
-		progress = a.ErrOut
+		return &Printer{Out: a.ErrOut}
 	}
-	lines := &Printer{Out: progress}
+	return &Printer{Out: a.Out}
+}
+
+func (a *App) DriveInLines(ctx context.Context, project *runner.Project, id string) error {
+	lines := a.progress()
 	if run, err := project.Store.Load(id); err == nil && !run.Approved {
 		lines.Opening(run)
 	}
@@ -81,35 +85,52 @@ func (a *App) Show(ctx context.Context, root string, options tui.Options) error 
 	return tui.Run(ctx, options)
 }
 
-// detach drives a run in a process of its own, and returns once that has found the agents ready, or has stopped.
+// detach drives a run in a process of its own.
 func detach(ctx context.Context, project *runner.Project, id string) error {
+	return launch(ctx, project, []string{"resume", id, "--plain"}, []string{id})
+}
+
+// launch starts loopgate with arguments that drive these runs, and returns once each is under way or has stopped.
+func launch(ctx context.Context, project *runner.Project, args, ids []string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	follower := project.Store.Follow(id)
-	if _, err := follower.Poll(); err != nil {
-		return err
+	var followers []*state.Follower
+	for _, id := range ids {
+		followers = append(followers, project.Store.Follow(id))
+		if _, err := followers[len(followers)-1].Poll(); err != nil {
+			return err
+		}
 	}
-	logPath := filepath.Join(project.Store.RunDir(id), "detached.log")
+	logPath := filepath.Join(project.Store.RunDir(ids[0]), "detached.log")
 	log, err := os.OpenFile(logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	pid, err := proc.Detach([]string{self, "resume", id, "--plain"}, project.Repo.Root, log)
-	if err != nil {
-		return err
+	pid, err := proc.Detach(append([]string{self}, args...), project.Repo.Root, log)
+	for i := 0; i < len(followers) && err == nil; i++ {
+		err = awaitUnderWay(ctx, followers[i], pid, logPath)
 	}
-	for moved := false; ctx.Err() == nil; time.Sleep(PollEvery) {
+	return err
+}
+
+// awaitUnderWay returns once a run is queued, has found its agents ready, or has stopped.
+func awaitUnderWay(ctx context.Context, follower *state.Follower, pid int, logPath string) error {
+	for moved, placed := false, false; ctx.Err() == nil; time.Sleep(PollEvery) {
 		alive := proc.Alive(pid)
 		events, err := follower.Poll()
-		moved = moved || len(events) > 0
 		run := follower.Run
+		moved = moved || len(events) > 0
+		placed = placed || run.Terms.Jobs == 0 || run.Wait != nil || slices.ContainsFunc(events, func(event state.Event) bool {
+			_, entered := event.Data.(state.Entered)
+			return entered
+		})
 		switch {
 		case err != nil:
 			return err
-		case moved && (run.Agents != nil || run.Status != state.Running):
+		case moved && (run.Queued() || placed && run.Agents != nil || run.Status != state.Running):
 			return nil
 		case !alive && (run.State() == state.OnPause || moved):
 			return fmt.Errorf("the detached process ended early; see %s", logPath)

@@ -88,6 +88,14 @@ func RoundsFlag(rounds *int) pflag.Value {
 	}}
 }
 
+// JobsFlag is --jobs.
+func JobsFlag(jobs *int) pflag.Value {
+	return parsedFlag{"n", func(text string) (err error) {
+		*jobs, err = wholeNumber(text, 1, specs.MostJobs)
+		return err
+	}}
+}
+
 // CountFlag is a whole number within bounds.
 func CountFlag(value **int, least, most int) pflag.Value {
 	return optionalFlag(value, "n", func(text string) (int, error) { return wholeNumber(text, least, most) })

@@ -90,6 +90,10 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 		if len(run.Rounds) == 0 && !run.InPlace {
 			p.Line("preparing the workspace")
 		}
+	case state.Entered:
+		if e.Phase == state.PhaseQueued {
+			p.Line("queued: waiting for another run to finish (jobs: %d)", run.Terms.Jobs)
+		}
 	case state.CheckBegan:
 		p.Line("running %s", e.Name)
 	case state.Ticked:

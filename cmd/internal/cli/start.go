@@ -46,9 +46,18 @@ func (a *App) Run(ctx context.Context, project *runner.Project, options runner.O
 }
 
 // Start asks at the terminal for whatever the run lacks.
-func (a *App) Start(ctx context.Context, project *runner.Project, options runner.Options) (string, error) {
+func (a *App) Start(ctx context.Context, project *runner.Project, options runner.Options) (id string, err error) {
+	err = a.asking(ctx, &options, func() (err error) {
+		id, err = project.Start(ctx, options)
+		return err
+	})
+	return id, err
+}
+
+// asking tries start again with each answer that it gets at the terminal.
+func (a *App) asking(ctx context.Context, options *runner.Options, start func() error) error {
 	for {
-		id, refused := project.Start(ctx, options)
+		refused := start()
 		var needsTask *runner.NeedsTask
 		var untrusted *runner.Untrusted
 		var err error
@@ -64,7 +73,7 @@ func (a *App) Start(ctx context.Context, project *runner.Project, options runner
 			answered = options.Trust
 		}
 		if err != nil || !answered {
-			return id, errors.Join(err, refused)
+			return errors.Join(err, refused)
 		}
 	}
 }

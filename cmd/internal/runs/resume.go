@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,12 +17,15 @@ import (
 func (a *app) resumeCommand() *cobra.Command {
 	var more state.Extended
 	var agent, note string
-	var detached, check bool
+	var detached, check, all bool
+	var jobs int
+	var only []string
 	command := &cobra.Command{
 		Use:   "resume [RUN]",
 		Short: "Go on with a run: after a pause, with more rounds, or to merge",
 		Example: `  loopgate resume
-  loopgate resume bug-hunt --rounds 2 --maker claude:opus`,
+  loopgate resume bug-hunt --rounds 2 --maker claude:opus
+  loopgate resume --all`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: cli.With(a.Find, func(ctx context.Context, project *runner.Project, id string) error {
 			run, err := project.Store.Load(id)
@@ -59,7 +63,25 @@ func (a *app) resumeCommand() *cobra.Command {
 			return a.Drive(ctx, project, id)
 		}),
 	}
+	resumeOne := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		switch {
+		case all && (len(args) > 0 || check || agent+note != "" || more != state.Extended{Budget: more.Budget}):
+			return cli.Usage(errors.New("--all goes only with --budget, --jobs and --detach; for the rest, name one run"))
+		case !all && jobs > 0:
+			return cli.Usage(errors.New("--jobs goes with --all"))
+		case !all:
+			return resumeOne(command, args)
+		}
+		return a.InProject(func(ctx context.Context, project *runner.Project, _ []string) error {
+			return a.resumeAll(ctx, project, only, jobs, more.Budget, detached)
+		})(command, args)
+	}
 	flags := command.Flags()
+	flags.BoolVar(&all, "all", false, "go on with every paused run, as after a reboot; --budget is then for each queue as a whole")
+	flags.Var(cli.JobsFlag(&jobs), "jobs", "with --all, the most runs that work at once")
+	flags.StringSliceVar(&only, "only", nil, "with --all, the runs that a detached queue is to drive")
+	_ = flags.MarkHidden("only")
 	flags.Var(cli.RoundsFlag(&more.Rounds), "rounds", "add this many rounds")
 	flags.Var(cli.BudgetFlag(&more.Budget), "budget", "new "+cli.BudgetHelp)
 	flags.Var(cli.DeadlineFlag(&more.Deadline), "deadline", "a mission's new deadline: "+cli.DeadlineHelp)

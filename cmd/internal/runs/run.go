@@ -16,19 +16,24 @@ import (
 func (a *app) runCommand() *cobra.Command {
 	var options runner.Options
 	var detached bool
+	var each string
 	command := &cobra.Command{
 		Use:   `run SLUG|"TASK"`,
 		Short: "Run a task, a spec or a preset: maker, checks, checker, gate",
 		Example: `  loopgate run "rename isError to isErr"
   loopgate run pr-review --maker claude --checker gemini
-  loopgate run bug-hunt --task "export drops the last row" --budget '$5'`,
+  loopgate run bug-hunt --task "export drops the last row" --budget '$5'
+  loopgate run --each tasks.md --jobs 4 --budget '$20'`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
+			if len(args) > 1 || len(args) == 0 && each == "" {
 				return errors.New("name one spec to run, or give one task in quotes; `loopgate spec` lists the specs")
 			}
 			return nil
 		},
 		RunE: a.InProject(func(ctx context.Context, project *runner.Project, args []string) error {
+			if each != "" {
+				return a.runEach(ctx, project, options, each, args, detached)
+			}
 			if options.Slug = args[0]; strings.ContainsFunc(strings.TrimSpace(args[0]), unicode.IsSpace) {
 				if options.Task != "" {
 					return cli.Usage(errors.New("the task is given twice; leave out --task, or name a spec before it"))
@@ -41,6 +46,8 @@ func (a *app) runCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&options.Task, "task", "", "which bug or feature to work on")
 	flags.StringVar(&options.Name, "name", "", "what to call the run (default: from the task's words)")
+	flags.StringVar(&each, "each", "", "queue a run for each item of this `file` that is not ticked, all under one --budget")
+	flags.Var(cli.JobsFlag(&options.Jobs), "jobs", "the most runs that work at once (default: the config's, else 2 with --each)")
 	flags.StringVar(&options.Base, "base", "", "the branch to review against (default: the repository's default branch)")
 	flags.Var(cli.RoundsFlag(&options.Rounds), "rounds", "the most rounds, instead of the spec's maxRounds")
 	flags.BoolVar(&options.InPlace, "in-place", false, "work in the checkout itself, where nothing is reverted")

@@ -62,8 +62,9 @@ func (p Pool) Resting(dir string) bool {
 // all workspaces before it is asked again with insist.
 type Reclaim func(owner string, insist bool) (done func(), ok bool)
 
-// Lease finds a run a workspace: one that is free, else one that another run can spare, else a new one.
-func (p Pool) Lease(ctx context.Context, run string, reclaim Reclaim) (dir string, err error) {
+// Lease finds a run a workspace: one that is free, else one that another run can spare, else a new one. It finds
+// none if mayGrow forbids that.
+func (p Pool) Lease(ctx context.Context, run string, reclaim Reclaim, mayGrow func() bool) (dir string, err error) {
 	lock, err := p.Store.Lock(ctx, ".pool")
 	if err != nil {
 		return "", err
@@ -85,6 +86,9 @@ func (p Pool) Lease(ctx context.Context, run string, reclaim Reclaim) (dir strin
 			}
 		}
 	}
+	if !mayGrow() {
+		return "", nil
+	}
 	for name, n := slug, 2; ; name, n = fmt.Sprintf("%s-%d", slug, n), n+1 {
 		if slices.Contains(names, name) {
 			continue
@@ -93,6 +97,21 @@ func (p Pool) Lease(ctx context.Context, run string, reclaim Reclaim) (dir strin
 			return p.Path(name), err
 		}
 	}
+}
+
+// Free ends the lease of a run that has saved what only its workspace held.
+func (p Pool) Free(ctx context.Context, dir string) error {
+	lock, err := p.Store.Lock(ctx, ".pool")
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	l, err := p.openLease(filepath.Dir(dir))
+	if err != nil {
+		return err
+	}
+	l.Run = ""
+	return errors.Join(l.save(), l.file.Close())
 }
 
 func (p Pool) take(name, run string, reclaim Reclaim, insist bool) (taken bool, err error) {
