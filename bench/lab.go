@@ -44,6 +44,7 @@ func (l *lab) open(binary string) {
 	for _, name := range agentNames {
 		check(os.Symlink(must(os.Executable()), l.path("bin", name)))
 	}
+	check(os.Symlink(must(exec.LookPath("true")), l.path("bin", "systemd-inhibit"))) // the bench asks nothing of the system
 	l.env = []string{
 		"PATH=" + l.path("bin") + ":/usr/bin:/bin", "HOME=" + l.path("home"), "TMPDIR=" + l.path("tmp"),
 		"LANG=C.UTF-8", "TERM=xterm-256color", "GIT_CONFIG_NOSYSTEM=1",

@@ -32,6 +32,7 @@ var rows = []row{
 	{"scale", scale},
 	{"prompt", promptGrowth},
 	{"stats", stats},
+	{"queue", queue},
 }
 
 func main() {
