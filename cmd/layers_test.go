@@ -28,7 +28,7 @@ var rows = [][]string{
 	{"state"},
 	{"specs"},
 	{"internal/git"},
-	{"internal/proc"},
+	{"internal/proc", "internal/tasklist"},
 	{"internal/"},
 }
 
