@@ -24,7 +24,9 @@ type Decision struct {
 	Note     string
 	Finding  string // to waive; or the name of a test or check that failed before the run
 	Land     git.LandMode
-	Force    bool // land without checking the merged tree
+	Force    bool   // land without checking the merged tree
+	Message  string // of the commit; it implies one
+	Branch   string // a new one to land on
 
 	Part     *state.Part     // all that an approval lands
 	Comments *state.Comments // on lines, for a rejection; with them it needs no note
@@ -42,6 +44,9 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 		return err
 	}
 	defer s.close()
+	if d, err = s.settleDestination(ctx, d); err != nil {
+		return err
+	}
 	gate := s.run.Gate
 	switch variable := guard.InChat(os.Getenv); {
 	case s.run.Land == state.LandByPolicy && variable != "":
@@ -58,6 +63,8 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 		return s.waiveOld(ctx, d.Finding)
 	case d.Action == state.Waive && (gate != nil || s.run.Status == state.NoPass):
 		return s.waive(ctx, d.Finding)
+	case d.Action == state.Approve && s.run.Uncommitted():
+		return s.commitApplied(ctx, d)
 	case gate == nil:
 		return refuse("run %s is not at a gate: its state is %s", id, s.run.State())
 	case d.Snapshot != "" && d.Snapshot != gate.Snapshot:
@@ -83,7 +90,7 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 	if err != nil {
 		return err
 	}
-	return s.record(state.Decided{Action: state.Approve, Land: d.Land, Force: d.Force, Part: part})
+	return s.record(state.Decided{Action: state.Approve, Land: d.Land, Force: d.Force, Part: part, Message: d.Message, Branch: d.Branch})
 }
 
 func cleanNote(note string) (string, error) {

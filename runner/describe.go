@@ -27,6 +27,7 @@ func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Ma
 	for _, change := range changes {
 		made.Files, made.Added, made.Deleted = made.Files+1, made.Added+change.Added, made.Deleted+change.Deleted
 	}
+	made.Touches = s.secrets.Mask(touches(changes))
 	previous := s.run.Base
 	if result := s.run.Result(); result != nil {
 		previous = result.Made.Snapshot

@@ -58,6 +58,8 @@ func approving(run *state.Run) string {
 		return "Approving commits this to your branch."
 	case run.Land == git.LandPR:
 		return "Approving merges this into the base branch, after green CI if there is a remote."
+	case run.Branch != "":
+		return "Approving puts this on the new branch " + run.Branch + "."
 	case run.Land == git.LandBranch:
 		return "Approving puts this on a new branch."
 	case run.InPlace:

@@ -155,14 +155,13 @@ func (e *Engine) awaitLandingTurn(ctx context.Context) (turn *state.Lock, err er
 }
 
 func (s *session) landRequest(mode git.LandMode, result string) git.LandRequest {
-	subject := s.run.Spec.Goal
-	if s.run.Task != "" {
-		subject = s.run.Task
+	branch := DefaultBranch(s.run)
+	if s.run.Approved && s.run.Branch != "" {
+		branch = s.run.Branch
 	}
 	return git.LandRequest{
 		Mode: mode, Base: s.run.Base, Result: result, Head: s.run.Head, InPlace: s.run.InPlace,
-		Ref: s.run.ID, Branch: "loopgate/" + s.run.ID,
-		Message: s.secrets.Mask(text.Head(text.Line(subject), 72)) + "\n\nLoopgate-Run: " + s.run.ID + "\n",
+		Ref: s.run.ID, Branch: branch, Message: s.signed(s.run.CommitMessage()),
 	}
 }
 
@@ -239,6 +238,9 @@ func (p *Project) Undo(ctx context.Context, id string) error {
 		return err
 	}
 	defer turn.Release()
+	if err := s.finishCommit(ctx); err != nil {
+		return err
+	}
 	note, err := p.Repo.Undo(context.WithoutCancel(ctx), *s.run.Landing)
 	if err == nil && note != "" {
 		err = s.notice("%s", note)

@@ -43,6 +43,7 @@ func (e *Engine) make(ctx context.Context) error {
 	made.Call = len(e.run.Calls)
 	made.Message = text.Ends(e.secrets.Mask(strings.TrimSpace(text.Clean(reply.Text))), longestMessage)
 	made.Question, made.Answers = questionOf(reply, e.secrets), readAnswers(made.Message, e.run.Ledger)
+	e.readClosing(&made)
 	if e.run.Spec.Autonomy.Edits() {
 		made.Denied = deniedOf(reply, e.secrets)
 	}

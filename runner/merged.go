@@ -22,29 +22,7 @@ func (e *Engine) checkMerged(ctx context.Context, plan git.Landing, tree string)
 	if e.needsJob = !e.hasJob(); e.needsJob { // it gives up its turn to land while it waits
 		return false, nil
 	}
-	check := func(what, tree string, list []specs.Check) (checked state.Checked, err error) {
-		head := plan.Head
-		if plan.Mode == git.LandBranch {
-			head = e.run.Head
-		}
-		snapshot, err := e.Repo.Pin(ctx, e.run.ID+"/merged", tree, head.Commit)
-		if err == nil {
-			err = e.record(state.Marked{Kind: "landing-check", Text: "checking " + what})
-		}
-		if err != nil {
-			return checked, err
-		}
-		err = e.withPrivateSite(ctx, func(w *workspace.Workspace) (err error) {
-			defer func(own git.Head) { w.Head = own }(w.Head)
-			w.Head = head
-			checked, err = e.checkSnapshot(ctx, w, snapshot, list)
-			return err
-		})
-		if err == nil {
-			err = e.checkProofs(ctx, snapshot, &checked)
-		}
-		return checked, err
-	}
+	check := e.landingCheck(ctx, plan)
 	part, what := e.run.Part, "the tree that would land, since it is not the one that passed"
 	if part != nil {
 		what = "the work without " + part.Without()
@@ -75,6 +53,33 @@ func (e *Engine) checkMerged(ctx context.Context, plan git.Landing, tree string)
 	}
 	return false, e.holdLanding(fmt.Sprintf("The work passed by itself, but merged with the project as it is now, required checks are red: %s. "+
 		"Reject it with a note to have that mended.", strings.Join(red, ", ")))
+}
+
+// landingCheck runs checks on a tree as it would stand after the plan.
+func (e *Engine) landingCheck(ctx context.Context, plan git.Landing) landing.Check {
+	return func(what, tree string, list []specs.Check) (checked state.Checked, err error) {
+		head := plan.Head
+		if plan.Mode == git.LandBranch {
+			head = e.run.Head
+		}
+		snapshot, err := e.Repo.Pin(ctx, e.run.ID+"/merged", tree, head.Commit)
+		if err == nil {
+			err = e.record(state.Marked{Kind: "landing-check", Text: "checking " + what})
+		}
+		if err != nil {
+			return checked, err
+		}
+		err = e.withPrivateSite(ctx, func(w *workspace.Workspace) (err error) {
+			defer func(own git.Head) { w.Head = own }(w.Head)
+			w.Head = head
+			checked, err = e.checkSnapshot(ctx, w, snapshot, list)
+			return err
+		})
+		if err == nil {
+			err = e.checkProofs(ctx, snapshot, &checked)
+		}
+		return checked, err
+	}
 }
 
 func (e *Engine) holdLanding(why string) error {

@@ -42,6 +42,8 @@ type brief struct {
 	Old                 []string // the failures from before the run that still stand, and are not waived
 	Ledger              state.Ledger
 	Message             string   // the maker's final message; for an L1 maker, its last one
+	Summary             string   // for the checker: the maker's, where its final message leaves that out
+	Closing             *Closing // for a maker that is to sum up
 	Earlier             []string // the maker's digest of earlier rounds
 	Flags               []state.Flag
 	Proof, Unread       string
@@ -91,6 +93,12 @@ func (e *Engine) prompt(ctx context.Context, role state.Role) (string, error) {
 				return "", err
 			}
 			data.Diff.Cut = capNames(cut)
+		}
+	}
+	if role == state.Maker {
+		var err error
+		if data.Closing, err = e.Closing(ctx); err != nil {
+			return "", err
 		}
 	}
 	return presets.Prompt(string(role), e.run.Prompts, data)
@@ -150,6 +158,9 @@ func briefFor(run *state.Run, role state.Role) brief {
 		})
 		b.Ledger = append(b.Ledger, fixed[max(0, len(fixed)-mostFindings):]...)
 		b.Flags = result.Flags()
+		if summary, _ := run.Proposal(); !holdsLines(b.Message, summary) {
+			b.Summary = summary
+		}
 		if result.RedFirst != nil {
 			b.Proof, b.ProofDetail = result.RedFirst.Text, result.RedFirst.Detail
 		}
@@ -159,6 +170,10 @@ func briefFor(run *state.Run, role state.Role) brief {
 		}
 	}
 	return b
+}
+
+func holdsLines(whole, part string) bool {
+	return !slices.ContainsFunc(strings.Split(part, "\n"), func(line string) bool { return !strings.Contains(whole, line) })
 }
 
 func lastChecks(run *state.Run) (briefs []checkBrief, on string) {

@@ -122,7 +122,7 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 func (p *Project) freeze(ctx context.Context, o Options) (started state.Started, notices []string, err error) {
 	root := p.Repo.Root
 	started = state.Started{
-		Task: cleanTask(o.Task), InPlace: o.InPlace || o.Chat, Land: cmp.Or(o.Land, git.LandApply),
+		Task: cleanTask(o.Task), InPlace: o.InPlace || o.Chat,
 		Scripted: o.Scripted, Policy: o.Policy, Params: o.Params, Outer: o.Outer, Queue: o.Queue,
 	}
 	if o.Spec != nil {
@@ -209,6 +209,7 @@ func applyOptions(started *state.Started, o Options) error {
 	if o.ReportOnly {
 		spec.Autonomy, spec.HumanGate, spec.RedFirst, spec.Scoring = specs.L1, true, false, specs.Scoring{}
 	}
+	chooseLand(started, o)
 	if spec.Scored() {
 		started.Policy = cmp.Or(started.Policy, ScoredPolicy)
 	}

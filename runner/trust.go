@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/specs"
 	"loopgate/state"
@@ -142,6 +144,9 @@ func commandsOf(config specs.Config, spec specs.Spec) []string {
 	}
 	if config.Prove || spec.Prove != nil && *spec.Prove {
 		commands = append(commands, "prove: any command that the checker chooses")
+	}
+	if land := cmp.Or(spec.Land, config.Land); land != "" && land != string(git.LandApply) {
+		commands = append(commands, "land: "+land)
 	}
 	if config.Notify != "" {
 		commands = append(commands, "notify: "+config.Notify)

@@ -78,6 +78,7 @@ func (c *Config) overlay(root Node) {
 		set("checker", &c.Checker, Node.Text),
 		set("escalate", &c.Escalate, Node.Text),
 		set("effort", &c.Effort, Node.effort),
+		scalar("land", &c.Land, parseLand),
 		Key{"agents", c.addAgents},
 		set("prove", &c.Prove, Node.Bool),
 		Key{"reflect", func(n Node) { c.NoReflect = !n.Bool() }},

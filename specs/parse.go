@@ -54,6 +54,7 @@ func (doc *document) spec() (Spec, error) {
 			set("fallback", &s.Fallback, Node.Text),
 			set("escalate", &s.Escalate, Node.Text),
 			set("effort", &s.Effort, Node.effort),
+			scalar("land", &s.Land, parseLand),
 			set("checks", &s.Checks, Node.checks),
 			scalar("target", &s.Scoring.Target, parseShare),
 			set("breaker", &s.Scoring.Breaker, Node.breaker),

@@ -36,6 +36,7 @@ func settings(s Spec) []setting {
 		{"fallback", "Takes over from an agent that is out of quota or unavailable.", textNode(s.Fallback)},
 		{"escalate", aboutEscalate, textNode(s.Escalate)},
 		{"effort", aboutEffort, effortNode(s.Effort)},
+		{"land", aboutLand, textNode(s.Land)},
 		{"checks", "Run by loopgate each round, in place of those in config.yaml.", checksNode(s.Checks)},
 		{"target", "The reward, from 0 to 1, that the checks' scores must reach.", numberNode(s.Scoring.Target, 0)},
 		{"breaker", "When a scored loop gives up.", breakerNode(s.Scoring)},
@@ -210,6 +211,6 @@ func ShowConfig(c Config) []byte {
 		pair{"notify", textNode(c.Notify)}, pair{"agents", mappingNode(0, agents...)}, pair{"reflect", flagNode(!c.NoReflect, true)},
 		pair{"prove", flagNode(c.Prove, false)},
 		pair{"agent", textNode(c.Agent)}, pair{"maker", textNode(c.Maker)}, pair{"checker", textNode(c.Checker)},
-		pair{"escalate", textNode(c.Escalate)}, pair{"effort", effortNode(c.Effort)},
+		pair{"escalate", textNode(c.Escalate)}, pair{"effort", effortNode(c.Effort)}, pair{"land", textNode(c.Land)},
 		pair{"theme", textNode(cmp.Or(c.Theme, defaultTheme))})))
 }

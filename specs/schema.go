@@ -120,6 +120,7 @@ func specShape() shape {
 		"maker":     agent, "checker": agent, "fallback": agent, "agent": agent, "escalate": agent, "effort": effortShape(),
 		"checks": checksShape(), "target": share(), "redFirst": yesNo(), "protect": oneOrMore(words()), "scope": oneOrMore(words()),
 		"prove":         yesNo(),
+		"land":          landShape(),
 		"knownFailures": oneOrMore(words()),
 		"env":           envShape(),
 		"breaker": either(yesNo(), object(keys{
@@ -201,6 +202,7 @@ func configShape() shape {
 		"checker":       agentShape().about("Judges the work, for every spec that names no checker."),
 		"escalate":      agentShape().about(aboutEscalate),
 		"effort":        effortShape().about(aboutEffort),
+		"land":          landShape().about(aboutLand),
 		"theme":         choice(defaultTheme, "light", "dark").usually(defaultTheme).about("The colours of the screens."),
 	})
 }

@@ -45,6 +45,7 @@ type Spec struct {
 	KnownFailures []string `json:"knownFailures,omitempty"` // tests and checks that may go on failing, or "baseline" for all
 	Ask           string   `json:"ask,omitempty"`           // the question that --task answers
 	Env           Env      `json:"env,omitempty"`           // a run freezes it as part of its config
+	Land          string   `json:"land,omitempty"`          // where an accepted change goes
 	Budget        Budget   `json:"budget,omitzero"`
 	Timeouts      Timeouts `json:"timeouts"`
 	Scoring       Scoring  `json:"scoring,omitzero"`
@@ -104,6 +105,7 @@ type Config struct {
 	Checker  string `json:"checker,omitempty"`
 	Escalate string `json:"escalate,omitempty"`
 	Effort   Effort `json:"effort,omitzero"`
+	Land     string `json:"land,omitempty"`
 }
 
 // CustomAgent is a command that takes a prompt and gives a reply.

@@ -213,9 +213,7 @@ func (e Decided) apply(r *Run, _ time.Time) {
 		}
 	case Approve:
 		r.Approved, r.Forced, r.Part = r.Gate == nil || r.Gate.Kind != Checkpoint, e.Force, e.Part
-		if e.Land != "" {
-			r.Land = e.Land
-		}
+		r.chooseDestination(e)
 		r.leaveGate()
 	case Reject:
 		if r.Land == LandByPolicy { // no agent is to act on the note
@@ -230,7 +228,7 @@ func (e Decided) apply(r *Run, _ time.Time) {
 			r.Notes = append(r.Notes, note)
 		}
 		r.takeComments(e.Comments, round.Number)
-		round.Closed = true
+		round.Closed, r.Message = true, "" // it was written for other work
 		r.MaxRounds = max(r.MaxRounds, round.Number+1)
 		r.leaveGate()
 	}
@@ -302,7 +300,7 @@ func (r *Round) shrink() {
 	short := func(s string) string { return strings.Clone(text.Head(s, 200)) }
 	if r.Made != nil {
 		made := *r.Made
-		made.Message, r.Made = short(made.Message), &made
+		made.Message, made.Summary, r.Made = short(made.Message), short(made.Summary), &made
 	}
 	if r.Verdict != nil {
 		r.Verdict = &Verdict{Verdict: r.Verdict.Verdict, Summary: short(r.Verdict.Summary)}

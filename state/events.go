@@ -162,6 +162,10 @@ type Made struct {
 	Denied    string            `json:"denied,omitempty"`   // the tools that the maker was not let use, and why
 	// TouchesTests is set if the original tests have to be run on it.
 	TouchesTests bool `json:"touchesTests,omitempty"`
+	// These are about the whole change. Read them with Run.Proposal and Run.CommitMessage.
+	Summary string `json:"summary,omitempty"`
+	Commit  string `json:"commit,omitempty"`  // the message that the maker proposes
+	Touches string `json:"touches,omitempty"` // the changed files, in a few words
 	// Review is set if the message is a review of a change.
 	Review *CodeReview `json:"review,omitempty"`
 }
@@ -261,6 +265,8 @@ type Decided struct {
 	Failure string       `json:"failure,omitempty"` // the old failure that is waived
 	Land    git.LandMode `json:"land,omitempty"`    // replaces the run's landing mode
 	Force   bool         `json:"force,omitempty"`   // land without checking the merged tree
+	Message string       `json:"message,omitempty"` // of the commit
+	Branch  string       `json:"branch,omitempty"`  // to make
 
 	Part     *Approval `json:"part,omitempty"`
 	Comments *Comments `json:"comments,omitempty"`
@@ -363,4 +369,5 @@ var payloads = map[string]Payload{
 	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
 	"landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},
 	"tried": Tried{}, "challenged": Challenged{}, "proof_kept": ProofKept{},
+	"commit_planned": CommitPlanned{}, "committed": Committed{},
 }

@@ -36,7 +36,10 @@ type Report struct {
 	CostUSD    *float64      `json:"costUsd"`                // null when unknown
 	Partial    bool          `json:"costPartial,omitempty"`
 	Change     string        `json:"change,omitempty"`
-	Result     string        `json:"result,omitempty"` // the maker's final message
+	Result     string        `json:"result,omitempty"`  // the maker's final message
+	Summary    string        `json:"summary,omitempty"` // the maker's, of the whole change
+	Message    string        `json:"commitMessage,omitempty"`
+	Commit     string        `json:"commit,omitempty"` // that it landed as
 	Checks     []CheckReport `json:"checks,omitempty"`
 	Verdict    *Verdict      `json:"verdict,omitempty"`
 	Flags      []Flag        `json:"flags,omitempty"`
@@ -104,6 +107,13 @@ func (s *Store) Report(r *Run) Report {
 	report.Result, report.Verdict, report.Flags = result.Made.Message, result.Verdict, result.Flags()
 	if report.Review = result.Made.Review; r.Spec.Autonomy.Edits() {
 		report.Change = result.Made.Size()
+		report.Summary, _ = r.Proposal()
+	}
+	if r.HasCommitMessage() {
+		report.Message = r.CommitMessage()
+	}
+	if r.Landed && !r.Undone {
+		report.Commit = r.Landing.Commit
 	}
 	report.Checks, report.Exemptions = r.checkReports(result.Checks), result.Exemptions
 	if r.LandingCheck != nil {

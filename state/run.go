@@ -111,6 +111,9 @@ type Run struct {
 	Part         *Approval       // set if only this much of it is
 	LandingCheck *LandingChecked // the latest on the current round's work
 	Landing      *git.Landing    // planned; carried out once Landed
+	Message      string          // the commit message that a person gave
+	Branch       string          // and the branch that they named
+	Committing   *CommitPlanned  // until it is made
 	Landed       bool
 	Undone       bool
 	KeptOn       string // a branch that holds unlanded work

@@ -23,6 +23,18 @@ const (
 	LandBranch LandMode = "branch" // as a new branch
 )
 
+// LandModes are those that a user can choose.
+var LandModes = []string{string(LandApply), string(LandCommit), string(LandBranch), string(LandPR)}
+
+// ParseLandMode reads a flag's or a config's value.
+func ParseLandMode(s string) (string, error) {
+	if mode := strings.ToLower(strings.TrimSpace(s)); slices.Contains(LandModes, mode) {
+		return mode, nil
+	}
+	last := len(LandModes) - 1
+	return "", fmt.Errorf("use %s or %s", strings.Join(LandModes[:last], ", "), LandModes[last])
+}
+
 // LandRequest asks for the change from Base to Result to be landed.
 type LandRequest struct {
 	Mode         LandMode
@@ -147,31 +159,34 @@ func (r *Repo) planCheckout(ctx context.Context, req LandRequest, l *Landing) er
 
 // planCommit adds a commit to a landing in the working tree, if the change can be told apart from the user's work.
 func (r *Repo) planCommit(ctx context.Context, req LandRequest, l *Landing) error {
-	tree, tangled, err := r.merge(ctx, req.Base, l.Head.Commit, req.Result)
-	if err != nil {
-		return err
-	}
-	var index Shift
-	if len(tangled) == 0 {
-		if index, tangled, err = r.planIndex(ctx, l.Head.Commit, tree); err != nil {
-			return err
-		}
-	}
+	tangled, err := r.separate(ctx, req, l)
 	if len(tangled) > 0 {
 		l.note("Not committed: the change cannot be separated from your uncommitted work in %s. It is in your working tree.", text.Few(tangled))
-		return nil
+	}
+	return err
+}
+
+// separate gives a landing a commit of the change alone, or names the files in which the user's work is in the way.
+func (r *Repo) separate(ctx context.Context, req LandRequest, l *Landing) (tangled []string, err error) {
+	tree, tangled, err := r.merge(ctx, req.Base, l.Head.Commit, req.Result)
+	if err != nil || len(tangled) > 0 {
+		return tangled, err
+	}
+	index, tangled, err := r.planIndex(ctx, l.Head.Commit, tree)
+	if err != nil || len(tangled) > 0 {
+		return tangled, err
 	}
 	if err := r.noteDropped(ctx, l, req.Base, l.Head.Commit, req.Result, tree); err != nil {
-		return err
+		return nil, err
 	}
 	edits, err := r.edits(ctx, l.Head.Commit, tree)
 	if err != nil || len(edits) == 0 {
 		l.note("Nothing to commit: the change adds nothing to HEAD.")
-		return err
+		return nil, err
 	}
 	l.Mode, l.Branch, l.Index = LandCommit, l.Head.Branch, index
 	l.Commit, err = r.author(ctx, l, req.Message, tree, l.Head.Commit)
-	return err
+	return nil, err
 }
 
 // planIndex carries what the user has staged over a move of HEAD to tree.

@@ -92,12 +92,7 @@ func (r *Repo) planUnwrite(ctx context.Context, l Landing, reverse *Landing) err
 	if err := r.ReadyToLand(ctx); err != nil {
 		return err
 	}
-	// With the landed tree as parent, a landed file counts even if the user has ignored it since.
-	parent, err := r.store(ctx, "landed", l.Files.To)
-	if err != nil {
-		return err
-	}
-	now, err := r.InPlace().Snapshot(ctx, parent, "")
+	now, err := r.sinceLanding(ctx, l.Files)
 	if err != nil {
 		return err
 	}
@@ -110,6 +105,15 @@ func (r *Repo) planUnwrite(ctx context.Context, l Landing, reverse *Landing) err
 		return laterWork(conflicts)
 	}
 	return err
+}
+
+// sinceLanding takes a snapshot with the landed tree as parent, so that a landed file counts even if it is ignored by now.
+func (r *Repo) sinceLanding(ctx context.Context, files Shift) (Snapshot, error) {
+	parent, err := r.store(ctx, "landed", files.To)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return r.InPlace().Snapshot(ctx, parent, "")
 }
 
 func (r *Repo) planUncommit(ctx context.Context, l Landing, reverse *Landing) error {

@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"fmt"
 
 	"loopgate/state"
@@ -163,6 +164,7 @@ func (d *dossier) steps(p *page) (lines []string) {
 func (d *dossier) lastWord(p *page) {
 	if result := d.run.Result(); result != nil && result.Made.Message != "" {
 		p.block("The maker's last message:")
-		p.quote(result.Made.Message)
+		summary, _ := d.run.Proposal()
+		p.quote(cmp.Or(summary, result.Made.Message))
 	}
 }

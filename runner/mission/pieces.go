@@ -128,7 +128,7 @@ func (p policy) land(run *state.Run) runner.Step {
 		}
 		rest := nextPiece(run, "")
 		result, err := tx.Land(ctx, e, tx.Piece{
-			Number: rest.Number, From: rest.From, To: rest.To, Goal: run.Spec.Goal, Rules: run.Rules(),
+			Number: rest.Number, From: rest.From, To: rest.To, Goal: run.Spec.Goal, Rules: run.Rules(), Message: run.Message,
 		})
 		if err != nil {
 			return err

@@ -22,6 +22,7 @@ type brief struct {
 	Target                     string
 	Judged, InPlace, RedFirst  bool
 	Job                        string
+	Closing                    *runner.Closing
 	Best, From, Last, Baseline Attempt // From is what the workspace holds, and has no Outcome if that was not measured
 	Scores                     []scoreBrief
 	Mode                       Mode
@@ -47,7 +48,9 @@ func (policy) Prompt(ctx context.Context, e *runner.Engine, role state.Role) (st
 	if role == state.Checker {
 		b.Job, err = runner.Review{}.Prompt(ctx, e, role)
 	} else if b.Job, err = e.Job(b.From.Checks, b.From.Name()); err == nil {
-		b.UndoneDiff, err = undoneDiff(ctx, e, b)
+		if b.UndoneDiff, err = undoneDiff(ctx, e, b); err == nil {
+			b.Closing, err = e.Closing(ctx)
+		}
 	}
 	if err != nil {
 		return "", err

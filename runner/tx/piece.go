@@ -24,6 +24,7 @@ type Piece struct {
 	From, To string   // snapshots of the run
 	Goal     string   // what the checker holds the change to; its first line is the commit's subject
 	Rules    []string // and these
+	Message  string   // the commit's, in place of that line
 }
 
 // Result is where a piece has come to rest. At most one of Merged and Waiting is set; with neither, it was refused.
@@ -117,7 +118,7 @@ func stage(ctx context.Context, e *runner.Engine, piece Piece) (*Tx, Result, err
 	}
 	t.Goal = e.Secrets(e.Run().Config).Mask(strings.TrimSpace(piece.Goal))
 	subject, _, _ := strings.Cut(t.Goal, "\n")
-	t.Message = text.Head(cmp.Or(subject, slug), 72) + "\n\nFrom the loopgate run " + e.Run().ID + "."
+	t.Message = cmp.Or(e.Secrets(e.Run().Config).Mask(piece.Message), text.Head(cmp.Or(subject, slug), 72)) + "\n\nFrom the loopgate run " + e.Run().ID + "."
 	tree, conflicts, err := repo.Carry(ctx, from, piece.To, onto)
 	if err != nil {
 		return nil, Result{}, err
@@ -248,7 +249,7 @@ func (t *Tx) unmerged(run *state.Run) Result {
 func Transact(ctx context.Context, e *runner.Engine, snapshot string) error {
 	run := e.Run()
 	goal := strings.TrimSpace(run.Task + "\n\n" + run.Spec.Goal)
-	result, err := Land(ctx, e, Piece{From: run.Base, To: snapshot, Goal: goal, Rules: run.Rules()})
+	result, err := Land(ctx, e, Piece{From: run.Base, To: snapshot, Goal: goal, Rules: run.Rules(), Message: run.CommitMessage()})
 	if err != nil {
 		return err
 	}

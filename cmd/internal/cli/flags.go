@@ -47,11 +47,9 @@ func optionalFlag[T any](value **T, kind string, parse func(string) (T, error)) 
 // LandFlag is --land.
 func LandFlag(mode *git.LandMode) pflag.Value {
 	return parsedFlag{"mode", func(text string) error {
-		switch *mode = git.LandMode(text); *mode {
-		case git.LandApply, git.LandCommit, git.LandBranch, git.LandPR:
-			return nil
-		}
-		return errors.New("use apply, commit, branch or pr")
+		parsed, err := git.ParseLandMode(text)
+		*mode = git.LandMode(parsed)
+		return err
 	}}
 }
 

@@ -30,6 +30,10 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 		p.evidence(run, result)
 	}
 	if result := run.Result(); result != nil && run.Status == state.Accepted {
+		if summary, _ := run.Proposal(); summary != "" && a.ToldChange == "" {
+			p.Line("summary:")
+			p.Quote(summary)
+		}
 		for _, flag := range result.Flags() {
 			if flag.Stops == state.StopsNever { // nobody may have been at a gate to see it
 				p.Line("flag: %s", flag)
@@ -123,6 +127,8 @@ func nextSteps(run *state.Run, labels runner.Labels) []string {
 		return append(steps, `reject RUN -m "your reply"`, "abandon RUN")
 	case run.Landed && run.Land == git.LandPR:
 		return nil
+	case run.Uncommitted():
+		return []string{"approve RUN --land commit, to commit it", "undo RUN, to take it back"}
 	case run.Landed && !run.Undone:
 		return []string{"undo RUN, to take it back"}
 	}
@@ -152,6 +158,15 @@ func (p *Printer) evidence(run *state.Run, round *state.Round) {
 	}
 	if run.Spec.Autonomy.Edits() && p.Change != round.Made.Size() {
 		p.Line("change: %s", round.Made.Size())
+	}
+	summary, _ := run.Proposal()
+	if summary != "" {
+		p.Line("summary:")
+		p.Quote(summary)
+	}
+	if run.HasCommitMessage() && len(runner.Destinations(run)) > 0 {
+		p.Line("commit message:")
+		p.Quote(run.MessageBesideSummary())
 	}
 	for _, check := range round.Checks {
 		before := ""

@@ -146,7 +146,7 @@ func (a *app) draftProblem(ctx context.Context, idea string, o researchInitOptio
 	if err != nil {
 		return cli.Usage(err)
 	}
-	o.run.Spec = &spec
+	o.run.Spec, o.run.Land = &spec, git.LandApply // whatever the config says, the draft is read from the files
 	err = a.Run(ctx, project, o.run, false)
 	if !a.JSON && (errors.Is(err, cli.ExitOK) || errors.Is(err, cli.ExitGate)) {
 		a.Say("\nOnce the draft is approved, `loopgate research run %s` freezes it and searches.", o.dir)

@@ -113,7 +113,7 @@ func flagOffer(flag *pflag.Flag) (_ offer, files bool) {
 	case "tool":
 		return chats, false
 	case "land":
-		return oneOf(string(git.LandApply), string(git.LandCommit), string(git.LandBranch), string(git.LandPR)), false
+		return oneOf(git.LandModes...), false
 	case "autonomy":
 		return oneOf("L1\tproposes", "L2\tedits", "L3\tedits, and may skip the gate"), false
 	case "role":
