@@ -38,6 +38,9 @@ func Destinations(run *state.Run) []Destination {
 	return slices.Clone(destinations)
 }
 
+// BadBranch means that no branch can be made under the name that a decision gave.
+type BadBranch struct{ error }
+
 // DefaultBranch is the branch that a run's work gets unless a person names one.
 func DefaultBranch(run *state.Run) string { return "loopgate/" + run.ID }
 
@@ -83,7 +86,7 @@ func (s *session) settleDestination(ctx context.Context, d Decision) (Decision, 
 	}
 	if d.Branch != "" {
 		if err := s.Repo.CheckNewBranch(ctx, d.Branch); err != nil {
-			return d, &Refusal{err}
+			return d, &Refusal{&BadBranch{err}}
 		}
 	}
 	return d, nil

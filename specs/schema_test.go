@@ -18,13 +18,13 @@ import (
 // Between them, these give every key a value that is not its default.
 const (
 	wholeSpec = `{goal: g, ask: a, rules: [r], inputs: [i], autonomy: L3, humanGate: false, maxRounds: 9, maker: "claude:opus",
-  checker: gemini, fallback: codex, agent: cursor, escalate: opencode, effort: high, target: 0.9, redFirst: true, knownFailures: [k], prove: false, protect: [p], scope: [s], env: {A: 1},
+  checker: gemini, fallback: codex, agent: cursor, escalate: opencode, land: commit, effort: high, target: 0.9, redFirst: true, knownFailures: [k], prove: false, protect: [p], scope: [s], env: {A: 1},
   breaker: {halfOpen: 4, noProgress: 6, sameError: 7, decline: 20%}, recall: {attempts: 2, tokens: 2k},
   budget: {usd: 5, tokens: 500k, time: 2h, quota: 80%}, timeouts: {phase: 1h30m, idle: 90s, check: 1m},
   checks: [{name: a, run: x, timeout: 5m, required: false, parallel: true, holdout: hidden, score: ruff, weight: 2, report: r, min: 0.5, noWorse: true, halfAt: 3},
     {run: y, score: number, field: f, worst: 9, best: 1}, {run: z, score: number, pattern: "(.*)"}]}`
 	wholeConfig = `{checks: [make], setup: s, copy: [.env], env: {A: b}, independent: true, jobs: 4, notify: ping, knownFailures: [k], reflect: false, prove: true, theme: dark,
-  agent: codex, maker: claude, checker: gemini, escalate: "claude:opus", effort: {maker: max, checker: low}, agents: {mine: {command: [a, b], prompt: file}, any: {command: [c], protocol: acp}}}`
+  agent: codex, maker: claude, checker: gemini, escalate: "claude:opus", land: branch, effort: {maker: max, checker: low}, agents: {mine: {command: [a, b], prompt: file}, any: {command: [c], protocol: acp}}}`
 )
 
 func validate(t *testing.T, schema Schema, source string) error {

@@ -31,6 +31,7 @@ const (
 	abandoning
 	searching
 	commenting
+	picking    // a destination
 	discarding // an approval, with comments that were not sent
 )
 
@@ -88,6 +89,8 @@ func (m *Model) answer(key tea.KeyMsg) (Choice, tea.Cmd) {
 	}
 	d, submitted := m.dialog, field.Submit.Matches(key)
 	switch {
+	case d.kind == picking:
+		return m.pick(key)
 	case keys.Cancel.Matches(key):
 		m.dialog = nil
 		m.Refresh()
@@ -178,6 +181,8 @@ func (m *Model) drawDialog() []string {
 		return nil
 	case d.kind == offeringProof:
 		return []string{m.theme.Warning.Render(d.proof.question())}
+	case d.kind == picking:
+		return m.drawPicker()
 	case d.field != nil:
 		return d.field.Draw(m.width)
 	case d.kind == discarding:

@@ -126,6 +126,7 @@ func (m *Model) evidence(width int) []string {
 		m.heading(s, "Checker", t.Mark(verdict.Verdict == state.Pass)+" "+text.Line(verdict.Verdict))
 		s.Add(t.Text, "", verdict.Summary)
 	}
+	m.sumUp(s)
 	m.listChecks(s)
 	m.listRules(s)
 	if recap := m.run.Recap(); len(recap) > 0 {

@@ -9,6 +9,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"loopgate/internal/git"
 	"loopgate/runner"
 	"loopgate/state"
 	"loopgate/tui/keys"
@@ -36,6 +37,8 @@ type (
 		Snapshot, Note, Finding string
 		Comments                *state.Comments // with a rejection
 		Part                    *state.Part     // of an approval; nil for all of the work
+		Land                    git.LandMode    // of an approval; empty for the run's own
+		Message, Branch         string
 	}
 	// Extend gives more rounds or a new budget or, with neither, has a conflict merged.
 	Extend struct{ More state.Extended }
@@ -92,6 +95,7 @@ type Model struct {
 	held                   Choice // made while wary; it stands if no key follows
 	timer                  int    // counts the timers set; only the last one is heeded
 	dialog                 *dialog
+	picker                 *picker
 	draft                  string // a note that was typed and not sent
 
 	width, height int
@@ -188,6 +192,7 @@ func (m *Model) Refresh() {
 // Done reports how a choice went. After an error, a note stays in its field.
 func (m *Model) Done(err error) {
 	m.busy = false
+	m.returnToBranch(err)
 	if err == nil {
 		m.forgetSent()
 	}
@@ -300,6 +305,8 @@ func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
 	case offered(approveKey):
 		m.approving = true
 		return nil, m.after(alone)
+	case offered(LandKey):
+		m.AskDestination()
 	case offered(rejectKey):
 		m.dialog = m.askNote()
 	case offered(waiveKey):

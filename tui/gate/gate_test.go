@@ -198,7 +198,7 @@ func TestTheDiffSinceTheLastLook(t *testing.T) {
 }
 
 func TestDialogsFitTheWindow(t *testing.T) {
-	for _, keys := range [][]string{{"r", "paste:" + strings.Repeat("漢字 ", 200)}, {"w", "down"}, {"x"}} {
+	for _, keys := range [][]string{{"r", "paste:" + strings.Repeat("漢字 ", 200)}, {"w", "down"}, {"x"}, {"A"}, {"A", "2", "enter"}} {
 		m := open(diffs{"base": {Text: patchOf("a.go", strings.Repeat("👩‍💻", 90))}}, reviewGate)
 		play(m, append([]string{"…", "2"}, keys...)...)
 		for width := range 140 {

@@ -1,6 +1,9 @@
 package gate
 
-import "loopgate/tui/keys"
+import (
+	"loopgate/runner"
+	"loopgate/tui/keys"
+)
 
 var (
 	approveKey = keys.Binding{Keys: []string{"a"}, Short: "approve", Help: "Approve the snapshot shown, less what you dropped, and land it"}
@@ -25,7 +28,7 @@ var (
 
 // Keys is the gate's part of the help.
 var Keys = keys.Section{Title: "Gate", Bindings: []keys.Binding{
-	approveKey, rejectKey, waiveKey, proveKey, keepProofKey, editKey, editFile, moreKey, mergeKey, keepKey, abandonKey, laterKey,
+	approveKey, LandKey, rejectKey, waiveKey, proveKey, keepProofKey, editKey, editFile, moreKey, mergeKey, keepKey, abandonKey, laterKey,
 	nextPage, prevPage, pageKey, roundsKey,
 }}
 
@@ -44,6 +47,7 @@ func (m *Model) offers() (main, rest []keys.Binding) {
 		add(&main, m.part() != nil, approveKey.As("approve the rest"))
 		main = append(main, rejectKey)
 		add(&main, open, waiveKey)
+		add(&main, len(runner.Destinations(m.run)) > 0 && !m.dropsUnknown(), LandKey)
 		add(&rest, m.run.Spec.Autonomy.Edits(), editKey)
 		add(&rest, keep, keepKey)
 		rest = append(rest, abandonKey)
@@ -53,6 +57,8 @@ func (m *Model) offers() (main, rest []keys.Binding) {
 		add(&main, keep, keepKey)
 		main = append(main, abandonKey)
 		add(&rest, m.run.Spec.Autonomy.Edits(), editKey)
+	case over:
+		add(&main, m.run.Uncommitted(), LandKey.As("commit"))
 	case conflict:
 		main = append(main, mergeKey)
 	case outOfRounds, outOfBudget:
@@ -69,6 +75,8 @@ func (m *Model) Footer() []keys.Binding {
 	switch {
 	case m.busy:
 		return nil
+	case m.dialog != nil && m.dialog.kind == picking:
+		return m.pickerFooter()
 	case m.dialog != nil:
 		return m.dialog.footer()
 	case !m.armed:

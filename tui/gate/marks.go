@@ -222,7 +222,7 @@ func (m *Model) withMarks(c Choice) Choice {
 	if m.sending = nil; !decides {
 		return c
 	}
-	if d.Action == state.Approve {
+	if d.Action == state.Approve && m.occasion != over {
 		d.Part = m.part()
 	}
 	if m.sending = &d; d.Action == state.Reject && len(m.comments()) > 0 {

@@ -108,6 +108,9 @@ func (m *Model) report(width int) []string {
 		// Not as Markdown, which could hide part of a command that is being approved.
 		return layout.Wrap(text.Clean(m.reason+"\n\n"+list), width)
 	}
+	if summary, _ := m.run.Proposal(); summary != "" {
+		return m.wholeChange(summary, width)
+	}
 	made := m.result().Made
 	if made == nil || strings.TrimSpace(made.Message) == "" {
 		return []string{m.theme.Muted.Render("The maker left no message.")}

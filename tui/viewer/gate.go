@@ -63,6 +63,11 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 	case gate.Edit:
 		return m.edit(c.Path)
 	case gate.Decide:
+		if m.live.run.Uncommitted() {
+			return tea.Batch(route.Status("Committing…"), m.act(func(ctx context.Context) acted {
+				return acted{say: "Committed.", err: decide(ctx, project, id, c).err}
+			}))
+		}
 		return m.act(func(ctx context.Context) acted { return decide(ctx, project, id, c) })
 	case gate.Extend:
 		return m.act(func(ctx context.Context) acted { return acted{drive: true, err: project.Extend(ctx, id, c.More)} })
@@ -84,7 +89,8 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 }
 
 func decide(ctx context.Context, project *runner.Project, id string, d gate.Decide) acted {
-	err := project.Decide(ctx, id, runner.Decision{Action: d.Action, Snapshot: d.Snapshot, Note: d.Note, Finding: d.Finding, Comments: d.Comments, Part: d.Part})
+	err := project.Decide(ctx, id, runner.Decision{Action: d.Action, Snapshot: d.Snapshot, Note: d.Note, Finding: d.Finding, Comments: d.Comments, Part: d.Part,
+		Land: d.Land, Message: d.Message, Branch: d.Branch})
 	switch {
 	case errors.Is(err, runner.ErrEdited):
 		return acted{drive: true, say: "Not approved: " + err.Error() + "."}

@@ -60,6 +60,9 @@ func (m *Model) press(key tea.KeyMsg) tea.Cmd {
 		return m.skipMaker()
 	case gateKey.Matches(key) && m.gate != nil:
 		return m.openGate()
+	case commitKey.Matches(key) && m.gate != nil && m.live.run.Uncommitted():
+		m.gate.AskDestination()
+		return m.openGate()
 	case archiveKey.Matches(key) && m.labels().HasArchive:
 		return route.Open(route.Research{ID: m.id, FromViewer: true})
 	case replayKey.Matches(key) && m.status().Finished():

@@ -13,6 +13,7 @@ var (
 	stopKey    = keys.Binding{Keys: []string{"s"}, Short: "stop", Help: "Stop now, after asking; the work so far is kept"}
 	resumeKey  = keys.Binding{Keys: []string{"c"}, Short: "continue", Help: "Continue a paused run"}
 	checkKey   = keys.Binding{Keys: []string{"C"}, Short: "check now", Help: "From a pause, skip the maker and check the files as they are"}
+	commitKey  = keys.Binding{Keys: gate.LandKey.Keys, Short: "commit", Help: "Commit the work that was applied to your files"}
 	gateKey    = keys.Binding{Keys: []string{"v"}, Short: "gate", Help: "Show the gate, or the evidence of a finished run"}
 	roundKey   = keys.Binding{Keys: []string{"left", "right", "h", "l"}, Label: "←→", Short: "round", Help: "Step to the previous or next round"}
 	paneKey    = keys.Binding{Keys: []string{"tab", "shift+tab"}, Short: "pane", Help: "Move to the other pane (or click it)"}
@@ -36,7 +37,7 @@ var (
 
 // Keys is the viewer's part of the help.
 var Keys = keys.Section{Title: "Round viewer", Bindings: []keys.Binding{
-	noteKey, pauseKey, stopKey, resumeKey, checkKey, gateKey, roundKey, paneKey, zoomKey, followKey, toolKey, expandKey, allKey,
+	noteKey, pauseKey, stopKey, resumeKey, checkKey, gateKey, commitKey, roundKey, paneKey, zoomKey, followKey, toolKey, expandKey, allKey,
 	searchKey, matchKey, detailsKey, archiveKey, replayKey,
 }}
 
@@ -87,6 +88,7 @@ func (m *Model) Footer() []keys.Binding {
 	add(m.query != "", matchKey, keys.Cancel.As("clear"))
 	add(m.gate != nil && m.waitsForPerson(), gateKey)
 	add(m.gate != nil && !m.waitsForPerson(), gateKey.As("evidence"))
+	add(m.gate != nil && m.live.run.Uncommitted(), commitKey)
 	add(status == state.OnPause, resumeKey)
 	add(m.canSkipMaker(), checkKey)
 	add(m.labels().HasArchive, archiveKey)

@@ -41,7 +41,7 @@ func (s *story) apply(event state.Event) {
 	s.took[during] += s.run.Worked - worked
 	s.events++
 	switch event.Data.(type) {
-	case state.Gate, state.Ended:
+	case state.Gate, state.Ended, state.Committed:
 		s.stop = s.events
 	case state.Entered:
 		s.noteStage(s.run.Phase)
