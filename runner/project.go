@@ -27,6 +27,8 @@ type Project struct {
 	Policies map[string]func(*Project, *state.Run) (Policy, error)
 	// Transact lands a run's accepted snapshot as a transaction, and records the run's ending or pause.
 	Transact func(ctx context.Context, e *Engine, snapshot string) error
+	// Began, if set, hears the root of the checkout whenever this process starts a run in it.
+	Began func(root string)
 	// Ended, if set, hears of each run that this process brings to its end, from any goroutine. It must not block.
 	Ended func(p *Project, id string)
 	// Busy, if set, hears when slow work begins outside a run. What it returns is called when that has ended.

@@ -109,6 +109,9 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 		return "", err
 	}
 	defer journal.Close()
+	if p.Began != nil {
+		p.Began(p.Repo.Root)
+	}
 	s := p.newSession(lock, journal)
 	for _, notice := range notices {
 		if err := s.notice("%s", notice); err != nil {

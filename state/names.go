@@ -86,17 +86,23 @@ func nameIn(journal string) string {
 
 // HasEnded reports whether a journal's last event ends the run. If not, only Load can tell.
 func (s *Store) HasEnded(id string) bool {
+	_, ended := s.Ending(id)
+	return ended
+}
+
+// Ending is HasEnded, with that event.
+func (s *Store) Ending(id string) (ending Ended, ended bool) {
 	file, err := os.Open(s.journalPath(id))
 	if err != nil {
-		return false
+		return ending, false
 	}
 	defer file.Close()
 	size, _ := file.Seek(0, io.SeekEnd)
 	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-4096), 4096))
 	tail, whole := bytes.CutSuffix(tail, []byte("\n"))
 	event, _, _ := decodeLine(tail[bytes.LastIndexByte(tail, '\n')+1:], nil, "")
-	_, ended := event.Data.(Ended)
-	return whole && ended
+	ending, ended = event.Data.(Ended)
+	return ending, whole && ended
 }
 
 func (s *Store) started(id string) (started Started) {

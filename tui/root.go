@@ -42,7 +42,7 @@ func (r *root) top() route.Screen { return r.stack[len(r.stack)-1] }
 func (r *root) Init() tea.Cmd {
 	open := r.open(r.options.Open, r.options.Owns)
 	if watch, ok := r.options.Open.(route.Watch); ok && r.options.Owns {
-		return tea.Batch(open, r.drive(watch.ID))
+		return tea.Batch(open, r.drive(route.DriveMsg{ID: watch.ID}))
 	}
 	return open
 }
@@ -76,7 +76,10 @@ func (r *root) route(msg tea.Msg) tea.Cmd {
 		}
 		return tea.Batch(route.Fail(r.pop()), r.top().Update(route.Shown{}))
 	case route.DriveMsg:
-		return r.drive(msg.ID)
+		return r.drive(msg)
+	case route.KeepGoingMsg:
+		r.ending = ErrKeepGoing
+		return tea.Quit
 	case route.StatusMsg:
 		r.setStatus(msg)
 	case route.AlertMsg:
@@ -175,10 +178,15 @@ func (r *root) pop() error {
 }
 
 // drive starts its goroutine here rather than in the command, which a program that is ending may never run.
-func (r *root) drive(id string) tea.Cmd {
+func (r *root) drive(run route.DriveMsg) tea.Cmd {
 	done := make(chan error, 1)
 	r.drives.Go(func() {
-		err := r.options.Drive(r.ctx, id)
+		var err error
+		if run.Root == "" || run.Root == r.project.Store.Root {
+			err = r.options.Drive(r.ctx, run.ID)
+		} else if r.options.DriveElsewhere != nil {
+			err = r.options.DriveElsewhere(r.ctx, run.Root, run.ID)
+		}
 		if r.ctx.Err() != nil && errors.Is(err, r.ctx.Err()) {
 			err = nil
 		}
@@ -187,7 +195,7 @@ func (r *root) drive(id string) tea.Cmd {
 		r.driveErr = err
 		done <- err
 	})
-	return func() tea.Msg { return route.Driven{ID: id, Err: <-done} }
+	return func() tea.Msg { return route.Driven{ID: run.ID, Err: <-done} }
 }
 
 // finish closes the screens and waits for every Drive. The context has ended.
@@ -197,7 +205,10 @@ func (r *root) finish() error {
 		errs = append(errs, r.pop())
 	}
 	r.drives.Wait()
-	if r.options.Owns {
+	if r.options.Owns && r.driveErr != nil {
+		if errors.Is(r.ending, ErrKeepGoing) {
+			errs[0] = nil // a run that failed cannot go on
+		}
 		errs = append(errs, r.driveErr)
 	}
 	return errors.Join(errs...)

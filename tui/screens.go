@@ -34,6 +34,10 @@ func (e env) screen(to route.Route, owns bool) route.Screen {
 		screen := viewer.New(e.ctx, e.project, e.theme, to.ID, owns)
 		screen.Autoplay = to.Replay
 		return screen
+	case home.Watch:
+		screen := viewer.New(e.ctx, to.Project, e.theme, to.ID, false)
+		screen.FromBoard = true
+		return screen
 	case route.Home:
 		return home.New(e.ctx, e.project, e.theme, time.Now)
 	case route.Stats:

@@ -21,12 +21,17 @@ const hangUpGrace = 500 * time.Millisecond
 // ErrInterrupted means that the user pressed Ctrl+C.
 var ErrInterrupted = errors.New("interrupted")
 
+// ErrKeepGoing means that the user left a run that the screen Owns, and wants it to go on. Its Drive was interrupted.
+var ErrKeepGoing = errors.New("the run is to go on in the background")
+
 // Options say what to show, and where.
 type Options struct {
 	Project *runner.Project
 	Open    route.Route
 	// Drive sets a run going. It may block while it drives the run in this process, or detach and return.
 	Drive func(ctx context.Context, id string) error
+	// DriveElsewhere is Drive for a run of the checkout at root, which the home screen may show.
+	DriveElsewhere func(ctx context.Context, root, id string) error
 	// Owns calls Drive on opening. Leaving then interrupts the run, and the program ends by itself once the run is
 	// accepted, abandoned or paused.
 	Owns    bool

@@ -10,27 +10,38 @@ import (
 	"loopgate/runner"
 	"loopgate/specs"
 	"loopgate/state"
+	"loopgate/tui/internal/board"
 	"loopgate/tui/interview"
 	"loopgate/tui/layout"
 	"loopgate/tui/theme"
 )
 
-// side is the pane beside or under the list: the selected row in full, or the question that a run is waiting on.
+// side is the pane beside or under the list: the selected row in full, or a question.
 func (s *Screen) side(width, height int) []string {
 	if s.launch.task != nil {
-		return s.launch.task.View(width, height, nil)
+		return s.taskBox(width, height)
 	}
 	t, row := s.theme, s.selected()
 	box := layout.Box{Title: t.Bold.Render(text.Line(row.slug)), Note: s.label(text.Line(s.local(row.path))), Width: width, Height: height}
 	page := page{theme: t, width: max(width-4, 16), roomy: height > 14}
 	switch {
-	case row.section == firstStep:
+	case s.abandoning.ID != "":
+		box.Title, box.Note, box.Focused = t.Bold.Render("Abandon "+text.Line(s.abandoning.Name)+"?"), "", true
+		page.text(s.abandoning.Task)
+		page.text("It stops, and nothing lands. `loopgate keep` can still put its work on a branch.")
+	case row.offer == showOlder:
+		box.Title = t.Bold.Render("Finished")
+		page.text(state.Plural(s.older, "older run") + ". Enter shows more of them, and s has the figures for all.")
+	case row.offer != "":
 		box.Title = t.Bold.Render("Welcome")
 		page.text("loopgate runs agents in rounds: a maker works, your checks run, a checker judges, and you decide at the gate.")
-		page.text("A spec says what a loop is for. Press enter and answer a few questions to write one, or pick a preset, which runs as it is.")
-	case row.section == unfinishedRuns:
-		box.Note = t.Muted.Render(text.Line(row.run.id))
-		page.run(row.run)
+		page.text(map[offer]string{
+			firstTask: "Press enter and say what should be done, as you would to a colleague. It needs no set-up, and your files stay as they are until you approve.",
+			firstSpec: "A spec is for work that comes back. Press enter and answer a few questions to write one, or pick a preset, which runs as it is.",
+		}[row.offer])
+	case row.isRun():
+		box.Title, box.Note = t.Bold.Render(text.Line(row.card.Name)), s.label(row.card.Round)
+		page.run(row.card, s.query.everywhere)
 	case row.err != nil:
 		page.lines = interview.Paragraph(t.Bad, theme.Fail+" ", s.local(row.err.Error()), page.width)
 	default:
@@ -94,13 +105,39 @@ func (p *page) field(name string, values ...string) {
 	}
 }
 
-func (p *page) run(run runSummary) {
-	p.text(run.task)
-	p.field("Now", cmp.Or(run.reason, string(run.phase)))
-	p.field("Spent", run.spend)
-	if run.scripted {
-		p.field("Agents", "scripted")
+// run puts first what a low pane must not lose.
+func (p *page) run(card board.Card, withRoot bool) {
+	if p.roomy {
+		p.task(card.Task)
+	} else {
+		p.lines = append(p.lines, layout.Cut(text.Line(card.Task), p.width))
 	}
+	if card.Flags > 0 {
+		p.lines = append(p.lines, p.theme.Warning.Render(theme.Warn+" "+state.Plural(card.Flags, "flag")+" on this change"))
+	}
+	p.field("Now", cmp.Or(card.Reason, card.Standing))
+	p.field("Fix", card.Fix)
+	p.field("Result", card.Evidence)
+	if card.Round != "" {
+		p.field("Spent", card.Spend.String())
+	}
+	p.field("Agents", card.Agents)
+	if withRoot {
+		p.field("In", card.Root)
+	}
+	if p.roomy {
+		p.field("Run", card.ID)
+	}
+}
+
+// task keeps the line breaks of a task.
+func (p *page) task(task string) {
+	const most = 10
+	lines := layout.Wrap(text.Clean(task), p.width)
+	if len(lines) > most {
+		lines = append(lines[:most-1], p.theme.Muted.Render("…"))
+	}
+	p.lines = append(append(p.lines, lines...), "")
 }
 
 func (p *page) spec(row row, agent string) {

@@ -7,7 +7,11 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"loopgate/internal/text"
+	"loopgate/presets"
 	"loopgate/runner"
+	"loopgate/tui/field"
+	"loopgate/tui/internal/board"
 	"loopgate/tui/interview"
 	"loopgate/tui/keys"
 	"loopgate/tui/layout"
@@ -20,8 +24,8 @@ import (
 type launch struct {
 	options   runner.Options
 	starting  bool
-	id        string // of the run that it became; the cursor goes there on the way back
-	task      *interview.Model
+	task      *field.Field // stays open until the run has started
+	question  string
 	untrusted *runner.Untrusted
 	commands  scroll.View
 }
@@ -42,49 +46,77 @@ func (s *Screen) start(options runner.Options) tea.Cmd {
 	if !slices.ContainsFunc(s.rows, func(r row) bool { return r.slug == options.Slug && r.spec.Agent != "" }) {
 		options.Agent = s.agent
 	}
-	s.launch = launch{options: options, starting: true}
+	s.launch.options, s.launch.starting, s.launch.untrusted = options, true, nil
 	return func() tea.Msg {
 		id, err := s.project.Start(s.ctx, options)
 		return started{id, err}
 	}
 }
 
+func (s *Screen) askTask(options runner.Options, question string) {
+	title, hint := "Run "+text.Line(options.Slug), "Both agents read your answer."
+	if options.Slug == presets.Task {
+		title, hint = "New task", question
+	}
+	if s.query.everywhere {
+		title += " in " + repoName(s.project.Store.Root)
+	}
+	s.launch = launch{options: options, question: question, task: field.New(s.theme, title, hint, s.draft)}
+}
+
 func (s *Screen) takeStart(msg started) tea.Cmd {
 	s.launch.starting = false
 	if needs, ok := errors.AsType[*runner.NeedsTask](msg.err); ok {
-		s.launch.task = interview.New(s.theme, &interview.Question{
-			Topic: "Run " + s.launch.options.Slug, Prompt: needs.Question, Help: "Both agents read your answer.",
-			Validate: func(answer string) error {
-				if answer == "" {
-					return errors.New("this spec cannot run without an answer")
-				}
-				return nil
-			},
-		})
+		s.askTask(s.launch.options, needs.Question)
 		return nil
 	}
 	if untrusted, ok := errors.AsType[*runner.Untrusted](msg.err); ok {
-		s.launch.untrusted = untrusted
+		s.launch.untrusted, s.launch.task = untrusted, nil
 		return nil
 	}
 	if msg.err != nil {
 		return route.Fail(msg.err)
 	}
-	s.launch.id = msg.id
-	return tea.Sequence(route.Status(""), route.Drive(msg.id), s.open(route.Watch{ID: msg.id}))
+	options := s.launch.options
+	if s.launch, s.cursor = (launch{}), (cursor{at: s.cursor.at, seeksRun: msg.id}); options.Task != "" {
+		s.draft = ""
+	}
+	if options.Slug == presets.Task { // the board stays, for the next one
+		return tea.Batch(route.Status("Started. It goes on if you quit."), route.Drive(msg.id), s.refresh())
+	}
+	return tea.Batch(route.Status(""), route.Drive(msg.id), s.watch(board.Card{Root: s.project.Store.Root, ID: msg.id}))
+}
+
+func (s *Screen) pressInTask(key tea.KeyMsg) tea.Cmd {
+	switch task, options := s.launch.task, s.launch.options; {
+	case keys.Cancel.Matches(key):
+		s.launch, s.draft = launch{}, task.Value()
+	case !field.Submit.Matches(key):
+		task.Press(key)
+	case task.Value() == "":
+		task.Problem = "it cannot run without an answer"
+	default:
+		options.Task, s.draft = task.Value(), task.Value()
+		return s.start(options)
+	}
+	return nil
+}
+
+// taskBox keeps a spec's question in view, since the field shows it only while it is empty.
+func (s *Screen) taskBox(width, height int) (lines []string) {
+	if s.launch.options.Slug != presets.Task {
+		lines = interview.Paragraph(s.theme.Bold, " ", s.launch.question, width)
+		lines = layout.Block(lines, width, min(len(lines), height/3))
+	}
+	s.launch.task.Rows = max(1, height-2-len(lines))
+	return append(lines, s.launch.task.Draw(width)...)
 }
 
 func (s *Screen) pressInLaunch(key tea.KeyMsg) tea.Cmd {
 	switch options := s.launch.options; {
 	case s.launch.starting:
 	case s.launch.task != nil:
-		switch s.launch.task.Update(key) {
-		case interview.Left:
-			s.launch = launch{}
-		case interview.Answered:
-			options.Task = s.launch.task.Current().Text()
-			return s.start(options)
-		}
+		return s.pressInTask(key)
 	case keys.Cancel.Matches(key), keys.Back.Matches(key):
 		s.launch = launch{}
 	case trust.Matches(key) && !s.launch.unread():

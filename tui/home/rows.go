@@ -7,134 +7,156 @@ import (
 	"slices"
 	"time"
 
+	"loopgate/internal/git"
+	"loopgate/internal/repolist"
 	"loopgate/presets"
 	"loopgate/runner/grill"
 	"loopgate/specs"
 	"loopgate/state"
 	"loopgate/state/stats"
+	"loopgate/tui/internal/board"
 )
 
 type section string
 
 const (
-	unfinishedRuns section = "Runs"
-	firstStep      section = "Start here"
-	ownSpecs       section = "Specs"
-	builtIn        section = "Presets"
+	needsYou  section = "Needs you"
+	working   section = "Working"
+	queued    section = "Queued"
+	finished  section = "Finished"
+	firstStep section = "Start here"
+	ownSpecs  section = "Specs"
+	builtIn   section = "Presets"
 )
 
-// row is one line that can be selected.
+var sectionOf = map[board.Kind]section{
+	board.Gate: needsYou, board.Paused: needsYou, board.Working: working, board.Queued: queued, board.Finished: finished,
+}
+
+// offer is what a row does that is neither a run nor a spec.
+type offer string
+
+const (
+	firstTask offer = "Describe a task"
+	firstSpec offer = "Write your first spec"
+	showOlder offer = "Show more"
+)
+
+// row is one line that can be selected: a run, a spec or an offer.
 type row struct {
 	section section
-	slug    string
-	path    string
-	spec    specs.Spec
-	err     error // why the spec cannot be loaded
-	run     runSummary
-	last    *state.Row // the newest finished run
-	trust   stats.Trust
+	card    board.Card
+	offer   offer
+
+	slug  string
+	path  string
+	spec  specs.Spec
+	err   error      // why the spec cannot be loaded
+	open  board.Card // the unfinished run of a spec that asks for no task, and so has one at a time
+	last  *state.Row // the newest finished run
+	trust stats.Trust
 }
 
-// runSummary is a copy of what the screen shows of a run, since the next poll changes the run itself.
-type runSummary struct {
-	id, task, reason, spend string
-	state                   state.Status
-	gate                    state.GateKind
-	phase                   state.Phase
-	round, rounds           int
-	updated                 time.Time
-	scripted                bool
-}
+func (r row) isRun() bool { return r.card.ID != "" }
 
-func (r runSummary) unfinished() bool { return r.id != "" && !r.state.Finished() }
+func (r row) isGate() bool { return r.isRun() && r.card.Kind == board.Gate }
+
+func (r row) same(other row) bool {
+	return r.card.Same(other.card) && r.offer == other.offer && r.slug == other.slug
+}
 
 // overview is all that the screen shows.
 type overview struct {
 	rows   []row
+	older  int    // finished runs that are left out
 	agent  string // plays the roles that a spec leaves open
 	config specs.Config
 	err    error
 }
 
-// reader keeps its place in each journal between polls. One poll runs at a time.
-type reader struct {
-	store     *state.Store
-	followers map[string]*state.Follower
-	statuses  map[string]state.Status
-	history   *stats.Summary
+// query is what the user has asked to see.
+type query struct {
+	everywhere bool // the runs of all their repositories
+	finished   int
 }
 
-func (r *reader) read(fresh bool) overview {
-	runs, runsErr := r.latestRuns()
+// reader keeps what it has read between polls. One poll runs at a time.
+type reader struct {
+	store   *state.Store
+	boards  map[string]*board.Reader // by root
+	endings map[string]time.Time     // of the runs shown when the history was read
+	history *stats.Summary
+}
+
+func (r *reader) read(q query, fresh bool, now time.Time) overview {
+	cards, older, runsErr := r.cards(q, now)
 	entries, listErr := specs.List(r.store.Root)
 	config, configErr := specs.LoadConfig(r.store.Root)
-	statuses := map[string]state.Status{}
-	for _, run := range runs {
-		statuses[run.id] = run.state
+	var rows []row
+	endings := map[string]time.Time{}
+	for _, card := range cards {
+		if rows = append(rows, row{section: sectionOf[card.Kind], card: card}); card.Status.Finished() {
+			endings[card.ID] = card.Updated
+		}
 	}
 	var historyErr error
-	if fresh || r.history == nil || !maps.Equal(statuses, r.statuses) {
+	if fresh || r.history == nil || !maps.Equal(endings, r.endings) {
 		r.history, historyErr = stats.Standings(r.store, presets.Resolve)
-		r.statuses = statuses
+		r.endings = endings
 	}
-	var all []row
+	if older > 0 {
+		rows = append(rows, row{section: finished, offer: showOlder})
+	} else if len(rows)+len(entries) == 0 {
+		rows = []row{{section: firstStep, offer: firstTask}, {section: firstStep, offer: firstSpec}}
+	}
+	rows = append(rows, r.specRows(entries, cards)...)
+	return overview{rows, older, grill.StandIn(config), config, errors.Join(runsErr, listErr, configErr, historyErr)}
+}
+
+func (r *reader) cards(q query, now time.Time) (cards []board.Card, older int, err error) {
+	cards, older, err = r.boards[r.store.Root].Read(now, q.finished)
+	if q.everywhere {
+		for _, other := range r.others() {
+			more, left, _ := other.Read(now, q.finished) // a fault there is shown at home there
+			cards, older = append(cards, more...), older+left
+		}
+	}
+	board.Sort(cards)
+	if first := slices.IndexFunc(cards, func(c board.Card) bool { return c.Kind == board.Finished }); first >= 0 && len(cards) > first+q.finished {
+		cards, older = cards[:first+q.finished], older+len(cards)-first-q.finished
+	}
+	return cards, older, err
+}
+
+// others are the user's other checkouts that still exist.
+func (r *reader) others() (others []*board.Reader) {
+	for _, root := range repolist.All() {
+		if at, found := git.Locate(root); r.boards[root] == nil && found && at.Root == root {
+			r.boards[root] = &board.Reader{Store: state.NewStore(root, cmp.Or(at.Common, at.GitDir))}
+		}
+		if other := r.boards[root]; other != nil && root != r.store.Root && !slices.Contains(others, other) {
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
+func (r *reader) specRows(entries []specs.Entry, cards []board.Card) (rows []row) {
 	for _, entry := range entries {
-		all = append(all, row{section: ownSpecs, slug: entry.Slug, path: entry.Path, spec: entry.Spec, err: entry.Err})
-	}
-	if len(all) == 0 {
-		all = []row{{section: firstStep}}
+		rows = append(rows, row{section: ownSpecs, slug: entry.Slug, path: entry.Path, spec: entry.Spec, err: entry.Err})
 	}
 	for _, name := range presets.Names() {
 		if spec, _ := presets.Spec(name); !slices.ContainsFunc(entries, func(e specs.Entry) bool { return e.Slug == name }) {
-			all = append(all, row{section: builtIn, slug: name, spec: spec})
+			rows = append(rows, row{section: builtIn, slug: name, spec: spec})
 		}
 	}
-	for i := range all {
-		slug := all[i].slug
-		all[i].run, all[i].trust, all[i].last = runs[slug], r.history.Trust(slug), r.history.Last(slug)
-	}
-	return overview{append(runRows(runs), all...), grill.StandIn(config), config, errors.Join(runsErr, listErr, configErr, historyErr)}
-}
-
-// runRows puts first the runs that wait for a person.
-func runRows(runs map[string]runSummary) []row {
-	var rows []row
-	for slug, run := range runs {
-		if run.unfinished() {
-			rows = append(rows, row{section: unfinishedRuns, slug: slug, run: run})
+	for i, spec := range rows {
+		rows[i].trust, rows[i].last = r.history.Trust(spec.slug), r.history.Last(spec.slug)
+		for _, card := range cards {
+			if card.Root == r.store.Root && card.Slug == spec.slug && !card.Status.Finished() && spec.spec.Ask == "" {
+				rows[i].open = card
+			}
 		}
 	}
-	urgency := []state.Status{state.AtGate, state.Running, state.OnPause}
-	slices.SortFunc(rows, func(a, b row) int {
-		return cmp.Or(slices.Index(urgency, a.run.state)-slices.Index(urgency, b.run.state), cmp.Compare(b.run.id, a.run.id))
-	})
 	return rows
-}
-
-// latestRuns reads each spec's newest run. No older one can be unfinished.
-func (r *reader) latestRuns() (map[string]runSummary, error) {
-	ids, err := r.store.IDs()
-	runs, followers := map[string]runSummary{}, map[string]*state.Follower{}
-	for _, id := range ids {
-		slug := state.SlugOf(id)
-		if _, seen := runs[slug]; seen {
-			continue
-		}
-		followers[id], runs[slug] = cmp.Or(r.followers[id], r.store.Follow(id)), runSummary{}
-		if _, err := followers[id].Poll(); err != nil {
-			delete(followers, id) // it may be only just starting; `loopgate status` explains a damaged one
-			continue
-		}
-		run := followers[id].Run
-		summary := runSummary{
-			id: id, task: cmp.Or(run.Task, run.Spec.Goal), reason: run.Reason(), spend: run.Spend().String(), state: run.State(),
-			phase: run.Phase, round: len(run.Rounds), rounds: run.MaxRounds, updated: run.UpdatedAt, scripted: run.Scripted,
-		}
-		if run.Gate != nil {
-			summary.gate = run.Gate.Kind
-		}
-		runs[slug] = summary
-	}
-	r.followers = followers
-	return runs, err
 }

@@ -1,4 +1,4 @@
-// Package home is the first screen: the runs that need attention, the project's specs and the presets.
+// Package home is the first screen: a board of the runs, above the project's specs and the presets.
 // Layer: screens.
 package home
 
@@ -10,15 +10,21 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/tui/editor"
+	"loopgate/tui/internal/board"
 	"loopgate/tui/keys"
 	"loopgate/tui/route"
 	"loopgate/tui/scroll"
 	"loopgate/tui/theme"
 )
 
-const pollEvery = time.Second
+const (
+	pollEvery = 500 * time.Millisecond
+	// The board starts with a few finished runs, so that the specs stay near, and shows more by the page.
+	fewFinished, pageOfFinished = 8, 50
+)
 
 // Screen is the home screen.
 type Screen struct {
@@ -29,16 +35,18 @@ type Screen struct {
 	width, height int
 
 	overview
-	cursor int
-	list   scroll.View
-	lineOf []int // where each row is in the list
-	launch launch
+	query      query
+	cursor     cursor
+	list       scroll.View
+	lineOf     []int // where each row is in the list
+	launch     launch
+	draft      string     // a task that was typed and not started
+	abandoning board.Card // until the user has said yes or no
 
 	reader  *reader
 	reading bool
 	stale   bool // read all of it again
 	covered bool
-	grilled bool // the form was open, so a spec that appears is the one just written
 }
 
 type (
@@ -50,7 +58,11 @@ type (
 
 // New returns the home screen.
 func New(ctx context.Context, project *runner.Project, t *theme.Theme, now func() time.Time) *Screen {
-	return &Screen{ctx: ctx, project: project, theme: t, now: now, reader: &reader{store: project.Store}, stale: true}
+	store := project.Store
+	return &Screen{
+		ctx: ctx, project: project, theme: t, now: now, stale: true, query: query{finished: fewFinished}, cursor: cursor{seeksGate: true},
+		reader: &reader{store: store, boards: map[string]*board.Reader{store.Root: {Store: store}}},
+	}
 }
 
 // Run asks the home screen, which must be on top by then, to run a spec.
@@ -69,9 +81,15 @@ func (s *Screen) poll() tea.Cmd {
 	if s.reading || s.covered {
 		return nil
 	}
-	fresh := s.stale
+	fresh, asked := s.stale, s.query
 	s.reading, s.stale = true, false
-	return func() tea.Msg { return polled{s.reader.read(fresh)} }
+	return func() tea.Msg { return polled{s.reader.read(asked, fresh, s.now())} }
+}
+
+// refresh follows a change that was made here. A reading that is under way may be from before it, and is dropped.
+func (s *Screen) refresh() tea.Cmd {
+	s.stale = true
+	return s.poll()
 }
 
 // Update implements route.Screen.
@@ -80,16 +98,28 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	case tick:
 		return tea.Batch(s.poll(), tea.Tick(pollEvery, func(time.Time) tea.Msg { return tick{} }))
 	case route.Shown:
-		s.covered, s.stale = false, true
-		return s.poll()
+		s.covered = false
+		return s.refresh()
+	case route.Decided:
+		s.passGate(msg.ID)
+	case route.Driven:
+		return s.refresh()
 	case edited:
 		return tea.Batch(route.Fail(msg.err), tea.EnableMouseCellMotion, s.Update(route.Shown{}))
 	case polled:
-		s.take(msg.overview)
+		if s.reading = false; s.stale && len(s.rows) > 0 {
+			return s.poll()
+		}
+		return s.take(msg.overview)
 	case runAsked:
 		return s.start(runner.Options{Slug: msg.slug})
 	case started:
 		return s.takeStart(msg)
+	case unopened:
+		s.covered = false
+		return route.Fail(msg.err)
+	case abandoned:
+		return tea.Batch(route.Fail(msg.err), s.refresh())
 	case tea.KeyMsg:
 		return s.press(msg)
 	case tea.MouseMsg:
@@ -98,66 +128,56 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// take keeps the cursor on its row while others come and go, so that a key never lands on a row that slid under it.
-func (s *Screen) take(fresh overview) {
-	was, first := s.selected(), len(s.rows) == 0
-	known := func(r row) bool {
-		return r.section != ownSpecs || slices.ContainsFunc(s.rows, func(old row) bool { return old.section == ownSpecs && old.slug == r.slug })
-	}
-	at := slices.IndexFunc(fresh.rows, func(r row) bool { return r.slug == was.slug && r.section == was.section })
-	if at < 0 {
-		at = slices.IndexFunc(fresh.rows, func(r row) bool { return r.slug == was.slug })
-	}
-	if added := slices.IndexFunc(fresh.rows, func(r row) bool { return !known(r) }); added >= 0 && s.grilled {
-		at = added
-	}
-	if launched := slices.IndexFunc(fresh.rows, func(r row) bool { return r.run.id == s.launch.id }); s.launch.id != "" && !s.covered {
-		at, s.launch.id = launched, ""
-	}
-	if first {
-		at = 0
-	}
-	s.overview, s.reading, s.grilled = fresh, false, s.grilled && s.stale
-	s.cursor = max(at, 0)
-}
-
-func (s *Screen) selected() row {
-	if len(s.rows) == 0 {
-		return row{}
-	}
-	return s.rows[s.cursor]
-}
-
-func (s *Screen) move(by int) { s.cursor = max(0, min(s.cursor+by, len(s.rows)-1)) }
-
 func (s *Screen) open(to route.Route) tea.Cmd {
 	s.covered = true
-	_, s.grilled = to.(route.Grill)
+	_, s.cursor.seeksNewSpec = to.(route.Grill)
 	return route.Open(to)
 }
 
 func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
-	if s.covered {
+	switch {
+	case s.covered:
 		return nil // a second key must not open a second screen
-	}
-	if s.launch.active() {
+	case s.launch.active():
 		return s.pressInLaunch(key)
+	case s.abandoning.ID != "":
+		return s.answerAbandon(key)
 	}
 	s.move(scroll.Distance(key, s.listBox().Height-2))
-	switch row, going := s.selected(), choose.Matches(key) || run.Matches(key); {
+	switch row := s.selected(); {
 	case keys.Back.Matches(key):
 		return route.Back()
+	case newTask.Matches(key), choose.Matches(key) && row.offer == firstTask:
+		s.askTask(runner.Options{Slug: presets.Task}, "What should be done?")
 	case dashboard.Matches(key):
 		return s.open(route.Stats{})
 	case memory.Matches(key):
 		return s.open(route.Memory{Agent: cmp.Or(s.config.Maker, s.config.Agent, s.agent)})
-	case create.Matches(key), choose.Matches(key) && row.section == firstStep:
+	case create.Matches(key), choose.Matches(key) && row.offer == firstSpec:
 		return s.open(route.Grill{})
-	case row.slug == "":
-	case going && row.run.unfinished(), watch.Matches(key) && row.run.id != "":
-		return s.open(route.Watch{ID: row.run.id})
+	case jump.Matches(key):
+		s.jump()
+	case everywhere.Matches(key):
+		s.query.everywhere, s.cursor = !s.query.everywhere, cursor{seeksGate: true, seeksTop: true, at: s.cursor.at}
+		return s.refresh()
+	case choose.Matches(key) && row.offer == showOlder:
+		s.query.finished += pageOfFinished
+		s.move(-1)
+		return s.refresh()
+	case row.isRun():
+		return s.pressOnRun(key, row.card)
+	case row.slug != "":
+		return s.pressOnSpec(key, row)
+	}
+	return nil
+}
+
+func (s *Screen) pressOnSpec(key tea.KeyMsg, row row) tea.Cmd {
+	switch going := choose.Matches(key) || run.Matches(key); {
+	case going && row.open.ID != "":
+		return s.watch(row.open)
 	case watch.Matches(key):
-		return route.Status(row.slug + " has no run here to watch")
+		return s.watchLatest(row.slug)
 	case row.err != nil && (going || edit.Matches(key)):
 		return editor.Open(s.ctx, s.project.Store.Root, row.path, func(err error) tea.Msg { return edited{err} })
 	case edit.Matches(key):
@@ -169,14 +189,13 @@ func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
 }
 
 func (s *Screen) mouse(mouse tea.MouseMsg) {
-	const firstLine = 2 // under the header and the box's edge
 	if s.launch.active() {
 		s.launch.commands.Mouse(mouse)
 		return
 	}
 	s.move(max(-1, min(scroll.Wheel(mouse), 1)))
-	box, line := s.listBox(), mouse.Y-firstLine
+	box, line := s.listBox(), mouse.Y-2-len(s.problem()) // under the header and the box's edge
 	if at := slices.Index(s.lineOf, s.list.Top()+line); scroll.Clicked(mouse) && at >= 0 && mouse.X < box.Width && line >= 0 && line < box.Height-2 {
-		s.move(at - s.cursor)
+		s.move(at - s.cursor.at)
 	}
 }

@@ -12,7 +12,12 @@ type (
 	// BackMsg closes the top screen. Closing the last one ends the program.
 	BackMsg struct{}
 	// DriveMsg sets a run going.
-	DriveMsg struct{ ID string }
+	DriveMsg struct {
+		ID   string
+		Root string // of its checkout; empty for this one
+	}
+	// KeepGoingMsg ends the program, and has the run that it drives go on in the background.
+	KeepGoingMsg struct{}
 	// StatusMsg fills the status line.
 	StatusMsg struct {
 		Text   string
@@ -28,6 +33,9 @@ type Driven struct {
 	Err error
 }
 
+// Decided tells the screens that a person has answered a run's gate, and that its viewer is closing.
+type Decided struct{ ID string }
+
 // Open shows another screen. Back returns to this one.
 func Open(to Route) tea.Cmd { return send(OpenMsg{To: to}) }
 
@@ -35,7 +43,13 @@ func Open(to Route) tea.Cmd { return send(OpenMsg{To: to}) }
 func Back() tea.Cmd { return send(BackMsg{}) }
 
 // Drive sets a run going after Start, Decide or Extend, through tui.Options.Drive.
-func Drive(id string) tea.Cmd { return send(DriveMsg{id}) }
+func Drive(id string) tea.Cmd { return send(DriveMsg{ID: id}) }
+
+// DriveIn is Drive for a run of any checkout.
+func DriveIn(root, id string) tea.Cmd { return send(DriveMsg{id, root}) }
+
+// KeepGoing sends a KeepGoingMsg.
+func KeepGoing() tea.Cmd { return send(KeepGoingMsg{}) }
 
 // Status shows a line until the next key. An empty one clears the status line, an error included.
 func Status(text string) tea.Cmd { return send(StatusMsg{Text: text}) }

@@ -20,7 +20,7 @@ import (
 // Route names a screen, and what it shows.
 type Route interface{ route() }
 
-// Home lists the specs and the runs that need attention.
+// Home is the board of runs, above the specs.
 type Home struct{}
 
 // Watch follows one run: the viewer, and the gate when it opens.

@@ -22,6 +22,7 @@ const (
 	Active  = "●"
 	Pending = "○"
 	Paused  = "‖"
+	Undone  = "←"
 	Cursor  = "›"
 	Dot     = " · " // between the parts of a line
 )

@@ -17,6 +17,7 @@ type acted struct {
 	gate  *gate.Model // that asked for it
 	note  bool        // it was a steering note
 	drive bool
+	ends  bool // the run is abandoned
 	say   string
 	err   error
 }
@@ -47,6 +48,9 @@ func (m *Model) settle(a acted) tea.Cmd {
 	if a.err != nil {
 		return tea.Batch(route.Fail(a.err), m.read())
 	}
+	if m.FromBoard && a.gate != nil && (a.drive || a.ends) {
+		return m.backToBoard(a)
+	}
 	if a.drive {
 		return tea.Batch(route.Status(a.say), m.drive(), m.turnTo(0))
 	}
@@ -55,7 +59,16 @@ func (m *Model) settle(a acted) tea.Cmd {
 
 func (m *Model) drive() tea.Cmd {
 	m.driving++
-	return route.Drive(m.id)
+	return route.DriveIn(m.project.Store.Root, m.id)
+}
+
+func (m *Model) backToBoard(a acted) tea.Cmd {
+	m.closing = true
+	back := tea.Sequence(func() tea.Msg { return route.Decided{ID: m.id} }, route.Back(), route.Status(a.say))
+	if a.drive {
+		return tea.Batch(m.drive(), back)
+	}
+	return back
 }
 
 func (m *Model) canSkipMaker() bool {

@@ -33,7 +33,7 @@ func (m *Model) syncGate() tea.Cmd {
 			cmds = append(cmds, route.Fail(m.gate.SetFolder(m.project.Store.RunDir(m.id))), m.gate.Init())
 		}
 		if m.gateIsDue && stop != m.knownStop {
-			cmds = append(cmds, route.Alert(run.Spec.Slug+" is waiting for you"))
+			cmds = append(cmds, route.Alert(run.Handle()+" is waiting for you"))
 		}
 	}
 	if m.gateIsDue && (m.prompt == nil || m.prompt.field == nil) {
@@ -78,7 +78,7 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 			return acted{drive: true, say: "The work is being checked with the proof of " + c.Finding + ".", err: project.KeepProof(ctx, id, c.Finding)}
 		})
 	case gate.Abandon:
-		return m.act(func(ctx context.Context) acted { return acted{err: project.Abandon(ctx, id)} })
+		return m.act(func(ctx context.Context) acted { return acted{ends: true, err: project.Abandon(ctx, id)} })
 	case gate.Keep:
 		return m.act(func(ctx context.Context) acted {
 			branch, err := project.Keep(ctx, id)

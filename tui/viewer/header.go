@@ -36,7 +36,7 @@ func (m *Model) header() []string {
 		round = fmt.Sprintf("round %d/%d", len(run.Rounds), run.MaxRounds)
 	}
 	where := join(t.Muted.Render(theme.Dot), text.Line(string(run.Spec.Autonomy)), round, m.stateLabel())
-	title := " " + t.Title.Render(layout.Cut(text.Line(run.Spec.Slug), max(12, m.width/4))) + "  " + where
+	title := " " + t.Title.Render(layout.Cut(text.Line(cmp.Or(run.Name, run.Spec.Slug)), max(12, m.width/4))) + "  " + where
 	used, below := m.usage(), []string{}
 	for len(used) > 0 && layout.Width(title)+layout.Width(join(theme.Dot, used...))+3 > m.width {
 		used, below = used[:len(used)-1], append([]string{used[len(used)-1]}, below...)
@@ -218,7 +218,7 @@ func (m *Model) phases(number int) []state.Phase {
 func (m *Model) outcome(round *state.Round, phase state.Phase) (over, good bool) {
 	switch run := m.story().run; phase {
 	case state.PhaseSetup:
-		return run.Phase != state.PhaseSetup, true
+		return run.Phase != state.PhaseSetup && run.Phase != state.PhaseQueued, true
 	case state.PhaseBaseline:
 		return run.Baseline != nil, true
 	case state.PhaseMaker:

@@ -145,6 +145,8 @@ func (m *Model) answer(key tea.KeyMsg) tea.Cmd {
 	case p.field == nil:
 		if m.prompt = nil; yesKey.Matches(key) && p.kind == leaving {
 			return route.Back()
+		} else if keepGoingKey.Matches(key) && p.kind == leaving && m.canKeepGoing() {
+			return route.KeepGoing()
 		} else if yesKey.Matches(key) {
 			return m.pause(true)
 		}
@@ -170,6 +172,9 @@ func (m *Model) answer(key tea.KeyMsg) tea.Cmd {
 	}
 	return nil
 }
+
+// canKeepGoing is false in the demo, whose agents and workspaces only this process knows.
+func (m *Model) canKeepGoing() bool { return !m.live.run.Scripted && !m.live.run.PauseAsked }
 
 func (m *Model) pause(now bool) tea.Cmd {
 	return m.act(func(ctx context.Context) acted { return acted{err: m.project.Pause(ctx, m.id, now)} })

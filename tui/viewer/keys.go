@@ -32,13 +32,14 @@ var (
 	speedKey = keys.Binding{Keys: []string{"+", "-"}, Label: "+ -", Short: "speed", Help: "Play faster or slower"}
 	endKey   = keys.Binding{Keys: []string{"esc", "q"}, Short: "end replay", Help: "End the replay"}
 
-	yesKey = keys.Binding{Keys: []string{"y"}, Short: "yes"}
+	keepGoingKey = keys.Binding{Keys: []string{"b", "enter"}, Short: "keep it going", Help: "When leaving a run that this process drives, have it go on in the background"}
+	yesKey       = keys.Binding{Keys: []string{"y"}, Short: "yes"}
 )
 
 // Keys is the viewer's part of the help.
 var Keys = keys.Section{Title: "Round viewer", Bindings: []keys.Binding{
 	noteKey, pauseKey, stopKey, resumeKey, checkKey, gateKey, commitKey, roundKey, paneKey, zoomKey, followKey, toolKey, expandKey, allKey,
-	searchKey, matchKey, detailsKey, archiveKey, replayKey,
+	searchKey, matchKey, detailsKey, archiveKey, replayKey, keepGoingKey,
 }}
 
 // ReplayKeys are those that a replay adds.
@@ -65,6 +66,8 @@ func (m *Model) Footer() []keys.Binding {
 	switch {
 	case m.atGate:
 		return m.gate.Footer()
+	case m.prompt != nil && m.prompt.kind == leaving && m.canKeepGoing():
+		return []keys.Binding{keepGoingKey, yesKey.As("stop it and leave"), keys.Cancel.As("stay")}
 	case m.prompt != nil && m.prompt.field == nil:
 		return []keys.Binding{yesKey, keys.Cancel}
 	case m.prompt != nil && m.prompt.kind == searching:

@@ -138,6 +138,8 @@ func (m *Model) whyEmpty(role state.Role) string {
 		return "Nothing in this round."
 	case role == state.Checker:
 		return m.labels().CheckerWaits
+	case run.Queued():
+		return "Queued: it starts when a job is free."
 	case m.loaded == 0 && run.RunningCheck == "setup":
 		return "Running setup: " + text.Line(run.Config.Setup)
 	case m.loaded == 0 && run.RunningCheck != "":
@@ -168,6 +170,9 @@ func (m *Model) below() []string {
 	case p == nil:
 	case p.field != nil:
 		rows = append(rows, p.field.Draw(m.width)...)
+	case p.kind == leaving && m.canKeepGoing():
+		const offer = "Keep this run going in the background? The step under way starts again, with the work so far kept. Or stop it, for `loopgate resume` to go on later."
+		rows = append(rows, layout.HangIn(t.Warning, " ", offer, m.width-1)...)
 	case p.kind == leaving:
 		rows = append(rows, t.Warning.Render(" Leaving stops this run. `loopgate resume` goes on with it. Leave?"))
 	default:
@@ -253,6 +258,8 @@ func (m *Model) bannerRows() (rows []string) {
 		if say(warn, "Paused: "+run.Reason(), 2); run.Pause != nil && run.Pause.Fix != "" {
 			say(" ", run.Pause.Fix, 2)
 		}
+	case run.Undone:
+		say(t.Muted.Render(theme.Undone), run.Reason(), 2)
 	case status.Finished():
 		say(t.Mark(status == state.Accepted), run.Reason(), 2)
 	}

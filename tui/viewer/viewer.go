@@ -39,7 +39,8 @@ const (
 
 // Model is the screen of one run.
 type Model struct {
-	Autoplay bool // start a replay as soon as the journal is read
+	Autoplay  bool // start a replay as soon as the journal is read
+	FromBoard bool // close after a decision, since the board has the next one
 
 	ctx          context.Context
 	project      *runner.Project
@@ -60,6 +61,7 @@ type Model struct {
 	driving  int
 	drivenAt time.Time
 	acting   int
+	closing  bool // a key must not close the screen below as well
 
 	pinned, pass int // the round chosen, or zero to follow; see request
 	loaded       int // the round in the panes
@@ -167,7 +169,9 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 			return m.gate.Show()
 		}
 	case tea.KeyMsg:
-		if !m.atGate {
+		if m.closing {
+			return nil
+		} else if !m.atGate {
 			return m.press(msg)
 		}
 		return m.toGate(msg)

@@ -38,12 +38,26 @@ func TestBrowsingALiveRun(t *testing.T) {
 	term.Press("esc", "?")
 	term.WaitFor("Round viewer", "Type a steering note")
 	term.Press("?", "q")
-	term.WaitFor("Leaving stops this run")
+	term.WaitFor("Keep this run going", "y stop it and leave")
 	term.Press("y")
 	term.Wait()
 	if run := p.run(); run.Status != state.OnPause {
 		t.Errorf("the run is %s", run.Status)
 	}
+}
+
+func TestALeftRunGoesOnInTheBackground(t *testing.T) {
+	p := newProject(t, editSpec, edits+"await go", passes)
+	term := p.start("run", "greet")
+	term.WaitFor("editing in round 1")
+	term.Press("q")
+	term.WaitFor("b keep it going")
+	term.Press("b")
+	p.ends(term, 0, "hi\n")
+	term.WaitFor("running", "loopgate watch greet")
+	p.release("go")
+	term = p.start("watch", "greet")
+	term.WaitFor("a approve", "round 1/4")
 }
 
 func TestANewRoundDoesNotTakeAwayWhatIsBeingRead(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"loopgate/internal/git"
+	"loopgate/internal/repolist"
 	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/runner/tx"
@@ -43,6 +44,7 @@ func (a *App) Project(ctx context.Context) (*runner.Project, error) {
 	project, err := runner.Open(ctx, ".")
 	if err == nil {
 		project.Policies, project.Transact, project.Ended = a.Policies, tx.Transact, a.Ended
+		project.Began = repolist.Add
 	}
 	return project, Usage(err)
 }

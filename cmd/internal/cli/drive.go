@@ -31,6 +31,12 @@ func (a *App) Drive(ctx context.Context, project *runner.Project, id string) err
 		return err
 	}})
 	a.WarnAll(warnings)
+	if errors.Is(err, tui.ErrKeepGoing) {
+		if run, _ := project.Store.Load(id); run.Pause != nil && run.Pause.Cause == state.BySignal {
+			return a.DriveDetached(ctx, project, id)
+		}
+		err = nil // it came to rest meanwhile
+	}
 	if code := a.Conclude(project, id); err == nil {
 		return code
 	}
@@ -75,6 +81,12 @@ func (a *App) Conclude(project *runner.Project, id string) error {
 func (a *App) Browse(ctx context.Context, project *runner.Project, open route.Route) error {
 	return a.Show(ctx, project.Repo.Root, tui.Options{Project: project, Open: open, Drive: func(ctx context.Context, id string) error {
 		return detach(ctx, project, id)
+	}, DriveElsewhere: func(ctx context.Context, root, id string) error {
+		other, err := runner.Open(ctx, root)
+		if err != nil {
+			return err
+		}
+		return detach(ctx, other, id)
 	}})
 }
 
