@@ -93,7 +93,7 @@ func TestFinishWaitsForTheDrive(t *testing.T) {
 		<-ctx.Done()
 		return failure
 	}})
-	r.drive("run")
+	r.drive(route.DriveMsg{ID: "run"})
 	if cancel(); !errors.Is(r.finish(), failure) {
 		t.Error("finish did not return the error of the drive")
 	}

@@ -40,8 +40,8 @@ func (m *Model) headline() []string {
 	} else if m.run.Spec.Unjudged() {
 		parts = append(parts, t.Warning.Render(theme.Warn+" no checker"))
 	}
-	if passed := count(round.Checks, func(c state.CheckResult) bool { return c.Passed }); len(round.Checks) > 0 {
-		parts = append(parts, fmt.Sprintf("%s checks %d/%d", t.Mark(len(state.Red(round.Checks)) == 0), passed, len(round.Checks)))
+	if len(round.Checks) > 0 {
+		parts = append(parts, m.checkCount(round.Checks))
 	} else if len(m.run.Checks()) == 0 && m.run.Spec.Autonomy.Edits() && m.occasion != checkpoint && m.labels.Approving != "" {
 		parts = append(parts, t.Warning.Render(theme.Warn+" no checks"))
 	}
@@ -93,6 +93,23 @@ func (m *Model) size() string {
 		return noChange
 	}
 	return "unfinished work"
+}
+
+// checkCount gives a tick only when every check passed, and else says why a red one does not stop the run.
+func (m *Model) checkCount(checks []state.CheckResult) string {
+	passed := count(checks, func(c state.CheckResult) bool { return c.Passed })
+	words := fmt.Sprintf(" checks %d/%d", passed, len(checks))
+	if passed == len(checks) || len(state.Red(checks)) > 0 {
+		return m.theme.Mark(passed == len(checks)) + words
+	}
+	waived := count(checks, func(c state.CheckResult) bool { return !c.Passed && c.Waived })
+	if optional := len(checks) - passed - waived; optional > 0 {
+		words += fmt.Sprintf(", %d optional", optional)
+	}
+	if waived > 0 {
+		words += fmt.Sprintf(", %d waived", waived)
+	}
+	return m.theme.Warning.Render(theme.Warn) + words
 }
 
 func (m *Model) evidence(width int) []string {
@@ -248,7 +265,11 @@ func (m *Model) listRules(s *layout.Sheet) {
 	if len(rules) == 0 {
 		return
 	}
-	m.heading(s, "Rules", "")
+	if m.result().Verdict == nil {
+		m.heading(s, "Rules", t.Muted.Render("no checker has judged them"))
+	} else {
+		m.heading(s, "Rules", "")
+	}
 	for i, rule := range rules {
 		if i >= len(rules)-count(m.run.Notes, func(n state.Note) bool { return n.Kind == state.Rejection }) {
 			rule += " (your note)"
@@ -258,7 +279,7 @@ func (m *Model) listRules(s *layout.Sheet) {
 		if !given {
 			mark = t.Warning.Render("?")
 		}
-		if strings.TrimSpace(result.Evidence) == "" {
+		if strings.TrimSpace(result.Evidence) == "" && m.result().Verdict != nil {
 			result.Evidence = "the checker gave no evidence"
 		}
 		s.Add(t.Text, mark+" ", rule)

@@ -162,6 +162,10 @@ func (s *Screen) specStanding(row row) string {
 	} else if row.trust.Sample == 0 {
 		trust = ""
 	}
-	return level + layout.Fit(t.Mark(row.last.Verdict == state.RowPass)+" "+stats.Verdict(*row.last), 12) +
+	mark := t.Mark(row.last.Stands())
+	if row.last.Undone {
+		mark = t.Muted.Render(theme.Undone)
+	}
+	return level + layout.Fit(mark+" "+stats.Verdict(*row.last), 12) +
 		t.Muted.Render(layout.Fit(stats.Ago(row.last.Date, s.now()), 11)) + trust
 }
