@@ -33,6 +33,7 @@ func main() {
 	s.binary, err = tuitest.Build(s.dir)
 	s.check(err)
 	s.demo()
+	s.board()
 	s.stats()
 }
 

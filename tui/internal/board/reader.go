@@ -49,7 +49,7 @@ func (r *Reader) Read(now time.Time, finished int) (cards []Card, older int, err
 	}
 	slices.SortFunc(ended, func(a, b *entry) int { return cmp.Or(b.written.Compare(a.written), cmp.Compare(b.id, a.id)) })
 	for _, e := range ended {
-		// A conflict may lie behind any number of later endings, and a new run of its task may settle it.
+		// A conflict may lie behind any number of later endings.
 		waits := e.card.ID != "" && e.card.Kind == Gate
 		if finished <= 0 && !waits && (e.card.ID != "" || !r.mayConflict(e, now)) {
 			older++
@@ -83,20 +83,26 @@ func (r *Reader) sweep(now time.Time) error {
 			seen[i] = info.ModTime()
 		}
 	}
+	whole := seen[1] != r.seen[1] || now.Sub(r.swept) >= sweepEvery
 	// A run's folder is made a moment before its journal.
-	if seen == r.seen && now.Sub(r.swept) < sweepEvery && now.Sub(seen[0]).Abs() > handover {
+	if !whole && seen == r.seen && now.Sub(seen[0]).Abs() > 2*time.Second {
 		return nil
+	} else if whole {
+		r.swept = now
 	}
 	ids, err := r.Store.IDs()
 	runs := make(map[string]*entry, len(ids))
 	for _, id := range ids {
 		e := cmp.Or(r.runs[id], &entry{id: id})
-		if r.look(e); e.ended && e.card.Kind == Gate {
-			e.card = Card{}
+		if whole || e.size == 0 {
+			r.look(e)
+		}
+		if e.ended && e.card.Kind == Gate {
+			e.card = Card{} // a conflict lapses, or a new run of its task settles it
 		}
 		runs[id] = e
 	}
-	r.runs, r.swept, r.seen = runs, now, seen
+	r.runs, r.seen = runs, seen
 	return err
 }
 
