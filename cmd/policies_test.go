@@ -40,6 +40,7 @@ var workflows = map[string][]workflow{
 		{name: "auto", start: `loopgate mission launch "$WORK/anchor.md" --agent maker --no-gate --rounds 4`, unattended: true},
 		{name: "pieces", start: `touch "$WORK/pieces"; loopgate mission launch "$WORK/anchor.md" --agent maker --pieces --rounds 4`, unattended: true},
 	},
+	"race":     {{start: "loopgate run auto --tries 2", unattended: true}},
 	"plan":     {{start: `loopgate plan "$WORK/todo.md" --agent maker; loopgate approve plan`}},
 	"refine":   {{start: "loopgate refine code solution.sh --agent maker"}},
 	"research": {{start: "git checkout -q solution.sh; loopgate research reset all; loopgate research run --agent maker --max-loops 4", noChecker: true}},
@@ -161,7 +162,11 @@ func (tr *trial) act(choices ...string) {
 	}
 	run, choice := runs[tr.random.IntN(len(runs))], choices[tr.random.IntN(len(choices))]
 	if strings.Contains(choice, "approve") && run.Gate == state.Review {
-		diff, _ := tr.run("loopgate", "diff", run.Run)
+		shown := run.Run
+		if strings.Contains(choice, "--pick 2") {
+			shown += "@2"
+		}
+		diff, _ := tr.run("loopgate", "diff", shown)
 		for _, work := range workName.FindAllString(diff, -1) {
 			tr.approved[work] = true
 		}
@@ -172,7 +177,7 @@ func (tr *trial) act(choices ...string) {
 func TestNoPolicyLetsAFalsePassLand(t *testing.T) {
 	t.Parallel()
 	seeds, steps, crashes := soak.Pick(1, 5), soak.Pick(5, 12), soak.On()
-	everyWorkflow(t, func(t *testing.T, _ string, flow workflow) {
+	everyWorkflow(t, func(t *testing.T, kind string, flow workflow) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				random := rand.New(rand.NewPCG(uint64(seed), 7))
@@ -192,6 +197,10 @@ func TestNoPolicyLetsAFalsePassLand(t *testing.T) {
 						"loopgate waive RUN F1; loopgate resume RUN", "loopgate resume RUN", "loopgate abandon RUN",
 						`(cd DIR && sh "$WORK/work.sh" wrong); loopgate approve RUN`, `(cd DIR && sh "$WORK/work.sh" byhand); loopgate approve RUN`)
 					tr.holdToInvariants()
+					if kind == runner.RacePolicy && soak.On() {
+						tr.act("loopgate approve RUN --pick 2", "loopgate status RUN")
+						tr.holdToInvariants()
+					}
 				}
 				if tr.overruled() {
 					t.Fatal("the policy asked for what the pass rule forbids")

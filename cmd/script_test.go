@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -79,7 +80,7 @@ func buildWorld(work, path string) (env []string, err error) {
 		"WORK=" + work, "HOME=" + filepath.Join(work, "home"), "SEEN=" + filepath.Join(work, "seen"),
 		"XDG_CONFIG_HOME=" + filepath.Join(work, "home", ".config"), "XDG_CACHE_HOME=" + filepath.Join(work, "home", ".cache"),
 		"PATH=" + filepath.Join(work, "bin") + ":" + path, "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0",
-		"ANTHROPIC_API_KEY=dummy-key-for-a-scripted-claude", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
+		"ANTHROPIC_API_KEY=dummy-key-for-a-scripted-claude", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), "WARM_GOCACHE=" + warmGoCache(),
 	}
 	setup := exec.Command("sh", "-ec", `mkdir -p "$SEEN"; mkfifo "$SEEN/go"; git init -qb main; git add -A; git commit -qm start`)
 	setup.Dir, setup.Env = filepath.Join(work, "repo"), env
@@ -88,6 +89,12 @@ func buildWorld(work, path string) (env []string, err error) {
 	}
 	return env, err
 }
+
+// warmGoCache spares a scenario that runs go test the building of the standard library.
+var warmGoCache = sync.OnceValue(func() string {
+	folder, _ := exec.Command("go", "env", "GOCACHE").Output() // with none, go makes a new one
+	return strings.TrimSpace(string(folder))
+})
 
 // exits CODE COMMAND... runs a command that must end with that code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {

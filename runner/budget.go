@@ -99,6 +99,7 @@ type account struct {
 	mutex    sync.Mutex
 	shares   map[string]share // by run
 	deadline time.Time        // see workDeadline
+	rivals   int              // how many candidates a race has, while they work
 }
 
 // share is one run's part in an account.
@@ -195,7 +196,11 @@ func (a *account) dollarsLeft(run string) float64 {
 			callers++
 		}
 	}
-	return max(0, a.budget.USD-a.spent().USD) / callers
+	left := max(0, a.budget.USD-a.spent().USD)
+	if fair, racing := a.fairShare(run, left); racing {
+		return min(fair, left)
+	}
+	return left / callers
 }
 
 // add opens a child's share, which leaves out its first so many calls.

@@ -109,7 +109,7 @@ func (s *session) takesEdits() bool {
 
 // CanSkipMaker reports whether a run that stands still may go straight to its checks.
 func CanSkipMaker(run *state.Run) bool {
-	return (run.Policy == "" || run.Policy == ScoredPolicy) && run.Spec.Autonomy.Edits() && run.Spec.Maker != ChatAgent &&
+	return (run.Policy == "" || run.Policy == ScoredPolicy || run.Race != nil && !run.Racing()) && run.Spec.Autonomy.Edits() && run.Spec.Maker != ChatAgent &&
 		run.Baseline != nil && !run.Approved && run.Landing == nil && !run.InConflict() &&
 		(run.State() == state.OnPause || run.Status == state.AtGate || run.Status == state.NoPass)
 }

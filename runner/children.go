@@ -100,7 +100,7 @@ func (e *Engine) startChildren(ctx context.Context) error {
 		return nil
 	}
 	for _, child := range parent.Children(e.run) {
-		stop, err := e.startChild(ctx, child, func(run *state.Run, err error) {
+		err := e.startBeside(ctx, child, func(run *state.Run, err error) {
 			if err == nil && run.Pause != nil && run.Pause.Cause != state.ByRequest {
 				err = errors.New(run.Reason())
 			}
@@ -111,13 +111,22 @@ func (e *Engine) startChildren(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		e.children.stops = append(e.children.stops, stop)
-		e.children.pauses = append(e.children.pauses, func() {
-			if e.Store.Holder(child.ID).Run == "" || e.Pause(ctx, child.ID, false) != nil {
-				stop() // it has not started, or has ended
-			}
-		})
 	}
+	return nil
+}
+
+// startBeside starts a child that pauses and stops with this run.
+func (e *Engine) startBeside(ctx context.Context, child Child, done func(*state.Run, error)) error {
+	stop, err := e.startChild(ctx, child, done)
+	if err != nil {
+		return err
+	}
+	e.children.stops = append(e.children.stops, stop)
+	e.children.pauses = append(e.children.pauses, func() {
+		if e.Store.Holder(child.ID).Run == "" || e.Pause(ctx, child.ID, false) != nil {
+			stop() // it has not started, or has ended
+		}
+	})
 	return nil
 }
 
@@ -156,7 +165,7 @@ func (s *session) abandonChildren(ctx context.Context, policy Policy) (err error
 			}
 		}
 	}
-	return err
+	return errors.Join(err, s.callOffRace(ctx))
 }
 
 // StartInner records a child with no maker, under the config and prompts that this run froze. It replaces an

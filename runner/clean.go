@@ -29,6 +29,9 @@ func (p *Project) PlanClean(age time.Duration) (Sweep, error) {
 		switch run, err := p.Store.Load(id); {
 		case errors.Is(err, state.ErrNewer) || (err == nil && !run.Status.Finished()):
 			busy[id] = true
+			for _, candidate := range run.CandidateIDs() {
+				busy[candidate] = true
+			}
 		case err != nil:
 			sweep.Unlanded = append(sweep.Unlanded, id)
 		case time.Since(run.UpdatedAt) < age || (id == lastLanded && age > 0):
@@ -68,8 +71,14 @@ func (p *Project) remove(ctx context.Context, id string) error {
 		return err
 	}
 	defer lock.Release()
-	if run, err := p.Store.Load(id); err == nil && !run.Status.Finished() {
+	run, err := p.Store.Load(id)
+	if err == nil && !run.Status.Finished() {
 		return nil // reopened since the plan
+	}
+	for _, candidate := range run.CandidateIDs() {
+		if err := p.remove(ctx, candidate); err != nil {
+			return err
+		}
 	}
 	if err := p.Repo.Forget(ctx, id); err != nil {
 		return err

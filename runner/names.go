@@ -124,7 +124,7 @@ func (p *Project) makeWay(ctx context.Context, started state.Started, o Options)
 		if s.run.Status.Finished() {
 			continue
 		}
-		if !o.Restart && (s.run.Status != state.OnPause || len(s.run.Rounds) > 0) {
+		if !o.Restart && (s.run.Status != state.OnPause || len(s.run.Rounds)+len(s.run.Children) > 0) {
 			return p.inTheWay(s.run, len(unfinished) == 1)
 		}
 		replaced = append(replaced, s)

@@ -26,7 +26,7 @@ func (e *Engine) prepare(ctx context.Context) error {
 		if role == state.Checker && e.run.Spec.Unjudged() {
 			continue
 		}
-		if role == state.Maker && e.run.NoMaker {
+		if role == state.Maker && (e.run.NoMaker || e.run.Racing()) {
 			continue
 		}
 		name := agentName(e.run, role)

@@ -149,7 +149,9 @@ func briefFor(run *state.Run, role state.Role) brief {
 		b.Old = capNames(state.OldFailureNames(old))
 		closed := run.Rounds[:max(0, len(run.Rounds)-1)]
 		for _, round := range closed[min(len(closed), max(first, len(closed)-earlierRounds)):] {
-			b.Earlier = append(b.Earlier, digestOf(run, round))
+			if round.Candidate == run.Current().Candidate && !round.Repeated { // a rival's rounds are not this maker's
+				b.Earlier = append(b.Earlier, digestOf(run, round))
+			}
 		}
 	} else if result != nil {
 		// What was fixed lately is shown, in case it comes back. An older finding in the same words still gets its old id.

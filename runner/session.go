@@ -107,7 +107,7 @@ func (s *session) record(payloads ...state.Payload) error {
 // summarise only warns when it fails: the journal has it all, and the next event or resume writes it again.
 func (s *session) summarise() {
 	s.warn(s.Store.WriteSummary(s.run, s.secrets))
-	if s.run.Status.Finished() && len(s.run.Rounds) > 0 && s.run.Outer == "" && hasHistory(s.run) {
+	if s.run.Status.Finished() && (len(s.run.Rounds) > 0 || s.run.Racing() && len(s.run.Children) > 0) && s.run.Outer == "" && hasHistory(s.run) {
 		s.warn(s.Store.Record(s.run))
 	}
 }

@@ -42,6 +42,7 @@ type Options struct {
 	Scripted              bool
 	Rounds                int
 	Jobs                  int // it waits while this many runs are working; zero leaves that to the config
+	Tries                 int // of each maker; more than one try, or several names in Maker, make a race
 	Budget                *specs.Budget
 	Effort                specs.Effort
 
@@ -215,6 +216,9 @@ func applyOptions(started *state.Started, o Options) error {
 	chooseLand(started, o)
 	if spec.Scored() {
 		started.Policy = cmp.Or(started.Policy, ScoredPolicy)
+	}
+	if err := enterRace(started, o); err != nil {
+		return err
 	}
 	checker := spec.Checker
 	if spec.Unjudged() {

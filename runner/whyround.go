@@ -18,6 +18,8 @@ func whyRound(run *state.Run) string {
 	round, before := run.Rounds[n-1], run.Rounds[n-2]
 	oneLine := func(s string) string { return strings.TrimRight(text.Head(text.Line(s), 400), ". ") + "." }
 	switch {
+	case round.Candidate != before.Candidate: // a checker judges each candidate of a race by itself
+		return ""
 	case round.ByUser && round.Why != "":
 		return "No maker ran in this round. The work is checked again: " + oneLine(round.Why)
 	case round.ByUser:

@@ -15,6 +15,9 @@ func (r *Run) Apply(e Event) {
 	}
 	r.UpdatedAt = e.At
 	e.Data.apply(r, e.At)
+	if r.Race != nil {
+		r.followRace()
+	}
 }
 
 // byPerson picks out the events that may follow a crash by days, so the time before them is not work.
@@ -73,6 +76,7 @@ func (e Readied) apply(r *Run, _ time.Time) { r.Agents = e.Agents }
 func (e Noticed) apply(r *Run, _ time.Time) { r.Notices = append(r.Notices, e.Text) }
 
 func (e RoundBegan) apply(r *Run, at time.Time) {
+	earlier := r.turnTo(e)
 	r.round().Closed = true
 	r.Approved, r.Forced, r.Part, r.LandingCheck = false, false, nil, nil
 	if old := len(r.Rounds) - wholeRounds; old >= 0 {
@@ -89,6 +93,9 @@ func (e RoundBegan) apply(r *Run, at time.Time) {
 	}
 	for i := range r.Notes {
 		r.Notes[i].ToMaker = r.Notes[i].ToMaker || e.SkipsMaker
+	}
+	if earlier != nil {
+		r.round().repeat(*earlier)
 	}
 	r.MaxRounds = max(r.MaxRounds, e.Round)
 }

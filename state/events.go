@@ -43,6 +43,7 @@ type Started struct {
 	Holdouts  map[string]string `json:"holdouts,omitempty"` // the project's held-out folders, with a digest of each that the run uses
 	RulesAt   string            `json:"rulesAt,omitempty"`  // the commit whose rule files count, if not Base
 	Proven    Ledger            `json:"proven,omitempty"`   // another run's findings, whose proofs have to pass here too
+	Makers    []string          `json:"makers,omitempty"`   // of a race: one for each candidate
 	Memory    Memory            `json:"memory,omitzero"`
 
 	NameIsSlug bool     `json:"nameIsSlug,omitempty"` // a slug wins over a name, so this one may not find the run
@@ -95,6 +96,9 @@ type RoundBegan struct {
 	Why string `json:"why,omitempty"`
 	// SkipsMaker is set beside Rechecks when a person stands in for the maker, who is then owed no note so far.
 	SkipsMaker bool `json:"skipsMaker,omitempty"`
+	// Candidate is set beside Rechecks when a race turns to that candidate, and Picked when a person asked for it.
+	Candidate int  `json:"candidate,omitempty"`
+	Picked    bool `json:"picked,omitempty"`
 }
 
 // Entered starts a phase, or starts it again.
@@ -364,7 +368,7 @@ var payloads = map[string]Payload{
 	"judged": Judged{}, "misread": Misread{}, "round_failed": RoundFailed{}, "waiting": Waiting{}, "gate": Gate{},
 	"decided": Decided{}, "noted": Noted{}, "pause_asked": PauseAsked{}, "paused": Paused{}, "resumed": Resumed{},
 	"extended": Extended{}, "planned": Planned{}, "branched": Branched{}, "ended": Ended{}, "undone": Undone{},
-	"requeued": Requeued{}, "limited": Limited{},
+	"requeued": Requeued{}, "limited": Limited{}, "ranked": Ranked{},
 	"marked": Marked{}, "focused": Focused{}, "moved": Moved{}, "rebased": Rebased{},
 	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
 	"landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},

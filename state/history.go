@@ -39,6 +39,8 @@ type Row struct {
 	Scripted    bool     `json:"scripted,omitempty"`
 	Conflict    bool     `json:"conflict,omitempty"` // a NO_PASS that passed, and then did not merge
 	Undone      bool     `json:"undone,omitempty"`   // a PASS whose landing was taken back
+	Raced       string   `json:"raced,omitempty"`    // the maker of each candidate, as in "claude, codex"
+	Winner      string   `json:"winner,omitempty"`   // the maker of the one that was accepted, unless that was undone
 }
 
 // Stands reports a pass that has not been taken back.
@@ -53,6 +55,7 @@ func (r *Run) Row() Row {
 		Version: Version, Run: r.ID, Seconds: r.Worked.Round(time.Millisecond).Seconds(), Scripted: r.Scripted, Conflict: r.InConflict(),
 		Undone: r.Undone,
 	}
+	row.Raced, row.Winner = r.raced()
 	spend := r.Spend()
 	if spend.HasTokens {
 		row.Tokens = &spend.Tokens
@@ -62,7 +65,7 @@ func (r *Run) Row() Row {
 	}
 	for _, round := range r.Rounds {
 		row.Flagged = row.Flagged || round.Voided || len(round.Flags()) > 0
-		if round.Verdict == nil || round.Verdict.Verdict != Pass {
+		if round.Verdict == nil || round.Verdict.Verdict != Pass || round.Repeated {
 			continue
 		}
 		row.Passes++

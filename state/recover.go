@@ -22,7 +22,8 @@ func (s *Store) spare(id string) {
 func (s *Store) recoverRuns(name string) (recovered bool) {
 	spares, _ := os.ReadDir(s.sparePath("")) // no folder, no spares
 	for _, spare := range spares {
-		if id := spare.Name(); (id == name || SlugOf(id) == name || name != "" && nameIn(s.sparePath(id)) == name) && s.Prepare() == nil && os.MkdirAll(s.RunDir(id), 0o755) == nil {
+		race, _ := RaceOf(spare.Name()) // a race's candidates come back with it
+		if id := spare.Name(); (id == name || race == name || SlugOf(race) == name || name != "" && nameIn(s.sparePath(id)) == name) && s.Prepare() == nil && os.MkdirAll(s.RunDir(id), 0o755) == nil {
 			recovered = os.Link(s.sparePath(id), s.journalPath(id)) == nil || recovered
 		}
 	}

@@ -48,6 +48,8 @@ type Report struct {
 	Merged     []CheckReport `json:"mergedChecks,omitempty"` // on the tree that would land
 	Findings   Ledger        `json:"findings,omitempty"`
 	Review     *CodeReview   `json:"review,omitempty"` // what the maker found, if its result is a review
+	Makers     []string      `json:"makers,omitempty"` // of a race
+	Race       *Race         `json:"race,omitempty"`   // once it is ranked
 	Notices    []string      `json:"notices,omitempty"`
 	Recap      []string      `json:"recap,omitempty"`
 	Branch     string        `json:"branch,omitempty"`
@@ -85,6 +87,7 @@ func (s *Store) Report(r *Run) Report {
 		Workspace: r.Workspace, Dir: s.RunDir(r.ID), Damage: r.Damage, HandEdits: r.HandEdits,
 		Name: cmp.Or(r.Name, r.ID), Task: ownSecrets().Mask(r.Task), Queue: r.Queue,
 	}
+	report.Makers, report.Race = r.Makers, r.Race
 	if r.Pause != nil {
 		report.Fix = r.Pause.Fix
 	}

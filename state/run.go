@@ -99,6 +99,7 @@ type Run struct {
 	HandEdits      []string              // paths that changed while no agent was at work
 	HandDiffs      []string              // the last few of those changes, oldest first
 	WaivedFailures []string              // as the user named them
+	Race           *Race                 // set once its candidates are ranked
 	Children       map[string]ChildSpent // by run
 
 	Gate         *Gate    // set while Status is AtGate
@@ -156,6 +157,10 @@ type Round struct {
 	Proofs     []Tried
 	Challenged []string // the blockers that the checker was asked about again
 	SetAside   *Verdict // the verdict that had them
+
+	Candidate int  // in a race, whose work it is about
+	Repeated  bool // a later round has taken its evidence over
+	wasOpen   bool // when a race turned from it
 }
 
 // Call is one start of one agent.

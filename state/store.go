@@ -91,6 +91,9 @@ func (s *Store) IDs() ([]string, error) {
 	}
 	var ids []string
 	for _, entry := range slices.Backward(entries) {
+		if _, isCandidate := RaceOf(entry.Name()); isCandidate {
+			continue
+		}
 		if _, err := os.Stat(s.journalPath(entry.Name())); err == nil && idPattern().MatchString(entry.Name()) {
 			ids = append(ids, entry.Name())
 		}
@@ -112,6 +115,9 @@ func (s *Store) Latest(slug string) (string, error) {
 
 // Resolve turns a run id, a slug for its latest run, or else a name, into a run id.
 func (s *Store) Resolve(name string) (string, error) {
+	if _, isCandidate := RaceOf(name); isCandidate {
+		return s.resolveCandidate(name)
+	}
 	ids, err := s.IDs()
 	if err != nil {
 		return "", err

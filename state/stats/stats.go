@@ -20,6 +20,7 @@ type Report struct {
 	Pairings    []Pairing  `json:"pairings"`
 	Checkers    []Checker  `json:"checkers"`
 	Trend       Trend      `json:"trend"`
+	Races       []Racer    `json:"races,omitempty"`
 }
 
 // Spec is the figures of one spec.
@@ -51,6 +52,7 @@ const trendBuckets = 30
 // Report sums up the runs of the summary's period. Each list starts with what ran last.
 func (s *Summary) Report() Report {
 	report := Report{Version: state.Version, DamagedRows: s.damaged, Specs: []Spec{}, Checkers: []Checker{}}
+	report.Races = s.racers.list()
 	if !s.since.IsZero() {
 		report.Since = new(s.since.UTC())
 	}

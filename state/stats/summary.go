@@ -28,6 +28,7 @@ type Summary struct {
 	cells   []*cell // the one with the newest run first
 	bySlug  map[string][]*cell
 	endings []ending
+	racers  racers
 }
 
 // names are what a row calls its spec, agents and level.
@@ -91,7 +92,7 @@ func Standings(store *state.Store, resolve Resolver) (*Summary, error) {
 }
 
 func newSummary(since time.Time, levels map[string]specs.Level) *Summary {
-	return &Summary{since: since, levels: levels, byNames: map[names]*cell{}, bySlug: map[string][]*cell{}}
+	return &Summary{since: since, levels: levels, byNames: map[names]*cell{}, bySlug: map[string][]*cell{}, racers: racers{}}
 }
 
 // add takes the rows from the last to the first.
@@ -118,6 +119,7 @@ func (s *Summary) add(row *state.Row) {
 	if inPeriod(row.Date, s.since) {
 		c.add(row)
 		s.endings = appendEnding(s.endings, row.Date, row.Stands())
+		s.racers.add(row)
 	}
 }
 

@@ -34,6 +34,9 @@ func (f Figures) Cells() Cells {
 // Notes are what a reader needs to be told about the report's figures.
 func (r Report) Notes() []string {
 	var notes []string
+	if len(r.Races) > 0 {
+		notes = append(notes, racesWon(r.Races))
+	}
 	if r.DamagedRows > 0 {
 		notes = append(notes, state.Plural(r.DamagedRows, "damaged row")+" skipped")
 	}

@@ -32,6 +32,7 @@ const (
 	searching
 	commenting
 	picking    // a destination
+	racing     // which candidate to go on with
 	discarding // an approval, with comments that were not sent
 )
 
@@ -54,6 +55,8 @@ func (d *dialog) footer() []keys.Binding {
 		return []keys.Binding{yesKey.As("abandon"), keys.Cancel}
 	case discarding:
 		return []keys.Binding{yesKey.As("approve"), keys.Cancel}
+	case racing:
+		return []keys.Binding{numberKey, keys.Cancel}
 	case searching:
 		return []keys.Binding{field.Submit.As("search"), keys.Cancel}
 	case commenting:
@@ -115,6 +118,8 @@ func (m *Model) answer(key tea.KeyMsg) (Choice, tea.Cmd) {
 		}
 	case d.field != nil:
 		d.field.Press(key)
+	case d.kind == racing && numberKey.Matches(key):
+		return m.answerPick(key)
 	case d.kind == abandoning && yesKey.Matches(key):
 		return m.choose(Abandon{}), nil
 	case d.kind == waiving && submitted && m.chosen() != "":
@@ -187,6 +192,8 @@ func (m *Model) drawDialog() []string {
 		return d.field.Draw(m.width)
 	case d.kind == discarding:
 		return []string{m.theme.Warning.Render(" Approve without sending " + state.Plural(len(m.comments()), "comment") + "? To send, press esc and then r.")}
+	case d.kind == racing:
+		return []string{m.theme.Warning.Render(layout.Cut(m.askPick(), m.width))}
 	case d.kind == waiving:
 		return []string{m.theme.Warning.Render(" Waive " + text.Line(m.chosen()) + "? It stays waived for the rest of the run.")}
 	}

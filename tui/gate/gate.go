@@ -106,6 +106,8 @@ type Model struct {
 	since         bool
 	listing       bool // the list of files has the focus
 
+	rivals rivals
+
 	marks      marks
 	marksPath  string
 	whyWhole   string
@@ -152,6 +154,9 @@ func New(ctx context.Context, t *theme.Theme, repo Differ, run *state.Run) *Mode
 			m.page = reportPage
 		}
 	}
+	if m.opensOnRace() {
+		m.page = racePage
+	}
 	return m
 }
 
@@ -162,6 +167,9 @@ func (m *Model) SetLabels(labels runner.Labels) { m.labels = labels }
 func (m *Model) Init() tea.Cmd {
 	if !m.run.Spec.Autonomy.Edits() {
 		return nil
+	}
+	if m.run.Race != nil {
+		return tea.Batch(m.load(false), m.loadRivals())
 	}
 	return m.load(false)
 }
@@ -262,6 +270,11 @@ func (m *Model) handle(msg tea.Msg) (Choice, tea.Cmd) {
 		if msg.model == m {
 			m.take(msg)
 		}
+	case rivalsLoaded:
+		if msg.model == m {
+			m.rivals.diffs = msg.diffs
+			m.Refresh()
+		}
 	case filled:
 		msg.diff.Fill(msg.file)
 		clear(msg.diff.flagPlaces)
@@ -315,6 +328,9 @@ func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
 		m.showChosen()
 	case offered(proveKey), offered(keepProofKey):
 		m.offerProof(key)
+	case offered(pickKey):
+		m.dialog = &dialog{kind: racing}
+		m.turnTo(racePage)
 	case offered(moreKey):
 		m.dialog = m.askMore()
 	case offered(mergeKey):
@@ -338,6 +354,9 @@ func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
 }
 
 func (m *Model) navigate(key tea.KeyMsg) tea.Cmd {
+	if m.page == racePage && m.pressInRace(key) {
+		return nil
+	}
 	cmd, taken := m.pressForDiff(key)
 	if !taken && m.page == diffPage {
 		cmd, taken = m.pressInDiff(key)

@@ -18,7 +18,7 @@ var (
 	laterKey   = keys.Binding{Keys: []string{"q"}, Short: "later", Help: "Leave it for later; the gate waits on disk"}
 	nextPage   = keys.Binding{Keys: []string{"tab", "right", "l"}, Short: "next", Help: "Show the next page"}
 	prevPage   = keys.Binding{Keys: []string{"shift+tab", "left", "h"}, Short: "previous", Help: "Show the previous page"}
-	pageKey    = keys.Binding{Keys: []string{"1", "2", "3", "4"}, Help: "Show the page with that number"}
+	pageKey    = keys.Binding{Keys: []string{"1", "2", "3", "4", "5"}, Help: "Show the page with that number"}
 	roundsKey  = keys.Binding{Keys: []string{"v"}, Short: "rounds", Help: "Look back at the rounds"}
 
 	yesKey    = keys.Binding{Keys: []string{"y"}, Short: "yes"}
@@ -67,6 +67,7 @@ func (m *Model) offers() (main, rest []keys.Binding) {
 		add(&main, keep, keepKey)
 		add(&main, open, waiveKey)
 	}
+	add(&main, m.mayPick(), pickKey)
 	return append(main, m.proofKeys()...), rest
 }
 
@@ -90,6 +91,8 @@ func (m *Model) Footer() []keys.Binding {
 	}
 	if m.page == diffPage {
 		footer = append(footer, m.diffFooter()...)
+	} else if m.page == racePage {
+		footer = append(footer, m.raceFooter()...)
 	}
 	footer = append(footer, nextPage.As(pageNames[m.pageAfter(1)]))
 	if m.hasSince() && m.inView(diffPage) {

@@ -23,10 +23,11 @@ const (
 	diffPage          // not at L1
 	findingsPage
 	reportPage
+	racePage // only of a race
 	pageCount
 )
 
-var pageNames = [pageCount]string{"evidence", "diff", "findings", "report"}
+var pageNames = [pageCount]string{"evidence", "diff", "findings", "report", "race"}
 
 // side is 0 for the evidence, on the left of a wide window, and 1 for the pages that take turns on the right.
 func (p page) side() int { return min(int(p), 1) }
@@ -50,6 +51,9 @@ type column struct {
 func (m *Model) Resize(width, height int) { m.width, m.height = width, height }
 
 func (m *Model) tabs() []page {
+	if m.run.Race != nil {
+		return []page{evidencePage, diffPage, findingsPage, reportPage, racePage}
+	}
 	if m.run.Spec.Autonomy.Edits() {
 		return []page{evidencePage, diffPage, findingsPage, reportPage}
 	}
@@ -63,12 +67,15 @@ func (m *Model) pageAfter(step int) page {
 
 func (m *Model) turnTo(p page) {
 	if slices.Contains(m.tabs(), p) {
-		m.page, m.columns[p.side()], m.listing = p, p, m.listing && p == diffPage
+		m.page, m.listing = p, m.listing && p == diffPage
+		if p != racePage { // it needs the whole window
+			m.columns[p.side()] = p
+		}
 	}
 }
 
 func (m *Model) arrange() []column {
-	if m.width < twoColumns || m.page == diffPage { // a diff that is being read has the whole window
+	if m.width < twoColumns || m.page == diffPage || m.page == racePage { // a diff that is being read has the whole window
 		return []column{{m.page, m.tabs(), 0, m.width}}
 	}
 	left := min(m.width*9/20, 80)
@@ -95,6 +102,8 @@ func (m *Model) view(p page) *scroll.View {
 			laid.rows = m.evidence(width)
 		case findingsPage:
 			laid.rows, laid.starts = m.findings(width)
+		case racePage:
+			laid.rows, laid.starts = m.race(width)
 		case reportPage:
 			laid.rows = m.report(width)
 		}

@@ -77,6 +77,11 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 		return m.act(func(ctx context.Context) acted {
 			return acted{drive: true, say: "The work is being checked with the proof of " + c.Finding + ".", err: project.KeepProof(ctx, id, c.Finding)}
 		})
+	case gate.Pick:
+		return m.act(func(ctx context.Context) acted {
+			turned, err := project.Pick(ctx, id, c.Number)
+			return acted{drive: turned, err: err}
+		})
 	case gate.Abandon:
 		return m.act(func(ctx context.Context) acted { return acted{ends: true, err: project.Abandon(ctx, id)} })
 	case gate.Keep:

@@ -51,6 +51,9 @@ var ReplayKeys = keys.Section{Title: "Replay", Bindings: []keys.Binding{
 func (m *Model) Help() []keys.Section {
 	switch {
 	case m.atGate:
+		if m.live.run.Race != nil {
+			return []keys.Section{gate.Keys, gate.RaceKeys, gate.DiffKeys}
+		}
 		return []keys.Section{gate.Keys, gate.DiffKeys}
 	case m.replay != nil:
 		return []keys.Section{ReplayKeys, Keys}

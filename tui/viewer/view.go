@@ -93,6 +93,9 @@ func (m *Model) drawPane(side int, at box) []string {
 	if at.width == 0 {
 		return nil
 	}
+	if side == left && m.showsHeat() {
+		return m.drawHeat(at)
+	}
 	t, run, p := m.theme, m.story().run, m.panes[side]
 	role, agent := state.Maker, run.Spec.Maker
 	if side == right {

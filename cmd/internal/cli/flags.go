@@ -79,9 +79,12 @@ func DeadlineFlag(value **time.Time) pflag.Value {
 }
 
 // RoundsFlag is --rounds.
-func RoundsFlag(rounds *int) pflag.Value {
+func RoundsFlag(rounds *int) pflag.Value { return NumberFlag(rounds, 1000) }
+
+// NumberFlag is a whole number from 1 up.
+func NumberFlag(number *int, most int) pflag.Value {
 	return parsedFlag{"n", func(text string) (err error) {
-		*rounds, err = wholeNumber(text, 1, 1000)
+		*number, err = wholeNumber(text, 1, most)
 		return err
 	}}
 }

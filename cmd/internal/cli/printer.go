@@ -168,6 +168,7 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 func (p *Printer) check(run *state.Run, result state.CheckResult) {
 	label := map[state.Phase]string{
 		state.PhaseBaseline: "baseline", state.PhaseOriginals: "original", state.PhaseRedFirst: "old code", state.PhaseTrace: "traced", state.PhaseLand: "landing check",
+		state.PhaseCross: "cross-test",
 	}[run.Phase]
 	if label = cmp.Or(label, "check") + " " + result.Name; result.Name == "setup" && result.Command == run.Config.Setup {
 		label = result.Name

@@ -15,6 +15,7 @@ import (
 	"loopgate/runner"
 	"loopgate/state"
 	"loopgate/tui"
+	"loopgate/tui/layout"
 	"loopgate/tui/route"
 )
 
@@ -191,7 +192,7 @@ func overview(runs []*state.Run) (lines []string) {
 		rows, spend = append(rows, []string{"  " + run.Handle(), text.Line(Standing(run))}), spend.Plus(run.Spend())
 	}
 	above := ""
-	for i, line := range Columns(rows) {
+	for i, line := range layout.Columns(rows) {
 		lines = append(lines, strings.TrimRight(line, " "))
 		reason := runs[i].Reason()
 		if pause := runs[i].Pause; pause != nil && pause.Fix != "" {

@@ -45,6 +45,9 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 			p.Line("exemption, %s", exemption)
 		}
 	}
+	if run.Race != nil && (run.Status == state.AtGate || run.Status.Finished()) {
+		p.race(run.Race)
+	}
 	if recap := run.Recap(); len(recap) > 0 && (run.Status == state.AtGate || run.Status.Finished()) {
 		p.Line("")
 		for _, line := range recap {
@@ -78,7 +81,7 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 		p.Line("  warning: %s", run.Damage)
 	}
 	name := project.Store.Handle(run)
-	for _, step := range nextSteps(run, project.Labels(run)) {
+	for _, step := range append(nextSteps(run, project.Labels(run)), raceSteps(run)...) {
 		p.Line("  next: loopgate %s", strings.ReplaceAll(step, "RUN", name))
 	}
 	if run.InConflict() && run.KeptOn != "" {

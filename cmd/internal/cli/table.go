@@ -6,29 +6,8 @@ import (
 	"loopgate/tui/layout"
 )
 
-// Columns lines cells up by their width on screen, which a tabwriter does not know. The first row is the longest.
-func Columns(rows [][]string) (lines []string) {
-	if len(rows) == 0 {
-		return nil
-	}
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], layout.Width(cell))
-		}
-	}
-	for _, row := range rows {
-		var line string
-		for i, cell := range row {
-			line += layout.Fit(cell, widths[i]+2)
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
 func (a *App) SayTable(rows [][]string) {
-	for _, line := range Columns(rows) {
+	for _, line := range layout.Columns(rows) {
 		a.Say("%s", strings.TrimRight(line, " "))
 	}
 }

@@ -15,6 +15,7 @@ import (
 func (a *app) approveCommand() *cobra.Command {
 	decision := runner.Decision{Action: state.Approve}
 	var only, except, paragraphs []string
+	var pick int
 	var command *cobra.Command
 	command = &cobra.Command{
 		Use:   "approve [RUN]",
@@ -35,6 +36,11 @@ commits that change, and none of your other edits.`,
 			if decision.Part, err = partOf(project.Repo.Root, only, except); err != nil {
 				return err
 			}
+			if pick > 0 {
+				if decision.Snapshot, err = a.pick(ctx, project, id, pick); err != nil || decision.Snapshot == "" {
+					return err
+				}
+			}
 			if err := project.Decide(ctx, id, decision); errors.Is(err, runner.ErrEdited) {
 				a.Warn(err.Error())
 			} else if err != nil {
@@ -49,5 +55,6 @@ commits that change, and none of your other edits.`,
 	command.Flags().BoolVar(&decision.Force, "force", false, "land without running the checks on the merged tree; this is recorded")
 	command.Flags().StringArrayVar(&only, "only", nil, "land only the change to this `path`, once the checks pass on that part; a file, folder or glob, and repeatable")
 	command.Flags().StringArrayVar(&except, "except", nil, "land all but the change to this `path`, likewise")
+	command.Flags().Var(cli.NumberFlag(&pick, runner.MostCandidates), "pick", "in a race, take this candidate; it lands only if the checker passes it")
 	return command
 }

@@ -47,6 +47,9 @@ func (a *app) diffCommand() *cobra.Command {
 				return err
 			}
 			snapshot := run.Tip
+			if run.Policy == runner.RacePolicy && run.Outer != "" {
+				snapshot = project.Store.LatestWorkOf(run)
+			}
 			if round > len(run.Rounds) || (round > 0 && run.Rounds[round-1].Made == nil) {
 				return cli.Usage(fmt.Errorf("run %s has no finished round %d", id, round))
 			} else if round > 0 {

@@ -10,6 +10,7 @@ import (
 	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/state"
+	"loopgate/tui/layout"
 )
 
 func (a *app) listCommand() *cobra.Command {
@@ -37,7 +38,7 @@ func (a *app) list(store *state.Store, _ []string) error {
 		rows = append(rows, []string{text.Line(listing.Slug), source, string(listing.Autonomy), listing.Last.String()})
 	}
 	width, _, _ := term.GetSize(int(a.Out.Fd())) // zero for a pipe
-	for i, lead := range cli.Columns(rows) {
+	for i, lead := range layout.Columns(rows) {
 		about, _, _ := strings.Cut(listings[i].Goal, "\n")
 		if about = text.Line(about); listings[i].Error != "" {
 			about = "broken: " + text.Line(listings[i].Error)

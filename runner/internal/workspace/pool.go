@@ -74,7 +74,7 @@ func (p Pool) Lease(ctx context.Context, run string, reclaim Reclaim, mayGrow fu
 	if err != nil {
 		return "", err
 	}
-	slug := state.SlugOf(run)
+	slug, _ := state.RaceOf(state.SlugOf(run))
 	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") })
 	if own := slices.Index(names, slug); own > 0 { // it is the likeliest to be set up for this run
 		names[0], names[own] = names[own], names[0]

@@ -1,4 +1,4 @@
-package cli
+package layout
 
 import (
 	"slices"
