@@ -104,7 +104,7 @@ func (e *Engine) beginWork(ctx context.Context) error {
 	if err := e.books.Read(0); err != nil {
 		return err
 	}
-	if limit := e.books.Limit(e.run.ID, e.run.Spec.Maker); limit.Pause != nil {
+	if limit := e.books.Limit(e.run.ID, e.run.Spec.Maker); limit.Pause != nil && !e.run.Racing() {
 		return &halt{*limit.Pause}
 	}
 	return e.queueSpent(true)

@@ -39,7 +39,7 @@ func (p *Project) sharedOf(run *state.Run) shared {
 	if run.Queue == "" {
 		return shared{}
 	}
-	return shared{books: queue.BooksOf(p.Store, run.Queue), queueCaps: run.QueueCaps(), jobs: run.Terms.Jobs}
+	return shared{books: queue.BooksOf(p.Store, run.Queue), queueCaps: run.QueueCaps(), jobs: run.Terms.Jobs * max(1, len(run.Makers))}
 }
 
 // caps says which caps bind the run at all, as its own or as its queue's.

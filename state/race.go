@@ -84,7 +84,7 @@ func (e Ranked) apply(r *Run, _ time.Time) {
 	r.Race = &e.Race
 	r.Race.Base, r.Race.Candidates = r.Base, slices.Clone(e.Race.Candidates)
 	for i, c := range r.Race.Candidates {
-		r.Race.Candidates[i].left = max(0, r.MaxRounds-c.Rounds)
+		r.Race.Candidates[i].left, r.Race.Candidates[i].ledger = max(0, r.MaxRounds-c.Rounds), slices.Clone(r.Ledger)
 	}
 }
 

@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	pickKey   = keys.Binding{Keys: []string{"p"}, Short: "pick", Help: "Pick another candidate by its number; it is judged, and then comes to the gate"}
+	pickKey   = keys.Binding{Keys: []string{"P"}, Short: "pick", Help: "Pick another candidate by its number; it is judged, and then comes to the gate"}
 	rivalsKey = keys.Binding{Keys: []string{"<", ">"}, Label: "< >", Short: "candidates", Help: "Show the diffs of other candidates, where not all fit"}
 	numberKey = keys.Binding{Keys: []string{"1", "2", "3", "4", "5", "6", "7", "8"}, Label: "1-8", Short: "pick"}
 )

@@ -39,13 +39,13 @@ func TestARaceShowsItsMatrixAndDiffsAndTakesAPick(t *testing.T) {
 			}
 		}
 	}
-	if choice := play(m, "p", "4"); choice != nil {
+	if choice := play(m, "P", "4"); choice != nil {
 		t.Errorf("picked %v, which has no work", choice)
 	}
-	if choice := play(m, "esc", "z", "p", "3"); choice != nil {
+	if choice := play(m, "esc", "z", "P", "3"); choice != nil {
 		t.Errorf("stray text picked %v", choice)
 	}
-	if choice := play(m, "esc", "…", "p", "3"); choice != (Pick{3}) {
+	if choice := play(m, "esc", "…", "P", "3"); choice != (Pick{3}) {
 		t.Errorf("chose %v", choice)
 	}
 }

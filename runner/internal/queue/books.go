@@ -64,7 +64,9 @@ func (b *Books) Read(maxAge time.Duration) error {
 		return err
 	}
 	oldest := state.StartOf(b.name, time.Time{}).AddDate(0, 0, -1) // the clock may have been set back
-	for _, id := range slices.Backward(ids) {
+	for len(ids) > 0 {
+		id := ids[len(ids)-1]
+		ids = ids[:len(ids)-1]
 		m, known := b.members[id]
 		if b.others[id] || state.StartOf(id, oldest).Before(oldest) || known && m.Run.Status == state.Accepted {
 			continue
@@ -76,7 +78,7 @@ func (b *Books) Read(maxAge time.Duration) error {
 		case known && err != nil && !errors.Is(err, fs.ErrNotExist):
 			return err // or its spend would not count
 		case m.Run.Queue == b.name || b.members[m.Run.Outer] != nil:
-			b.members[id] = m
+			b.members[id], ids = m, append(ids, m.Run.CandidateIDs()...) // a race's candidates are in no list
 		case err == nil && m.Run.Outer == "":
 			b.others[id] = true
 		}
