@@ -101,6 +101,9 @@ func (r *Run) Summary() string {
 	for _, line := range r.Recap() {
 		s.line("- %s", line)
 	}
+	if len(r.HandEdits) > 0 {
+		s.line("- Edited by the user: %s", text.Few(r.HandEdits))
+	}
 	s.heading("## Round Log")
 	first := max(0, len(r.Rounds)-detailedRounds)
 	if first > 0 {

@@ -31,7 +31,7 @@ func (l *Learner) entryOf(run *state.Run, more []string) (vault.Entry, error) {
 		outcome = "partial"
 	}
 	entry := vault.Entry{
-		At: run.UpdatedAt.Local(), Project: l.scope, Run: run.ID, Title: run.Spec.Slug, Goal: line(cmp.Or(run.Task, run.Spec.Goal)),
+		At: run.UpdatedAt.Local(), Project: l.scope, Run: run.ID, Title: run.Handle(), Goal: line(cmp.Or(run.Task, run.Spec.Goal)),
 		Did: line(didOf(run)), Outcome: line(outcome + ": " + reasonOf(run)), Open: mapped(append(openOf(run), more...), line),
 	}
 	earlier, err := l.vault.OpenItems(l.scope)
@@ -78,7 +78,7 @@ func didOf(run *state.Run) string {
 
 func openOf(run *state.Run) (items []string) {
 	add := func(format string, args ...any) {
-		items = append(items, text.Head(run.Spec.Slug+": "+fmt.Sprintf(format, args...), longestOpenItem))
+		items = append(items, text.Head(run.Handle()+": "+fmt.Sprintf(format, args...), longestOpenItem))
 	}
 	switch {
 	case run.Status == state.Accepted && !run.Undone && run.Landing != nil && run.Landing.Mode == git.LandBranch:

@@ -84,7 +84,7 @@ func (l *Learner) Reflect(ctx context.Context, id string, o Reflecting) (Reflect
 	if err := complete(o.Review); err != nil {
 		return result, err
 	}
-	lock, err := l.project.Store.Lock(lasting, ".reflect-"+w.Spec.Slug) // two at once would pay twice
+	lock, err := l.project.Store.Lock(lasting, ".reflect-"+w.Handle()) // two at once would pay twice
 	if err != nil {
 		return result, err
 	}
@@ -198,7 +198,7 @@ func complete(r *vault.Review) error {
 
 // file writes all that came of one reflection as one commit.
 func (l *Learner) file(ctx context.Context, w *witness, enter bool, open []string, result *Reflection) error {
-	block := vault.Reflection{At: w.UpdatedAt, Project: l.scope, Title: w.Spec.Slug, Run: w.ID, Ending: endingOf(w.Run), Cost: result.account()}
+	block := vault.Reflection{At: w.UpdatedAt, Project: l.scope, Title: w.Handle(), Run: w.ID, Ending: endingOf(w.Run), Cost: result.account()}
 	drawn := l.draftsOf(w)
 	if result.Review != nil {
 		result.Review = l.tidy(*result.Review, w.Run)

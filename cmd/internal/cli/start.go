@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"loopgate/runner"
+	"loopgate/specs"
 	"loopgate/state"
 )
 
@@ -37,6 +39,8 @@ func (a *App) Run(ctx context.Context, project *runner.Project, options runner.O
 	case errors.Is(err, runner.ErrNothingToReview):
 		a.Say("%v", err)
 		return nil
+	case errors.Is(err, specs.ErrNotFound):
+		return fmt.Errorf("%w\nFor a task of one word, use `loopgate run task --task WORD`", err)
 	case err != nil:
 		return err
 	case detached:
