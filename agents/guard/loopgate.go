@@ -6,10 +6,11 @@ import (
 )
 
 var (
-	// gateDecisions are a person's at any time: no lock is held while a run waits at its gate.
-	gateDecisions = []string{"approve", "reject", "waive", "uninstall"}
+	// gateDecisions are a person's at any time: no lock is held while a run waits at its gate. What is done in a
+	// shell is taken for the user's own work.
+	gateDecisions = []string{"approve", "reject", "waive", "uninstall", "shell"}
 	// runDecisions are a person's while a role is at work.
-	runDecisions = []string{"abandon", "resume", "undo", "clean", "keep", "note", "pause"}
+	runDecisions = []string{"abandon", "resume", "undo", "clean", "keep", "note", "pause", "stop"}
 	// confirmed are the memory commands that show a preview and wait for a person's yes.
 	confirmed = []string{"triage", "promote", "extract"}
 )

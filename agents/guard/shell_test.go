@@ -42,7 +42,7 @@ var forbidden = []string{
 
 	"loopgate approve s", "./bin/loopgate --json reject -m no s", "loopgate abandon s", "loopgate resume s", "loopgate undo", "loopgate clean",
 	"loopgate waive s F1", "loopgate keep s", "loopgate note s hurry", "loopgate pause --now", "loopgate approve --help=false",
-	"loopgate run s --restart", "loopgate guard --remove", "loopgate chat reply",
+	"loopgate stop s", "loopgate shell s", "loopgate run s --restart", "loopgate guard --remove", "loopgate chat reply",
 
 	"echo x > .loops/config.yaml", "rm -rf .loops", "rm -r .loo*", "mv .loops x", "cd .loops && touch a", "cp a alias/b",
 	"sed -i s/a/b/ .loops/specs/s.yaml", "rm $SOMEWHERE/.loops/x", "git rm .loops/config.yaml", "find .loops -delete",
