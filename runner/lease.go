@@ -68,7 +68,7 @@ func (p *Project) reclaim(ctx context.Context, spares func(run *state.Run, insis
 		if err != nil {
 			return func() {}, errors.Is(err, fs.ErrNotExist) || errors.Is(err, state.ErrNoStart) || errors.Is(err, state.ErrForeign)
 		}
-		if !spares(s.run, insist) || s.rescue(ctx) != nil || (insist && s.giveUpWorkspace() != nil) {
+		if !spares(s.run, insist) || s.rescueIdle(ctx) != nil || (insist && s.giveUpWorkspace() != nil) {
 			s.close()
 			return nil, false
 		}
