@@ -56,6 +56,7 @@ func (p *Project) StartQueue(ctx context.Context, o Options, list string, tasks 
 		return nil, &Refusal{err}
 	}
 	defer lock.Release()
+	_, _ = p.Store.Resolve(sample.Spec.Slug) // puts back the journals that `git clean` took
 	all, err := p.loadAll(sample.Spec.Slug)
 	if err != nil {
 		return nil, err

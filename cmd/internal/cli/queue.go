@@ -41,7 +41,23 @@ func (a *App) RunQueue(ctx context.Context, project *runner.Project, options run
 	if old := slices.DeleteFunc(entries, func(entry runner.Entry) bool { return entry.Fresh }); len(old) > 0 {
 		lines.Line("note: %d of them had a run already, which is kept; --restart starts all afresh", len(old))
 	}
+	if dropped := droppedFrom(project, list, ids); len(dropped) > 0 {
+		lines.Line("note: the list no longer has the task of %s as it was queued; `loopgate abandon` ends such a run", text.Few(dropped))
+	}
 	return a.DriveAll(ctx, project, ids, detached)
+}
+
+// droppedFrom names the unfinished runs whose item has since been reworded, ticked or deleted.
+func droppedFrom(project *runner.Project, list string, ids []string) (names []string) {
+	if len(ids) == 0 {
+		return nil
+	}
+	for _, run := range project.Store.Unfinished(state.SlugOf(ids[0])) {
+		if run.Terms.List == list && run.Outer == "" && !slices.Contains(ids, run.ID) {
+			names = append(names, run.Handle())
+		}
+	}
+	return names
 }
 
 // DriveAll takes on those of the runs that are paused, and says where all stand: at once if detached, when the board is

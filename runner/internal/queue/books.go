@@ -163,6 +163,9 @@ func (b *Books) Share(caps specs.Budget, jobs int) (share Share, ok bool) {
 		if !m.Run.Status.Finished() {
 			open++
 		}
+		if m.Run.Outer != "" && m.Run.Status == state.Running { // it calls beside the other children of its job
+			jobs++
+		}
 	}
 	usd, tokens := caps.USD-spend.USD, caps.Tokens-spend.Counted()
 	for _, call := range underWay {
