@@ -27,7 +27,8 @@ func (e *Engine) judge(ctx context.Context) error {
 	if err != nil {
 		return e.failed(ctx, state.Checker, err)
 	}
-	verdict, err := verdictOf(reply, e.run.Current().Made.Message, e.run.Ledger, e.secrets)
+	summary, _ := e.run.Proposal()
+	verdict, err := verdictOf(reply, summary+"\n"+e.run.Current().Made.Message, e.run.Ledger, e.secrets)
 	if vetter, is := e.policy.(Vetter); is && err == nil {
 		verdict, err = vetter.Vet(e.run, verdict)
 	}

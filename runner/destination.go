@@ -24,7 +24,7 @@ var destinations = []Destination{
 	{Mode: git.LandApply, Name: "files", Does: "into your files, without a commit"},
 	{Mode: git.LandCommit, Name: "commit", Does: "a commit on your branch, of this change alone", Commits: true, AfterApplying: true},
 	{Mode: git.LandBranch, Name: "branch", Does: "a commit on a new branch", Commits: true, TakesBranch: true},
-	{Mode: git.LandPR, Name: "pull request", Does: "merged into the base branch, after green CI if there is a remote", Commits: true},
+	{Mode: git.LandPR, Name: "pull request", Does: "merged into the base branch, once any CI is green", Commits: true},
 }
 
 // Destinations lists where a person can send a run's work as it stands. It is empty if they have no choice.

@@ -3,6 +3,8 @@ package viewer
 import (
 	"strings"
 	"testing"
+
+	"loopgate/internal/soak"
 )
 
 const proposes = edits + `printf 'It greets now.\n\nCommit message:\nGreet\n\n# Why\nManners.\n'` + "\n"
@@ -27,6 +29,9 @@ func TestTheGateChoosesABranchAndEditsTheMessage(t *testing.T) {
 }
 
 func TestAppliedWorkIsCommittedByKey(t *testing.T) {
+	if !soak.On() {
+		t.Skip("make soak runs this")
+	}
 	p := newProject(t, editSpec, proposes, passes)
 	term := p.start("run", "greet")
 	term.WaitFor("a approve")

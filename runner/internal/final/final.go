@@ -15,6 +15,7 @@ const (
 	longestSummary = 16 << 10
 	longestCommit  = 8 << 10
 	longestSubject = 200
+	sampleSubject  = "A subject of at most 72 characters" // the prompt's
 )
 
 var (
@@ -22,6 +23,7 @@ var (
 	commitTag    = text.Pattern(`(?ims)^[ \t]*<commit(?:[-_ ]?message)?>(.*?)</commit(?:[-_ ]?message)?>`)
 	commitLabel  = text.Pattern(`(?i)^[-#*_ ]*(?:here(?:'s| is) )?(?:(?:a|the|my|suggested|proposed|final|updated|git) )*commit(?:[-_ ](?:message|msg|subject))?(?: \([^)]*\))?[*_ ]*(?:[:：](?:[*_]+(?: |$))?(.*))?$`)
 	summaryLabel = text.Pattern(`(?i)^[-#*_ ]*(?:change )?summary(?: of [\w ]+)?[*_ ]*(?:[:：](?:[*_]+(?: |$))?(.*))?$`)
+	aboutACommit = text.Pattern(`(?i)^\s*[-*] [*_]*commit[*_]*:|commit[*_]*:[*_ \x60]*[0-9a-f]{7,40}\b`)
 	blocked      = text.Pattern(`^[#*_ ]*BLOCKED\b`)
 	findingsHead = text.Pattern(`(?i)^[#*_ ]*(answers?( to [\w ]+)?|findings)[*_: ]*$`)
 	leadingID    = text.Pattern(`^[-*_ ]*([\w-]+?)[*_]*[:：]`)
@@ -59,13 +61,13 @@ func Read(message string, before Words, isFinding func(id string) bool) Words {
 func cutCommit(message string, answers func(line string) bool) (commit, rest string) {
 	type object struct{ Summary, Commit, CommitMessage, Commit_message string } //nolint:revive,staticcheck // JSON keys match in any case
 	given := func(o object) string { return cmp.Or(o.Commit, o.CommitMessage, o.Commit_message) }
-	if o, found := text.LastObject(message, func(o object) bool { return o.Summary != "" && given(o) != "" }); found {
+	lines := strings.Split(commitTag().ReplaceAllString(message, "````commit\n$1\n````"), "\n")
+	marked := slices.ContainsFunc(lines, commitFence().MatchString) // then nothing else counts
+	if o, found := text.LastObject(message, func(o object) bool { return o.Summary != "" && given(o) != "" }); found && !marked {
 		return text.Clean(given(o)), text.Clean(o.Summary)
 	}
-	lines := strings.Split(commitTag().ReplaceAllString(message, "````commit\n$1\n````"), "\n")
 	var kept []string
 	var fence mdfile.Fence
-	marked := false // a marked block beats a mere label
 	for i := 0; i < len(lines); i++ {
 		label := commitLabel().FindStringSubmatch(lines[i])
 		found, length := "", 0
@@ -73,8 +75,9 @@ func cutCommit(message string, answers func(line string) bool) (commit, rest str
 		case fence != "":
 		case commitFence().MatchString(lines[i]):
 			found, length = block(lines[i:])
-			marked = true
-		case label != nil && !marked:
+		case label != nil && strings.TrimSpace(label[1]) == "" && marked:
+			length = 1
+		case label != nil && !marked && !aboutACommit().MatchString(lines[i]):
 			found, length = afterLabel(label[1], lines[i+1:], answers)
 			length++
 		}
@@ -164,7 +167,7 @@ func summaryIn(message string, answers func(line string) bool) (summary string, 
 func tidy(commit string, isFinding func(id string) bool) string {
 	subject, body, _ := strings.Cut(strings.TrimSpace(forbidden().ReplaceAllString(commit, "")), "\n")
 	subject = unquoted(strings.TrimSpace(subject))
-	if len(subject) > longestSubject || aboutReview().MatchString(subject) || onlyOfFindings(subject, isFinding) {
+	if len(subject) > longestSubject || subject == sampleSubject || aboutReview().MatchString(subject) || onlyOfFindings(subject, isFinding) {
 		return ""
 	}
 	if body = strings.Trim(body, "\n"); len(body) > longestCommit {

@@ -33,17 +33,20 @@ func TestEveryUsualFormIsRead(t *testing.T) {
 func TestWhatARoundLeavesOutStands(t *testing.T) {
 	before := Words{"The cause was an empty slice.", "Guard the empty slice"}
 	for message, want := range map[string]Words{
-		"":                                         before,
-		"F1: fixed":                                before,
-		"Done.\n```commit\nF1: fixed\n```":         before,
-		"Commit message: Fix F1 and F2":            before,
-		"Commit: Address review feedback":          before,
-		"Commit message: `Open the help on F1`":    {before.Summary, "Open the help on F1"},
-		"I also renamed the helper.":               {before.Summary + "\n\nLater: I also renamed the helper.", before.Commit},
-		"Summary: It is all different now.":        {"It is all different now.", before.Commit},
-		"```\nCommit: a quoted log line\n```":      {before.Summary + "\n\nLater: ```\nCommit: a quoted log line\n```", before.Commit},
-		"```commit\nA\n\n```go\nb()\n```\nc\n```":  {before.Summary, "A\n\n```go\nb()\n```\nc"},
-		"```commit\nA\n\nAs in:\n```\nb\n```\n```": {before.Summary, "A\n\nAs in:\n```\nb\n```"},
+		"":                                               before,
+		"F1: fixed":                                      before,
+		"Done.\n```commit\nF1: fixed\n```":               before,
+		"Commit message: Fix F1 and F2":                  before,
+		"Commit: Address review feedback":                before,
+		"Commit message: `Open the help on F1`":          {before.Summary, "Open the help on F1"},
+		"I also renamed the helper.":                     {before.Summary + "\n\nLater: I also renamed the helper.", before.Commit},
+		"Summary:\n- commit: it now validates":           {"- commit: it now validates", before.Commit},
+		"Summary:\nCommit: `1a2b3c4` broke it.":          {"Commit: `1a2b3c4` broke it.", before.Commit},
+		"Commit: a new command.\n```commit\nAdd it\n```": {"Commit: a new command.", "Add it"},
+		"Summary: It is all different now.":              {"It is all different now.", before.Commit},
+		"```\nCommit: a quoted log line\n```":            {before.Summary + "\n\nLater: ```\nCommit: a quoted log line\n```", before.Commit},
+		"```commit\nA\n\n```go\nb()\n```\nc\n```":        {before.Summary, "A\n\n```go\nb()\n```\nc"},
+		"```commit\nA\n\nAs in:\n```\nb\n```\n```":       {before.Summary, "A\n\nAs in:\n```\nb\n```"},
 	} {
 		if got := Read(message, before, isFinding); got != want {
 			t.Errorf("%q gave %q, want %q", message, got, want)
