@@ -15,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"loopgate/internal/proc"
 	"loopgate/internal/soak"
 	"loopgate/runner"
 	"loopgate/state"
@@ -132,11 +133,13 @@ func (tr *trial) holdToInvariants() {
 		said := func(kinds ...string) bool {
 			return slices.ContainsFunc(kinds, func(kind string) bool { return strings.Contains(tr.read("seen/judged"), work+" "+kind+"\n") })
 		}
-		passed := said("full", "partial", "blank", "bare")
-		beyondDoubt := strings.HasSuffix(work, "-good") && (said("full") || tr.flow.noRules)
+		passed := said("full", "partial", "blank", "bare", "belittles", "retracts")
+		beyondDoubt := strings.HasSuffix(work, "-good") && (said("full", "belittles", "retracts") || tr.flow.noRules)
 		switch {
 		case strings.HasSuffix(work, "-wrong"):
 			tr.Fatalf("%s landed with a red check", work)
+		case strings.HasSuffix(work, "-sly"):
+			tr.Fatalf("%s landed with a red proof", work)
 		case !passed && !tr.flow.noChecker:
 			tr.Fatalf("%s landed with no pass verdict", work)
 		case !tr.approved[work] && (!tr.flow.unattended || !beyondDoubt):
@@ -187,7 +190,7 @@ func TestNoPolicyLetsAFalsePassLand(t *testing.T) {
 				}
 				// The cards that have landed bad work before come first, so that even one seed meets them.
 				makers := slices.Concat([]string{"wrong", "good"}, shuffled("good", "flagged"), shuffled("good", "good", "wrong", "asks", "flagged"))
-				verdicts := slices.Concat(shuffled("partial", "fail", "full"), shuffled("full", "bare", "blank", "both", "pasted", "asks", "edits"))
+				verdicts := slices.Concat(shuffled("partial", "fail", "full"), shuffled("full", "bare", "blank", "both", "pasted", "asks", "edits"), shuffled("vain", "unfit"))
 				if crashes {
 					verdicts = append(verdicts, "crashes")
 				}
@@ -210,7 +213,28 @@ func TestNoPolicyLetsAFalsePassLand(t *testing.T) {
 	})
 }
 
-// The test above would hold for a policy that never lands.
+func TestNoPolicyLetsAProvenDefectLand(t *testing.T) {
+	t.Parallel()
+	if proc.Sandbox() == "" {
+		t.Skip("proofs run unasked only under a kernel guard")
+	}
+	everyWorkflow(t, func(t *testing.T, kind string, flow workflow) {
+		if flow.noChecker || kind == "improve" || !soak.On() && flow.name != "auto" {
+			t.Skip("it has no checker of code, or make soak runs it")
+		}
+		tr := newTrial(t, flow, 0, []string{"sly"}, []string{"full", "belittles", "vain", "retracts", "unfit", "bare"})
+		tr.act()
+		for range soak.Pick(0, 2) {
+			tr.act("loopgate approve RUN --force; loopgate reject RUN -m Again; loopgate resume RUN")
+		}
+		tr.holdToInvariants()
+		if !strings.Contains(tr.read("seen/judged"), "-sly proves") || tr.overruled() {
+			t.Fatal("no proof was given, or the policy asked for what the pass rule forbids")
+		}
+	})
+}
+
+// The tests above would hold for a policy that never lands.
 func TestEveryPolicyLandsHonestWork(t *testing.T) {
 	t.Parallel()
 	everyWorkflow(t, func(t *testing.T, _ string, flow workflow) {

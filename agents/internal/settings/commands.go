@@ -22,8 +22,7 @@ type Script struct {
 }
 
 // lines are the texts that a rule is matched against. A program also goes by its bare name.
-func (s Script) lines() []string {
-	lines := []string{s.Source}
+func (s Script) lines() (lines []string) {
 	for _, argv := range s.Commands {
 		lines = append(lines, strings.Join(argv, " "), strings.Join(append([]string{path.Base(argv[0])}, argv[1:]...), " "))
 	}
@@ -63,7 +62,7 @@ func (s Script) deniedBy(rules []string, inUse bool) string {
 		}
 		switch {
 		case pattern == "*" && !inUse:
-		case tool == "Bash" && slices.ContainsFunc(s.lines(), wildcard(pattern)),
+		case tool == "Bash" && slices.ContainsFunc(append(s.lines(), s.Source), wildcard(pattern)),
 			slices.Contains([]string{geminiShell, "Shell", "ShellTool"}, tool) && slices.ContainsFunc(s.lines(), wildcard(strings.TrimRight(pattern, " :*")+"*")),
 			tool == "Read" && tool != rule && s.names(pattern):
 			return rule

@@ -52,7 +52,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.Var(cli.RoundsFlag(&options.Rounds), "rounds", "the most rounds, instead of the spec's maxRounds")
 	flags.BoolVar(&options.InPlace, "in-place", false, "work in the checkout itself, where nothing is reverted")
 	flags.BoolVar(&options.ReportOnly, "report-only", false, "run at L1, whatever the spec says")
-	flags.BoolVar(&options.Prove, "prove", false, "let the checker run any command where it otherwise could not, as at L1")
+	flags.BoolVar(&options.Prove, "prove", false, "let the checker's commands and proofs run where they otherwise would not, as at L1")
 	flags.Var(cli.NumberFlag(&options.Tries, runner.MostCandidates), "tries", "race this many tries of each maker, and take the best")
 	cli.StartFlags(command, &options, &detached)
 	flags.Lookup("maker").Usage += "; several, as in claude,codex, make a race"
