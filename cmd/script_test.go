@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,6 +50,8 @@ func runScenarios(t *testing.T, folder string) {
 		Dir: filepath.Join("testdata", folder),
 		Setup: func(env *testscript.Env) error {
 			vars, err := buildWorld(env.WorkDir, env.Getenv("PATH"))
+			cache, _ := os.UserCacheDir() // a scenario that builds Go can spare compiling its library again
+			vars = append(vars, "HOST_GOCACHE="+cmp.Or(os.Getenv("GOCACHE"), filepath.Join(cache, "go-build")), "HOST_GOFLAGS="+os.Getenv("GOFLAGS"))
 			env.Vars, env.Cd = append(env.Vars, vars...), filepath.Join(env.WorkDir, "repo")
 			return err
 		},

@@ -20,13 +20,15 @@ var (
 		`no required module provides|go\.mod file not found|no Go files in|^stat \S+: (no such file|directory not found)|no test target named|` +
 		`fixture '\w+' not found|^flag provided but not defined: -test|^\S*(pytest|__main__\.py): error: `)
 	notBuilt = text.Pattern(`(?m)\[(build|setup) failed\]|^# \S+.*\n\S+\.go:\d+:\d+: |^error\[E\d+\]|could not compile|^\S+:\d+(:\d+)?: (fatal )?error\b|` +
-		`undefined reference to|error (TS|CS)\d+|COMPILATION ERROR|Compilation failed|Parse error: |\^\n+(E +)?(Syntax|Indentation|Tab)Error\b|^(Indentation|Tab)Error\b`)
+		`undefined reference to|error (TS|CS)\d+|COMPILATION ERROR|Compilation failed|Parse error: |` +
+		`File "[^"]+", line \d+\n(.*\n){0,2}(E +)?(Syntax|Indentation|Tab)Error|` +
+		`SyntaxError: .*\n[# ]+at (wrapSafe|internalCompileFunction|compileSourceTextModule|\w+\.moduleStrategy|new Script|makeContextifyScript)`)
 	confined = text.Pattern(`(?i)read-only file system|failed to initialize build cache|[ '"]/\S+: permission denied|permission denied(:|, \w+) '/`)
 	noneRan  = text.Pattern(`(?mi)no tests to run|\[no test files\]|no tests ran|^Ran 0 tests|^running 0 tests|\d+ deselected|No tests? (files )?(were )?found|` +
 		`^[#ℹ] tests 0$|^ *0 passing|^0 examples|No tests executed`)
 	// These find the file in which a name was not known: in Python's traceback, in pytest's, and in Node's.
-	unknownName = text.Pattern(`(?m)File "([^"]+)", line \d+, in .*\n(?:    .*\n)*(?:NameError|AttributeError: module)|^(\S+):\d+: NameError|` +
-		`^(?:ReferenceError: .* is not defined|TypeError: .* is not a (?:function|constructor))\n +at (?:.* \()?(?:file://)?([^\s:]+):\d+`)
+	unknownName = text.Pattern(`(?m)File "([^"]+)", line \d+, in .*\n(?:    .*\n)*(?:NameError|AttributeError: module)|^E +(?:NameError|AttributeError: module).*\n\n(\S+):\d+: |` +
+		`is not (?:defined|a function|a constructor)'?\n(?:(?: .*\n){0,3} +stack: .*\n +| +at )(?:.* \()?(?:file://)?([^\s:]+):\d+`)
 )
 
 // WeighProof reads how a reproduction's command ended. A failure proves the finding only if the command got as far as
@@ -59,7 +61,7 @@ func whyUnfit(repro state.Repro, result state.CheckResult, testFailed bool) stri
 		return "it tried to write outside its copy"
 	case usesUnknownName(repro, output):
 		return "it uses a name that does not exist"
-	case testFailed && !importFailed().MatchString(output):
+	case testFailed && !importFailed().MatchString(output), crashed().MatchString(output):
 		return ""
 	case missingPart().MatchString(output):
 		return "something that it needs was not found"
@@ -69,8 +71,11 @@ func whyUnfit(repro state.Repro, result state.CheckResult, testFailed bool) stri
 	return ""
 }
 
+// crashed matches a Go program that was built, and died before any test could be blamed.
+var crashed = text.Pattern(`(?m)^goroutine \d+ .*\[running\]:`)
+
 // importFailed matches an import that failed inside a test.
-var importFailed = text.Pattern(`(?m)^(E +)?(ModuleNotFound|Import)Error: `)
+var importFailed = text.Pattern(`(?m)^(E +)?(ModuleNotFound|Import)Error: |Cannot find (module|package) '`)
 
 func usesUnknownName(repro state.Repro, output string) bool {
 	return slices.ContainsFunc(unknownName().FindAllStringSubmatch(output, -1), func(match []string) bool {
