@@ -113,7 +113,7 @@ func (s *Store) Report(r *Run) Report {
 		report.Summary, _ = r.Proposal()
 	}
 	if r.HasCommitMessage() {
-		report.Message = r.CommitMessage()
+		report.Message = ownSecrets().Mask(r.CommitMessage())
 	}
 	if r.Landed && !r.Undone {
 		report.Commit = r.Landing.Commit

@@ -23,7 +23,7 @@ the question that the run stopped on. This only records the note: resume runs th
 
 With --at, the note is a comment on those lines. Repeat the pair for several comments.`,
 		Example: `  loopgate reject bug-hunt -m "cover the empty file too"
-  loopgate reject --at export.go:41-44 -m "this leaks the file" --at README.md:7 -m "say which format"`,
+  loopgate reject --at a.go:41-44 -m "this leaks" --at b.go:7 -m "say why"`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: a.Act(func(ctx context.Context, project *runner.Project, id string) error {
 			decision, err := rejection(project.Repo.Root, places, notes)
