@@ -21,6 +21,10 @@ import (
 
 // RunQueue starts a run for each task that needs one, and drives them all. list says where the tasks came from.
 func (a *App) RunQueue(ctx context.Context, project *runner.Project, options runner.Options, list string, tasks []runner.Task, detached bool) error {
+	const quickToQueue = 20
+	if len(tasks) > quickToQueue {
+		fmt.Fprintf(a.ErrOut, "queuing %d tasks...\n", len(tasks))
+	}
 	var entries []runner.Entry
 	err := a.asking(ctx, &options, func() (err error) {
 		entries, err = project.StartQueue(ctx, options, list, tasks)
@@ -74,8 +78,9 @@ func (a *App) DriveAll(ctx context.Context, project *runner.Project, ids []strin
 	switch {
 	case !detached && !a.Interactive():
 		err = a.driveAllInLines(ctx, project, ids)
-	case len(paused) > 0:
-		err = launch(ctx, project, []string{"resume", "--all", "--only", strings.Join(paused, ","), "--plain"}, paused)
+	case len(paused) > 0 && ctx.Err() == nil:
+		// An interrupt can stop only runs that are under way, so it does not cut the wait for that short.
+		err = launch(context.WithoutCancel(ctx), project, []string{"resume", "--all", "--only", strings.Join(paused, ","), "--plain"}, paused)
 	}
 	if err == nil && !detached && a.Interactive() {
 		err = a.showBoard(ctx, project, ids)
