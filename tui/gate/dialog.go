@@ -97,9 +97,10 @@ func (m *Model) answer(key tea.KeyMsg) (Choice, tea.Cmd) {
 	case keys.Cancel.Matches(key):
 		m.dialog = nil
 		m.Refresh()
-		if d.kind == commenting {
+		switch d.kind {
+		case commenting:
 			m.unfinished[d.comment.Place()] = d.field.Value()
-		} else if d.kind == noting {
+		case noting:
 			m.draft = d.field.Value()
 			return nil, m.mark(func(all *marks) { all.Note = m.draft })
 		}

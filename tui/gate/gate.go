@@ -91,7 +91,7 @@ type Model struct {
 
 	armed, approving, busy bool
 	wary                   bool   // a stray key came, and typing has not paused since
-	inWord                 bool   // the last keys worked in the diff, but may as well be the start of some text
+	inWord                 bool   // the last keys did something, but may as well be the start of some text
 	held                   Choice // made while wary; it stands if no key follows
 	timer                  int    // counts the timers set; only the last one is heeded
 	dialog                 *dialog
@@ -291,7 +291,7 @@ func (m *Model) handle(msg tea.Msg) (Choice, tea.Cmd) {
 		case approving:
 			return m.choose(Decide{Action: state.Approve, Snapshot: m.snapshot}), nil
 		}
-		return held, nil
+		return m.release(held), nil
 	}
 	return nil, nil
 }

@@ -12,6 +12,7 @@ import (
 	"loopgate/specs"
 	"loopgate/state"
 	"loopgate/tui/internal/diffview"
+	"loopgate/tui/keys"
 	"loopgate/tui/theme"
 	"loopgate/tui/tuitest"
 )
@@ -103,12 +104,14 @@ func TestOnlyADeliberateKeyDecides(t *testing.T) {
 		"a word made of the diff's keys":        {[]string{"…", "2", "s", "o", "f", "a", "…"}, nil},
 		"and one that opens the note":           {[]string{"…", "2", "s", "o", "r", "r", "y", "enter", "…"}, nil},
 		"a key after those and a pause":         {[]string{"…", "2", " ", "…", "a", "…"}, approval},
+		"a yes at once":                         {[]string{"…", "x", "y", "…"}, Abandon{}},
+		"a word that starts with a yes":         {[]string{"…", "x", "y", "z", "…"}, nil},
 		"q after a stray key":                   {[]string{"…", "z", "q", "…"}, Leave{}},
 		"a note that holds keys":                {[]string{"…", "r", "a", "q", "…", "enter"}, Decide{Action: state.Reject, Snapshot: "snap1", Note: "aq"}},
 		"an empty note":                         {[]string{"…", "r", "enter"}, nil},
 		"a note cancelled and taken up":         {[]string{"…", "r", "no", "esc", "r", "!", "enter"}, Decide{Action: state.Reject, Snapshot: "snap1", Note: "no!"}},
 		"a waiver":                              {[]string{"…", "w", "down", "down", "enter"}, Decide{Action: state.Waive, Snapshot: "snap1", Finding: "F2"}},
-		"abandon":                               {[]string{"…", "x", "y"}, Abandon{}},
+		"abandon":                               {[]string{"…", "x", "…", "y"}, Abandon{}},
 		"abandon, not confirmed":                {[]string{"…", "x", "a", "y", "…"}, nil},
 	} {
 		if got := play(open(diffs{"base": {Text: patchOf("a.go", "new")}}, reviewGate), c.keys...); got != c.want {
@@ -205,6 +208,20 @@ func TestDialogsFitTheWindow(t *testing.T) {
 			m.Resize(width, width%30)
 			if frame := screen(m); width >= 80 && width%30 >= 10 { // the viewer cuts a smaller one
 				tuitest.CheckFits(t, frame, width, width%30)
+			}
+		}
+	}
+}
+
+func TestNoKeyHasTwoMeanings(t *testing.T) {
+	meanings := map[string]string{}
+	for _, section := range []keys.Section{Keys, DiffKeys, RaceKeys, {Bindings: []keys.Binding{keys.Up, keys.Down, keys.Top, keys.Bottom, keys.Help}}} {
+		for _, b := range section.Bindings {
+			for _, key := range b.Keys {
+				if other, taken := meanings[key]; taken {
+					t.Errorf("%q is both %q and %q", key, other, b.Help)
+				}
+				meanings[key] = b.Help
 			}
 		}
 	}

@@ -84,6 +84,10 @@ func (m *Model) Footer() []keys.Binding {
 		return []keys.Binding{unarmed}
 	}
 	footer, rest := m.offers()
+	var after []keys.Binding
+	if m.page == diffPage && len(footer) > 2 { // in a narrow window the diff's own keys matter more
+		footer, after = footer[:2:2], footer[2:]
+	}
 	if m.occasion == over {
 		footer = append(footer, keys.Back)
 	} else {
@@ -94,7 +98,7 @@ func (m *Model) Footer() []keys.Binding {
 	} else if m.page == racePage {
 		footer = append(footer, m.raceFooter()...)
 	}
-	footer = append(footer, nextPage.As(pageNames[m.pageAfter(1)]))
+	footer = append(append(footer, after...), nextPage.As(pageNames[m.pageAfter(1)]))
 	if m.hasSince() && m.inView(diffPage) {
 		if m.since {
 			footer = append(footer, sinceKey.As("whole diff"))

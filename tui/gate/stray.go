@@ -20,18 +20,34 @@ func (m *Model) sift(key tea.KeyMsg) (Choice, tea.Cmd) {
 		return nil, m.pressWarily(key)
 	}
 	common := m.page == diffPage && slices.ContainsFunc([]keys.Binding{matchKey, listKey, viewedKey, contextKey, splitKey}, matches)
-	m.inWord = m.armed && m.dialog == nil && (common || (m.inWord && key.Type == tea.KeyRunes))
+	asking, hasty := m.dialog != nil, m.inWord
+	m.inWord = m.armed && !asking && (common || (m.inWord && key.Type == tea.KeyRunes))
 	choice, cmd := m.press(key)
+	if asking && hasty && choice != nil && yesKey.Matches(key) { // "python" starts with a key and its yes
+		m.busy, m.wary, m.held = false, true, choice
+		return nil, m.after(betweenLetters)
+	}
+	m.inWord = m.inWord || (!asking && m.dialog != nil && m.dialog.field == nil)
 	if m.inWord && !m.wary {
 		cmd = tea.Batch(cmd, m.after(betweenLetters))
 	}
 	return choice, cmd
 }
 
+// release lets a choice stand that no key has followed.
+func (m *Model) release(held Choice) Choice {
+	switch held.(type) {
+	case nil, Leave, ShowRounds:
+		return held
+	}
+	return m.choose(held)
+}
+
 // stray answers a key that means nothing here. It may be text meant for somewhere else, and there may be more of it,
 // so the gate is wary until typing pauses: every key that only looks around works, and none decides.
 func (m *Model) stray(key tea.KeyMsg) tea.Cmd {
-	m.wary, m.approving = m.occasion != over, false
+	decisions, _ := m.offers()
+	m.wary, m.approving = m.occasion != over || len(decisions) > 0, false
 	say := "That key does nothing here. ? lists the keys."
 	switch {
 	case key.Paste || len(key.Runes) > 1:
