@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -106,7 +107,7 @@ func (p *Project) createNamed(ctx context.Context, started state.Started, chosen
 
 // makeWay refuses a run while one of the same work is unfinished, unless that one never got going. A restart abandons
 // all unfinished runs of the spec, or none if one of them cannot be opened.
-func (p *Project) makeWay(ctx context.Context, started state.Started, o Options) error {
+func (p *Project) makeWay(ctx context.Context, started state.Started, o Options) (notices []string, err error) {
 	var replaced []*session
 	unfinished := p.Store.Unfinished(started.Spec.Slug)
 	for _, run := range unfinished {
@@ -118,29 +119,32 @@ func (p *Project) makeWay(ctx context.Context, started state.Started, o Options)
 		if errors.Is(err, state.ErrForeign) {
 			continue // it cannot be continued, so it is in nobody's way
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 		defer s.close()
 		if s.run.Status.Finished() {
 			continue
 		}
 		if !o.Restart && (s.run.Status != state.OnPause || len(s.run.Rounds)+len(s.run.Children) > 0) {
-			return p.inTheWay(s.run, len(unfinished) == 1)
+			return nil, p.inTheWay(s.run, len(unfinished) == 1)
 		}
 		replaced = append(replaced, s)
 	}
 	if o.Name != "" {
 		if err := p.nameIsFree(o.Name, replaced); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	p.summariseLatest(ctx, started.Spec.Slug)
 	for _, s := range replaced {
 		if err := s.abandon(ctx, "replaced by a new run"); err != nil {
-			return err
+			return nil, err
+		}
+		if !s.run.SameWork(started) {
+			notices = append(notices, fmt.Sprintf("%s, on another task, was abandoned for this run; `loopgate keep %[1]s` puts its work on a branch", cmp.Or(s.run.Name, s.run.ID)))
 		}
 	}
-	return nil
+	return notices, nil
 }
 
 // summariseLatest writes the history row of a run whose process died just after it ended.

@@ -83,9 +83,11 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 	if err := p.Store.Prepare(); err != nil {
 		return "", err
 	}
-	if err := p.makeWay(ctx, started, o); err != nil {
+	abandoned, err := p.makeWay(ctx, started, o)
+	if err != nil {
 		return "", err
 	}
+	notices = append(notices, abandoned...)
 	started.ID = p.Store.NewID(started.Spec.Slug)
 	lock, err := p.Store.Lock(ctx, started.ID)
 	if err != nil {
