@@ -31,6 +31,8 @@ type Outcome struct {
 	Undone   bool         `json:"undone,omitempty"`
 	Conflict bool         `json:"conflict,omitempty"`
 	Maker    string       `json:"-"` // of a run whose journal is here
+
+	Recommendation state.Recommendation `json:"recommendation,omitempty"` // of a review
 }
 
 // Catalog lists the project's specs, then the presets that they do not replace.
@@ -67,7 +69,8 @@ func lastRecorded(store *state.Store) (map[string]*Outcome, error) {
 	outcomes := map[string]*Outcome{}
 	_, err := store.History(func(row *state.Row) {
 		if last := outcomes[row.Slug]; last == nil || row.Date.After(last.Date) {
-			outcomes[strings.Clone(row.Slug)] = &Outcome{Run: strings.Clone(row.Run), State: states[row.Verdict], Rounds: row.Rounds, Date: row.Date, Conflict: row.Conflict, Undone: row.Undone}
+			outcomes[strings.Clone(row.Slug)] = &Outcome{Run: strings.Clone(row.Run), State: states[row.Verdict], Rounds: row.Rounds, Date: row.Date, Conflict: row.Conflict,
+				Undone: row.Undone, Recommendation: row.Recommendation}
 		}
 	})
 	return outcomes, err
@@ -78,7 +81,7 @@ func lastOutcome(store *state.Store, slug string, last *Outcome) *Outcome {
 	if id, err := store.Latest(slug); err == nil {
 		run, err := store.Load(id)
 		if err == nil && (last == nil || last.Run == "" || last.Run == id || !run.Status.Finished() || run.UpdatedAt.After(last.Date)) {
-			return &Outcome{id, run.State(), len(run.Rounds), run.UpdatedAt, run.Undone, run.InConflict(), run.Spec.Maker}
+			return &Outcome{id, run.State(), len(run.Rounds), run.UpdatedAt, run.Undone, run.InConflict(), run.Spec.Maker, run.Recommendation()}
 		}
 	}
 	return last
@@ -92,6 +95,8 @@ func (o *Outcome) String() string {
 		return "undone"
 	case o.Conflict:
 		return "conflict"
+	case o.State == state.Accepted && o.Recommendation == state.RequestChanges:
+		return o.Recommendation.Words()
 	}
 	return map[state.Status]string{
 		state.Running: "running", state.AtGate: "at the gate", state.OnPause: "paused",

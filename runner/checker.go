@@ -35,5 +35,9 @@ func (e *Engine) judge(ctx context.Context) error {
 	if err != nil {
 		return e.record(state.Misread{Call: len(e.run.Calls), Why: err.Error()})
 	}
-	return e.record(state.Judged{Call: len(e.run.Calls), Verdict: verdict})
+	late, err := e.lateBlockers(outlasting(ctx), verdict)
+	if err != nil {
+		return err
+	}
+	return e.record(state.Judged{Call: len(e.run.Calls), Verdict: verdict, Late: late})
 }

@@ -55,6 +55,14 @@ func (e *Engine) readReview(reply agents.Reply, made *state.Made) error {
 	return e.notice("%s", remark)
 }
 
+// reproduced lists the findings of the run's review whose reproductions have been started.
+func reproduced(run *state.Run) state.Ledger {
+	if review := run.CodeReview(); review != nil {
+		return slices.DeleteFunc(slices.Clone(review.Findings), func(e state.Entry) bool { return e.Proof == nil || e.Proof.Is(state.NotRun) })
+	}
+	return nil
+}
+
 // inProject spells a path that an agent gave as git does.
 func (s *session) inProject(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, s.run.Workspace+"/"), "./")

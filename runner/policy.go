@@ -114,7 +114,9 @@ func afterMaker(run *state.Run, round *state.Round) Step {
 
 func reviewGate(run *state.Run, answer pass.Answer) state.Gate {
 	text, size := "The checker passed the report.", run.Current().Made.Size()
-	if run.Spec.Unjudged() {
+	if review := run.CodeReview(); review != nil && review.Recommendation != "" {
+		text = fmt.Sprintf("The review says %s. The checker found it sound.", review)
+	} else if run.Spec.Unjudged() {
 		text = fmt.Sprintf("No checker has read the work (%s), so the pass rests on the checks alone.", size)
 	} else if run.Spec.Autonomy.Edits() {
 		text = fmt.Sprintf("The checker passed the work (%s).", size)
@@ -127,6 +129,8 @@ func betweenRounds(run *state.Run) state.Payload {
 	switch why := stall(run); {
 	case HasFreshNote(run):
 		return next
+	case diverges(run) != "":
+		return gate(run, state.Stalled, diverges(run))
 	case next.Round > run.MaxRounds:
 		return state.Ended{Status: state.NoPass, Limit: state.OutOfRounds, Text: "the rounds ran out; in the last, " + run.Current().Failure}
 	case why != "" && (!escalationDue(run) || deniedRemark(run) != ""): // a stronger maker is no cure for a denied tool

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -50,6 +51,9 @@ type brief struct {
 	ProofDetail         string
 	Originals           *state.Originals
 	Diff                git.Patch
+	Since               *sinceBrief
+	Subject             state.Subject
+	Reproduced          state.Ledger // the findings of the maker's review whose reproductions ran
 }
 
 // Has reports whether a finding in this state is shown.
@@ -86,6 +90,9 @@ func (e *Engine) prompt(ctx context.Context, role state.Role) (string, error) {
 			base = e.run.Focus.Base
 		}
 		if data.Diff, err = e.Repo.Diff(ctx, base, e.run.Tip, largestDiff); err != nil {
+			return "", err
+		}
+		if data.Since, err = e.sinceVerdict(ctx); err != nil {
 			return "", err
 		}
 		if cut := data.Diff.Cut; len(cut) > 0 {
@@ -134,6 +141,7 @@ func briefFor(run *state.Run, role state.Role) brief {
 		b.Required = append(b.Required, check.Name)
 	}
 	b.Checks, b.ChecksOn = lastChecks(run)
+	b.Subject, b.Reproduced = *cmp.Or(run.Subject, &state.Subject{}), reproduced(run)
 	if b.Focus = run.Focus; run.Focus != nil {
 		first = run.Focus.After
 	}

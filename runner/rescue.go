@@ -212,7 +212,7 @@ func (s *session) recheckRound(ctx context.Context) (began state.RoundBegan, err
 		}
 	}
 	if result != nil {
-		made.Message = result.Made.Message
+		made.Message, made.Review = result.Made.Message, result.Made.Review
 	}
 	if s.run.InPlace && result != nil && s.run.Current().Edited {
 		taken, err := s.Repo.Changes(ctx, result.Made.Snapshot, s.run.Tip)

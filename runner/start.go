@@ -148,6 +148,11 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.Context, err = ReadContext(root); err != nil {
 		return started, nil, err
 	}
+	if isReview(started.Spec) {
+		if notices, err = p.borrowFromBase(ctx, &started, o.Base); err != nil {
+			return started, nil, err
+		}
+	}
 	started.Terms = termsFor(o, started.Config)
 	standsIn := fillOpenRoles(ctx, &started, o, root)
 	if err := cmp.Or(p.refuseAgents(), p.Repo.Ready(ctx), ValidateRoles(started.Config), applyOptions(&started, o), TryPrompts(started)); err != nil {
@@ -159,7 +164,7 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.InPlace {
 		started.Workspace = root
 	}
-	notices = slices.Concat(standsIn, chooseChecks(&started, root), started.Spec.Warnings)
+	notices = slices.Concat(notices, standsIn, chooseChecks(&started, root), started.Spec.Warnings)
 	if err := cmp.Or(scorable(started.Spec), p.freezeHoldouts(&started)); err != nil {
 		return started, nil, err
 	}

@@ -50,6 +50,21 @@ func loadConfig(folders ...string) (Config, error) {
 	return c, nil
 }
 
+// HasConfig reports whether the project has a config file of its own.
+func HasConfig(root string) bool {
+	files, _ := filesByStem(filepath.Join(root, ".loops")) // loading it reports a fault
+	return len(files["config"]) > 0
+}
+
+// OverUserConfig is LoadConfig for a project's file that is not on disk.
+func OverUserConfig(file string, data []byte) (Config, error) {
+	c, err := LoadConfig("")
+	if err == nil {
+		err = decode(file, data, c.overlay)
+	}
+	return c, err
+}
+
 // ParseConfig reads one YAML or JSON config file. Every fault is an *Error.
 func ParseConfig(file string, data []byte) (Config, error) {
 	c := Config{Theme: defaultTheme}

@@ -172,7 +172,7 @@ func (e Checked) apply(r *Run, _ time.Time) {
 func (e Proved) apply(r *Run, _ time.Time) { r.round().RedFirst = &e }
 
 func (e Judged) apply(r *Run, _ time.Time) {
-	r.round().Verdict, r.round().JudgedOn = &e.Verdict, r.Tip
+	r.round().Verdict, r.round().JudgedOn, r.round().Late = &e.Verdict, r.Tip, e.Late
 	r.Ledger = r.Ledger.after(e.Verdict, len(r.Rounds))
 	r.settleComments(e.Verdict)
 	r.deliver(Checker, e.Call)

@@ -206,6 +206,8 @@ type Proved struct {
 type Judged struct {
 	Call    int     `json:"call,omitempty"`
 	Verdict Verdict `json:"verdict"`
+	// Late names its new blockers in files that had not changed since the verdict before.
+	Late []string `json:"late,omitempty"`
 }
 
 // Misread is a checker's reply that held no readable verdict.

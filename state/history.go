@@ -41,6 +41,15 @@ type Row struct {
 	Undone      bool     `json:"undone,omitempty"`   // a PASS whose landing was taken back
 	Raced       string   `json:"raced,omitempty"`    // the maker of each candidate, as in "claude, codex"
 	Winner      string   `json:"winner,omitempty"`   // the maker of the one that was accepted, unless that was undone
+
+	Proven         int            `json:"proven,omitempty"`         // blockers whose reproduction failed
+	NotReproduced  int            `json:"notReproduced,omitempty"`  // blockers whose reproduction passed
+	Recommendation Recommendation `json:"recommendation,omitempty"` // of a review; Verdict is about the review itself
+}
+
+// RequestsChanges reports an accepted review that is against its branch.
+func (r *Row) RequestsChanges() bool {
+	return r.Verdict == RowPass && r.Recommendation == RequestChanges
 }
 
 // Stands reports a pass that has not been taken back.
@@ -53,7 +62,8 @@ func (r *Run) Row() Row {
 		Verdict: map[Status]string{Accepted: RowPass, NoPass: RowNoPass, Abandoned: RowAbandoned}[r.Status],
 		Rounds:  len(r.Rounds), Autonomy: string(r.Spec.Autonomy), Date: r.UpdatedAt.Truncate(time.Millisecond),
 		Version: Version, Run: r.ID, Seconds: r.Worked.Round(time.Millisecond).Seconds(), Scripted: r.Scripted, Conflict: r.InConflict(),
-		Undone: r.Undone,
+		Undone:         r.Undone,
+		Recommendation: r.Recommendation(),
 	}
 	row.Raced, row.Winner = r.raced()
 	spend := r.Spend()
@@ -75,10 +85,15 @@ func (r *Run) Row() Row {
 		}
 	}
 	for _, entry := range r.Ledger {
-		if entry.Severity == Blocker {
+		if entry.Severity == Blocker && entry.Raised > 0 && entry.Comment == nil { // the checker's own
 			row.Blockers++
 			if entry.State == Waived {
 				row.Waived++
+			}
+			if entry.Proof.Is(Proven) {
+				row.Proven++
+			} else if entry.Proof.Is(NotReproduced) {
+				row.NotReproduced++
 			}
 		}
 	}

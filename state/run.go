@@ -150,6 +150,7 @@ type Round struct {
 	Excused             []Flag
 	Exemptions          []Exemption
 	SentBack            *SentBack
+	Late                []string // see Judged
 
 	Originals *Originals // nil until the original tests have run on the new code
 	WereRed   []string   // Run.RedSoFar, when the checks ended

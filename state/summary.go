@@ -116,6 +116,8 @@ func (r *Run) Summary() string {
 	switch {
 	case r.Undone:
 		s.line("PASS (round %d), then undone", len(r.Rounds))
+	case r.Status == Accepted && r.Recommendation() == RequestChanges:
+		s.line("PASS (round %d) - for the review, which requests changes", len(r.Rounds))
 	case r.Status == Accepted:
 		s.line("PASS (round %d)", len(r.Rounds))
 	case r.InConflict():
@@ -143,7 +145,7 @@ func (s *summary) round(run *Run, round *Round) {
 	} else {
 		s.heading("### Round %d - MAKER (%s)", round.Number, agent[Maker])
 		if round.Made != nil {
-			s.quote(round.Made.Message)
+			s.quote(round.Made.Report())
 		}
 	}
 	if round.Made != nil && run.Spec.Autonomy.Edits() {

@@ -78,6 +78,10 @@ func (d *dossier) leftOver() (all []slice) {
 	}
 	result := run.Result()
 	switch {
+	case run.CodeReview() != nil && len(run.CodeReview().Findings) > 0:
+		for _, entry := range run.CodeReview().Findings {
+			all = append(all, slice{entry.Text, "The review found " + entry.String(), append([]string{"This no longer holds: " + entry.Text}, checks...)})
+		}
 	case !run.Spec.Autonomy.Edits() && result != nil:
 		all = append(all, slice{"Act on the report: " + d.title(), result.Made.Message, []string{"Each point of the report is done or declined"}})
 	case run.Status != state.Accepted || run.Undone:

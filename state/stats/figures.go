@@ -35,7 +35,7 @@ type Figures struct {
 	of group
 }
 
-// Grade is how often people disagreed with the checker. loopAI's rows do not say, so they add nothing.
+// Grade is how often people, and its own reproductions, bore the checker out. loopAI's rows do not say, so they add nothing.
 type Grade struct {
 	Passes       int      `json:"passes"`
 	Overturned   int      `json:"overturned"`
@@ -43,6 +43,11 @@ type Grade struct {
 	Blockers     int      `json:"blockers"`
 	Waived       int      `json:"waived"`
 	WaiveRate    *float64 `json:"waiveRate"`
+
+	Proven            int      `json:"proven"`
+	ProvenRate        *float64 `json:"provenRate"`
+	NotReproduced     int      `json:"notReproduced"`
+	NotReproducedRate *float64 `json:"notReproducedRate"`
 }
 
 // Needed counts the runs that were accepted after a number of rounds.
@@ -109,7 +114,7 @@ func (t *tally) add(row *state.Row) {
 		t.acceptedWithCost += count(accepted)
 	}
 	t.partCost += count(row.CostUSD == nil || row.CostPartial)
-	t.grade.add(Grade{Passes: row.Passes, Overturned: row.Overturned, Blockers: row.Blockers, Waived: row.Waived})
+	t.grade.add(Grade{Passes: row.Passes, Overturned: row.Overturned, Blockers: row.Blockers, Waived: row.Waived, Proven: row.Proven, NotReproduced: row.NotReproduced})
 }
 
 func (t *tally) need(more Needed) {
@@ -147,6 +152,8 @@ func (g *Grade) add(other Grade) {
 	g.Overturned += other.Overturned
 	g.Blockers += other.Blockers
 	g.Waived += other.Waived
+	g.Proven += other.Proven
+	g.NotReproduced += other.NotReproduced
 }
 
 // sum takes the cell with the newest run first.
@@ -162,6 +169,7 @@ func sum(cells []*cell, of group) Figures {
 		Grade: t.grade, RoundsNeeded: t.needed, of: of,
 	}
 	f.Grade.OverturnRate, f.Grade.WaiveRate = ratio(t.grade.Overturned, t.grade.Passes), ratio(t.grade.Waived, t.grade.Blockers)
+	f.Grade.ProvenRate, f.Grade.NotReproducedRate = ratio(t.grade.Proven, t.grade.Blockers), ratio(t.grade.NotReproduced, t.grade.Blockers)
 	if len(cells) > 0 && !cells[0].newest.date.IsZero() {
 		f.LastRun = new(cells[0].newest.date)
 	}

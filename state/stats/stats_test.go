@@ -55,6 +55,7 @@ func TestRunsThatShareAnOutcomeKeepTheirOwnFigures(t *testing.T) {
 	first := state.Row{
 		Slug: "a", Maker: "x", Checker: "y", Verdict: state.RowPass, Rounds: 2, Autonomy: "L2", Date: now, Version: 1, Run: "1",
 		Seconds: 3, Tokens: new(int64(0)), CostUSD: new(0.0), CostPartial: true, Passes: 4, Overturned: 1, Blockers: 5, Waived: 2, Flagged: true,
+		Proven: 2, NotReproduced: 1, Recommendation: state.RequestChanges,
 	}
 	second, unpriced := first, first
 	second.Slug, second.Run, second.Date, second.Seconds, second.Tokens, second.CostUSD = "b", "2", now.Add(1), 6, new(int64(7)), new(0.5)
@@ -73,12 +74,12 @@ func TestRunsThatShareAnOutcomeKeepTheirOwnFigures(t *testing.T) {
 
 func TestFiguresMixLoopAIRowsWithOurOwn(t *testing.T) {
 	report := summarise(t,
-		`{"slug":"a","maker":"Claude","checker":"gemini","verdict":"NO_PASS","rounds":4,"date":"2030-03-03T00:00:00Z","version":1,"run":"2","seconds":90,"costUsd":3,"blockers":4,"waived":1}`,
+		`{"slug":"a","maker":"Claude","checker":"gemini","verdict":"NO_PASS","rounds":4,"date":"2030-03-03T00:00:00Z","version":1,"run":"2","seconds":90,"costUsd":3,"blockers":4,"waived":1,"proven":2,"notReproduced":1}`,
 		`{"slug":"a","agent":"codex","verdict":"PASS","rounds":1,"date":"2030-03-01T00:00:00Z"}`,
 		`{"slug":"a","verdict":"PA`,
 		`{"slug":"a","maker":"claude","checker":"gemini","verdict":"PASS","rounds":1,"date":"2030-03-02T00:00:00Z","version":1,"run":"1","seconds":30,"costUsd":1,"passes":2,"overturned":1}`,
 	).Report()
-	want := Cells{Runs: "3", PassRate: "67%", Rounds: "2.0", Time: "1m00s", Cost: "$4.00*", CostPerAccepted: "$4.00*", Overturned: "1/2", Waived: "1/4"}
+	want := Cells{Runs: "3", PassRate: "67%", Rounds: "2.0", Time: "1m00s", Cost: "$4.00*", CostPerAccepted: "$4.00*", Overturned: "1/2", Waived: "1/4", Proven: "2/4", NotReproduced: "1/4"}
 	if got := report.Specs[0].Cells(); got != want {
 		t.Errorf("spec: %+v, want %+v", got, want)
 	}

@@ -13,7 +13,7 @@ const Unknown = "-"
 
 // Cells are figures as the dashboard and the plain table show them.
 type Cells struct {
-	Runs, PassRate, Rounds, Time, Cost, CostPerAccepted, Overturned, Waived string
+	Runs, PassRate, Rounds, Time, Cost, CostPerAccepted, Overturned, Waived, Proven, NotReproduced string
 }
 
 // Cells words the figures. A cost that leaves out some runs or calls ends in "*".
@@ -28,6 +28,8 @@ func (f Figures) Cells() Cells {
 		CostPerAccepted: known(f.CostPerAccepted, cost),
 		Overturned:      share(f.Grade.Overturned, f.Grade.Passes),
 		Waived:          share(f.Grade.Waived, f.Grade.Blockers),
+		Proven:          share(f.Grade.Proven, f.Grade.Blockers),
+		NotReproduced:   share(f.Grade.NotReproduced, f.Grade.Blockers),
 	}
 }
 
@@ -120,13 +122,15 @@ func Ago(at, now time.Time) string {
 	}
 }
 
-// Verdict reads "accepted", "undone", "no pass", "conflict" or "abandoned".
+// Verdict reads "accepted", "undone", "no pass", "conflict" or "abandoned"; or, of a review, "request changes".
 func Verdict(row state.Row) string {
 	if row.Undone {
 		return "undone"
 	}
 	if row.Conflict {
 		return "conflict"
+	} else if row.RequestsChanges() {
+		return row.Recommendation.Words()
 	}
 	return map[string]string{state.RowPass: "accepted", state.RowNoPass: "no pass", state.RowAbandoned: "abandoned"}[row.Verdict]
 }

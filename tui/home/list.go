@@ -120,6 +120,8 @@ func (s *Screen) mark(card board.Card) (string, lipgloss.Style) {
 		return theme.Pending, t.Muted
 	case card.Undone:
 		return theme.Undone, t.Muted
+	case card.Status == state.Accepted && card.Objects:
+		return theme.Fail, t.Bad
 	case card.Status == state.Accepted:
 		return theme.Pass, t.Good
 	case card.Status == state.NoPass:
@@ -162,10 +164,11 @@ func (s *Screen) specStanding(row row) string {
 	} else if row.trust.Sample == 0 {
 		trust = ""
 	}
-	mark := t.Mark(row.last.Stands())
+	mark := t.Mark(row.last.Stands() && !row.last.RequestsChanges())
 	if row.last.Undone {
 		mark = t.Muted.Render(theme.Undone)
 	}
-	return level + layout.Fit(mark+" "+stats.Verdict(*row.last), 12) +
+	outcome := mark + " " + stats.Verdict(*row.last)
+	return level + layout.Fit(outcome, max(12, layout.Width(outcome)+1)) +
 		t.Muted.Render(layout.Fit(stats.Ago(row.last.Date, s.now()), 11)) + trust
 }

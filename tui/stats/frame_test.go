@@ -30,7 +30,7 @@ func showing(t *theme.Theme, runs int, name string) *Screen {
 		row := state.Row{
 			Slug: []string{"docs", "bug-hunt", name}[i%3], Maker: "claude", Checker: []string{"gemini", name}[i%2], Verdict: state.RowPass,
 			Rounds: 1 + i*i%7, Autonomy: "L1", Date: noon.Add(time.Duration(9*(i-runs)) * time.Hour), Version: 1, Run: fmt.Sprint(i),
-			Seconds: float64(40 + 13*i), CostUSD: new(0.1 * float64(1+i%9)), Passes: 1, Blockers: 2, Waived: i % 4 / 3,
+			Seconds: float64(40 + 13*i), CostUSD: new(0.1 * float64(1+i%9)), Passes: 1, Blockers: 2, Waived: i % 4 / 3, Proven: i % 3 / 2, NotReproduced: i % 5 / 4,
 		}
 		if row.Slug != "docs" && i%4 == 1 {
 			row.Verdict, row.Passes, row.CostUSD = state.RowNoPass, 0, nil

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	summaryHeight = 3
+	summaryHeight = 4
 	leastChart    = 7
 	mostChart     = 16
 )
@@ -97,21 +97,24 @@ func (s *Screen) groupTable() table {
 		columns = append(columns, column{name: "level", spare: 7}, column{name: "trust", left: true})
 	case byChecker:
 		columns[7].spare, columns[8].spare = 0, 0
+		columns = append(columns, column{name: "proven"}, column{name: "not reproduced"})
 	}
 	var rows [][]string
 	for _, g := range s.groups {
 		cells, last := g.Cells(), *cmp.Or(g.LastRun, &time.Time{})
-		level, trust := "", ""
+		more := []string{cells.Proven, cells.NotReproduced}
+		if s.tab == bySpec {
+			more = []string{"", ""}
+		}
 		if g.trust != nil {
-			level, trust = string(g.trust.Level), g.trust.String()
-			if g.trust.Earned {
-				trust = s.theme.Good.Render(trust)
+			if more = []string{string(g.trust.Level), g.trust.String()}; g.trust.Earned {
+				more[1] = s.theme.Good.Render(more[1])
 			}
 		}
-		rows = append(rows, []string{
+		rows = append(rows, append([]string{
 			g.name, cells.Runs, cells.PassRate, cells.Rounds, cells.Time, cells.CostPerAccepted,
-			stats.Ago(last, s.now()), cells.Overturned, cells.Waived, level, trust,
-		})
+			stats.Ago(last, s.now()), cells.Overturned, cells.Waived,
+		}, more...))
 	}
 	return newTable(columns, rows)
 }
@@ -149,7 +152,7 @@ func (s *Screen) runCells(row state.Row) []string {
 		cost = stats.Cost(*row.CostUSD, row.CostPartial)
 	}
 	return []string{
-		when, s.theme.Mark(row.Stands()) + " " + stats.Verdict(row), row.Slug, row.Maker + " -> " + row.Checker,
+		when, s.theme.Mark(row.Stands() && !row.RequestsChanges()) + " " + stats.Verdict(row), row.Slug, row.Maker + " -> " + row.Checker,
 		text.Head(row.Autonomy, 8), fmt.Sprint(row.Rounds), stats.Length(row.Seconds), cost, s.remarks(row),
 	}
 }
@@ -187,12 +190,13 @@ func (s *Screen) summary() []string {
 	if g.Tokens != nil {
 		parts = append(parts, state.Count(*g.Tokens)+" tokens")
 	}
-	grade := "No verdicts on record to grade."
+	grade, blockers := "No verdicts on record to grade.", ""
 	if g.Grade.Passes+g.Grade.Blockers > 0 {
-		grade = fmt.Sprintf("Passes overturned by a person: %d of %d. Blockers waived: %d of %d.",
-			g.Grade.Overturned, g.Grade.Passes, g.Grade.Waived, g.Grade.Blockers)
+		grade = fmt.Sprintf("Passes overturned by a person: %d of %d.", g.Grade.Overturned, g.Grade.Passes)
+		blockers = fmt.Sprintf("%s: %d proven, %d not reproduced, %d waived.",
+			state.Plural(g.Grade.Blockers, "blocker"), g.Grade.Proven, g.Grade.NotReproduced, g.Grade.Waived)
 	}
-	return []string{s.label("Runs") + strings.Join(parts, theme.Dot), s.label("Checker") + grade, s.label("Trust") + s.trustLine(g)}
+	return []string{s.label("Runs") + strings.Join(parts, theme.Dot), s.label("Checker") + grade, s.label("") + blockers, s.label("Trust") + s.trustLine(g)}
 }
 
 // label starts a line under the table.

@@ -101,6 +101,9 @@ func (m *Model) stateLabel() string {
 		if run.Undone {
 			return t.Muted.Render("accepted, then undone")
 		}
+		if run.Recommendation() == state.RequestChanges {
+			return t.Bad.Render(theme.Fail + " request changes")
+		}
 		return t.Good.Render(theme.Pass + " accepted")
 	case state.NoPass:
 		if run.InConflict() {

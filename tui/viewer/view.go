@@ -264,7 +264,7 @@ func (m *Model) bannerRows() (rows []string) {
 	case run.Undone:
 		say(t.Muted.Render(theme.Undone), run.Reason(), 2)
 	case status.Finished():
-		say(t.Mark(status == state.Accepted), run.Reason(), 2)
+		say(t.Mark(status == state.Accepted && run.Recommendation() != state.RequestChanges), run.Reason(), 2)
 	}
 	if run.PauseAsked && status == state.Running {
 		say(warn, "Pausing when this phase ends.", 1)

@@ -27,6 +27,9 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 	p := &Printer{Out: &out, Change: a.ToldChange}
 	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.NoPass) {
 		p.Line("")
+		if review := result.Made.Review; review != nil {
+			p.Line("review: %s", review)
+		}
 		p.evidence(run, result)
 	}
 	if result := run.Result(); result != nil && run.Status == state.Accepted {
@@ -102,6 +105,9 @@ func Standing(run *state.Run) string {
 	if run.Undone {
 		words += ", then undone"
 	}
+	if review := run.CodeReview(); review != nil && review.Recommendation != "" && (run.Gate != nil || run.Status == state.Accepted) {
+		words += " (the review says " + review.Recommendation.Words() + ")"
+	}
 	if len(run.Rounds) == 0 {
 		return words + ", before round 1"
 	}
@@ -157,7 +163,7 @@ func (p *Printer) evidence(run *state.Run, round *state.Round) {
 	}
 	if !run.Spec.Autonomy.Edits() || (run.Focus != nil && round.ByUser) {
 		p.Line("report:")
-		p.Quote(round.Made.Message)
+		p.Quote(round.Made.Report())
 	}
 	if run.Spec.Autonomy.Edits() && p.Change != round.Made.Size() {
 		p.Line("change: %s", round.Made.Size())

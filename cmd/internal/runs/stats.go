@@ -95,7 +95,7 @@ func (a *app) printFigures(report stats.Report) {
 		}
 		return append([]string{name, cells.Runs, cells.PassRate, cells.Rounds, cells.Time, cells.Cost, cells.CostPerAccepted, last}, more...)
 	}
-	specs, pairings, checkers := heading("SPEC", "LEVEL", "TRUST"), heading("PAIRING"), [][]string{{"CHECKER", "RUNS", "PASSES OVERTURNED", "BLOCKERS WAIVED"}}
+	specs, pairings, checkers := heading("SPEC", "LEVEL", "TRUST"), heading("PAIRING"), [][]string{{"CHECKER", "RUNS", "PASSES OVERTURNED", "BLOCKERS WAIVED", "PROVEN", "NOT REPRODUCED"}}
 	for _, spec := range report.Specs {
 		specs = append(specs, row(spec.Slug, spec.Figures, string(spec.Trust.Level), spec.Trust.String()))
 		for _, pairing := range spec.Pairings {
@@ -109,7 +109,7 @@ func (a *app) printFigures(report stats.Report) {
 	}
 	for _, checker := range report.Checkers {
 		cells := checker.Cells()
-		checkers = append(checkers, []string{checker.Checker, cells.Runs, cells.Overturned, cells.Waived})
+		checkers = append(checkers, []string{checker.Checker, cells.Runs, cells.Overturned, cells.Waived, cells.Proven, cells.NotReproduced})
 	}
 	a.SayTable(append(specs, row("all runs", report.Total)))
 	a.Say("")

@@ -51,6 +51,7 @@ type Card struct {
 	Spend                state.Spend
 	Updated              time.Time
 	Undone               bool
+	Objects              bool // it is a review that requests changes
 	Hidden               bool // it is part of another run, which stands for it
 }
 
@@ -89,8 +90,13 @@ func CardOf(store *state.Store, run *state.Run, now time.Time) Card {
 	}
 	if result := run.Result(); result != nil {
 		c.Evidence, c.Flags = evidence(run, result), len(state.Stopping(result.Flags()))
+		if review := result.Made.Review; review != nil {
+			c.Evidence = review.String()
+		}
 	}
-	switch {
+	switch c.Objects = run.Recommendation() == state.RequestChanges; {
+	case c.Objects && run.Status == state.Accepted:
+		c.Kind, c.Standing = Finished, run.Recommendation().Words()
 	case run.Gate != nil:
 		words := map[state.GateKind]string{state.Review: "waiting at the gate", state.Question: "has a question", state.Checkpoint: "asks to go on"}
 		c.Kind, c.Standing = Gate, cmp.Or(words[run.Gate.Kind], "stalled")
