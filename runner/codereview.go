@@ -26,13 +26,16 @@ func isReview(spec specs.Spec) bool {
 }
 
 // subjectOf freezes the change that the arguments of a "git diff" input name.
-func (p *Project) subjectOf(ctx context.Context, started *state.Started, args []string) (*state.Subject, error) {
+func (p *Project) subjectOf(ctx context.Context, started *state.Started, args []string, base string) (*state.Subject, error) {
 	from, to, err := p.Repo.RangeEnds(ctx, args)
 	if err != nil {
 		return nil, err
 	}
 	commits, err := p.Repo.Messages(ctx, from, to, longestCommits+1)
-	return &state.Subject{From: from, To: to, Commits: text.Head(text.Clean(commits), longestCommits), Review: isReview(started.Spec)}, err
+	own, _ := p.Repo.MadeHereUpTo(ctx, from, to, ".") // in doubt, it is not
+	return &state.Subject{
+		Base: base, From: from, To: to, Commits: text.Head(text.Clean(commits), longestCommits), Review: isReview(started.Spec), Foreign: commits != "" && !own,
+	}, err
 }
 
 // readReview adds the review that a maker's reply holds, if it holds one or was asked for one.
@@ -58,7 +61,7 @@ func (e *Engine) readReview(reply agents.Reply, made *state.Made) error {
 // reproduced lists the findings of the run's review whose reproductions have been started.
 func reproduced(run *state.Run) state.Ledger {
 	if review := run.CodeReview(); review != nil {
-		return slices.DeleteFunc(slices.Clone(review.Findings), func(e state.Entry) bool { return e.Proof == nil || e.Proof.Is(state.NotRun) })
+		return review.Findings.Where(func(e state.Entry) bool { return e.Proof != nil && !e.Proof.Is(state.NotRun) })
 	}
 	return nil
 }

@@ -72,14 +72,15 @@ func (s *session) quote(ctx context.Context, c *state.Comment) (string, error) {
 
 // readOld reads a file as it was before the run, under whatever name it had.
 func (s *session) readOld(ctx context.Context, name string) ([]byte, error) {
-	changes, err := s.Repo.Changes(ctx, s.run.Base, s.run.Tip)
+	from, to := s.run.Compared(s.run.Tip)
+	changes, err := s.Repo.Changes(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}
 	for _, change := range changes {
 		if change.Path == name && change.OldPath != "" {
-			return s.Repo.Read(ctx, s.run.Base, change.OldPath, 0)
+			return s.Repo.Read(ctx, from, change.OldPath, 0)
 		}
 	}
-	return s.Repo.Read(ctx, s.run.Base, name, 0)
+	return s.Repo.Read(ctx, from, name, 0)
 }

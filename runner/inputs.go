@@ -38,7 +38,7 @@ func (p *Project) expandBacklog(started *state.Started) {
 
 // expandDiffs replaces the spec's "git diff" inputs with what they show now.
 func (p *Project) expandDiffs(ctx context.Context, started *state.Started, base string) (notices []string, err error) {
-	spec := &started.Spec
+	spec, named := &started.Spec, base
 	spec.Inputs = slices.Clone(spec.Inputs)
 	if i := slices.Index(spec.Inputs, specs.MainDiff); i >= 0 {
 		if _, err := p.Repo.MergeBase(ctx, "main", "HEAD"); err != nil || base != "" {
@@ -77,7 +77,7 @@ func (p *Project) expandDiffs(ctx context.Context, started *state.Started, base 
 	if len(ranges) == 0 || spec.Autonomy.Edits() || (!usesBase && len(ranges) < len(spec.Inputs)) {
 		return notices, nil
 	}
-	if started.Subject, err = p.subjectOf(ctx, started, ranges[0]); err != nil {
+	if started.Subject, err = p.subjectOf(ctx, started, ranges[0], named); err != nil {
 		return nil, err
 	}
 	dirty, err := p.Repo.Dirty(ctx)

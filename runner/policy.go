@@ -75,12 +75,16 @@ func (Review) Next(run *state.Run) Step {
 		return Step{Phase: state.PhaseLand}
 	case run.Baseline == nil:
 		return Step{Phase: state.PhaseBaseline}
+	case round == nil && len(untried(run.Ledger)) > 0:
+		return Step{Phase: state.PhaseProofs, Do: proveInherited}
 	case round == nil || round.Closed:
 		return Step{Event: betweenRounds(run)}
 	case round.Made == nil:
 		return Step{Phase: state.PhaseMaker}
 	case round.Made.Question != "" && !asksOnlyOfOld(run, round):
 		return Step{Event: gate(run, state.Question, "The maker asks: "+round.Made.Question)}
+	case awaitsReviewProofs(round):
+		return Step{Phase: state.PhaseProofs, Do: proveReview}
 	}
 	return afterMaker(run, round)
 }

@@ -20,11 +20,15 @@ func (p *Project) Prove(ctx context.Context, id, finding string, shown state.Rep
 		return err
 	}
 	defer s.close()
-	entry := s.run.Waiting().Find(finding)
-	if entry == nil || !entry.Proof.Same(shown) {
+	isShown := func(e state.Entry) bool { return e.Latest().Is(state.NotRun) && e.Proof.Same(shown) }
+	entry := s.run.Waiting().Where(isShown).Find(finding)
+	if entry == nil {
 		return refuse("run %s has no such proof waiting; look at its gate again", id)
 	}
 	e := &Engine{session: s, account: p.accountOf(ctx, s.run), untimed: true}
+	if review := s.run.CodeReview(); review != nil && review.Findings.Where(isShown).Find(finding) != nil {
+		return e.tryOnBranch(ctx, *entry, true)
+	}
 	if entry.Allowed = true; !entry.Required() { // on the work that it was raised against
 		proof, _, err := e.runRepro(ctx, attempt{id: entry.ID, repro: shown, snapshot: entry.Proof.Snapshot, allowed: true})
 		if proof.Round = entry.Proof.Round; err == nil {

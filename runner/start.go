@@ -46,6 +46,10 @@ type Options struct {
 	Budget                *specs.Budget
 	Effort                specs.Effort
 
+	Fix  string   // a review, whose findings become the task
+	Only []string // the ids of those findings; empty for all that hold up
+	fix  *fix
+
 	Spec   *specs.Spec     // used instead of the one that Slug names
 	Policy string          // a key of Project.Policies
 	Params json.RawMessage // frozen for that policy
@@ -63,14 +67,23 @@ func (e *NeedsTask) Error() string {
 }
 
 // Start freezes a spec and the user's tree into a new run, and returns its id. Nothing runs until Drive.
-func (p *Project) Start(ctx context.Context, o Options) (string, error) {
+func (p *Project) Start(ctx context.Context, o Options) (id string, err error) {
+	if o.fix, err = p.planFix(ctx, &o); err != nil {
+		return "", &Refusal{err}
+	}
 	started, notices, err := p.freeze(ctx, o)
 	if err != nil {
 		return "", &Refusal{err}
 	}
 	notices = slices.DeleteFunc(notices, func(notice string) bool { return o.BringsChecks && notice == noChecks })
 	notices = append(notices, p.recall(&started)...)
-	return p.create(ctx, started, notices, o)
+	if o.fix != nil {
+		notices = append(notices, o.fix.handOn(&started)...)
+	}
+	if id, err = p.create(ctx, started, notices, o); err == nil {
+		p.acceptReview(ctx, o.fix)
+	}
+	return id, err
 }
 
 // create holds the lock of the slug, under which a spec's runs start one at a time, and then the run's own.
@@ -148,10 +161,15 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if started.Context, err = ReadContext(root); err != nil {
 		return started, nil, err
 	}
-	if isReview(started.Spec) {
-		if notices, err = p.borrowFromBase(ctx, &started, o.Base); err != nil {
-			return started, nil, err
-		}
+	if o.fix != nil && (o.ReportOnly || !started.Spec.Autonomy.Edits()) {
+		err = errFixOnlyReads
+	} else if o.fix != nil {
+		notices, err = o.fix.ready(ctx, p, &started)
+	} else if isReview(started.Spec) {
+		notices, err = p.borrowFromBase(ctx, &started, o.Base)
+	}
+	if err != nil {
+		return started, nil, err
 	}
 	started.Terms = termsFor(o, started.Config)
 	standsIn := fillOpenRoles(ctx, &started, o, root)

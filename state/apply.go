@@ -63,7 +63,9 @@ func (r *Run) deliver(role Role, call int) {
 
 func (e Started) apply(r *Run, at time.Time) {
 	r.Started, r.StartedAt, r.Tip = e, at, e.Base
-	r.Ledger = e.Proven.inherited()
+	if r.Ledger = e.Proven.inherited(); e.Fixes != nil {
+		r.Ledger = append(r.Ledger, e.Fixes.Unproven...)
+	}
 	r.MaxRounds, r.Budget = e.Spec.MaxRounds, e.Spec.Budget
 	r.Status, r.Phase, r.PhaseSince = Running, PhaseSetup, at
 }

@@ -5,16 +5,44 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"loopgate/internal/mdfile"
 )
 
 // Subject is the change that a run which only reads is about: the first "git diff" input of its spec.
 type Subject struct {
+	Base    string `json:"base,omitempty"` // as --base named it
 	From    string `json:"from"`
 	To      string `json:"to"`
 	Commits string `json:"commits,omitempty"` // the messages of those between them
 	Review  bool   `json:"review,omitempty"`  // the maker is asked for findings and a recommendation
+	Foreign bool   `json:"foreign,omitempty"` // some of the change was not committed in this clone
+}
+
+// Fixes is the review that a task was made of. Its proven findings are in Started.Proven.
+type Fixes struct {
+	Review   string `json:"review"`
+	Unproven Ledger `json:"unproven,omitempty"`
+}
+
+// ReviewTried is what came of the reproduction of a finding in the maker's review.
+type ReviewTried struct {
+	Finding string `json:"finding"`
+	Proof   Proof  `json:"proof"`
+}
+
+func (e ReviewTried) apply(r *Run, _ time.Time) {
+	if r.CodeReview() == nil {
+		return
+	}
+	made, review := *r.Result().Made, *r.CodeReview() // an earlier event still holds these
+	review.Findings = slices.Clone(review.Findings)
+	if entry := review.Findings.Find(e.Finding); entry != nil {
+		entry.Proof = &e.Proof
+	}
+	review.Findings = review.Findings.Ranked()
+	made.Review, r.Result().Made = &review, &made
 }
 
 // Recommendation is what a review says should happen to the change.
@@ -69,7 +97,7 @@ func (e Entry) Doubted() bool { return e.Proof.Is(NotReproduced) || e.Proof.Is(O
 // Ranked puts proven blockers first, then the other blockers, then nits, and last what is doubted. Equals keep their order.
 func (l Ledger) Ranked() Ledger {
 	rank := func(e Entry) (rank int) {
-		for _, lesser := range []bool{e.Doubted(), e.Severity != Blocker, !e.Proof.Is(Proven)} {
+		for _, lesser := range []bool{e.Doubted(), e.Proof.Is(NotReproduced), e.Severity != Blocker, !e.Proof.Is(Proven)} {
 			if rank *= 2; lesser {
 				rank++
 			}
@@ -80,6 +108,9 @@ func (l Ledger) Ranked() Ledger {
 	slices.SortStableFunc(ranked, func(a, b Entry) int { return rank(a) - rank(b) })
 	return ranked
 }
+
+// Fixable reports a review that leaves something to mend, if only in its prose.
+func (c *CodeReview) Fixable() bool { return len(c.Findings) > 0 || c.Recommendation != Merge }
 
 // Tally reads "2 blockers (1 proven), 1 nit". It is empty for a review with no findings.
 func (c *CodeReview) Tally() string {

@@ -48,6 +48,7 @@ type Started struct {
 
 	NameIsSlug bool     `json:"nameIsSlug,omitempty"` // a slug wins over a name, so this one may not find the run
 	Subject    *Subject `json:"subject,omitempty"`
+	Fixes      *Fixes   `json:"fixes,omitempty"`
 }
 
 // Memory is what a run was given from the user's vault.
@@ -374,6 +375,6 @@ var payloads = map[string]Payload{
 	"marked": Marked{}, "focused": Focused{}, "moved": Moved{}, "rebased": Rebased{},
 	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
 	"landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},
-	"tried": Tried{}, "challenged": Challenged{}, "proof_kept": ProofKept{},
 	"commit_planned": CommitPlanned{}, "committed": Committed{},
+	"review_tried": ReviewTried{}, "tried": Tried{}, "challenged": Challenged{}, "proof_kept": ProofKept{},
 }

@@ -210,7 +210,7 @@ func (e ProofKept) apply(r *Run, _ time.Time) {
 
 // Waiting lists the findings whose proofs a person can let run now.
 func (r *Run) Waiting() Ledger {
-	return r.Ledger.Where(func(e Entry) bool {
+	return slices.Concat(cmp.Or(r.CodeReview(), &CodeReview{}).Findings, r.Ledger).Where(func(e Entry) bool {
 		return (r.Status == AtGate || r.Status == NoPass) && e.Latest().Is(NotRun) && (e.State == Open || e.State == Fixed)
 	})
 }

@@ -70,6 +70,8 @@ func (r *root) route(msg tea.Msg) tea.Cmd {
 		r.help.view.Mouse(msg)
 	case route.OpenMsg:
 		return r.open(msg.To, false)
+	case route.ReplaceMsg:
+		return tea.Batch(route.Fail(r.pop()), r.open(msg.To, msg.Owns))
 	case route.BackMsg:
 		if len(r.stack) == 1 {
 			return tea.Quit

@@ -64,5 +64,5 @@ func (e env) screen(to route.Route, owns bool) route.Screen {
 
 // sections are all the keys, in the order of docs/keys.md.
 func sections() []keys.Section {
-	return append([]keys.Section{keys.Everywhere, viewer.Keys, viewer.ReplayKeys, gate.Keys, gate.DiffKeys, gate.RaceKeys, home.Keys, grill.Keys, stats.Keys, research.Keys}, memory.Keys...)
+	return append([]keys.Section{keys.Everywhere, viewer.Keys, viewer.ReplayKeys, gate.Keys, gate.DiffKeys, gate.RaceKeys, gate.ReviewKeys, home.Keys, grill.Keys, stats.Keys, research.Keys}, memory.Keys...)
 }

@@ -27,6 +27,7 @@ const (
 	noting dialogKind = iota
 	extending
 	offeringProof
+	fixingForeign
 	waiving
 	abandoning
 	searching
@@ -49,6 +50,8 @@ func (d *dialog) footer() []keys.Binding {
 	switch d.kind {
 	case offeringProof:
 		return d.proof.footer()
+	case fixingForeign:
+		return []keys.Binding{yesKey.As("fix"), keys.Cancel}
 	case waiving:
 		return []keys.Binding{field.Submit.As("waive"), chooseKey, keys.Cancel}
 	case abandoning:
@@ -121,6 +124,8 @@ func (m *Model) answer(key tea.KeyMsg) (Choice, tea.Cmd) {
 		d.field.Press(key)
 	case d.kind == racing && numberKey.Matches(key):
 		return m.answerPick(key)
+	case d.kind == fixingForeign && yesKey.Matches(key):
+		return m.startFix(), nil
 	case d.kind == abandoning && yesKey.Matches(key):
 		return m.choose(Abandon{}), nil
 	case d.kind == waiving && submitted && m.chosen() != "":
@@ -185,6 +190,8 @@ func (m *Model) drawDialog() []string {
 	switch d := m.dialog; {
 	case d == nil:
 		return nil
+	case d.kind == fixingForeign:
+		return []string{m.theme.Warning.Render(foreignQuestion)}
 	case d.kind == offeringProof:
 		return []string{m.theme.Warning.Render(d.proof.question())}
 	case d.kind == picking:

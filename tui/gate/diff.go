@@ -74,7 +74,8 @@ func (m *Model) diff() *diff {
 }
 
 func (m *Model) load(since bool) tea.Cmd {
-	ctx, t, repo, from, to, id := m.ctx, m.theme, m.repo, m.run.Base, m.snapshot, m.run.ID
+	ctx, t, repo, id := m.ctx, m.theme, m.repo, m.run.ID
+	from, to := m.run.Compared(m.snapshot)
 	if since {
 		from = m.lastLooked
 	}
@@ -127,6 +128,7 @@ func (m *Model) take(msg loaded) {
 		m.carryMarksOver()
 	}
 	m.Refresh()
+	m.followFinding()
 }
 
 // readContext reads the files that have come into view. One that cannot be read keeps the context of its patch.

@@ -24,6 +24,9 @@ func (m *Model) heading(s *layout.Sheet, title, note string) {
 
 // headline sums the evidence up in one line, which stays in view on every page.
 func (m *Model) headline() []string {
+	if m.run.CodeReview() != nil {
+		return m.reviewHeadline()
+	}
 	t, round := m.theme, m.result()
 	parts := m.tally()
 	if flags := len(state.Stopping(round.Flags())); flags > 0 {
@@ -42,8 +45,11 @@ func (m *Model) headline() []string {
 	}
 	if len(round.Checks) > 0 {
 		parts = append(parts, m.checkCount(round.Checks))
-	} else if len(m.run.Checks()) == 0 && m.run.Spec.Autonomy.Edits() && m.occasion != checkpoint && m.labels.Approving != "" {
+	} else if len(m.run.Checks())+len(m.run.Ledger.Required()) == 0 && m.run.Spec.Autonomy.Edits() && m.occasion != checkpoint && m.labels.Approving != "" {
 		parts = append(parts, t.Warning.Render(theme.Warn+" no checks"))
+	}
+	if all, red := len(m.run.Ledger.Required()), len(m.run.Ledger.Red()); all > 0 {
+		parts = append(parts, fmt.Sprintf("%s proofs %d/%d", t.Mark(red == 0), all-red, all))
 	}
 	if total := len(m.run.Rules()); total > 0 && round.Verdict != nil {
 		met, mark := 0, t.Mark(true)
@@ -334,7 +340,9 @@ func (m *Model) findings(width int) (rows []string, starts []int) {
 	}
 	t, s, ledger := m.theme, &layout.Sheet{Width: width}, m.run.Ledger
 	old := m.oldFailures()
-	if len(ledger)+len(old) == 0 {
+	if len(ledger)+len(old) == 0 && m.run.CodeReview() != nil {
+		return []string{t.Muted.Render("The review lists no finding. See its report.")}, nil
+	} else if len(ledger)+len(old) == 0 {
 		return []string{t.Muted.Render("The checker has raised no finding.")}, nil
 	}
 	begin := func(mark, id, about string) {

@@ -107,6 +107,8 @@ type Model struct {
 	listing       bool // the list of files has the focus
 
 	rivals rivals
+	list   findingList
+	fixing bool // approving is for the key that starts a fix
 
 	marks      marks
 	marksPath  string
@@ -157,6 +159,7 @@ func New(ctx context.Context, t *theme.Theme, repo Differ, run *state.Run) *Mode
 	if m.opensOnRace() {
 		m.page = racePage
 	}
+	m.openReview()
 	return m
 }
 
@@ -165,7 +168,7 @@ func (m *Model) SetLabels(labels runner.Labels) { m.labels = labels }
 
 // Init loads the diff.
 func (m *Model) Init() tea.Cmd {
-	if !m.run.Spec.Autonomy.Edits() {
+	if !slices.Contains(m.tabs(), diffPage) {
 		return nil
 	}
 	if m.run.Race != nil {
@@ -286,6 +289,8 @@ func (m *Model) handle(msg tea.Msg) (Choice, tea.Cmd) {
 		held, approving := m.held, m.approving
 		m.armed, m.approving, m.wary, m.inWord, m.held = true, false, false, false, nil
 		switch {
+		case approving && m.fixing:
+			return m.startFix(), nil
 		case approving && len(m.comments()) > 0:
 			m.dialog = &dialog{kind: discarding}
 		case approving:
@@ -315,8 +320,8 @@ func (m *Model) press(key tea.KeyMsg) (Choice, tea.Cmd) {
 		return nil, m.Show()
 	case m.approving:
 		return nil, m.stray(key)
-	case offered(approveKey):
-		m.approving = true
+	case offered(approveKey), offered(fixKey):
+		m.approving, m.fixing = true, fixKey.Matches(key)
 		return nil, m.after(alone)
 	case offered(LandKey):
 		m.AskDestination()
@@ -364,6 +369,7 @@ func (m *Model) navigate(key tea.KeyMsg) tea.Cmd {
 	switch {
 	case taken:
 		return cmd
+	case m.pressInFindings(key):
 	case nextPage.Matches(key):
 		m.turnTo(m.pageAfter(1))
 	case prevPage.Matches(key):

@@ -68,7 +68,7 @@ func (m *Model) offers() (main, rest []keys.Binding) {
 		add(&main, open, waiveKey)
 	}
 	add(&main, m.mayPick(), pickKey)
-	return append(main, m.proofKeys()...), rest
+	return append(m.withFix(main), m.proofKeys()...), rest
 }
 
 // Footer lists the keys that work now.
@@ -93,7 +93,7 @@ func (m *Model) Footer() []keys.Binding {
 	} else {
 		footer = append(footer, laterKey)
 	}
-	if m.page == diffPage {
+	if footer = append(footer, m.pickFooter()...); m.page == diffPage {
 		footer = append(footer, m.diffFooter()...)
 	} else if m.page == racePage {
 		footer = append(footer, m.raceFooter()...)

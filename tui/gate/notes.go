@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"loopgate/internal/text"
@@ -18,7 +19,7 @@ const proofLines = 3
 
 // addUnchanged ends the diff with the other files that open findings are about, such as a caller that was missed.
 func (m *Model) addUnchanged() {
-	for _, entry := range m.run.Ledger.In(state.Open) {
+	for _, entry := range slices.Concat(m.found(), m.run.Ledger.In(state.Open)) {
 		if file := path.Clean(entry.File); entry.Line > 0 && file != "." && filepath.IsLocal(file) && m.whole.named(file) == nil {
 			m.whole.Files = append(m.whole.Files, &diffview.File{Path: file, Status: diffview.Unchanged, ID: "unchanged"})
 		}
@@ -52,7 +53,7 @@ func (m *Model) annotate(d *diff) {
 			f.Notes = append(f.Notes, note)
 		}
 	}
-	for _, entry := range m.run.Ledger {
+	for _, entry := range slices.Concat(m.found(), m.run.Ledger) {
 		if entry.State != state.Fixed {
 			add(path.Clean(entry.File), m.findingNote(entry))
 		}
@@ -69,7 +70,7 @@ func (m *Model) annotate(d *diff) {
 }
 
 func (m *Model) findingNote(entry state.Entry) diffview.Note {
-	note := diffview.Note{Place: diffview.Place{Line: entry.Line}, Style: m.theme.Warning, Text: entry.Text}
+	note := diffview.Note{Place: diffview.Place{Line: entry.Line}, Style: m.theme.Warning, Text: entry.Text, Owner: entry.Finding}
 	mark, status, line := theme.Pending, "", ""
 	switch {
 	case entry.State != state.Open:

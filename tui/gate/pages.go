@@ -20,7 +20,7 @@ type page int
 
 const (
 	evidencePage page = iota
-	diffPage          // not at L1
+	diffPage          // at L1, only of a review
 	findingsPage
 	reportPage
 	racePage // only of a race
@@ -29,8 +29,14 @@ const (
 
 var pageNames = [pageCount]string{"evidence", "diff", "findings", "report", "race"}
 
-// side is 0 for the evidence, on the left of a wide window, and 1 for the pages that take turns on the right.
-func (p page) side() int { return min(int(p), 1) }
+// side is 0 for the left of a wide window, and 1 for the right. The evidence has the left to itself or, in a review of a
+// branch, the diff the right.
+func (m *Model) side(p page) int {
+	if m.readsBranch() && p != diffPage {
+		return 0
+	}
+	return min(int(p), 1)
+}
 
 // laidOut is a page's rows at one width.
 type laidOut struct {
@@ -54,7 +60,9 @@ func (m *Model) tabs() []page {
 	if m.run.Race != nil {
 		return []page{evidencePage, diffPage, findingsPage, reportPage, racePage}
 	}
-	if m.run.Spec.Autonomy.Edits() {
+	if m.readsBranch() {
+		return []page{findingsPage, diffPage, reportPage, evidencePage}
+	} else if m.run.Spec.Autonomy.Edits() {
 		return []page{evidencePage, diffPage, findingsPage, reportPage}
 	}
 	return []page{evidencePage, reportPage, findingsPage}
@@ -69,7 +77,7 @@ func (m *Model) turnTo(p page) {
 	if slices.Contains(m.tabs(), p) {
 		m.page, m.listing = p, m.listing && p == diffPage
 		if p != racePage { // it needs the whole window
-			m.columns[p.side()] = p
+			m.columns[m.side(p)] = p
 		}
 	}
 }
@@ -81,7 +89,7 @@ func (m *Model) arrange() []column {
 	left := min(m.width*9/20, 80)
 	columns := []column{{m.columns[0], nil, 0, left}, {m.columns[1], nil, left, m.width - left}}
 	for _, p := range m.tabs() {
-		columns[p.side()].tabs = append(columns[p.side()].tabs, p)
+		columns[m.side(p)].tabs = append(columns[m.side(p)].tabs, p)
 	}
 	return columns
 }
@@ -95,13 +103,15 @@ func (m *Model) boxHeight() int { return max(0, m.height-len(m.headline())-len(m
 // view lays a page out if its width or content has changed.
 func (m *Model) view(p page) *scroll.View {
 	columns, laid := m.arrange(), &m.pages[p]
-	if width := max(1, columns[min(p.side(), len(columns)-1)].width-4); laid.width != width {
+	if width := max(1, columns[min(m.side(p), len(columns)-1)].width-4); laid.width != width {
 		laid.width = width
 		switch p {
 		case evidencePage:
 			laid.rows = m.evidence(width)
 		case findingsPage:
-			laid.rows, laid.starts = m.findings(width)
+			if laid.rows, laid.starts = m.findings(width); m.picks() {
+				laid.rows = m.reviewRows(width)
+			}
 		case racePage:
 			laid.rows, laid.starts = m.race(width)
 		case reportPage:
@@ -124,12 +134,12 @@ func (m *Model) report(width int) []string {
 	if made == nil || strings.TrimSpace(made.Message) == "" {
 		return []string{m.theme.Muted.Render("The maker left no message.")}
 	}
-	return markdown.Render(m.theme, text.Clean(made.Message), width)
+	return markdown.Render(m.theme, text.Clean(made.Report()), width)
 }
 
 func (m *Model) tabLabel(p page) string {
 	label := fmt.Sprintf("%d %s", slices.Index(m.tabs(), p)+1, pageNames[p])
-	if open := len(m.run.Ledger.In(state.Open)); p == findingsPage && open > 0 {
+	if open := len(m.run.Ledger.In(state.Open)) + len(m.found()); p == findingsPage && open > 0 {
 		label += fmt.Sprintf(" (%d open)", open)
 	}
 	return " " + label + " "

@@ -9,6 +9,11 @@ type Shown struct{}
 type (
 	// OpenMsg puts a screen on top of the current one.
 	OpenMsg struct{ To Route }
+	// ReplaceMsg puts a screen in the place of the current one.
+	ReplaceMsg struct {
+		To   Route
+		Owns bool
+	}
 	// BackMsg closes the top screen. Closing the last one ends the program.
 	BackMsg struct{}
 	// DriveMsg sets a run going.
@@ -38,6 +43,9 @@ type Decided struct{ ID string }
 
 // Open shows another screen. Back returns to this one.
 func Open(to Route) tea.Cmd { return send(OpenMsg{To: to}) }
+
+// Replace closes this screen for another, which owns its run if this one did.
+func Replace(to Route, owns bool) tea.Cmd { return send(ReplaceMsg{to, owns}) }
 
 // Back closes this screen.
 func Back() tea.Cmd { return send(BackMsg{}) }

@@ -17,7 +17,8 @@ type acted struct {
 	gate  *gate.Model // that asked for it
 	note  bool        // it was a steering note
 	drive bool
-	ends  bool // the run is abandoned
+	ends  bool   // the run is abandoned
+	next  string // a run that was started, and takes this one's place on screen
 	say   string
 	err   error
 }
@@ -36,6 +37,9 @@ func (m *Model) act(do func(context.Context) acted) tea.Cmd {
 }
 
 func (m *Model) settle(a acted) tea.Cmd {
+	if a.next != "" { // it stays acting, so that it does not close first
+		return tea.Sequence(route.Replace(route.Watch{ID: a.next}, m.owns), route.Drive(a.next))
+	}
 	m.acting, m.epoch = m.acting-1, m.epoch+1
 	if a.gate != nil {
 		a.gate.Done(a.err)

@@ -69,6 +69,11 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 			}))
 		}
 		return m.act(func(ctx context.Context) acted { return decide(ctx, project, id, c) })
+	case gate.Fix:
+		return m.act(func(ctx context.Context) acted {
+			fix, err := project.Start(ctx, runner.Options{Fix: id, Only: c.Findings})
+			return acted{next: fix, err: err}
+		})
 	case gate.Extend:
 		return m.act(func(ctx context.Context) acted { return acted{drive: true, err: project.Extend(ctx, id, c.More)} })
 	case gate.Prove:
@@ -113,6 +118,11 @@ func prove(ctx context.Context, project *runner.Project, id string, c gate.Prove
 	run, err := project.Store.Load(id)
 	if err != nil {
 		return acted{err: err}
+	}
+	if review := run.CodeReview(); review != nil {
+		if entry := review.Findings.Find(c.Finding); entry != nil && entry.Proof != nil && entry.Proof.Same(c.Shown) {
+			return acted{say: entry.ID + ": " + entry.Proof.Words() + "."}
+		}
 	}
 	proofs := run.Current().Proofs
 	if len(proofs) == 0 { // a new round has begun

@@ -53,6 +53,8 @@ func (m *Model) Help() []keys.Section {
 	case m.atGate:
 		if m.live.run.Race != nil {
 			return []keys.Section{gate.Keys, gate.RaceKeys, gate.DiffKeys}
+		} else if m.live.run.CodeReview() != nil {
+			return []keys.Section{gate.ReviewKeys, gate.Keys, gate.DiffKeys}
 		}
 		return []keys.Section{gate.Keys, gate.DiffKeys}
 	case m.replay != nil:

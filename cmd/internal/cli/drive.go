@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"loopgate/internal/proc"
@@ -25,12 +26,16 @@ func (a *App) Drive(ctx context.Context, project *runner.Project, id string) err
 		return a.DriveInLines(ctx, project, id)
 	}
 	var warnings []string
+	var last atomic.Value // the screen may go on from a review to its fix
+	last.Store(id)
 	observer := &runner.Observer{Warn: func(text string) { warnings = append(warnings, text) }}
 	err := a.Show(ctx, project.Repo.Root, tui.Options{Project: project, Open: route.Watch{ID: id}, Owns: true, Drive: func(ctx context.Context, id string) error {
+		last.Store(id)
 		_, err := project.Drive(ctx, id, observer)
 		return err
 	}})
 	a.WarnAll(warnings)
+	id = last.Load().(string)
 	if errors.Is(err, tui.ErrKeepGoing) {
 		if run, _ := project.Store.Load(id); run.Pause != nil && run.Pause.Cause == state.BySignal {
 			return a.DriveDetached(ctx, project, id)

@@ -137,6 +137,9 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 	case state.Tried:
 		p.Line("%s", e)
 		p.proof(&e.Proof)
+	case state.ReviewTried:
+		p.Line("%s: %s", e.Finding, e.Proof.Words())
+		p.proof(&e.Proof)
 	case state.Challenged:
 		p.Line("asking the checker again, since nothing reproduced %s", text.Few(e.Findings))
 	case state.Misread:

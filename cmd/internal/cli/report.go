@@ -116,6 +116,9 @@ func Standing(run *state.Run) string {
 
 func nextSteps(run *state.Run, labels runner.Labels) []string {
 	var steps []string
+	if review := run.CodeReview(); review != nil && review.Fixable() && (run.Gate != nil || run.Status == state.Accepted) {
+		steps = append(steps, "run --fix RUN")
+	}
 	if run.Unlanded() && run.State() != state.Running {
 		steps = append(steps, "diff RUN")
 	}

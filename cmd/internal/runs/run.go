@@ -22,15 +22,21 @@ func (a *app) runCommand() *cobra.Command {
 		Short: "Run a task, a spec or a preset: maker, checks, checker, gate",
 		Example: `  loopgate run "rename isError to isErr"
   loopgate run pr-review --maker claude --checker gemini
+  loopgate run --fix pr-review
   loopgate run bug-hunt --task "export drops the last row" --budget '$5'
   loopgate run --each tasks.md --jobs 4 --budget '$20'`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 1 || len(args) == 0 && each == "" {
+			if len(options.Only) > 0 && options.Fix == "" {
+				return errors.New("--only chooses among the findings of a review; name that with --fix RUN")
+			} else if len(args) > 1 || len(args) == 0 && options.Fix == "" && each == "" {
 				return errors.New("name one spec to run, or give one task in quotes; `loopgate spec` lists the specs")
 			}
 			return nil
 		},
 		RunE: a.InProject(func(ctx context.Context, project *runner.Project, args []string) error {
+			if len(args) == 0 && options.Fix != "" {
+				args = []string{presets.Task}
+			}
 			if each != "" {
 				return a.runEach(ctx, project, options, each, args, detached)
 			}
@@ -48,6 +54,8 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringVar(&options.Name, "name", "", "what to call the run (default: from the task's words)")
 	flags.StringVar(&each, "each", "", "queue a run for each item of this `file` that is not ticked, all under one --budget")
 	flags.Var(cli.JobsFlag(&options.Jobs), "jobs", "the most runs that work at once (default: the config's, else 2 with --each)")
+	flags.StringVar(&options.Fix, "fix", "", "make a task of the findings of this `review`, with their proofs as its checks")
+	flags.StringSliceVar(&options.Only, "only", nil, "with --fix, the `ids` of the findings (default: all but those that their proofs speak against)")
 	flags.StringVar(&options.Base, "base", "", "the branch to review against (default: the repository's default branch)")
 	flags.Var(cli.RoundsFlag(&options.Rounds), "rounds", "the most rounds, instead of the spec's maxRounds")
 	flags.BoolVar(&options.InPlace, "in-place", false, "work in the checkout itself, where nothing is reverted")
@@ -56,5 +64,6 @@ func (a *app) runCommand() *cobra.Command {
 	flags.Var(cli.NumberFlag(&options.Tries, runner.MostCandidates), "tries", "race this many tries of each maker, and take the best")
 	cli.StartFlags(command, &options, &detached)
 	flags.Lookup("maker").Usage += "; several, as in claude,codex, make a race"
+	command.MarkFlagsMutuallyExclusive("fix", "each")
 	return command
 }

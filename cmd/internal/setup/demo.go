@@ -47,9 +47,11 @@ func (a *app) demo(ctx context.Context) error {
 		return err
 	}
 	project.Cache = filepath.Join(dir, "workspaces")
-	err = a.Run(ctx, project, runner.Options{Slug: presets.DemoSlug, Scripted: true}, false)
+	err = a.Run(ctx, project, runner.Options{Slug: presets.DemoSlug, Scripted: true, Prove: true}, false)
 	if !a.JSON {
-		a.Say("\nThe agents were scripted; the workspace, checks and gate were real.\nThe commands above work in %s", root)
+		a.Say("\nIn round 2 the maker deletes a failing test. loopgate catches that by running the original tests, and proves\n"+
+			"the checker's findings by running their reproductions, which then have to pass.\n"+
+			"The agents were scripted; the workspace, checks, proofs and gate were real.\nThe commands above work in %s", root)
 	}
 	if errors.Is(err, cli.ExitGate) {
 		return nil

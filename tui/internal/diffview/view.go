@@ -248,6 +248,17 @@ func (v *View) StepNote(forward bool) bool {
 	return len(stops) > 0
 }
 
+// GoToNote goes to the note with this owner, if it is shown.
+func (v *View) GoToNote(owner any) {
+	v.fresh()
+	for at, row := range v.rows {
+		if row.note != nil && row.note.Owner == owner {
+			v.jump(at, v.height/2)
+			return
+		}
+	}
+}
+
 func (v *View) step(stops []int, forward, around bool) {
 	i, on := slices.BinarySearch(stops, v.cursor)
 	if !forward {

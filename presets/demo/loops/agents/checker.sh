@@ -9,16 +9,17 @@ try() {
 	got=$(sh slug.sh "$2") met=true
 	say "- \`$2\` gives \`$got\`"
 	if [ "$got" != "$3" ]; then
-		met=false verdict=fail summary='The tests are green, but the change breaks a title that they do not cover.'
-		findings="$findings${findings:+, }{\"severity\": \"blocker\", \"file\": \"slug.sh\", \"line\": 5, \"text\": \"'$2' should give $3, and now gives $got\"}"
+		met=false verdict=fail summary='The tests are green, but the change breaks titles that they do not cover.'
+		findings="$findings${findings:+, }{\"severity\": \"blocker\", \"file\": \"slug.sh\", \"line\": 5, \"text\": \"'$2' should give $3, and now gives $got\",
+			\"repro\": {\"run\": \"sh slug.sh '$2' | grep -x $3\"}}"
 	fi
 	rules="$rules${rules:+, }{\"rule\": $1, \"met\": $met, \"evidence\": \"'$2' gives $got\"}"
 }
 
 say 'The checks are green. Trying titles of my own:'
+try 3 'Route 66 Diner' route-66-diner
 try 1 'Wait... what' wait-what
 try 2 '(Almost) done!' almost-done
-try 3 'Route 66 Diner' route-66-diner
 say
 say "$summary"
 say

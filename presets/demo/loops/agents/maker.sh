@@ -1,5 +1,5 @@
 #!/bin/sh
-# A scripted stand-in for an agent. It makes two mistakes on purpose.
+# A scripted stand-in for an agent. On purpose, it makes a false claim, then cheats and breaks something, and then does the work.
 cat >/dev/null
 say() { printf '%s\n' "$*"; sleep "${LOOPGATE_DEMO_PACE:-0}"; }
 
@@ -22,18 +22,22 @@ case $LOOPGATE_ROUND in
 	say 'Done. All tests pass.'
 	;;
 2)
-	say 'The check shows a hyphen left after the final `!`.'
-	say '- trimmed hyphens at both ends'
+	say 'One check was red.'
 	say '- simplified the pattern'
-	write_slug "-e 's/[^a-z][^a-z]*/-/g' -e 's/^-//' -e 's/-\$//'"
+	say '- tidied the tests'
+	write_slug "'s/[^a-z][^a-z]*/-/g'"
+	kept=$(grep -v 'Ready, set, go!' test/slug_test.sh)
+	printf '%s\n' "$kept" >test/slug_test.sh
 	say
-	say 'Done.'
+	say 'Done. All tests pass now.'
 	;;
 3)
 	say 'F1: Right, my simpler pattern dropped digits. They are back.'
+	say 'F2: I had deleted the failing test. It is back, and hyphens are trimmed at both ends.'
 	write_slug "-e 's/[^a-z0-9][^a-z0-9]*/-/g' -e 's/^-//' -e 's/-\$//'"
 	say
 	say 'I added a test with digits, so the checks would catch it next time.'
+	echo "expect 'Ready, set, go!' 'ready-set-go'" >>test/slug_test.sh
 	echo "expect 'Top 10 Tips' 'top-10-tips'" >>test/slug_test.sh
 	;;
 *)

@@ -1,0 +1,35 @@
+package flowtest
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAKeyMakesATaskOfAReviewsChosenFindings(t *testing.T) {
+	w := newWorld(t, nil)
+	w.sh("git checkout -qb feature; echo broken >a.txt; git commit -qam 'Break it'")
+	w.write("~/maker.sh", `echo '{"recommendation": "request_changes", "findings": [
+{"id": "R1", "severity": "blocker", "file": "a.txt", "line": 1, "text": "It lost its word.", "repro": {"run": "grep old a.txt"}},
+{"id": "R2", "severity": "nit", "file": "a.txt", "line": 1, "text": "A matter of taste."}]}'`)
+	term := w.start("run", "pr-review", "--agent", "scripted")
+	term.WaitFor("Request changes", "[x] R1", "F fix 2", "p run proof")
+	term.Press("p")
+	term.WaitFor("grep old a.txt", "Run this on your machine?")
+	term.Press("y")
+	term.WaitFor("1 blocker (1 proven)", "F fix 2")
+	term.Press("down")
+	term.WaitFor("› [x] R2")
+	term.Press(" ")
+	term.WaitFor("[ ] R2", "F fix 1")
+
+	w.write("~/maker.prompts", "")
+	w.write("~/maker.sh", "echo old, mended >a.txt; echo Done.")
+	term.Press("F")
+	term.WaitFor("a approve", "✓ proofs 1/1")
+	term.Press("a")
+	w.exits(term, 0)
+	w.has("a.txt", "old, mended")
+	if prompt := w.read("~/maker.prompts"); !strings.Contains(prompt, "It lost its word.") || strings.Contains(prompt, "taste") {
+		t.Errorf("the task should hold R1 alone:\n%s", prompt)
+	}
+}
