@@ -149,7 +149,6 @@ func (m *Model) evidence(width int) []string {
 		m.heading(s, "Checker", t.Mark(verdict.Verdict == state.Pass)+" "+text.Line(verdict.Verdict))
 		s.Add(t.Text, "", verdict.Summary)
 	}
-	m.sumUp(s)
 	m.listChecks(s)
 	m.listRules(s)
 	if recap := m.run.Recap(); len(recap) > 0 {
@@ -170,6 +169,7 @@ func (m *Model) evidence(width int) []string {
 			s.Add(t.Text, m.findingMark(entry)+" ", entry.Words())
 		}
 	}
+	m.sumUp(s) // after the evidence, since it is only a claim
 	m.listChanges(s)
 	if len(m.run.Notices) > 0 {
 		m.heading(s, "Notices", "")
