@@ -24,7 +24,7 @@ var endsInTrailers = text.Pattern(`\n(\n[\w-]+: .*)+$`)
 
 // sumsUp reports whether a run's maker works on the whole change, and so is asked to put it into words.
 func sumsUp(run *state.Run) bool {
-	return run.Spec.Autonomy.Edits() && run.Focus == nil && (run.Policy == "" || run.Policy == ScoredPolicy)
+	return run.Spec.Autonomy.Edits() && run.Focus == nil && slices.Contains([]string{"", ScoredPolicy, RacePolicy}, run.Policy)
 }
 
 // Closing is what a prompt needs in order to ask for a summary and a commit message.

@@ -32,7 +32,7 @@ func (r *Run) Proposal() (summary, commit string) {
 		return "", ""
 	}
 	for _, round := range slices.Backward(r.Rounds[:min(len(r.Rounds), result.Number)]) {
-		if made := round.Made; made != nil && (!round.ByUser || made.Summary+made.Commit != "") {
+		if made := round.Made; made != nil && round.Candidate == result.Candidate && (!round.ByUser || made.Summary+made.Commit != "") {
 			return made.Summary, made.Commit
 		}
 	}

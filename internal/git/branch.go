@@ -27,12 +27,14 @@ func (r *Repo) Subjects(ctx context.Context, tip string, others ...string) ([]st
 		[]string{"log", "--no-merges", "--reverse", "--no-show-signature", "--format=- %s", tip, "--not"}, others, []string{"--"})...)
 }
 
-// RecentSubjects lists the subjects of the last commits up to tip, newest first and without merges.
+// RecentSubjects lists the subjects of the last commits up to tip, newest first. It leaves out merges, and the commits
+// of lessons, whose words may have been taken back.
 func (r *Repo) RecentSubjects(ctx context.Context, tip string, count int) ([]string, error) {
 	if tip == "" {
 		return nil, nil
 	}
-	return r.git().lines(ctx, "log", "--no-merges", "--no-show-signature", "--encoding=UTF-8", "--format=%s", fmt.Sprint("-", count), tip, "--")
+	return r.git().lines(ctx, "log", "--no-merges", "--invert-grep", "--grep=^Loopgate-Lesson", "--no-show-signature",
+		"--encoding=UTF-8", "--format=%s", fmt.Sprint("-", count), tip, "--")
 }
 
 // Carry returns the tree of onto with the change between two commits added. It touches no file.

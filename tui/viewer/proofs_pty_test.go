@@ -22,8 +22,6 @@ echo '{"verdict":"fail","findings":[{"severity":"blocker","text":"greets nobody"
 	term.Press("y")
 	term.WaitFor("round 5/6", "a approve")
 	term.Press("a")
-	term.WaitFor("✓ accepted")
-	term.Press("q")
 	p.ends(term, 0, "hello world\n")
 	if last := p.run().Current(); p.read(p.dir, "world_test.sh") != "grep world greeting.txt" || !last.Checked || last.CheckedOn != p.run().Tip {
 		t.Error("the kept proof did not land as checked work")

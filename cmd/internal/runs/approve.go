@@ -36,6 +36,11 @@ commits that change, and none of your other edits.`,
 			if decision.Part, err = partOf(project.Repo.Root, only, except); err != nil {
 				return err
 			}
+			if pick > 0 && decision.Branch != "" { // a pick is recorded, and may cost a checker's call
+				if err := project.Repo.CheckNewBranch(ctx, decision.Branch); err != nil {
+					return cli.Usage(err)
+				}
+			}
 			if pick > 0 {
 				if decision.Snapshot, err = a.pick(ctx, project, id, pick); err != nil || decision.Snapshot == "" {
 					return err
