@@ -46,6 +46,26 @@ func TestTasksAreStartedAndTheirGatesAnsweredFromTheBoard(t *testing.T) {
 
 	w.sh("loopgate undo")
 	term.WaitFor("← Say two", "undone")
+	term.Press("/")
+	term.Type("QUITE")
+	term.WaitFor("Finished 1", "› ✓ Say one")
+}
+
+func TestARunIsContinuedAndAbandonedFromTheBoard(t *testing.T) {
+	w := newWorld(t, map[string]string{".loops/specs/fix.yaml": fix, "~/maker.sh": `echo Reading a.txt; cat "$HOME/go"`})
+	w.mkfifo("~/go")
+	driver, term := w.start("run", "fix"), w.start()
+	term.WaitFor("1 running")
+	term.Press("g")
+	term.WaitFor("Doing   Reading a.txt")
+	driver.Press("ctrl+c")
+	term.WaitFor("1 paused", "c continue")
+	term.Press("c")
+	term.WaitFor("1 running")
+	term.Press("x")
+	term.WaitFor("Abandon fix?")
+	term.Press("y")
+	term.WaitFor("Finished 1", "abandoned")
 }
 
 func TestTheBoardShowsAndDecidesTheRunsOfOtherRepositories(t *testing.T) {

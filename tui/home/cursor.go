@@ -35,8 +35,8 @@ func (s *Screen) move(by int) {
 func (s *Screen) jump() {
 	if s.selected().slug != "" {
 		s.move(-s.cursor.at)
-	} else {
-		s.move(slices.IndexFunc(s.rows, func(r row) bool { return r.slug != "" }) - s.cursor.at)
+	} else if first := slices.IndexFunc(s.rows, func(r row) bool { return r.slug != "" }); first >= 0 {
+		s.move(first - s.cursor.at)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"loopgate/internal/text"
@@ -29,6 +30,7 @@ func (s *Screen) side(width, height int) []string {
 		box.Title, box.Note, box.Focused = t.Bold.Render("Abandon "+text.Line(s.abandoning.Name)+"?"), "", true
 		page.text(s.abandoning.Task)
 		page.text("It stops, and nothing lands. `loopgate keep` can still put its work on a branch.")
+	case row.offer == noMatch:
 	case row.offer == showOlder:
 		box.Title = t.Bold.Render("Finished")
 		page.text(state.Plural(s.older, "older run") + ". Enter shows more of them, and s has the figures for all.")
@@ -42,6 +44,9 @@ func (s *Screen) side(width, height int) []string {
 	case row.isRun():
 		box.Title, box.Note = t.Bold.Render(text.Line(row.card.Name)), s.label(row.card.Round)
 		page.run(row.card, s.query.everywhere)
+		if row.card.Kind == board.Paused && slices.ContainsFunc(s.rows, row.isPausedBeside) {
+			box.Note = t.Muted.Render("loopgate resume --all continues them all")
+		}
 	case row.err != nil:
 		page.lines = interview.Paragraph(t.Bad, theme.Fail+" ", s.local(row.err.Error()), page.width)
 	default:
@@ -116,6 +121,9 @@ func (p *page) run(card board.Card, withRoot bool) {
 		p.lines = append(p.lines, p.theme.Warning.Render(theme.Warn+" "+state.Plural(card.Flags, "flag")+" on this change"))
 	}
 	p.field("Now", cmp.Or(card.Reason, card.Standing))
+	if card.Doing != "" {
+		p.lines = append(p.lines, p.theme.Muted.Render(layout.Fit("Doing", 8))+layout.Cut(text.Line(card.Doing), p.width-8))
+	}
 	p.field("Fix", card.Fix)
 	p.field("Result", card.Evidence)
 	if card.Round != "" {

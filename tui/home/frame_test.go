@@ -16,6 +16,7 @@ import (
 	"loopgate/state"
 	"loopgate/state/stats"
 	"loopgate/tui/internal/board"
+	"loopgate/tui/route"
 	"loopgate/tui/theme"
 	"loopgate/tui/tuitest"
 )
@@ -78,6 +79,30 @@ func TestTheCursorStaysOnItsRowAsRunsComeAndGo(t *testing.T) {
 	}
 }
 
+func TestAfterADecisionTheCursorGoesToTheNextGate(t *testing.T) {
+	rows := func(kinds ...board.Kind) (rows []row) {
+		for i, kind := range kinds {
+			rows = append(rows, row{section: sectionOf[kind], card: board.Card{ID: "abc"[i : i+1], Kind: kind}})
+		}
+		return rows
+	}
+	s := showing(theme.Plain(), rows(board.Gate, board.Gate, board.Gate))
+	expect := func(msg tea.Msg, want string) {
+		t.Helper()
+		if s.Update(msg); s.selected().card.ID != want {
+			t.Fatalf("after %+v it is on %s", msg, s.selected().card.ID)
+		}
+	}
+	expect(tea.KeyMsg{Type: tea.KeyDown}, "b")
+	expect(route.Decided{ID: "b"}, "c")
+	expect(polled{overview{rows: rows(board.Gate, board.Working, board.Gate)}}, "c")
+	expect(route.Decided{ID: "c"}, "a")
+	expect(polled{overview{rows: rows(board.Working, board.Working, board.Working)}}, "a")
+	expect(polled{overview{rows: rows(board.Working, board.Gate, board.Working)}}, "b")
+	expect(tea.KeyMsg{Type: tea.KeyDown}, "c")
+	expect(polled{overview{rows: rows(board.Gate, board.Gate, board.Working)}}, "c")
+}
+
 func TestTrustWaitsUntilEveryCommandHasBeenShown(t *testing.T) {
 	s := showing(theme.Plain(), sample(""))
 	s.Resize(80, 23)
@@ -98,7 +123,7 @@ func TestNoFrameExceedsItsWindow(t *testing.T) {
 		words := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "words"), "")
 		s := showing(theme.New(false, theme.Colors256), sample(words))
 		messages := []tea.Msg{
-			tea.KeyMsg{Type: tea.KeyDown}, tea.KeyMsg{Type: tea.KeyEnd}, tea.KeyMsg{Type: tea.KeyEsc}, letter("t"), letter("x"), letter("A"), letter(words),
+			tea.KeyMsg{Type: tea.KeyDown}, tea.KeyMsg{Type: tea.KeyEnd}, tea.KeyMsg{Type: tea.KeyEsc}, letter("t"), letter("x"), letter("A"), letter("/"), letter(words),
 			started{err: &runner.NeedsTask{Question: words}}, started{err: &runner.Untrusted{Commands: []string{words}}},
 			polled{overview{rows: append([]row{{section: firstStep, offer: firstTask}}, sample(words)[8]), err: errors.New(words)}},
 		}

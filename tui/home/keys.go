@@ -12,6 +12,7 @@ var (
 	goOn       = keys.Binding{Keys: []string{"c"}, Short: "continue", Help: "Continue a paused run"}
 	abandon    = keys.Binding{Keys: []string{"x"}, Short: "abandon", Help: "Abandon an unfinished run, after asking"}
 	everywhere = keys.Binding{Keys: []string{"A"}, Short: "all repos", Help: "Show the runs of all your repositories, or only those of this one"}
+	find       = keys.Binding{Keys: []string{"/"}, Short: "search", Help: "Search all runs, however old, by task, name or outcome"}
 	jump       = keys.Binding{Keys: []string{"tab", "shift+tab"}, Short: "specs", Help: "Jump to the specs, or back to the top"}
 	run        = keys.Binding{Keys: []string{"r"}, Short: "run", Help: "Run the spec or preset"}
 	watch      = keys.Binding{Keys: []string{"w"}, Short: "last run", Help: "Watch or replay the spec's latest run"}
@@ -26,7 +27,7 @@ var (
 
 // Keys are the keys of the home screen.
 var Keys = keys.Section{Title: "Home", Bindings: []keys.Binding{
-	newTask, choose, goOn, abandon, everywhere, jump, run, watch, create, edit, dashboard, memory, trust,
+	newTask, choose, goOn, abandon, everywhere, find, jump, run, watch, create, edit, dashboard, memory, trust,
 }}
 
 // Help implements route.Screen.
@@ -41,6 +42,10 @@ func (s *Screen) Footer() []keys.Binding {
 		return []keys.Binding{keys.Up.As("read to the end"), keys.Cancel}
 	case s.launch.untrusted != nil:
 		return []keys.Binding{trust, keys.Cancel}
+	case s.searching != nil:
+		return []keys.Binding{field.Submit.As("done"), keys.Up.As("select"), keys.Cancel.As("clear")}
+	case s.query.words != "" && s.abandoning.ID == "":
+		return append(rowKeys(s.selected()), keys.Cancel.As("clear the search"), find, keys.Back.As("quit"))
 	case s.abandoning.ID != "":
 		return []keys.Binding{yes, keys.Cancel}
 	}
@@ -56,13 +61,15 @@ func (s *Screen) Footer() []keys.Binding {
 	if row.isRun() && !row.card.Status.Finished() {
 		footer = append(footer, abandon)
 	}
-	return append(footer, create, dashboard, memory)
+	return append(footer, find, create, dashboard, memory)
 }
 
 func rowKeys(row row) []keys.Binding {
 	switch {
 	case row.offer == showOlder:
 		return []keys.Binding{choose.As("show more")}
+	case row.offer == noMatch:
+		return nil
 	case row.offer != "":
 		return []keys.Binding{choose.As("start")}
 	case row.isGate(), row.open.ID != "" && row.open.Kind == board.Gate:

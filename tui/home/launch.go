@@ -78,6 +78,7 @@ func (s *Screen) takeStart(msg started) tea.Cmd {
 		return route.Fail(msg.err)
 	}
 	options := s.launch.options
+	s.query.words = ""
 	if s.launch, s.cursor = (launch{}), (cursor{at: s.cursor.at, seeksRun: msg.id}); options.Task != "" {
 		s.draft = ""
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -24,6 +25,7 @@ const (
 	working   section = "Working"
 	queued    section = "Queued"
 	finished  section = "Finished"
+	search    section = "Search"
 	firstStep section = "Start here"
 	ownSpecs  section = "Specs"
 	builtIn   section = "Presets"
@@ -39,6 +41,7 @@ type offer string
 const (
 	firstTask offer = "Describe a task"
 	firstSpec offer = "Write your first spec"
+	noMatch   offer = "No run has those words"
 	showOlder offer = "Show more"
 )
 
@@ -61,6 +64,10 @@ func (r row) isRun() bool { return r.card.ID != "" }
 
 func (r row) isGate() bool { return r.isRun() && r.card.Kind == board.Gate }
 
+func (r row) isPausedBeside(other row) bool {
+	return other.card.Kind == board.Paused && other.card.Root == r.card.Root && !r.same(other)
+}
+
 func (r row) same(other row) bool {
 	return r.card.Same(other.card) && r.offer == other.offer && r.slug == other.slug
 }
@@ -78,6 +85,7 @@ type overview struct {
 type query struct {
 	everywhere bool // the runs of all their repositories
 	finished   int
+	words      string // that a run must have; the specs are then left out
 }
 
 // reader keeps what it has read between polls. One poll runs at a time.
@@ -106,20 +114,31 @@ func (r *reader) read(q query, fresh bool, now time.Time) overview {
 	}
 	if older > 0 {
 		rows = append(rows, row{section: finished, offer: showOlder})
+	} else if len(rows) == 0 && q.words != "" {
+		rows = []row{{section: search, offer: noMatch}}
 	} else if len(rows)+len(entries) == 0 {
 		rows = []row{{section: firstStep, offer: firstTask}, {section: firstStep, offer: firstSpec}}
 	}
-	rows = append(rows, r.specRows(entries, cards)...)
+	if q.words == "" {
+		rows = append(rows, r.specRows(entries, cards)...)
+	}
 	return overview{rows, older, grill.StandIn(config), config, errors.Join(runsErr, listErr, configErr, historyErr)}
 }
 
 func (r *reader) cards(q query, now time.Time) (cards []board.Card, older int, err error) {
-	cards, older, err = r.boards[r.store.Root].Read(now, q.finished)
+	depth := q.finished
+	if q.words != "" {
+		depth = math.MaxInt
+	}
+	cards, older, err = r.boards[r.store.Root].Read(now, depth)
 	if q.everywhere {
 		for _, other := range r.others() {
-			more, left, _ := other.Read(now, q.finished) // a fault there is shown at home there
+			more, left, _ := other.Read(now, depth) // a fault there is shown at home there
 			cards, older = append(cards, more...), older+left
 		}
+	}
+	if q.words != "" {
+		cards = slices.DeleteFunc(cards, func(c board.Card) bool { return !c.Has(q.words) })
 	}
 	board.Sort(cards)
 	if first := slices.IndexFunc(cards, func(c board.Card) bool { return c.Kind == board.Finished }); first >= 0 && len(cards) > first+q.finished {

@@ -13,6 +13,7 @@ import (
 	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/tui/editor"
+	"loopgate/tui/field"
 	"loopgate/tui/internal/board"
 	"loopgate/tui/keys"
 	"loopgate/tui/route"
@@ -40,7 +41,8 @@ type Screen struct {
 	list       scroll.View
 	lineOf     []int // where each row is in the list
 	launch     launch
-	draft      string     // a task that was typed and not started
+	draft      string // a task that was typed and not started
+	searching  *field.Field
 	abandoning board.Card // until the user has said yes or no
 
 	reader  *reader
@@ -72,7 +74,7 @@ func Run(slug string) tea.Cmd { return func() tea.Msg { return runAsked{slug} } 
 func (s *Screen) Resize(width, height int) { s.width, s.height = width, height }
 
 // Typing implements route.Screen.
-func (s *Screen) Typing() bool { return s.launch.task != nil }
+func (s *Screen) Typing() bool { return s.launch.task != nil || s.searching != nil }
 
 // Init starts polling.
 func (s *Screen) Init() tea.Cmd { return s.Update(tick{}) }
@@ -140,6 +142,8 @@ func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
 		return nil // a second key must not open a second screen
 	case s.launch.active():
 		return s.pressInLaunch(key)
+	case s.searching != nil:
+		return s.pressInSearch(key)
 	case s.abandoning.ID != "":
 		return s.answerAbandon(key)
 	}
@@ -155,6 +159,10 @@ func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
 		return s.open(route.Memory{Agent: cmp.Or(s.config.Maker, s.config.Agent, s.agent)})
 	case create.Matches(key), choose.Matches(key) && row.offer == firstSpec:
 		return s.open(route.Grill{})
+	case find.Matches(key):
+		s.searching = field.New(s.theme, "Search the runs", "words of a task, a name or an outcome", s.query.words)
+	case keys.Cancel.Matches(key):
+		return s.searchFor("")
 	case jump.Matches(key):
 		s.jump()
 	case everywhere.Matches(key):
@@ -170,6 +178,30 @@ func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
 		return s.pressOnSpec(key, row)
 	}
 	return nil
+}
+
+func (s *Screen) pressInSearch(key tea.KeyMsg) tea.Cmd {
+	switch {
+	case keys.Cancel.Matches(key):
+		s.searching = nil
+		return s.searchFor("")
+	case field.Submit.Matches(key):
+		s.searching = nil
+	case key.Type == tea.KeyUp, key.Type == tea.KeyDown:
+		s.move(scroll.Distance(key, 1))
+	default:
+		s.searching.Press(key)
+		return s.searchFor(s.searching.Line())
+	}
+	return nil
+}
+
+func (s *Screen) searchFor(words string) tea.Cmd {
+	if words == s.query.words {
+		return nil
+	}
+	s.query.words, s.cursor = words, cursor{at: s.cursor.at, seeksTop: words != ""}
+	return s.refresh()
 }
 
 func (s *Screen) pressOnSpec(key tea.KeyMsg, row row) tea.Cmd {
@@ -194,7 +226,7 @@ func (s *Screen) mouse(mouse tea.MouseMsg) {
 		return
 	}
 	s.move(max(-1, min(scroll.Wheel(mouse), 1)))
-	box, line := s.listBox(), mouse.Y-2-len(s.problem()) // under the header and the box's edge
+	box, line := s.listBox(), mouse.Y-s.listTop()-1 // under the box's edge
 	if at := slices.Index(s.lineOf, s.list.Top()+line); scroll.Clicked(mouse) && at >= 0 && mouse.X < box.Width && line >= 0 && line < box.Height-2 {
 		s.move(at - s.cursor.at)
 	}

@@ -24,6 +24,7 @@ const (
 // View implements route.Screen.
 func (s *Screen) View() string {
 	lines, list := append([]string{s.header()}, s.problem()...), s.listBox()
+	lines = append(lines, s.searchBox()...)
 	room := s.height - len(lines)
 	switch {
 	case s.launch.untrusted != nil:
@@ -63,6 +64,9 @@ func (s *Screen) header() string {
 	if s.query.everywhere {
 		name = "all repositories"
 	}
+	if s.query.words != "" {
+		name += " /" + s.query.words
+	}
 	return layout.Spread(t.Heading(name), strings.Join(notes, t.Muted.Render(theme.Dot))+" ", s.width)
 }
 
@@ -80,12 +84,22 @@ func (s *Screen) local(message string) string {
 	return strings.ReplaceAll(message, s.project.Store.Root+string(filepath.Separator), "")
 }
 
+func (s *Screen) searchBox() []string {
+	if s.searching == nil {
+		return nil
+	}
+	return s.searching.Draw(s.width)
+}
+
+// listTop is how many lines are above the list.
+func (s *Screen) listTop() int { return 1 + len(s.problem()) + len(s.searchBox()) }
+
 func (s *Screen) listBox() layout.Box {
 	details := detailRows
 	if s.launch.task != nil {
 		details = taskRows
 	}
-	box := layout.Box{Width: s.width, Height: s.height - 1 - len(s.problem())}
+	box := layout.Box{Width: s.width, Height: s.height - s.listTop()}
 	if s.width >= narrowestSplit && len(s.rows) > 0 {
 		box.Width = min(s.width*13/20, widestList)
 	} else if box.Height >= 16 {

@@ -5,6 +5,7 @@ package board
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -44,6 +45,7 @@ type Card struct {
 	Status               state.Status
 	Standing             string // the phase, what it waits for, or where it landed
 	Reason, Fix          string
+	Doing                string // the last thing that the agent at work did or said
 	Round                string
 	Evidence             string
 	Flags                int
@@ -57,6 +59,12 @@ type Card struct {
 
 // Same reports whether two cards show one run.
 func (c Card) Same(other Card) bool { return c.ID == other.ID && c.Root == other.Root }
+
+// Has reports whether each of the words is somewhere in the run's row.
+func (c Card) Has(words string) bool {
+	all := strings.ToLower(strings.Join([]string{c.Name, c.Slug, c.Task, c.Standing, filepath.Base(c.Root)}, " "))
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(words)), func(word string) bool { return !strings.Contains(all, word) })
+}
 
 // Sort puts what has waited longest first, and the finished runs newest first.
 func Sort(cards []Card) {
@@ -116,6 +124,7 @@ func CardOf(store *state.Store, run *state.Run, now time.Time) Card {
 		c.Kind, c.Standing, c.Reason = Working, "waits until "+run.Wait.Until.Local().Format("15:04"), run.Wait.Why
 	default:
 		c.Kind, c.Standing, c.Reason = Working, phase(run), activity(run)
+		c.Doing = doing(store, run)
 	}
 	return c
 }
@@ -155,6 +164,24 @@ func activity(run *state.Run) string {
 		return fmt.Sprintf("after round %d: %s", rounds-1, run.Rounds[rounds-2].Failure)
 	}
 	return ""
+}
+
+func doing(store *state.Store, run *state.Run) string {
+	if len(run.Calls) == 0 || !run.Calls[len(run.Calls)-1].EndedAt.IsZero() {
+		return ""
+	}
+	outputs, _ := store.Transcript(run.ID, run.Calls[len(run.Calls)-1].Number, 16<<10).Poll() // the viewer reports a fault
+	var said string
+	for _, output := range outputs {
+		switch output.Kind {
+		case state.ToolCall:
+			said = text.Line(output.Tool+" "+output.Text) + "\n"
+		case state.Text:
+			said += output.Text
+		}
+	}
+	said = strings.TrimSpace(said)
+	return text.Head(said[strings.LastIndexByte(said, '\n')+1:], 300)
 }
 
 func outcome(run *state.Run) string {

@@ -10,8 +10,11 @@ import (
 	"loopgate/state"
 )
 
-// sweepEvery is how often all journals are looked at. In between, only those on the board are.
-const sweepEvery = 10 * time.Second
+// All journals are looked at every so often. In between, only those at the top of the board are.
+const (
+	sweepEvery  = 10 * time.Second
+	mostWatched = 200
+)
 
 // Reader keeps its place in each unfinished journal, and replays only the finished ones that are shown. One Read runs
 // at a time.
@@ -55,7 +58,10 @@ func (r *Reader) Read(now time.Time, finished int) (cards []Card, older int, err
 			older++
 			continue
 		}
-		if r.look(e); e.card.ID == "" {
+		if len(cards) < mostWatched {
+			r.look(e)
+		}
+		if e.card.ID == "" {
 			r.replay(e, now)
 		}
 		switch {
