@@ -109,7 +109,7 @@ func (m *Model) answer(key tea.KeyMsg) (Choice, tea.Cmd) {
 		}
 	case d.kind == searching && submitted:
 		m.dialog = nil
-		return nil, m.search(d.field.Value())
+		return nil, m.search(d.field.Line())
 	case d.kind == commenting && submitted:
 		m.dialog = nil
 		return nil, m.saveComment(d.comment, d.field.Value())

@@ -31,6 +31,8 @@ func (s *Screen) side(width, height int) []string {
 		page.text(s.abandoning.Task)
 		page.text("It stops, and nothing lands. `loopgate keep` can still put its work on a branch.")
 	case row.offer == noMatch:
+		box.Title = t.Bold.Render("Search")
+		page.text("Every word must be in a run's task, name, spec, repository or outcome.")
 	case row.offer == showOlder:
 		box.Title = t.Bold.Render("Finished")
 		page.text(state.Plural(s.older, "older run") + ". Enter shows more of them, and s has the figures for all.")

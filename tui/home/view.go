@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"loopgate/internal/text"
-	"loopgate/state"
 	"loopgate/tui/internal/board"
 	"loopgate/tui/interview"
 	"loopgate/tui/layout"
@@ -41,11 +40,10 @@ func (s *Screen) View() string {
 }
 
 func (s *Screen) header() string {
-	t, counts, spend := s.theme, map[board.Kind]int{}, state.Spend{}
+	t, counts := s.theme, map[board.Kind]int{}
 	for _, row := range s.rows {
 		if row.isRun() && row.card.Kind != board.Finished {
 			counts[row.card.Kind]++
-			spend = spend.Plus(row.card.Spend)
 		}
 	}
 	var notes []string
@@ -53,9 +51,6 @@ func (s *Screen) header() string {
 		if _, tone := s.mark(board.Card{Kind: board.Kind(kind)}); counts[board.Kind(kind)] > 0 {
 			notes = append(notes, tone.Render(fmt.Sprintf("%d %s", counts[board.Kind(kind)], words)))
 		}
-	}
-	if spend.HasCost {
-		notes = append(notes, t.Muted.Render(spend.Cost()))
 	}
 	if s.launch.starting {
 		notes = []string{t.Accent.Render("starting " + text.Line(s.launch.options.Slug) + "…")}

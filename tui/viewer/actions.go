@@ -13,14 +13,14 @@ import (
 
 // acted is the outcome of something asked of the runner.
 type acted struct {
-	model *Model
-	gate  *gate.Model // that asked for it
-	note  bool        // it was a steering note
-	drive bool
-	ends  bool   // the run is abandoned
-	next  string // a run that was started, and takes this one's place on screen
-	say   string
-	err   error
+	model   *Model
+	gate    *gate.Model // that asked for it
+	note    bool        // it was a steering note
+	drive   bool
+	decided bool   // the person is done with this gate
+	next    string // a run that was started, and takes this one's place on screen
+	say     string
+	err     error
 }
 
 func (m *Model) act(do func(context.Context) acted) tea.Cmd {
@@ -52,7 +52,7 @@ func (m *Model) settle(a acted) tea.Cmd {
 	if a.err != nil {
 		return tea.Batch(route.Fail(a.err), m.read())
 	}
-	if m.FromBoard && a.gate != nil && (a.drive || a.ends) {
+	if m.FromBoard && a.decided {
 		return m.backToBoard(a)
 	}
 	if a.drive {

@@ -75,7 +75,9 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 			return acted{next: fix, err: err}
 		})
 	case gate.Extend:
-		return m.act(func(ctx context.Context) acted { return acted{drive: true, err: project.Extend(ctx, id, c.More)} })
+		return m.act(func(ctx context.Context) acted {
+			return acted{drive: true, decided: true, err: project.Extend(ctx, id, c.More)}
+		})
 	case gate.Prove:
 		return tea.Batch(route.Status("Running the proof of "+c.Finding+"…"), m.act(func(ctx context.Context) acted { return prove(ctx, project, id, c) }))
 	case gate.KeepProof:
@@ -88,7 +90,7 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 			return acted{drive: turned, err: err}
 		})
 	case gate.Abandon:
-		return m.act(func(ctx context.Context) acted { return acted{ends: true, err: project.Abandon(ctx, id)} })
+		return m.act(func(ctx context.Context) acted { return acted{decided: true, err: project.Abandon(ctx, id)} })
 	case gate.Keep:
 		return m.act(func(ctx context.Context) acted {
 			branch, err := project.Keep(ctx, id)
@@ -105,7 +107,7 @@ func decide(ctx context.Context, project *runner.Project, id string, d gate.Deci
 	case errors.Is(err, runner.ErrEdited):
 		return acted{drive: true, say: "Not approved: " + err.Error() + "."}
 	case err != nil || d.Action != state.Waive:
-		return acted{drive: true, err: err}
+		return acted{drive: true, decided: true, err: err}
 	}
 	run, err := project.Store.Load(id)
 	return acted{drive: run.Status == state.OnPause, say: d.Finding + " is waived.", err: err}

@@ -87,6 +87,9 @@ func CardOf(store *state.Store, run *state.Run, now time.Time) Card {
 		Status: run.Status, Reason: run.Reason(), Spend: run.Spend(), Updated: run.UpdatedAt, Undone: run.Undone,
 		Agents: run.Spec.Maker + " -> " + run.Spec.Checker, Hidden: run.Outer != "" && run.Gate == nil,
 	}
+	if len(run.Makers) > 0 {
+		c.Agents = "a race of " + strings.Join(run.Makers, ", ") + " -> " + run.Spec.Checker
+	}
 	if run.Scripted {
 		c.Agents += " (scripted)"
 	}
@@ -145,6 +148,8 @@ func phase(run *state.Run) string {
 	switch {
 	case run.Approved:
 		return "landing"
+	case run.Phase == state.PhaseRace:
+		return fmt.Sprintf("%d makers racing", len(run.Makers))
 	case len(run.Rounds) == 0 || run.Phase == "" || run.Phase == state.PhaseGate:
 		return cmp.Or(strings.TrimPrefix(string(run.Phase), string(state.PhaseGate)), "starting")
 	}
