@@ -28,7 +28,7 @@ var rows = [][]string{
 	{"state"},
 	{"specs"},
 	{"internal/git"},
-	{"internal/proc", "internal/tasklist"},
+	{"internal/proc", "internal/tasklist", "internal/repolist"},
 	{"internal/"},
 }
 
