@@ -37,7 +37,9 @@ func (m *Model) act(do func(context.Context) acted) tea.Cmd {
 }
 
 func (m *Model) settle(a acted) tea.Cmd {
-	if a.next != "" { // it stays acting, so that it does not close first
+	if a.next != "" && m.FromBoard { // the board lists it, in whichever repository it is
+		return tea.Batch(route.DriveIn(m.project.Store.Root, a.next), m.backToBoard(acted{say: "The fix has started."}))
+	} else if a.next != "" { // it stays acting, so that it does not close first
 		return tea.Sequence(route.Replace(route.Watch{ID: a.next}, m.owns), route.Drive(a.next))
 	}
 	m.acting, m.epoch = m.acting-1, m.epoch+1
