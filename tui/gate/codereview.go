@@ -69,7 +69,7 @@ func (m *Model) reviewHeadline() []string {
 	case state.Merge:
 		lead = t.Good.Bold(true).Render(theme.Pass + " Merge")
 	}
-	parts := []string{lead}
+	parts := append([]string{lead}, m.tally()...)
 	if round.Verdict == nil || round.Verdict.Verdict != state.Pass {
 		parts = append(parts, t.Warning.Render(theme.Warn+" the checker did not pass this review"))
 	}

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"slices"
+
 	"loopgate/runner"
 	"loopgate/tui/keys"
 )
@@ -85,8 +87,9 @@ func (m *Model) Footer() []keys.Binding {
 	}
 	footer, rest := m.offers()
 	var after []keys.Binding
-	if m.page == diffPage && len(footer) > 2 { // in a narrow window the diff's own keys matter more
-		footer, after = footer[:2:2], footer[2:]
+	// In a narrow window, the diff's own keys matter more than the decisions after "r".
+	if i := slices.IndexFunc(footer, func(b keys.Binding) bool { return b.Help == rejectKey.Help }); m.page == diffPage && i >= 0 {
+		footer, after = slices.Clone(footer[:i+1]), footer[i+1:]
 	}
 	if m.occasion == over {
 		footer = append(footer, keys.Back)

@@ -42,15 +42,15 @@ func (m *Model) annotate(d *diff) {
 		}
 	}
 	for _, flag := range m.result().Flags() {
-		if f := d.named(flag.File); f != nil {
-			if _, known := d.flagPlaces[flag]; !known {
-				d.flagPlaces[flag] = placeOf(flag, f)
+		if f := m.whole.named(flag.File); f != nil { // a flag is about the whole change
+			if _, known := m.whole.flagPlaces[flag]; !known {
+				m.whole.flagPlaces[flag] = placeOf(flag, f)
 			}
-			note := diffview.Note{Place: d.flagPlaces[flag], Style: t.Warning, Title: theme.Warn + " flag", Text: flag.Text}
+			note := diffview.Note{Place: m.whole.flagPlaces[flag], Style: t.Warning, Title: theme.Warn + " flag", Text: flag.Text}
 			if flag.Stops == state.StopsNever {
 				note.Style, note.Title = t.Muted, "flag that stops nothing"
 			}
-			f.Notes = append(f.Notes, note)
+			add(f.Path, note)
 		}
 	}
 	for _, entry := range slices.Concat(m.found(), m.run.Ledger) {
