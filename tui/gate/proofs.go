@@ -99,7 +99,7 @@ func (m *Model) answerOffer(key tea.KeyMsg) (c Choice, taken bool) {
 
 func (m *Model) offerRows(width int) []string {
 	t, s, entry := m.theme, &layout.Sheet{Width: width}, m.dialog.proof.entries[0]
-	s.Add(t.Bold, "", entry.Finding.String())
+	s.Add(t.Bold, "", entry.String())
 	s.Add(t.Muted, "", entry.Standing())
 	s.Add(t.Muted, "", fmt.Sprintf("one command and %s, in %s", state.Plural(len(entry.Proof.Files), "file"),
 		state.Plural(strings.Count(entry.Proof.Listing(), "\n")+1, "line")))
