@@ -22,7 +22,7 @@ var rows = [][]string{
 	{"runner/", "agents/"},
 	{"runner"},
 	{"runner/internal/workspace", "runner/internal/queue", "runner/internal/landing", "runner/internal/final", "runner/internal/evidence"},
-	{"runner/internal/pass", "agents", "agents/guard", "runner/checks", "runner/integrity", "presets"},
+	{"runner/internal/pass", "runner/gh", "agents", "agents/guard", "runner/checks", "runner/integrity", "presets"},
 	{"agents/internal/settings", "agents/internal/transport", "runner/reroute"},
 	{"state/"},
 	{"state"},

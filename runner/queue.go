@@ -23,7 +23,10 @@ const (
 )
 
 // Task is one item of a queue. Its Name may be empty.
-type Task struct{ Name, Text string }
+type Task struct {
+	Name, Text string
+	Issue      *state.Issue // set if Text is that of this issue
+}
 
 // Entry is the run that stands for a task of a queue.
 type Entry struct {
@@ -87,7 +90,7 @@ func (p *Project) StartQueue(ctx context.Context, o Options, list string, tasks 
 			entries = append(entries, Entry{ID: kept[i].ID})
 			continue
 		}
-		o.Name, o.Task = task.Name, task.Text
+		o.Name, o.Task, o.Issue = task.Name, task.Text, task.Issue
 		id, err := p.Start(ctx, o)
 		if err != nil && len(entries) > 0 {
 			err = fmt.Errorf("%w\nThe tasks before task %d are queued; the same command adds the rest", err, i+1)

@@ -56,6 +56,8 @@ type Options struct {
 	Outer  string          // the parent run, whose budget this one shares
 	Queue  string          // names the runs that hand workspaces on to one another; each leases one only when it is driven
 
+	Issue *state.Issue // set if Task is the text of this issue
+
 	terms state.Terms // see StartQueue
 }
 
@@ -141,7 +143,7 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 func (p *Project) freeze(ctx context.Context, o Options) (started state.Started, notices []string, err error) {
 	root := p.Repo.Root
 	started = state.Started{
-		Task: cleanTask(o.Task), InPlace: o.InPlace || o.Chat,
+		Task: cleanTask(o.Task), Issue: o.Issue, InPlace: o.InPlace || o.Chat,
 		Scripted: o.Scripted, Policy: o.Policy, Params: o.Params, Outer: o.Outer, Queue: o.Queue,
 	}
 	if o.Spec != nil {

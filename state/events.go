@@ -48,6 +48,7 @@ type Started struct {
 
 	NameIsSlug bool     `json:"nameIsSlug,omitempty"` // a slug wins over a name, so this one may not find the run
 	Subject    *Subject `json:"subject,omitempty"`
+	Issue      *Issue   `json:"issue,omitempty"`
 	Fixes      *Fixes   `json:"fixes,omitempty"`
 }
 

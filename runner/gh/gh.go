@@ -1,5 +1,5 @@
 // Package gh is the one place that calls GitHub's command line.
-// Layer: policies and tools.
+// Layer: engine parts.
 package gh
 
 import (

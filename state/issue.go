@@ -1,0 +1,13 @@
+package state
+
+import "fmt"
+
+// Issue is the GitHub issue that a run's task was made of. Anybody may have written such a task.
+type Issue struct {
+	Repo   string `json:"repo"` // OWNER/NAME
+	Number int    `json:"number"`
+	URL    string `json:"url"`
+}
+
+// String reads "team/repo#7".
+func (i Issue) String() string { return fmt.Sprintf("%s#%d", i.Repo, i.Number) }
