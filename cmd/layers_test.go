@@ -22,8 +22,8 @@ var rows = [][]string{
 	{"runner/", "agents/"},
 	{"runner"},
 	{"runner/internal/workspace", "runner/internal/queue", "runner/internal/landing", "runner/internal/final", "runner/internal/evidence"},
-	{"runner/internal/pass", "runner/gh", "agents", "agents/guard", "runner/checks", "runner/integrity", "presets"},
-	{"agents/internal/settings", "agents/internal/transport", "runner/reroute"},
+	{"runner/internal/pass", "runner/gh", "agents", "runner/checks", "runner/integrity", "presets"},
+	{"agents/guard", "agents/internal/settings", "agents/internal/transport", "runner/reroute"},
 	{"state/"},
 	{"state"},
 	{"specs"},
@@ -31,6 +31,9 @@ var rows = [][]string{
 	{"internal/proc", "internal/tasklist", "internal/repolist"},
 	{"internal/"},
 }
+
+// testRigs are in no released program.
+var testRigs = []string{"bench", "tui/tuitest", "e2e/internal/github"}
 
 // The screens build on one another, and so do the policies.
 var families = []int{rowOf("tui"), rowOf("runner/")}
@@ -107,7 +110,7 @@ func TestPackagesImportOnlyFromRowsBelow(t *testing.T) {
 				t.Errorf("%s imports %s, which is not below it", name, own)
 			case strings.Contains(path, "charmbracelet") && !strings.HasPrefix(name, "tui"):
 				t.Errorf("%s imports %s; only tui may", name, path)
-			case path == "os/exec" && name != "internal/proc" && name != "tui/tuitest" && name != "bench" && startsProcesses(t, name):
+			case path == "os/exec" && name != "internal/proc" && !slices.Contains(testRigs, name) && startsProcesses(t, name):
 				t.Errorf("%s starts a process; only internal/proc may", name)
 			}
 		}
