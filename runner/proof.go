@@ -112,7 +112,7 @@ func (s *session) whyAskToProve(ctx context.Context) string {
 		return "outside your agent's sandbox it needs your consent"
 	}
 	if base, _ := s.Repo.DefaultBranch(ctx); base != "" && run.Head.Commit != "" {
-		if own, _ := s.Repo.MadeHereUpTo(ctx, base, run.Head.Commit, "."); !own {
+		if own, _ := s.Repo.OwnWork(ctx, base, run.Head.Commit); !own {
 			return "on a branch with other people's commits it needs your consent"
 		}
 	}

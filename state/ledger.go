@@ -81,7 +81,9 @@ func (l Ledger) Identify(findings []Finding) []Finding {
 	// The same words outrank the same id, since a checker may number its findings afresh.
 	var rest, fresh []int
 	for i, f := range findings {
-		if !claim(i, l.first(func(e Entry) bool { return e.File == f.File && sameWords(e.Text, f.Text) && !e.provesAnew(f) })) {
+		if !claim(i, l.first(func(e Entry) bool {
+			return e.File == f.File && (sameWords(e.Text, f.Text) || e.hasProofOf(f)) && !e.provesAnew(f)
+		})) {
 			rest = append(rest, i)
 		}
 	}

@@ -141,6 +141,11 @@ func (e Entry) provesAnew(f Finding) bool {
 	return e.Required() && !e.Red() && f.Repro != nil && !f.Repro.Same(e.Proof.Repro)
 }
 
+// hasProofOf reports a finding that repeats the entry in other words. A bare command, such as `make test`, may show many defects.
+func (e Entry) hasProofOf(f Finding) bool {
+	return e.Proof != nil && f.Repro != nil && len(f.Repro.Files) > 0 && f.Repro.Same(e.Proof.Repro)
+}
+
 // raise takes in a finding that a verdict has. Nothing that a verdict says changes a proof that is red.
 func (e *Entry) raise(finding Finding) {
 	if e.Red() {

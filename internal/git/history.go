@@ -114,16 +114,20 @@ func (r *Repo) ChangedSince(ctx context.Context, rev, folder string) ([]string, 
 // MadeHere reports whether every change that ChangedSince lists was first committed in this clone. It compares
 // content, so rebasing one's own commit keeps it, and rebasing or amending a fetched one does not adopt it.
 func (r *Repo) MadeHere(ctx context.Context, rev, folder string) (bool, error) {
-	return r.MadeHereUpTo(ctx, rev, "HEAD", folder)
+	return r.madeHere(ctx, rev, "HEAD", folder, false)
 }
 
-// MadeHereUpTo is MadeHere for another commit than HEAD.
-func (r *Repo) MadeHereUpTo(ctx context.Context, rev, tip, folder string) (bool, error) {
+// OwnWork is MadeHere for all files of any commit. It also counts what loopgate landed here.
+func (r *Repo) OwnWork(ctx context.Context, rev, tip string) (bool, error) {
+	return r.madeHere(ctx, rev, tip, ".", true)
+}
+
+func (r *Repo) madeHere(ctx context.Context, rev, tip, folder string, landings bool) (bool, error) {
 	edits, err := r.editsSince(ctx, rev, tip, folder)
 	if err != nil || len(edits) == 0 {
 		return err == nil, err
 	}
-	commits, err := r.ownCommits(ctx)
+	commits, err := r.ownCommits(ctx, landings)
 	if err != nil || len(commits) == 0 {
 		return false, err
 	}
@@ -140,7 +144,7 @@ func (r *Repo) MadeHereUpTo(ctx context.Context, rev, tip, folder string) (bool,
 }
 
 // ownCommits reads from the reflogs what `git commit` made here, and the amendments of those commits.
-func (r *Repo) ownCommits(ctx context.Context) ([]string, error) {
+func (r *Repo) ownCommits(ctx context.Context, landings bool) ([]string, error) {
 	lines, err := r.git().lines(ctx, "log", "--walk-reflogs", "--all", "--no-show-signature", "--format=%H%x00%ae %at%x00%gs")
 	var commits []string
 	authorships, amended := map[string]bool{}, map[string]string{}
@@ -152,6 +156,10 @@ func (r *Repo) ownCommits(ctx context.Context) ([]string, error) {
 		switch action, _, _ := strings.Cut(fields[2], ":"); action {
 		case "commit", "commit (initial)":
 			commits, authorships[fields[1]] = append(commits, fields[0]), true
+		case "loopgate":
+			if landings && (fields[2] == "loopgate: commit" || fields[2] == "loopgate: land") {
+				commits = append(commits, fields[0])
+			}
 		case "commit (amend)":
 			amended[fields[0]] = fields[1]
 		}
