@@ -32,7 +32,7 @@ func (p *Project) subjectOf(ctx context.Context, started *state.Started, args []
 		return nil, err
 	}
 	commits, err := p.Repo.Messages(ctx, from, to, longestCommits+1)
-	own, _ := p.Repo.MadeHereUpTo(ctx, from, to, ".") // in doubt, it is not
+	own, _ := p.Repo.OwnWork(ctx, from, to) // in doubt, it is not
 	return &state.Subject{
 		Base: base, From: from, To: to, Commits: text.Head(text.Clean(commits), longestCommits), Review: isReview(started.Spec), Foreign: commits != "" && !own,
 	}, err
