@@ -18,6 +18,9 @@ import (
 )
 
 func (e *Engine) baseline(ctx context.Context) error {
+	if shared, is := ctx.Value(baselineKey{}).(*state.Checked); is {
+		return e.takeBaseline(ctx, *shared)
+	}
 	before := e.run.Tip
 	if len(e.run.Rounds) == 0 && len(e.run.HandEdits) > 0 { // what they break is no old failure
 		before = e.run.Base

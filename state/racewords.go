@@ -92,7 +92,7 @@ func (r *Race) Matrix(most int) (rows [][]string, legend []string) {
 		legend = append(legend, "? only its author passes it, so the test may be wrong; it weighs less")
 	}
 	if blank {
-		legend = append(legend, "- cannot run there, as with its author's private names; it counts against nobody")
+		legend = append(legend, "- cannot run there, as with private names; it counts against nobody")
 	}
 	return rows, legend
 }

@@ -28,7 +28,7 @@ func (m *Model) headline() []string {
 		return m.reviewHeadline()
 	}
 	t, round := m.theme, m.result()
-	parts := m.tally()
+	parts := append(m.shownCandidate(), m.tally()...)
 	if flags := len(state.Stopping(round.Flags())); flags > 0 {
 		parts = append(parts, t.Warning.Bold(true).Render(theme.Warn+" "+state.Plural(flags, "flag")))
 	}

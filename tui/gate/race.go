@@ -60,6 +60,14 @@ func (m *Model) opensOnRace() bool {
 		!slices.ContainsFunc(state.Stopping(m.result().Flags()), func(flag state.Flag) bool { return flag.Kind != state.RaceFlag })
 }
 
+// shownCandidate says on every page whose work a key would decide on.
+func (m *Model) shownCandidate() []string {
+	if m.run.Race == nil || m.run.Racing() {
+		return nil
+	}
+	return []string{m.theme.Bold.Render(fmt.Sprint("candidate ", m.run.Race.Shown))}
+}
+
 // contenders are the candidates with work to show, by rank.
 func (m *Model) contenders() []state.Candidate {
 	if m.run.Race == nil {
@@ -98,6 +106,9 @@ func (m *Model) loadRivals() tea.Cmd {
 func (m *Model) race(width int) (rows []string, starts []int) {
 	t, s, race := m.theme, &layout.Sheet{Width: width}, m.run.Race
 	matrix, legend := race.Matrix(matrixRows)
+	for _, row := range matrix { // the end of a test's name says the most
+		row[len(row)-1] = diffview.Tail(row[len(row)-1], max(leastCandidate/2, width-len("ON 1  ")*len(race.Candidates)-len("BY  ")))
+	}
 	for _, table := range [][][]string{race.Standings(), matrix} {
 		s.Gap()
 		for i, line := range layout.Columns(m.paintCells(table)) {

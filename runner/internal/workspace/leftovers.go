@@ -34,6 +34,14 @@ func (w *Workspace) AfterChecks(after git.Snapshot) error {
 	return l.save()
 }
 
+// ChecksLeftNothing reports that the last checks added nothing that a maker or a later check could need.
+func (w *Workspace) ChecksLeftNothing() bool {
+	fromSetup := among(w.lease.Setup.Made)
+	return len(w.lease.Caches) == 0 && !slices.ContainsFunc(w.lease.Known, func(name string) bool {
+		return !fromSetup(name) && !w.isCopy(name) && !Artefact().MatchString(name)
+	})
+}
+
 // AfterMaker moves the ignored paths that a maker wrote out of the workspace, and lists those that could be somebody's
 // work. Dependency folders that it filled stay for the checks, and are listed as installed.
 func (w *Workspace) AfterMaker(snapshot git.Snapshot) (moved, installed []string, err error) {
