@@ -97,10 +97,7 @@ func (e *Engine) readyCandidate(ctx context.Context, id, maker string) error {
 	if s.run.Status.Finished() && s.run.Ending.Limit != state.OutOfBudget {
 		return nil
 	}
-	more := state.Extended{Rounds: max(0, e.run.MaxRounds-s.run.MaxRounds), Budget: &budget}
-	if !e.run.Spec.Unjudged() {
-		more.Checker = e.run.Spec.Checker
-	}
+	more := state.Extended{Rounds: max(0, e.run.MaxRounds-s.run.MaxRounds), Budget: &budget, Checker: e.run.Spec.Checker}
 	if e.run.Spec.Maker != e.run.Makers[0] { // by `resume --maker`
 		more.Maker = e.run.Spec.Maker
 	}

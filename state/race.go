@@ -139,7 +139,7 @@ func (r *Run) turnTo(e RoundBegan) (earlier *Round) {
 	r.Ledger, r.MaxRounds, r.Spec.Maker = next.ledger, len(r.Rounds)+next.left, next.Maker
 	r.HandEdits, r.HandDiffs, r.KeptOn = next.HandEdits, next.handDiffs, ""
 	for i := range r.Notes[:min(len(r.Notes), next.Heard)] {
-		r.Notes[i].ToMaker, r.Notes[i].ToChecker = true, r.Notes[i].ToChecker || r.Spec.Unjudged()
+		r.Notes[i].ToMaker = true
 	}
 	if earlier = r.LastRoundOf(e.Candidate); earlier == nil || next.notes != len(r.Notes) || earlier.Edited || earlier.Made.Snapshot != e.Rechecks.Snapshot {
 		return nil

@@ -24,6 +24,7 @@ type entry struct {
 	size      int      // lines changed in those
 	tests     []string // the names of its new tests that pass
 	inline    bool     // it has tests that cannot leave its code
+	asks      bool     // an answer may be all that it lacks
 	shared    int      // how many of its tests a rival passes
 }
 
@@ -42,7 +43,7 @@ func enter(ctx context.Context, e *runner.Engine, number int, run *state.Run) (*
 		return en, nil
 	}
 	en.Snapshot, en.Change, en.Flags = result.Made.Snapshot, result.Made.Size(), result.Flags()
-	if result.Made.Files == 0 && result.Made.Question == "" {
+	if en.asks = result.Made.Question != ""; result.Made.Files == 0 && !en.asks {
 		en.Problem = "it changed nothing"
 	} else if en.Problem != "" && result.Failure != "" {
 		en.Problem = result.Failure

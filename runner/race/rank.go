@@ -125,7 +125,8 @@ func rank(entries []*entry, rows []state.CrossTest) state.Race {
 		hasTests := en.Tests > 0 || en.inline
 		flagged := slices.ContainsFunc(state.Stopping(en.Flags), func(flag state.Flag) bool { return flag.Kind != state.RaceFlag })
 		return []int{
-			count(en.Snapshot == ""), count(en.Problem != ""), count(en.results == nil), count(!hasTests && en.Passes == 0), en.Fails,
+			count(en.Snapshot == ""), count(en.Problem != ""), count(en.Problem != "" && !en.asks), count(en.results == nil),
+			count(!hasTests && en.Passes == 0), en.Fails,
 			count(!hasTests), count(flagged), disputedBy[en], -en.shared, en.size,
 		}
 	}
