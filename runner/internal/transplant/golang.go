@@ -22,6 +22,9 @@ func (g *Graft) mendGo(file, source, report string) string {
 		return source
 	}
 	lines, mended := positions.File(tree.Pos()), []byte(source)
+	if g.cut == nil {
+		g.cut = map[string]string{}
+	}
 	unused := map[int]*ast.ImportSpec{}
 	for _, match := range goError().FindAllStringSubmatch(report, -1) {
 		line, _ := strconv.Atoi(match[2])
@@ -29,19 +32,17 @@ func (g *Graft) mendGo(file, source, report string) string {
 		if !g.means(path.Clean(match[1]), file) || line < 1 || line > lines.LineCount() {
 			continue
 		}
-		test, part := enclosing(tree, lines.LineStart(line)+token.Pos(column-1))
-		if spec := importAt(tree, part); spec != nil && strings.Contains(match[4], "not used") {
-			unused[lines.Offset(spec.Pos())] = spec
-		} else if part != nil {
-			for at := lines.Offset(part.Pos()); at < lines.Offset(part.End()); at++ {
-				mended[at] = ' '
+		for _, at := range append(usesOf(tree, match[4]), lines.LineStart(line)+token.Pos(column-1)) {
+			test, part := enclosing(tree, at)
+			if spec := importAt(tree, part); spec != nil && strings.Contains(match[4], "not used") {
+				unused[lines.Offset(spec.Pos())] = spec
+			} else if part != nil {
+				from, to := lines.Offset(part.Pos()), lines.Offset(part.End())
+				copy(mended[from:to], strings.Repeat(" ", to-from))
 			}
-		}
-		if test != "" {
-			if g.cut == nil {
-				g.cut = map[string]string{}
+			if test != "" && !strings.Contains(g.cut[test], match[4]) {
+				g.cut[test] += match[4] + "\n"
 			}
-			g.cut[test] += match[4] + "\n"
 		}
 	}
 	var out strings.Builder
@@ -53,6 +54,43 @@ func (g *Graft) mendGo(file, source, report string) string {
 		out.WriteByte(mended[at])
 	}
 	return out.String()
+}
+
+var undefined = text.Pattern(`^undefined: (\S+)|^(\S+) undefined \(`)
+
+// usesOf finds the other calls of what an error misses, since vet reports one error and the compiler ten. It leaves a
+// function to the compiler if that has the name in any other way, which may be a variable of its own.
+func usesOf(tree *ast.File, problem string) (uses []token.Pos) {
+	match := undefined().FindStringSubmatch(problem)
+	if match == nil {
+		return nil
+	}
+	name := match[1] + match[2]
+	for _, declaration := range tree.Decls {
+		var calls []token.Pos
+		mentions := 0
+		ast.Inspect(declaration, func(node ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.CallExpr:
+				if spelling(node.Fun) == name {
+					calls = append(calls, node.Pos())
+				}
+			case *ast.CompositeLit:
+				if spelling(node.Type) == name {
+					calls = append(calls, node.Pos())
+				}
+			case *ast.Ident, *ast.SelectorExpr:
+				if spelling(node) == name {
+					mentions++
+				}
+			}
+			return true
+		})
+		if mentions == len(calls) {
+			uses = append(uses, calls...)
+		}
+	}
+	return uses
 }
 
 // means reports whether a path in an error is this file. It is relative to wherever the command ran.
@@ -109,4 +147,15 @@ func importAt(tree *ast.File, part ast.Node) *ast.ImportSpec {
 		}
 	}
 	return nil
+}
+
+// spelling gives a name such as a.b, and "" for anything else.
+func spelling(node ast.Node) string {
+	switch node := node.(type) {
+	case *ast.Ident:
+		return node.Name
+	case *ast.SelectorExpr:
+		return spelling(node.X) + "." + node.Sel.Name
+	}
+	return ""
 }

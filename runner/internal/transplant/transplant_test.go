@@ -31,7 +31,7 @@ func TestAMissingNameIsPrivateOnlyIfItsAuthorMadeItUp(t *testing.T) {
 func TestMendingKeepsTheOtherTestsWhateverTheLineEnds(t *testing.T) {
 	windows := func(source string) string { return "\ufeff" + strings.ReplaceAll(source, "\n", "\r\n") }
 	g := &Graft{Files: map[string]string{
-		"my pkg/a_test.go": windows("package a\n\nimport \"os\"\n\nfunc TestOwn() { _ = \"é\"; own(os.Args) }\n\nfunc TestKept() {}\n"),
+		"my pkg/a_test.go": windows("package a\n\nimport \"os\"\n\nfunc TestOwn() { _ = \"é\"; own(os.Args) }\n\nfunc TestToo() { own() }\n\nfunc TestKept(own func()) { own() }\n"),
 		"test_a.py":        windows("from a import kept, \\\n    own\n"),
 		"a.test.mjs":       windows("import first, {\n  own as mine, kept } from './a.mjs'\n"),
 	}}
