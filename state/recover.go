@@ -23,7 +23,7 @@ func (s *Store) recoverRuns(name string) (recovered bool) {
 	spares, _ := os.ReadDir(s.sparePath("")) // no folder, no spares
 	for _, spare := range spares {
 		race, _ := RaceOf(spare.Name()) // a race's candidates come back with it
-		if id := spare.Name(); (id == name || race == name || SlugOf(race) == name || name != "" && nameIn(s.sparePath(id)) == name) && s.Prepare() == nil && os.MkdirAll(s.RunDir(id), 0o755) == nil {
+		if id := spare.Name(); (id == name || race == name || SlugOf(race) == name || name != "" && nameIn(s.sparePath(race)) == name) && s.Prepare() == nil && os.MkdirAll(s.RunDir(id), 0o755) == nil {
 			recovered = os.Link(s.sparePath(id), s.journalPath(id)) == nil || recovered
 		}
 	}

@@ -38,13 +38,17 @@ func cross(ctx context.Context, e *runner.Engine, author, rival *entry) (trial, 
 		open := slices.DeleteFunc(slices.Clone(author.tests), func(name string) bool { _, has := t[name]; return has })
 		timedOut := slices.ContainsFunc(results, func(result state.CheckResult) bool { return result.TimedOut })
 		var changed []string
-		if len(open) > 0 && try < mostTries && !timedOut {
+		hopeful := slices.ContainsFunc(open, func(name string) bool { _, cut := graft.Cut(name); return !cut })
+		if (hopeful || len(open) > 0 && trouble != "") && try < mostTries && !timedOut {
 			changed = append(graft.Mend(trouble), graft.Retire(failed)...)
 		}
 		if len(changed) == 0 {
 			crashed := slices.ContainsFunc(results, hasBroken) && !transplant.Unbuilt(trouble)
 			t.settle(open, graft, timedOut || crashed || graft.Asked(trouble))
 			return t, nil
+		}
+		if err := e.Mark("race", "again, without those that have failed or cannot run there", nil); err != nil {
+			return nil, err
 		}
 		for _, file := range changed {
 			if tree, err = e.Repo.With(ctx, tree, file, graft.Files[file]); err != nil {
