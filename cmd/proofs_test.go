@@ -22,7 +22,7 @@ func TestAProofOutlastsAKill(t *testing.T) {
 		"maker.sh": `echo "$LOOPGATE_ROUND" >b.txt; echo new >a.txt; echo done`,
 		"checker.sh": `[ "$LOOPGATE_ROUND" = 1 ] || exec echo PASS
 			grep -q 'Not reproduced: F1' "$SEEN/checker-1" && run='grep 3 b.txt' || run=true
-			echo '{"verdict":"fail","findings":[{"id":"F1","text":"too early","repro":{"run":"'"$run"'"}}]}'`,
+			echo '{"verdict":"fail","findings":[{"id":"F1","text":"too early","repro":{"run":"'"$run"'"}}]}' | sed 's/"/\\"/g'`,
 		"repo/.loops/specs/fix.yaml": "{goal: Count, autonomy: L2, maker: maker, checker: checker}",
 	}
 	whole := newWorld(t, files)
