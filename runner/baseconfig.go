@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"loopgate/runner/internal/workspace"
 	"loopgate/specs"
@@ -14,38 +14,37 @@ import (
 
 // borrowFromBase gives the review of a branch that is older than the project's config, or than the checks in it, those
 // of the base. Otherwise it would run with none, and nobody would be told.
-func (p *Project) borrowFromBase(ctx context.Context, started *state.Started, base string) (notices []string, err error) {
+func (p *Project) borrowFromBase(ctx context.Context, started *state.Started, base string) (notices []string) {
 	bases := []string{base}
 	if base == "" {
-		if bases[0], err = p.Repo.DefaultBranch(ctx); err != nil {
-			return nil, nil //nolint:nilerr // reading the diff reports that
-		}
-		bases = append(bases, filepath.Base(bases[0])) // the config may not have been pushed
+		base, _ = p.Repo.DefaultBranch(ctx)                         // reading the diff reports a base that is not there
+		bases = []string{base, strings.TrimPrefix(base, "origin/")} // the config may not have been pushed
 	}
 	for _, base := range slices.Compact(bases) {
-		if caughtUp, err := p.Repo.Contains(ctx, "HEAD", base); caughtUp && p.committed(ctx, "HEAD", ".loops/config") != nil || err != nil {
+		tip, _ := p.Repo.Resolve(ctx, base)
+		if caughtUp, _ := p.Repo.Contains(ctx, "HEAD", tip); tip == "" || caughtUp && p.committed(ctx, "HEAD", ".loops/config") != nil {
 			continue
 		}
-		if notices, err = p.borrow(ctx, started, base); len(notices) > 0 || err != nil {
+		if notices = p.borrow(ctx, started, base); len(notices) > 0 {
 			break
 		}
 	}
-	return notices, err
+	return notices
 }
 
-func (p *Project) borrow(ctx context.Context, started *state.Started, base string) (notices []string, err error) {
+func (p *Project) borrow(ctx context.Context, started *state.Started, base string) (notices []string) {
 	root, spec := p.Repo.Root, &started.Spec
 	var borrowed *[]specs.Check
 	if file := p.committed(ctx, base, ".loops/config"); file != nil {
 		config, err := specs.OverUserConfig(base+":"+file.name, file.data)
-		if err != nil {
-			return nil, err
-		}
 		switch own, _ := specs.LoadProjectConfig(root); { // it has been read once
+		case own.Checks != nil:
+		case err != nil:
+			notices = append(notices, fmt.Sprintf("this branch sets no checks, and the config of %s cannot be read: %v", base, err))
 		case !specs.HasConfig(root):
 			started.Config, borrowed = config, &started.Config.Checks
 			notices = append(notices, fmt.Sprintf("this branch has no %s, so that of %s is used", file.name, base))
-		case own.Checks == nil && len(config.Checks) > 0 && !slices.Equal(config.Checks, started.Config.Checks):
+		case len(config.Checks) > 0 && !slices.Equal(config.Checks, started.Config.Checks):
 			if started.Config.Checks, borrowed = config.Checks, &started.Config.Checks; own.Setup == "" {
 				started.Config.Setup = config.Setup
 			}
@@ -67,7 +66,7 @@ func (p *Project) borrow(ctx context.Context, started *state.Started, base strin
 			return check.Holdout != "" && err != nil
 		})
 	}
-	return notices, nil
+	return notices
 }
 
 type committedFile struct {

@@ -69,3 +69,16 @@ func TestReviewOf(t *testing.T) {
 		t.Errorf("a report that is no review was read as %q", review)
 	}
 }
+
+func TestOnlyTheSameFailureIsTheBasesToo(t *testing.T) {
+	const onBranch = "--- FAIL: TestSum (0.01s)\n    sum_test.go:9: got 3\n  File \"/tmp/a1/sum.py\", line 12, at 0xc000012\nFAIL\tsum\t0.014s"
+	for onBase, want := range map[string]bool{
+		"--- FAIL: TestSum (0.20s)\n    sum_test.go:9: got 3\n  File \"/tmp/b2/sum.py\", line 7, at 0xc0000f8\nFAIL\tsum\t1.2s": true,
+		strings.Replace(onBranch, "got 3", "got 4", 1): false,
+		"": false,
+	} {
+		if got := failAlike(state.Proof{ExitCode: 1, Output: onBranch}, state.Proof{ExitCode: 1, Output: onBase}); got != want {
+			t.Errorf("alike is %t for %q", got, onBase)
+		}
+	}
+}

@@ -97,14 +97,14 @@ func (f *fix) task() string {
 }
 
 // ready gives the task the checks that the review had, if it has none of its own.
-func (f *fix) ready(ctx context.Context, p *Project, started *state.Started) (notices []string, err error) {
+func (f *fix) ready(ctx context.Context, p *Project, started *state.Started) (notices []string) {
 	if subject := f.review.Subject; subject != nil {
-		notices, err = p.borrowFromBase(ctx, started, subject.Base)
+		notices = p.borrowFromBase(ctx, started, subject.Base)
 	}
 	if started.Spec.Checks == nil && started.Config.Checks == nil && len(f.review.Spec.Checks) > 0 {
 		started.Spec.Checks = f.review.Spec.Checks
 	}
-	return notices, err
+	return notices
 }
 
 // handOn gives the task the findings, and the review that they are from. A proof that has run once has the user's consent.

@@ -164,14 +164,11 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 		return started, nil, err
 	}
 	if o.fix != nil && (o.ReportOnly || !started.Spec.Autonomy.Edits()) {
-		err = errFixOnlyReads
+		return started, nil, errFixOnlyReads
 	} else if o.fix != nil {
-		notices, err = o.fix.ready(ctx, p, &started)
+		notices = o.fix.ready(ctx, p, &started)
 	} else if isReview(started.Spec) {
-		notices, err = p.borrowFromBase(ctx, &started, o.Base)
-	}
-	if err != nil {
-		return started, nil, err
+		notices = p.borrowFromBase(ctx, &started, o.Base)
 	}
 	started.Terms = termsFor(o, started.Config)
 	standsIn := fillOpenRoles(ctx, &started, o, root)
