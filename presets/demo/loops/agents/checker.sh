@@ -10,8 +10,8 @@ try() {
 	say "- \`$2\` gives \`$got\`"
 	if [ "$got" != "$3" ]; then
 		met=false verdict=fail summary='The tests are green, but the change breaks titles that they do not cover.'
-		findings="$findings${findings:+, }{\"severity\": \"blocker\", \"file\": \"slug.sh\", \"line\": 5, \"text\": \"'$2' should give $3, and now gives $got\",
-			\"repro\": {\"run\": \"sh slug.sh '$2' | grep -x $3\"}}"
+		repro="{\"run\": \"sh slug.sh '$2' | grep -x $3\"}"
+		findings="$findings${findings:+, }{\"severity\": \"blocker\", \"file\": \"slug.sh\", \"line\": 5, \"text\": \"'$2' should give $3, and now gives $got\", \"repro\": $repro}"
 	fi
 	rules="$rules${rules:+, }{\"rule\": $1, \"met\": $met, \"evidence\": \"'$2' gives $got\"}"
 }
