@@ -24,7 +24,7 @@ type workflowJob struct {
 }
 
 // actions plays GitHub's part for a workflow: it runs the shell steps as they are written, each job on a machine of
-// its own, and imitates checkout and artifacts. claude is scripted; gh, npm and go are stand-ins.
+// its own, and imitates checkout and artifacts. claude is scripted; gh, npm, sudo and go are stand-ins.
 type actions struct {
 	*testing.T
 	work    string
@@ -39,8 +39,9 @@ const (
 )
 
 var standIns = map[string]string{
-	"npm": `echo "$*" >>"$SEEN/npm"`,
-	"go":  `test -f cmd/loopgate/main.go && printf '#!/bin/sh\nexec "%s" "$@"\n' "$BUILT" >"$4"`,
+	"sudo": `echo "$*" >>"$SEEN/sudo"`,
+	"npm":  `echo "$*" >>"$SEEN/npm"`,
+	"go":   `test -f cmd/loopgate/main.go && printf '#!/bin/sh\nexec "%s" "$@"\n' "$BUILT" >"$4"`,
 	"gh": `[ "$GH_TOKEN" = ` + githubToken + ` ] || exit 4
 echo "$3 $4" >>"$SEEN/gh"
 if [ "$3" = GET ]; then cat "$SEEN/issues.json" 2>/dev/null || echo '[]'; exit; fi
@@ -188,6 +189,9 @@ func TestWorkflowOpensOneIssueAndKeepsItUpToDate(t *testing.T) {
 	}
 	if !strings.Contains(a.read("seen/npm"), "@anthropic-ai/claude-code@") {
 		t.Error("claude was not installed")
+	}
+	if asked := a.read("seen/sudo"); !strings.Contains(asked, " bubblewrap\n") || !strings.Contains(asked, "unprivileged_userns=0\n") {
+		t.Errorf("bubblewrap was not set up; sudo was asked for:\n%s", asked)
 	}
 
 	a.write("maker.sh", "echo a.txt is still old.")

@@ -44,12 +44,9 @@ const npmInstall = `npm install --global --no-audit --no-fund --prefix "$RUNNER_
 
 // The releases are those that loopgate is tested with.
 var installScripts = map[string][]string{
-	"claude": {npmInstall + "@anthropic-ai/claude-code@2.1.358"},
-	"gemini": {npmInstall + "@google/gemini-cli@0.72.0"},
-	"codex": {
-		npmInstall + "@openai/codex@0.177.3",
-		"sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0 # or its sandbox can run no command",
-	},
+	"claude":   {npmInstall + "@anthropic-ai/claude-code@2.1.358"},
+	"gemini":   {npmInstall + "@google/gemini-cli@0.72.0"},
+	"codex":    {npmInstall + "@openai/codex@0.177.3"},
 	"opencode": {npmInstall + "opencode-ai@1.19.5"},
 	"copilot":  {npmInstall + "@github/copilot@1.0.102"},
 	"qwen":     {npmInstall + "@qwen-code/qwen-code@0.15.10"},

@@ -73,6 +73,12 @@ defaults:
           fetch-depth: 0
           persist-credentials: false
       <% template "loopgate" %>
+      # Without these, checks fall back on Landlock, under which Go and Gradle fail here, and Codex can run no command.
+      - name: Set up bubblewrap
+        run: |
+          sudo apt-get update -qq || true # one broken source does not stop the install
+          sudo apt-get install -y -qq bubblewrap
+          sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0
 <%- range .Installs %>
       - name: Install <% .Name %>
         run: |
