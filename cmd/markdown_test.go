@@ -187,7 +187,7 @@ func TestEveryURLIsKnownToExist(t *testing.T) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (slices.Contains([]string{"bin", "dist", ".loops"}, path) || slices.Contains([]string{".git", "testdata", "node_modules"}, entry.Name())):
+		case entry.IsDir() && (slices.Contains([]string{"bin", "dist", ".loops", "e2e/internal/github"}, path) || slices.Contains([]string{".git", "testdata", "node_modules"}, entry.Name())):
 			return fs.SkipDir
 		case !entry.Type().IsRegular() || strings.HasSuffix(path, "_test.go"):
 			return nil

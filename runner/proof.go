@@ -19,13 +19,6 @@ import (
 
 // This file runs one reproduction. What its outcome means for a run is in proofs.go.
 
-// RunRepro runs the reproduction of the finding with this id in a throw-away copy of a snapshot, if the user's rules
-// and consent allow it. The caller records the outcome.
-func (e *Engine) RunRepro(ctx context.Context, id string, repro state.Repro, snapshot string) (state.Proof, error) {
-	proof, _, err := e.runRepro(ctx, attempt{id: id, repro: repro, snapshot: snapshot})
-	return proof, err
-}
-
 // attempt is one run of a reproduction.
 type attempt struct {
 	id       string

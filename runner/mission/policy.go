@@ -153,6 +153,8 @@ func (p policy) audit(run *state.Run, round *state.Round, why cause) runner.Step
 		return runner.Step{Phase: answer.Needs}
 	case round.Checked && verdict == nil && len(round.Unread) < pass.CheckerTries && callsAdvisor(round):
 		return runner.Step{Phase: state.PhaseChecker}
+	case answer.Dispute != "" && why == byClaim: // any other audit finds work left, so the mission need not wait
+		return runner.Step{Event: state.Gate{Kind: state.Stalled, Round: round.Number, Snapshot: run.Tip, Text: answer.Dispute}}
 	case !answer.Passed() && (!round.Checked || len(state.Red(round.Checks)) > 0):
 		return fail("%s", answer.Failure)
 	case !answer.Passed() && verdict == nil && len(round.Unread) > 0:

@@ -32,6 +32,9 @@ the run, and both agents are told that you did it.`,
 }
 
 func (a *app) shell(ctx context.Context, project *runner.Project, id string) error {
+	if a.JSON {
+		return cli.Usage(errors.New("a shell prints what it prints, so it takes no --json; `loopgate status --json` names the workspace"))
+	}
 	run, err := project.Store.Load(id)
 	if err != nil {
 		return cli.Usage(err)
