@@ -18,11 +18,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"loopgate/internal/pace"
 	"loopgate/internal/proc"
 	"loopgate/internal/soak"
 )
 
 func TestMain(m *testing.M) {
+	pace.Settling = 0
 	testscript.Main(m, map[string]func(){
 		"loopgate":     func() { makeReckless(); os.Exit(Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
 		"drive-to-die": driveToDie,

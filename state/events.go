@@ -375,7 +375,7 @@ var payloads = map[string]Payload{
 	"requeued": Requeued{}, "limited": Limited{}, "ranked": Ranked{},
 	"marked": Marked{}, "focused": Focused{}, "moved": Moved{}, "rebased": Rebased{},
 	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
-	"landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},
+	"ci_doubted": CIDoubted{}, "landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},
 	"commit_planned": CommitPlanned{}, "committed": Committed{},
 	"review_tried": ReviewTried{}, "tried": Tried{}, "challenged": Challenged{}, "proof_kept": ProofKept{},
 }

@@ -28,7 +28,7 @@ func (r *Round) Flags() []Flag {
 	if r.Made != nil {
 		flags = append(flags, r.Made.Flags...)
 	}
-	flags = append(flags, r.Suspect...)
+	flags = slices.Concat(flags, r.Suspect, r.CI)
 	if r.Originals != nil {
 		flags = append(flags, r.Originals.Flags...)
 	}

@@ -136,6 +136,7 @@ type Round struct {
 	Checks    []CheckResult // fills as they finish
 	Checked   bool
 	Suspect   []Flag // raised by running the checks
+	CI        []Flag // raised by a pull request's checks
 	RedFirst  *Proved
 	Verdict   *Verdict
 	Unread    []string // why the checker's replies could not be read

@@ -42,6 +42,22 @@ func (r *Repo) Carry(ctx context.Context, from, to, onto string) (tree string, c
 	return r.merge(ctx, from, onto, to)
 }
 
+// Replay returns the tree that a rebase of tip onto base gives, or "" if that conflicts. It touches no file.
+func (r *Repo) Replay(ctx context.Context, tip, base string) (string, error) {
+	commits, err := r.git().lines(ctx, "rev-list", "--reverse", "--topo-order", "--no-merges", "--min-parents=1", tip, "--not", base, "--")
+	if err != nil {
+		return "", err
+	}
+	tree, err := r.Tree(ctx, base)
+	for _, commit := range commits {
+		var conflicts []string
+		if tree, conflicts, err = r.Carry(ctx, commit+"^", commit, tree); err != nil || len(conflicts) > 0 {
+			return "", err
+		}
+	}
+	return tree, err
+}
+
 // Commit makes a commit of the user's on no branch. A parent that another one contains is left out.
 func (r *Repo) Commit(ctx context.Context, message, tree string, parents ...string) (commit, note string, err error) {
 	if len(parents) > 1 {

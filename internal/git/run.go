@@ -73,7 +73,18 @@ func (f *failure) Error() string {
 	if f.stderr == "" {
 		return fmt.Sprintf("git %s: exit status %d", f.command, f.code)
 	}
-	return fmt.Sprintf("git %s: %s", f.command, f.stderr)
+	return fmt.Sprintf("git %s: %s%s", f.command, f.stderr, sshHint(f.stderr))
+}
+
+// sshHint explains a failure that the user does not get in a terminal, where ssh can ask them.
+func sshHint(stderr string) string {
+	switch {
+	case strings.Contains(stderr, "Permission denied (") && strings.Contains(stderr, "publickey"):
+		return "\nssh cannot ask for a passphrase here; if your key has one, put the key in ssh-agent with `ssh-add`"
+	case strings.Contains(stderr, "Host key verification failed"):
+		return "\nssh cannot ask about a host's key here; run `git fetch` once yourself"
+	}
+	return ""
 }
 
 // saidNo reports exit status 1, with which many git commands answer a question.

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/runner/gh"
@@ -23,6 +24,8 @@ import (
 const (
 	recentMost = "500"
 	filingLock = ".harvest" // no slug can have this name
+
+	chooseRepository = "set GH_REPO=OWNER/NAME to say where the issues go"
 )
 
 // Issue is one issue, on GitHub once it has a URL.
@@ -43,6 +46,7 @@ type Filing struct {
 
 	dossier *dossier
 	record  record
+	aim     gh.Aim
 }
 
 // record remembers a run's filed issues beyond the recent ones that GitHub is asked for.
@@ -60,7 +64,14 @@ func PlanFiling(ctx context.Context, project *runner.Project, id string, o Optio
 	}
 	f := &Filing{dossier: d, Issues: []Issue{}}
 	var repository struct{ NameWithOwner string }
-	if err := f.query(ctx, &repository, "repo", "view", "--json", "nameWithOwner"); err != nil {
+	if f.aim, err = ownRepository(ctx, project.Repo); err != nil {
+		return nil, err
+	}
+	view := []string{"repo", "view", "--json", "nameWithOwner"}
+	if f.aim.Name != "" {
+		view = append(view, f.aim.Name)
+	}
+	if err := f.query(ctx, &repository, view...); err != nil {
 		return nil, err
 	}
 	path, content := d.newest(d.issuesName())
@@ -81,6 +92,25 @@ func PlanFiling(ctx context.Context, project *runner.Project, id string, o Optio
 		}
 	}
 	return f, f.match(ctx)
+}
+
+// ownRepository is GH_REPO or else origin's. Left to choose, gh takes a fork's parent, which the base may follow too.
+func ownRepository(ctx context.Context, repo *git.Repo) (gh.Aim, error) {
+	remotes, err := repo.Remotes(ctx)
+	if chosen := os.Getenv("GH_REPO"); chosen != "" || len(remotes) == 0 {
+		return gh.Aim{Name: chosen}, err
+	}
+	remote := "origin"
+	if len(remotes) == 1 {
+		remote = remotes[0]
+	} else if !slices.Contains(remotes, remote) {
+		return gh.Aim{}, &GHError{fmt.Sprintf("none of the remotes (%s) is origin; %s", text.Few(remotes), chooseRepository)}
+	}
+	aim, err := gh.AimAt(ctx, repo, remote)
+	if errors.Is(err, gh.ErrNotGitHub) {
+		err = &GHError{fmt.Sprintf("%v; %s", err, chooseRepository)}
+	}
+	return aim, err
 }
 
 // Pending counts the issues that GitHub lacks.
@@ -106,7 +136,7 @@ func (f *Filing) match(ctx context.Context) error {
 		State string
 	}
 	var known []listed
-	if err := f.query(ctx, &known, "issue", "list", "--state", "all", "--limit", recentMost, "--json", "title,body,url,state"); err != nil {
+	if err := f.query(ctx, &known, f.aim.Args("issue", "list", "--state", "all", "--limit", recentMost, "--json", "title,body,url,state")...); err != nil {
 		return err
 	}
 	data, err := os.ReadFile(f.recordPath())
@@ -160,7 +190,7 @@ func (f *Filing) File(ctx context.Context) error {
 			continue
 		}
 		body := fmt.Sprintf("%s\n\nFrom loopgate run `%s`.\n%s\n", issue.Body, f.Run, f.mark(*issue))
-		out, err := f.gh(ctx, body, "issue", "create", "--title", issue.Title, "--body-file", "-")
+		out, err := f.gh(ctx, body, f.aim.Args("issue", "create", "--title", issue.Title, "--body-file", "-")...)
 		if err != nil {
 			return err
 		}
@@ -199,6 +229,8 @@ func (f *Filing) gh(ctx context.Context, input string, args ...string) ([]byte, 
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, &GHError{"--github needs GitHub's CLI; install it from https://cli.github.com, then run `gh auth login`"}
+	case err != nil && strings.Contains(err.Error(), "has disabled issues"): // as a new fork has
+		return nil, &GHError{fmt.Sprintf("%s has issues turned off; turn them on in its settings, or %s", f.Repository, chooseRepository)}
 	case errors.As(err, new(*gh.Failure)):
 		return nil, &GHError{fmt.Sprintf("`gh %s %s` failed: %s\nCheck `gh auth status`, then run this again: nothing is filed twice",
 			args[0], args[1], f.dossier.page().plain(err.Error(), longestLine))}

@@ -135,8 +135,12 @@ func (t *Tx) takeUp(ctx context.Context, p *runner.Project, last *state.Run, mor
 	if c, holds := standing(last.Marks); holds && c.Work != work && t.Commit == "" && (last.Gate != nil || !pass.Of(last).Passed()) {
 		return t.replace(last, start)
 	}
-	if last.Status == state.NoPass || more != (state.Extended{}) {
-		if err := p.Extend(ctx, last.ID, more); err != nil {
+	var first []state.Payload
+	if last.Gate != nil && len(last.Current().CI) > 0 { // the check may have been run again
+		first = []state.Payload{state.CIDoubted{}, state.Paused{Cause: state.ByRequest, Text: "CI is to be looked at again"}}
+	}
+	if last.Status == state.NoPass || more != (state.Extended{}) || first != nil {
+		if err := p.Extend(ctx, last.ID, more, first...); err != nil {
 			return err
 		}
 	}

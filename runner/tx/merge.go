@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"loopgate/internal/git"
+	"loopgate/internal/text"
 	"loopgate/state"
 )
 
@@ -16,6 +18,12 @@ func (k *closing) merge(ctx context.Context, c candidate) error {
 		return err
 	}
 	if done, err := k.finishIfMerged(ctx); done || err != nil {
+		return err
+	}
+	if rests, err := k.restIfQueued(ctx); rests || err != nil {
+		return err
+	}
+	if waits, err := k.waitIfStillUnreviewed(ctx, c); waits || err != nil {
 		return err
 	}
 	if stale, err := k.voidIfStale(ctx, c); stale || err != nil {
@@ -52,7 +60,7 @@ func (k *closing) commit(ctx context.Context, message string, c candidate, paren
 }
 
 func (k *closing) send(commit string, c candidate) error {
-	k.Sent = append([]sent{{commit, c.Work, c.Tree}}, k.Sent...)
+	k.Sent, k.Pushed = append([]sent{{commit, c.Work, c.Tree}}, k.Sent...), time.Time{}
 	return k.save()
 }
 
@@ -100,13 +108,20 @@ func (k *closing) finishIfMerged(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return true, err
 	}
+	red, err := k.checkQueuedMerge(ctx)
+	if err != nil {
+		return true, err
+	}
 	verified, err := k.verified(ctx)
 	if err != nil {
 		return true, err
 	}
 	var notes []string
+	if len(red) > 0 {
+		notes = append(notes, "required checks are red on it: "+text.Few(red))
+	}
 	if k.State == Opened {
-		notes = k.tidy(ctx, base)
+		notes = append(notes, k.tidy(ctx, base)...)
 		if k.State = Merged; ctx.Err() != nil {
 			return true, ctx.Err()
 		}
@@ -121,11 +136,11 @@ func (k *closing) finishIfMerged(ctx context.Context) (done bool, err error) {
 	return true, k.e.Record(state.Branched{}, state.Planned{Landing: k.landing()}, ending)
 }
 
-// verified reports whether the merged commit has the tree that passed.
+// verified reports whether the merged commit has the tree that passed, or one that was checked in its place.
 func (t *Tx) verified(ctx context.Context) (bool, error) {
 	tree, err := t.repo.Tree(ctx, t.Commit)
 	s, ours := t.sentAs(t.Head)
-	return ours && s.Tree == tree, err
+	return ours && (s.Tree == tree || t.Rechecked), err
 }
 
 func (t *Tx) landing() git.Landing {
@@ -136,6 +151,9 @@ func (t *Tx) outcome(verified bool) string {
 	outcome := fmt.Sprintf("merged into %s as %.10s", t.onto(), t.Commit)
 	if t.URL != "" {
 		outcome += " through " + t.URL
+	}
+	if t.Rechecked {
+		outcome += ", after other changes in the merge queue; the checks pass on that tree too"
 	}
 	if !verified {
 		outcome += ", but NOT as the tree that passed: the base or the pull request changed at the last moment, so check that commit or revert it"

@@ -19,6 +19,9 @@ func (k *closing) offer(ctx context.Context) error {
 	if done, err := k.finishIfMerged(ctx); done || err != nil {
 		return err
 	}
+	if rests, err := k.restIfQueued(ctx); rests || err != nil {
+		return err
+	}
 	c, err := k.tips(ctx)
 	if err != nil {
 		return err

@@ -70,6 +70,11 @@ func Open(ctx context.Context, repo *git.Repo, o OpenOptions) (Outcome, error) {
 		}
 		return Outcome{}, &runner.Refusal{Err: err}
 	}
+	if t.Remote != "" {
+		if _, err := t.aim(ctx); err != nil {
+			notes = append(notes, err.Error())
+		}
+	}
 	if err := errors.Join(t.save(), repo.Protect(t.Base)); err != nil {
 		return Outcome{}, err
 	}
@@ -100,7 +105,7 @@ func prepare(ctx context.Context, repo *git.Repo, o OpenOptions) (*Tx, error) {
 		if t.URL != "" && t.State == Opened {
 			return nil, fmt.Errorf("%s has a pull request, %s; `loopgate tx abort %[1]s` comes before --local", slug, t.URL)
 		}
-		t.Remote, t.URL, t.Sent = "", "", nil
+		t.Remote, t.URL, t.Sent, t.Queued = "", "", nil, false
 	}
 	goal := cmp.Or(strings.TrimSpace(text.Clean(o.Goal)), t.Goal)
 	if goal != t.Goal && (t.Goal != "" || t.Run != "") {
@@ -142,7 +147,7 @@ func Abort(ctx context.Context, p *runner.Project, slug string) (Outcome, error)
 			notes = append(notes, "closed "+t.URL)
 		}
 	}
-	t.State = Aborted
+	t.State, t.Queued = Aborted, false
 	if err := t.save(); err != nil {
 		return Outcome{}, err
 	}

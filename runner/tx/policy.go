@@ -30,9 +30,10 @@ const (
 	phaseRebase state.Phase = "rebase"
 	phaseStop   state.Phase = "stop"
 
-	offered = "tx-offered" // its data is a candidate
-	voided  = "tx-voided"
-	stopped = "tx-stopped"
+	offered    = "tx-offered" // its data is a candidate
+	voided     = "tx-voided"
+	stopped    = "tx-stopped"
+	unreviewed = "tx-unreviewed"
 
 	// mostVoids bounds what one close pays for verdicts on a base that keeps moving.
 	mostVoids = 3
@@ -128,7 +129,7 @@ func (p *policy) Next(run *state.Run) runner.Step {
 		return stop(noVerdict, answer.Failure)
 	case len(run.Undelivered()) > 0:
 		return runner.Step{Event: state.RoundBegan{Round: round.Number + 1, Rechecks: round.Made, Why: "your note"}}
-	case answer.Waits && round.Excused == nil && p.accepted(run, c, answer.Doubts) != nil:
+	case answer.Waits && len(p.accepted(run, c, answer.Doubts)) > len(round.Excused):
 		return runner.Step{Event: state.Excused{Doubts: p.accepted(run, c, answer.Doubts)}}
 	case answer.Waits:
 		return gate(state.Review, fmt.Sprintf("The checker passed the change (%s).%s It is merged only if you approve.", round.Made.Size(), answer.Remarks()))
@@ -137,6 +138,7 @@ func (p *policy) Next(run *state.Run) runner.Step {
 }
 
 // accepted picks the doubts that a person has accepted for this very commit, so that a moved base alone does not ask again.
+// Those about CI are never among them: they may have come after the approval.
 func (p *policy) accepted(run *state.Run, c candidate, doubts []state.Flag) (accepted []state.Flag) {
 	var seen []state.Flag
 	if p.Work == c.Work {
@@ -148,7 +150,7 @@ func (p *policy) accepted(run *state.Run, c candidate, doubts []state.Flag) (acc
 		}
 	}
 	for _, doubt := range doubts {
-		if slices.Contains(seen, doubt) {
+		if doubt.Kind != state.CIFlag && slices.Contains(seen, doubt) {
 			accepted = append(accepted, doubt)
 		}
 	}

@@ -10,16 +10,7 @@ import (
 	"loopgate/state"
 )
 
-const (
-	// DefaultWait is how long a close waits for CI.
-	DefaultWait = 30 * time.Minute
-	// startWait is how long CI may take to report its first check.
-	startWait           = 2 * time.Minute
-	firstPoll, lastPoll = time.Second, 15 * time.Second
-	mostFailedPolls     = 3
-)
-
-// mergeThere pushes the candidate, waits for CI on exactly that commit, and has GitHub squash it.
+// mergeThere pushes the candidate, waits for CI on exactly that commit, and has GitHub merge it.
 func (k *closing) mergeThere(ctx context.Context, c candidate, message string) error {
 	head, err := k.push(ctx, c)
 	if err != nil || head == "" {
@@ -55,20 +46,29 @@ func (k *closing) mergeThere(ctx context.Context, c candidate, message string) e
 		return k.stop(redCI, fmt.Sprintf("CI is red on %s: %s", k.URL, text.Few(seen.failed)))
 	case seen.HeadRefOid != head || seen.pending > 0:
 		return k.pause(fmt.Sprintf("CI has not finished on %s after %s", k.URL, k.Wait), fmt.Sprintf("`loopgate tx close %s` waits again; the verdict stands", k.Slug))
-	case seen.passed == 0:
-		return k.stop(redCI, fmt.Sprintf("no CI check ran on %s, and that is no pass: add CI for pull requests", k.URL))
 	}
-	if err := k.e.Mark("tx-ci", "CI is green: "+state.Plural(seen.passed, "check"), nil); err != nil {
+	doubts := seen.doubts()
+	if asks, err := k.askIfDoubted(doubts); asks || err != nil {
 		return err
 	}
-	refused := k.mergePull(ctx, head, subject, body)
+	outcome := "CI is green: " + state.Plural(seen.passed, "check")
+	if len(doubts) > 0 {
+		outcome = "you have accepted CI as it is"
+	}
+	if err := k.e.Mark("tx-ci", outcome, nil); err != nil {
+		return err
+	}
+	if waits, err := k.waitIfUnreviewed(ctx); waits || err != nil {
+		return err
+	}
+	refused := k.mergePull(ctx, c, head, subject, body)
 	if done, err := k.finishIfMerged(ctx); done || err != nil {
 		return err
 	}
 	if refused != nil {
 		return refused
 	}
-	return k.pause(k.URL+" is queued, and not merged yet", fmt.Sprintf("`loopgate tx close %s` finishes once it is", k.Slug))
+	return k.waitInQueue()
 }
 
 // push returns the commit that the remote branch is at, with the candidate's tree, or "" if it stopped the run. That
@@ -123,61 +123,9 @@ func (k *closing) propose(ctx context.Context, subject, body string) error {
 	if err != nil {
 		return err
 	}
+	if k.URL != url || k.Pushed.IsZero() || k.Pushed.After(time.Now()) { // opening a pull request starts CI too
+		k.Pushed = time.Now().UTC()
+	}
 	k.URL = url
 	return k.save()
-}
-
-// sight is a pull request at one moment, with its checks if its head is the commit that was asked about.
-type sight struct {
-	pullRequest
-	tally
-	foreign bool // somebody else has pushed
-}
-
-// await polls until CI has an outcome or the wait is over. Green counts only when seen twice running, since a quick
-// check can pass before a slower one is listed.
-func (k *closing) await(ctx context.Context, head string) (sight, error) {
-	start, failures, green := time.Now(), 0, 0
-	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
-		seen, err := k.look(ctx, head)
-		waited := time.Since(start)
-		switch {
-		case err != nil:
-			if failures++; failures == mostFailedPolls {
-				return seen, err
-			}
-		case seen.State != prOpen || seen.foreign || len(seen.failed) > 0:
-			return seen, nil
-		case seen.passed > 0 && seen.pending == 0:
-			if seen.passed == green {
-				return seen, nil
-			}
-			if failures, green = 0, seen.passed; waited > k.Wait+startWait {
-				seen.pending++ // the list never settled
-				return seen, nil
-			}
-		case waited >= k.Wait, waited >= startWait && seen.pending == 0 && seen.HeadRefOid == head:
-			return seen, nil
-		default:
-			failures, green = 0, 0
-		}
-		select {
-		case <-ctx.Done():
-			return seen, ctx.Err()
-		case <-time.After(pause):
-		}
-	}
-}
-
-func (k *closing) look(ctx context.Context, head string) (seen sight, err error) {
-	if seen.pullRequest, err = k.viewPull(ctx); err != nil || seen.State != prOpen {
-		return seen, err
-	}
-	if seen.HeadRefOid != head { // GitHub lags a push by a moment, so git is asked
-		there, err := k.repo.Fetch(ctx, k.Remote, k.Branch())
-		seen.foreign = there != head
-		return seen, err
-	}
-	seen.tally, err = k.pullChecks(ctx)
-	return seen, err
 }

@@ -59,6 +59,10 @@ type Tx struct {
 	Commit   string        `json:"commit,omitempty"` // on the base, once it is merged
 	Head     string        `json:"head,omitempty"`   // what was merged to make Commit
 
+	Pushed    time.Time `json:"pushed,omitzero"`     // since when the pull request has had its head
+	Queued    bool      `json:"queued,omitempty"`    // it was last seen in a merge queue
+	Rechecked bool      `json:"rechecked,omitempty"` // a queue merged it after other changes, and the checks pass on Commit
+
 	repo *git.Repo
 }
 

@@ -169,10 +169,13 @@ func waived(round *state.Round) (checks []string) {
 // Remarks tells the doubts in sentences, each after a space, to follow the first sentence of a gate.
 func (a Answer) Remarks() (remarks string) {
 	rules, flags := 0, 0
+	var ci []string
 	for _, doubt := range a.Doubts {
 		switch doubt.Kind {
 		case noEvidence:
 			rules++
+		case state.CIFlag:
+			ci = append(ci, doubt.Text)
 		case handEdit:
 			remarks += fmt.Sprintf(" Not all of it is the maker's: %s.", doubt.Text)
 		case oldFailure:
@@ -180,6 +183,9 @@ func (a Answer) Remarks() (remarks string) {
 		default:
 			flags++
 		}
+	}
+	if len(ci) > 0 {
+		remarks += fmt.Sprintf(" On its pull request, %s.", text.Few(ci))
 	}
 	if flags > 0 {
 		remarks = fmt.Sprintf(" It has %s.", state.Plural(flags, "integrity flag")) + remarks
