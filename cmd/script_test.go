@@ -24,7 +24,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	pace.Settling = 0
+	pace.Hurry()
 	testscript.Main(m, map[string]func(){
 		"loopgate":     func() { makeReckless(); os.Exit(Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
 		"drive-to-die": driveToDie,

@@ -28,6 +28,7 @@ var allAgents = []string{"claude", "gemini", "codex"}
 const patience = 6 * time.Minute
 
 func TestMain(m *testing.M) {
+	asQuickLoopgate()
 	if os.Getenv("LOOPGATE_E2E") == "" {
 		fmt.Fprintln(os.Stderr, "start these tests with e2e/run.sh, which keeps the CLIs away from your credentials")
 		os.Exit(2)

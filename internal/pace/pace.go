@@ -5,5 +5,12 @@ package pace
 
 import "time"
 
-// Settling is how long after a push GitHub may take to list all its checks.
-var Settling = 30 * time.Second
+var (
+	// Settling is how long after a push GitHub may take to list all its checks.
+	Settling = 30 * time.Second
+	// FirstPoll is the first pause between two looks at CI.
+	FirstPoll = time.Second
+)
+
+// Hurry is for a test binary that acts as loopgate.
+func Hurry() { Settling, FirstPoll = 0, 10*time.Millisecond }

@@ -18,9 +18,9 @@ const (
 	// DefaultWait is how long a close waits for CI.
 	DefaultWait = 30 * time.Minute
 	// startWait is how many settling times CI may take to report its first check.
-	startWait           = 4
-	firstPoll, lastPoll = time.Second, 15 * time.Second
-	mostFailedPolls     = 3
+	startWait       = 4
+	lastPoll        = 15 * time.Second
+	mostFailedPolls = 3
 )
 
 // check is a check of the pull request, or a workflow run that failed without one.
@@ -57,7 +57,7 @@ type sight struct {
 // finished checks count only once the push has settled and two looks running agree. No --wait shortens that.
 func (k *closing) await(ctx context.Context, head string) (sight, error) {
 	start, failures, finished := time.Now(), 0, 0
-	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
+	for pause := pace.FirstPoll; ; pause = min(2*pause, lastPoll) {
 		age := time.Since(k.Pushed)
 		seen, err := k.look(ctx, head)
 		waited, settled := time.Since(start), age >= pace.Settling
@@ -85,7 +85,7 @@ func (k *closing) await(ctx context.Context, head string) (sight, error) {
 			failures, finished = 0, listed
 		}
 		if !settled {
-			pause = min(pause, max(firstPoll, pace.Settling-time.Since(k.Pushed)))
+			pause = min(pause, max(pace.FirstPoll, pace.Settling-time.Since(k.Pushed)))
 		}
 		select {
 		case <-ctx.Done():
@@ -147,6 +147,8 @@ func (t *Tx) count(ctx context.Context, head string) (sum tally, err error) {
 	for _, c := range required {
 		if c.red() {
 			sum.failed = append(sum.failed, c.String())
+		} else if c.Bucket == "pending" { // it may have been started again just now
+			sum.pending++
 		}
 	}
 	for _, c := range red {

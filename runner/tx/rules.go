@@ -15,7 +15,11 @@ import (
 
 // wait pauses for something that only GitHub or a reviewer can do.
 func (k *closing) wait(why, until string) error {
-	return k.pause(why, fmt.Sprintf("`loopgate tx close %s` goes on once %s", k.Slug, until))
+	command := "tx close " + k.Slug
+	if k.run.Outer != "" {
+		command = "resume " + k.run.Outer
+	}
+	return k.pause(why, fmt.Sprintf("`loopgate %s` goes on once %s", command, until))
 }
 
 // waitIfUnreviewed comes before a merge is asked for, since an admin's would go through, and one in a queue would be
@@ -93,6 +97,9 @@ func (k *closing) restIfQueued(ctx context.Context) (rests bool, _ error) {
 	k.Queued = false
 	if err := k.save(); err != nil {
 		return true, err
+	}
+	if work, err := k.repo.Tip(ctx, k.Branch()); err != nil || work != k.Sent[0].Work { // it has been mended since
+		return false, err
 	}
 	return true, k.stop(redCI, k.URL+" has left the merge queue, and its page says why")
 }

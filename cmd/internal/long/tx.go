@@ -143,7 +143,7 @@ func (a *app) txCloseCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.InProject(func(ctx context.Context, project *runner.Project, args []string) error {
 			if options.Slug = strings.Join(args, ""); options.Wait < 0 {
-				return cli.Usage(errors.New("--wait cannot be negative; 0 looks at CI once"))
+				return cli.Usage(errors.New("--wait cannot be negative; 0 waits for no running check"))
 			}
 			options.Ours = install.HookFiles(ctx, project.Repo)
 			id, err := tx.Close(ctx, project, options)

@@ -20,6 +20,7 @@ type Hub struct {
 	Viewer   string   // who gh is logged in as
 	Env      []string // what git and gh need to reach it
 	Requests []string // "METHOD path", or "graphql OPERATION"
+	Before   func()   // if set, runs before each request
 
 	t     testing.TB
 	root  string
@@ -70,7 +71,12 @@ func Start(t testing.TB) *Hub {
 		})
 	}
 	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		h.Do(func() { h.mux.ServeHTTP(w, r) })
+		h.Do(func() {
+			if h.Before != nil {
+				h.Before()
+			}
+			h.mux.ServeHTTP(w, r)
+		})
 	})}
 	go server.Serve(listener) //nolint:errcheck // it ends with Close
 	t.Cleanup(func() { _ = server.Close() })

@@ -15,6 +15,8 @@ type Pull struct {
 	Head, Base string // branches
 	Draft      bool
 	Merged     string // the commit on Base
+	Decision   string // of its reviewers: APPROVED or CHANGES_REQUESTED
+	Queued     bool
 
 	commit string // the last that Head was seen at
 }
@@ -74,6 +76,7 @@ func (p *Pull) node() object {
 	if checks := p.repo.Checks[commit]; len(checks) > 0 {
 		rollup = object{"contexts": connection(checks, p.repo.checkNode)}
 	}
+	maps.Copy(node, p.mergeFields())
 	maps.Copy(node, object{
 		"__typename": "PullRequest", "url": fmt.Sprintf("%s/pull/%d", p.repo.url(), p.Number), "isDraft": p.Draft,
 		"headRefName": p.Head, "headRefOid": commit, "baseRefName": p.Base, "baseRefOid": p.repo.Tip(p.Base), "mergeCommit": merged,

@@ -21,12 +21,16 @@ type Repo struct {
 	Pulls  []*Pull
 	Checks map[string][]Check // by commit
 
+	Rules        Rules
+	WorkflowRuns map[string][]WorkflowRun // by commit, oldest first
+
 	hub *Hub
 }
 
 // NewRepo makes an empty repository that the viewer may write to.
 func (h *Hub) NewRepo(name string) *Repo {
 	r := &Repo{Name: name, Dir: filepath.Join(h.root, name+".git"), Access: map[string]string{h.Viewer: "WRITE"}, Checks: map[string][]Check{}, hub: h}
+	r.WorkflowRuns = map[string][]WorkflowRun{}
 	if err := os.MkdirAll(r.Dir, 0o755); err != nil {
 		h.t.Fatal(err)
 	}
