@@ -82,7 +82,7 @@ func (b *Backlog) addUnfinished(store *state.Store, now time.Time) (working []st
 		case run.Outer == "" || run.Gate != nil: // an inner run goes on with its outer one
 			stands := map[state.Status]string{state.AtGate: "at the gate", state.OnPause: "paused"}[run.State()]
 			b.add("run", id, fmt.Sprintf("%s, untouched for %s (%s): %s %s",
-				stands, state.Plural(daysBetween(run.UpdatedAt, now), "day"), text.Head(run.Reason(), 80), run.Task, run.Spec.Goal), run.StartedAt)
+				stands, state.Plural(daysBetween(run.UpdatedAt, now), "day"), text.Head(run.Reason(), 80), run.Asked(), run.Spec.Goal), run.StartedAt)
 		}
 	}
 	return working

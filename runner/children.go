@@ -177,7 +177,7 @@ func (e *Engine) StartInner(ctx context.Context, spec specs.Spec, task, policy s
 		spec.Prove = outer.Spec.Prove
 	}
 	return e.create(ctx, state.Started{
-		Spec: spec, Config: outer.Config, Context: outer.Context, Prompts: outer.Prompts, Task: task, Head: outer.Head,
+		Spec: spec, Config: outer.Config, Context: outer.Context, Prompts: outer.Prompts, Task: task, Issue: outer.Issue, Head: outer.Head,
 		Land: git.LandPR, Scripted: outer.Scripted, Policy: policy, Params: params, NoMaker: true, Outer: outer.ID, Memory: outer.Memory,
 		Proven: outer.Ledger.Required(),
 	}, nil, Options{Restart: true})

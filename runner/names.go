@@ -23,6 +23,8 @@ func nameFor(o Options, task string) (string, error) {
 	switch {
 	case o.Name != "" && specs.ValidSlug(o.Name) != nil:
 		return "", fmt.Errorf("%q cannot name a run; use a short name of letters, digits and dashes, such as %q", o.Name, specs.Slugify(o.Name))
+	case o.Name == "" && o.Issue != nil:
+		return fmt.Sprintf("issue-%d", o.Issue.Number), nil
 	case o.Name != "" || task == "" || o.Spec != nil && o.Params != nil:
 		return o.Name, nil
 	}

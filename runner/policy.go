@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"loopgate/runner/internal/pass"
+	"loopgate/specs"
 	"loopgate/state"
 )
 
@@ -124,6 +125,9 @@ func reviewGate(run *state.Run, answer pass.Answer) state.Gate {
 		text = fmt.Sprintf("No checker has read the work (%s), so the pass rests on the checks alone.", size)
 	} else if run.Spec.Autonomy.Edits() {
 		text = fmt.Sprintf("The checker passed the work (%s).", size)
+	}
+	if pass.HeldForIssue(run) && run.Spec.Autonomy == specs.L3 {
+		text += " Its task is an issue, so it lands only with your approval."
 	}
 	return gate(run, state.Review, text+answer.Remarks())
 }

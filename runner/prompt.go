@@ -34,6 +34,7 @@ type brief struct {
 	Required            []string // the names of the checks that must pass
 	Commands            bool     // the checker may run any
 	Goal, Task, Context string
+	FromIssue           bool // Task is then a whole passage, which quotes the issue
 	Focus               *state.Focus
 	Rules, Inputs       []string
 	Diffs               []state.InputDiff
@@ -135,6 +136,10 @@ func briefFor(run *state.Run, role state.Role) brief {
 		Goal: run.Spec.Goal, Task: run.Task, Context: run.Context, Rules: run.Rules(), Inputs: run.Spec.Inputs, Diffs: run.Diffs,
 		Notes:  run.Notes[max(0, len(run.Notes)-mostShownNotes):],
 		Ledger: slices.Concat(run.Ledger.In(state.Open), run.Ledger.In(state.Waived)),
+	}
+	if b.FromIssue = run.Issue != nil; b.FromIssue {
+		// The warning is a part of the task, so that no override can show the issue without it.
+		b.Task, _ = presets.Prompt("issue", nil, run) // a built-in template, which tests render
 	}
 	b.Why, b.Judged = whyRound(run), !run.Spec.Unjudged()
 	for _, check := range pass.Required(run) {

@@ -17,7 +17,8 @@ import (
 const (
 	// DefaultJobs is how many runs of a queue work at once, unless a flag or the config says otherwise.
 	DefaultJobs = 2
-	mostQueued  = 500
+	// MostQueued is how many tasks a queue takes.
+	MostQueued = 500
 	// queueLock is held while a queue's runs are started or given new terms.
 	queueLock = ".queue"
 )
@@ -40,8 +41,8 @@ func (p *Project) StartQueue(ctx context.Context, o Options, list string, tasks 
 	switch {
 	case len(tasks) == 0:
 		return nil, nil
-	case len(tasks) > mostQueued:
-		return nil, refuse("%s has %d tasks, and a queue takes %d; split it", list, len(tasks), mostQueued)
+	case len(tasks) > MostQueued:
+		return nil, refuse("%s has %d tasks, and a queue takes %d; split it", list, len(tasks), MostQueued)
 	case o.InPlace:
 		return nil, refuse("the runs of a queue cannot share your checkout; leave out --in-place")
 	}
@@ -67,7 +68,7 @@ func (p *Project) StartQueue(ctx context.Context, o Options, list string, tasks 
 	o.terms = changed(state.Terms{Jobs: cmp.Or(sample.Config.Jobs, DefaultJobs)}, change)
 	var kept []*state.Run
 	for _, task := range tasks {
-		if sample.Task = cleanTask(task.Text); o.Restart {
+		if sample.Task, sample.Issue = cleanTask(task.Text), task.Issue; o.Restart {
 			kept = append(kept, nil)
 		} else {
 			kept = append(kept, standsFor(all, sample, list))
@@ -82,7 +83,7 @@ func (p *Project) StartQueue(ctx context.Context, o Options, list string, tasks 
 	}
 	var started []state.Started
 	for i, task := range tasks {
-		sample.Task = cleanTask(task.Text)
+		sample.Task, sample.Issue = cleanTask(task.Text), task.Issue
 		if slices.ContainsFunc(started, sample.SameWork) {
 			continue
 		}
@@ -125,7 +126,8 @@ func standsFor(runs []*state.Run, work state.Started, list string) *state.Run {
 	}
 	run := runs[i]
 	done := run.Status == state.Accepted && !run.Undone
-	if !run.Status.Finished() || run.Terms.List == list && (done || ranOutOfBudget(run) || run.InConflict()) {
+	sameList := run.Terms.List == list || run.Issue != nil && run.Spec.Autonomy.Edits() == work.Spec.Autonomy.Edits()
+	if !run.Status.Finished() || sameList && (done || ranOutOfBudget(run) || run.InConflict()) {
 		return run
 	}
 	return nil

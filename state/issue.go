@@ -11,3 +11,11 @@ type Issue struct {
 
 // String reads "team/repo#7".
 func (i Issue) String() string { return fmt.Sprintf("%s#%d", i.Repo, i.Number) }
+
+// Asked is the task in the user's own words. Of an issue, that is only which one.
+func (e Started) Asked() string {
+	if e.Issue != nil {
+		return "Resolve the GitHub issue " + e.Issue.String() + "."
+	}
+	return e.Task
+}

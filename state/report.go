@@ -60,6 +60,7 @@ type Report struct {
 	Name       string        `json:"name"` // the id, for a run that has no name
 	Task       string        `json:"task"`
 	Queue      string        `json:"queue,omitempty"` // the same for all runs of one queue
+	Issue      *Issue        `json:"issue,omitempty"` // that the task was made of
 }
 
 // CheckReport is a check's latest result beside its baseline.
@@ -85,7 +86,7 @@ func (s *Store) Report(r *Run) Report {
 		Seconds: r.Elapsed(time.Now()).Round(time.Millisecond).Seconds(), Tokens: row.Tokens, Cached: r.Spend().Cached, CostUSD: row.CostUSD, Partial: row.CostPartial,
 		Findings: r.Ledger, Notices: r.Notices, Recap: r.Recap(), Branch: r.KeptOn, Undone: r.Undone,
 		Workspace: r.Workspace, Dir: s.RunDir(r.ID), Damage: r.Damage, HandEdits: r.HandEdits,
-		Name: cmp.Or(r.Name, r.ID), Task: ownSecrets().Mask(r.Task), Queue: r.Queue,
+		Name: cmp.Or(r.Name, r.ID), Task: ownSecrets().Mask(r.Task), Queue: r.Queue, Issue: r.Issue,
 	}
 	report.Makers, report.Race = r.Makers, r.Race
 	if r.Pause != nil {

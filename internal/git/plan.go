@@ -21,6 +21,8 @@ const (
 	LandApply  LandMode = "apply"  // into the working tree, unstaged
 	LandCommit LandMode = "commit" // into the working tree, and as a commit on HEAD
 	LandBranch LandMode = "branch" // as a new branch
+	// LandDraft pushes a branch, and opens a draft pull request. Plan does not take it.
+	LandDraft LandMode = "draft-pr"
 )
 
 // LandModes are those that a user can choose.

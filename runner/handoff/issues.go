@@ -85,7 +85,7 @@ func (d *dossier) leftOver() (all []slice) {
 	case !run.Spec.Autonomy.Edits() && result != nil:
 		all = append(all, slice{"Act on the report: " + d.title(), result.Made.Message, []string{"Each point of the report is done or declined"}})
 	case run.Status != state.Accepted || run.Undone:
-		all = append(all, slice{d.title(), run.Spec.Goal + "\n\n" + run.Task, append(run.Rules(), checks...)})
+		all = append(all, slice{d.title(), run.Spec.Goal + "\n\n" + run.Asked(), append(run.Rules(), checks...)})
 	}
 	for _, entry := range run.Ledger.In(state.Open) {
 		body := fmt.Sprintf("The checker raised this %s in round %d, in %s: %s", entry.Severity, entry.Raised, cmp.Or(entry.Place(), "no one file"), entry.Text)

@@ -54,7 +54,7 @@ func (d *dossier) prd(prose prdProse) string {
 }
 
 func (d *dossier) symptoms(p *page) []string {
-	lines := p.each([]string{d.run.Task})
+	lines := p.each([]string{d.run.Asked()})
 	for _, check := range d.run.Spec.Checks {
 		if before, ran := d.run.BaselineOf(check.Name); ran && !before.Passed {
 			lines = append(lines, "Before the run, "+p.code(check.Run)+" "+before.Outcome())

@@ -31,7 +31,7 @@ func (l *Learner) entryOf(run *state.Run, more []string) (vault.Entry, error) {
 		outcome = "partial"
 	}
 	entry := vault.Entry{
-		At: run.UpdatedAt.Local(), Project: l.scope, Run: run.ID, Title: run.Handle(), Goal: line(cmp.Or(run.Task, run.Spec.Goal)),
+		At: run.UpdatedAt.Local(), Project: l.scope, Run: run.ID, Title: run.Handle(), Goal: line(cmp.Or(run.Asked(), run.Spec.Goal)),
 		Did: line(didOf(run)), Outcome: line(outcome + ": " + reasonOf(run)), Open: mapped(append(openOf(run), more...), line),
 	}
 	earlier, err := l.vault.OpenItems(l.scope)

@@ -26,7 +26,7 @@ func (l *Learner) recordOf(run *state.Run) string {
 	}
 	add("run", run.ID)
 	add("goal", run.Spec.Goal)
-	add("task", run.Task)
+	add("task", run.Asked())
 	for i, rule := range run.Spec.Rules {
 		add(fmt.Sprintf("rule %d", i+1), rule)
 	}

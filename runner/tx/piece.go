@@ -248,7 +248,7 @@ func (t *Tx) unmerged(run *state.Run) Result {
 // Transact is Project.Transact: `--land pr`.
 func Transact(ctx context.Context, e *runner.Engine, snapshot string) error {
 	run := e.Run()
-	goal := strings.TrimSpace(run.Task + "\n\n" + run.Spec.Goal)
+	goal := strings.TrimSpace(run.Asked() + "\n\n" + run.Spec.Goal)
 	result, err := Land(ctx, e, Piece{From: run.Base, To: snapshot, Goal: goal, Rules: run.Rules(), Message: run.CommitMessage()})
 	if err != nil {
 		return err

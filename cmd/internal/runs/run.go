@@ -17,6 +17,8 @@ func (a *app) runCommand() *cobra.Command {
 	var options runner.Options
 	var detached bool
 	var each string
+	var issues issueChoice
+	var fromIssues bool
 	command := &cobra.Command{
 		Use:   `run SLUG|"TASK"`,
 		Short: "Run a task, a spec or a preset: maker, checks, checker, gate",
@@ -24,11 +26,13 @@ func (a *app) runCommand() *cobra.Command {
   loopgate run pr-review --maker claude --checker gemini
   loopgate run --fix pr-review
   loopgate run bug-hunt --task "export drops the last row" --budget '$5'
+  loopgate run --issue 12 15 --land draft-pr
   loopgate run --each tasks.md --jobs 4 --budget '$20'`,
-		Args: func(_ *cobra.Command, args []string) error {
+		Args: func(command *cobra.Command, args []string) error {
+			fromIssues = command.Flags().Changed("issue") || command.Flags().Changed("label")
 			if len(options.Only) > 0 && options.Fix == "" {
 				return errors.New("--only chooses among the findings of a review; name that with --fix RUN")
-			} else if len(args) > 1 || len(args) == 0 && options.Fix == "" && each == "" {
+			} else if !fromIssues && (len(args) > 1 || len(args) == 0 && options.Fix == "" && each == "") {
 				return errors.New("name one spec to run, or give one task in quotes; `loopgate spec` lists the specs")
 			}
 			return nil
@@ -37,7 +41,9 @@ func (a *app) runCommand() *cobra.Command {
 			if len(args) == 0 && options.Fix != "" {
 				args = []string{presets.Task}
 			}
-			if each != "" {
+			if fromIssues {
+				return a.runIssues(ctx, project, options, issues, args, detached)
+			} else if each != "" {
 				return a.runEach(ctx, project, options, each, args, detached)
 			}
 			if options.Slug = args[0]; strings.ContainsFunc(strings.TrimSpace(args[0]), unicode.IsSpace) {
@@ -53,7 +59,9 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringVar(&options.Task, "task", "", "which bug or feature to work on")
 	flags.StringVar(&options.Name, "name", "", "what to call the run (default: from the task's words)")
 	flags.StringVar(&each, "each", "", "queue a run for each item of this `file` that is not ticked, all under one --budget")
-	flags.Var(cli.JobsFlag(&options.Jobs), "jobs", "the most runs that work at once (default: the config's, else 2 with --each)")
+	flags.StringArrayVar(&issues.numbers, "issue", nil, "queue a run for the GitHub issue of each of these `numbers`")
+	flags.StringVar(&issues.label, "label", "", "queue a run for each open GitHub issue with this `label`")
+	flags.Var(cli.JobsFlag(&options.Jobs), "jobs", "the most runs that work at once (default: the config's, else 2 in a queue)")
 	flags.StringVar(&options.Fix, "fix", "", "make a task of the findings of this `review`, with their proofs as its checks")
 	flags.StringSliceVar(&options.Only, "only", nil, "with --fix, the `ids` of the findings (default: all but those that their proofs speak against)")
 	flags.StringVar(&options.Base, "base", "", "the branch to review against (default: the repository's default branch)")
@@ -64,6 +72,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.Var(cli.NumberFlag(&options.Tries, runner.MostCandidates), "tries", "race this many tries of each maker, and take the best")
 	cli.StartFlags(command, &options, &detached)
 	flags.Lookup("maker").Usage += "; several, as in claude,codex, make a race"
-	command.MarkFlagsMutuallyExclusive("fix", "each")
+	command.MarkFlagsMutuallyExclusive("fix", "each", "issue", "label")
+	command.MarkFlagsMutuallyExclusive("task", "issue", "label")
 	return command
 }

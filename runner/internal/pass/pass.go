@@ -52,10 +52,15 @@ func Of(run *state.Run) Answer {
 	a := Answer{Doubts: Doubts(run, round), Exemptions: exemptions(run, round)}
 	open := slices.ContainsFunc(a.Doubts, func(doubt state.Flag) bool { return !isTransaction(run) || !slices.Contains(round.Excused, doubt) })
 	// Closing a transaction is itself the order to merge. Elsewhere, a person who has had a say has the last word too.
-	unattended := isTransaction(run) || (run.Spec.Autonomy == specs.L3 && !run.Spec.HumanGate && run.LastLooked == "")
+	unattended := isTransaction(run) || (run.Spec.Autonomy == specs.L3 && !run.Spec.HumanGate && run.LastLooked == "" && !HeldForIssue(run))
 	approved := run.Approved && run.LastLooked == round.Made.Snapshot
 	a.Waits = !approved && (open || !unattended)
 	return a
+}
+
+// HeldForIssue reports work on a task that anybody may have written, and that would reach the base or the user's files.
+func HeldForIssue(run *state.Run) bool {
+	return run.Issue != nil && run.Spec.Autonomy.Edits() && run.Land != git.LandBranch && run.Land != git.LandDraft
 }
 
 func isTransaction(run *state.Run) bool { return run.NoMaker && run.Land == git.LandPR }
