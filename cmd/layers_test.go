@@ -21,7 +21,7 @@ var rows = [][]string{
 	{"tui", "tui/"},
 	{"runner/", "agents/"},
 	{"runner"},
-	{"runner/internal/workspace", "runner/internal/queue", "runner/internal/landing", "runner/internal/final", "runner/internal/evidence"},
+	{"runner/internal/workspace", "runner/internal/queue", "runner/internal/draft", "runner/internal/landing", "runner/internal/final", "runner/internal/evidence"},
 	{"runner/internal/pass", "runner/gh", "agents", "runner/checks", "runner/integrity", "presets"},
 	{"agents/guard", "agents/internal/settings", "agents/internal/transport", "runner/reroute"},
 	{"state/"},

@@ -29,7 +29,6 @@ func (s *session) quoteComments(ctx context.Context, drafts *state.Comments) (*s
 		return nil, refuse("there are over %d comments; send the most important first", mostComments)
 	}
 	var comments state.Comments
-	number := 0
 	for _, comment := range *drafts {
 		var err error
 		if comment.Text, err = cleanNote(comment.Text); err != nil {
@@ -38,13 +37,21 @@ func (s *session) quoteComments(ctx context.Context, drafts *state.Comments) (*s
 		if comment.Code, err = s.quote(ctx, &comment); err != nil {
 			return nil, err
 		}
-		for comment.ID = ""; comment.ID == "" || s.run.Ledger.Find(comment.ID) != nil; {
-			number++
-			comment.ID = fmt.Sprintf("C%d", number)
-		}
 		comments = append(comments, comment)
 	}
-	return &comments, nil
+	return new(s.identify(comments)), nil
+}
+
+// identify gives each comment an id that the ledger lacks.
+func (s *session) identify(comments state.Comments) state.Comments {
+	number := 0
+	for i := range comments {
+		for comments[i].ID = ""; comments[i].ID == "" || s.run.Ledger.Find(comments[i].ID) != nil; {
+			number++
+			comments[i].ID = fmt.Sprintf("C%d", number)
+		}
+	}
+	return comments
 }
 
 func (s *session) quote(ctx context.Context, c *state.Comment) (string, error) {

@@ -25,6 +25,7 @@ var destinations = []Destination{
 	{Mode: git.LandCommit, Name: "commit", Does: "a commit on your branch, of this change alone", Commits: true, AfterApplying: true},
 	{Mode: git.LandBranch, Name: "branch", Does: "a commit on a new branch", Commits: true, TakesBranch: true},
 	{Mode: git.LandPR, Name: "pull request", Does: "merged into the base branch, once any CI is green", Commits: true},
+	{Mode: git.LandDraft, Name: "draft", Does: "pushed, as a draft pull request; nothing is merged", Commits: true, TakesBranch: true},
 }
 
 // Destinations lists where a person can send a run's work as it stands. It is empty if they have no choice.
@@ -35,7 +36,11 @@ func Destinations(run *state.Run) []Destination {
 	case run.Gate == nil || run.Gate.Kind != state.Review || run.NoMaker || !run.Spec.Autonomy.Edits() || run.Land == state.LandByPolicy:
 		return nil
 	}
-	return slices.Clone(destinations)
+	all := slices.Clone(destinations)
+	if run.Pull != nil {
+		all[len(all)-1] = Destination{Mode: git.LandDraft, Name: "draft", Does: "pushed on top of its pull request", Commits: true}
+	}
+	return all
 }
 
 // BadBranch means that no branch can be made under the name that a decision gave.
@@ -55,6 +60,13 @@ func chooseLand(started *state.Started, o Options) {
 
 // settleDestination checks an approval's message and branch, and fills in the mode that they imply.
 func (s *session) settleDestination(ctx context.Context, d Decision) (Decision, error) {
+	if d.Action == state.Approve && cmp.Or(d.Land, s.run.Land) == git.LandDraft && s.run.Gate != nil && s.run.Spec.Autonomy.Edits() {
+		if s.run.Pull != nil && d.Branch != "" {
+			return d, refuse("run %s has the branch %s already; leave out --branch, or add --land branch", s.run.ID, s.run.Pull.Branch)
+		} else if err := s.needRemote(ctx); err != nil {
+			return d, err
+		}
+	}
 	if d.Action != state.Approve || d.Message+d.Branch == "" {
 		return d, nil
 	}

@@ -51,6 +51,8 @@ func (e *Engine) admit(payload state.Payload) error {
 		if event.Landing.Mode != git.LandPR { // a transaction's is recorded once it has merged
 			return e.RequirePass()
 		}
+	case state.Pushing:
+		return e.RequirePass()
 	case state.Ended:
 		nothingToPass := e.run.Land == state.LandByPolicy || (e.run.Result() == nil && e.run.Tip == e.run.Base)
 		if event.Status == state.Accepted && !nothingToPass {

@@ -58,6 +58,10 @@ func approving(run *state.Run) string {
 		return "Approving commits this to your branch."
 	case run.Land == git.LandPR:
 		return "Approving merges this into the base branch, after green CI if there is a remote."
+	case run.AddsToPull():
+		return "Approving pushes this on top of " + cmp.Or(run.Pull.URL, run.Pull.Branch) + "."
+	case run.Land == git.LandDraft:
+		return "Approving pushes this, and opens a draft pull request." + publishingRemark(run)
 	case run.Branch != "":
 		return "Approving puts this on the new branch " + run.Branch + "."
 	case run.Land == git.LandBranch:

@@ -36,7 +36,7 @@ func (e *Engine) land(ctx context.Context) error {
 		}
 		return accept("the report is in " + report)
 	}
-	if made.Files == 0 {
+	if made.Files == 0 && !e.run.AddsToPull() {
 		return accept("no change, so nothing to land")
 	}
 	size := made.Size()
@@ -46,7 +46,9 @@ func (e *Engine) land(ctx context.Context) error {
 	if e.run.Land == git.LandPR && e.Transact != nil {
 		return e.Transact(ctx, e, e.run.ToLand())
 	}
-	e.untimed = e.run.Approved
+	if e.untimed = e.run.Approved; e.run.Land == git.LandDraft {
+		return e.publish(ctx, size)
+	}
 	if err := e.planAndApply(ctx, e.run.ToLand()); err != nil || e.run.Landing == nil {
 		return err
 	}
@@ -226,6 +228,9 @@ func (p *Project) Undo(ctx context.Context, id string) error {
 	defer s.close()
 	if !s.run.Landed || s.run.Undone {
 		return refuse("run %s has no landing to undo", id)
+	}
+	if s.run.Drafted() {
+		return undoingDraft(s.run)
 	}
 	if landing := s.run.Landing; landing.Mode == git.LandPR {
 		return refuse("run %s was merged into %s; take that back with `git revert %.10s` in a new transaction", id, landing.Branch, landing.Commit)

@@ -43,6 +43,11 @@ func withPreface(run *state.Run, role state.Role, prompt string) (string, error)
 		data.SentBack = round.SentBack
 	}
 	changes, err := presets.Prompt("outside-changes", run.Prompts, data)
+	if err == nil && run.FollowUp != nil {
+		var pull string
+		pull, err = presets.Prompt("pull", run.Prompts, map[string]any{"Maker": data.Maker, "FollowUp": run.FollowUp})
+		changes = pull + changes
+	}
 	memory := run.Memory.Taste
 	if role.Side() == state.Maker {
 		memory = run.Memory.Text

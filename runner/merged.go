@@ -42,7 +42,10 @@ func (e *Engine) checkMerged(ctx context.Context, plan git.Landing, tree string)
 	} else if len(red) == 0 {
 		return true, nil
 	}
-	users, err := landing.UsersPart(ctx, e.Repo, e.run, plan, checked.Results, check)
+	var users string
+	if !e.run.AddsToPull() { // which holds nothing of the checkout
+		users, err = landing.UsersPart(ctx, e.Repo, e.run, plan, checked.Results, check)
+	}
 	switch {
 	case err != nil:
 		return false, err
@@ -93,8 +96,13 @@ func CanGoBack(run *state.Run) bool {
 }
 
 // sendBack moves the run's work onto a commit or, with none, onto the checkout as it is now, for the maker to go on from.
-func (s *session) sendBack(ctx context.Context, onto git.Head, results []state.CheckResult) error {
-	back, err := landing.Carry(ctx, s.Repo, s.run, onto, results)
+func (s *session) sendBack(ctx context.Context, onto git.Head, results []state.CheckResult) (err error) {
+	var back state.SentBack
+	if s.run.AddsToPull() {
+		back, err = s.carryOntoPull(ctx, results)
+	} else {
+		back, err = landing.Carry(ctx, s.Repo, s.run, onto, results)
+	}
 	if err == nil {
 		err = s.record(back)
 	}
@@ -110,7 +118,7 @@ func (s *session) takeUpConflict(ctx context.Context) error {
 	if err := s.rescue(ctx); err != nil {
 		return err
 	}
-	if s.run.Land == git.LandPR {
+	if s.run.Land == git.LandPR || s.run.AddsToPull() {
 		return s.sendBack(ctx, s.run.Ending.Onto, nil)
 	}
 	if err := s.Repo.Ready(ctx); err != nil {

@@ -41,7 +41,7 @@ type Step struct {
 }
 
 func (p *Project) policyFor(run *state.Run) (Policy, error) {
-	if run.Policy == "" {
+	if run.Policy == "" || run.FollowUp != nil { // whatever made the work, mending it is an ordinary run
 		return Review{}, nil
 	}
 	if build, known := p.Policies[run.Policy]; known {
@@ -129,7 +129,7 @@ func reviewGate(run *state.Run, answer pass.Answer) state.Gate {
 	if pass.HeldForIssue(run) && run.Spec.Autonomy == specs.L3 {
 		text += " Its task is an issue, so it lands only with your approval."
 	}
-	return gate(run, state.Review, text+answer.Remarks())
+	return gate(run, state.Review, text+answer.Remarks()+publishingRemark(run))
 }
 
 func betweenRounds(run *state.Run) state.Payload {
@@ -170,7 +170,7 @@ func stall(run *state.Run) string {
 		return ""
 	}
 	for _, round := range run.Rounds[len(run.Rounds)-unchangedLimit:] {
-		if round.ByUser || round.Made == nil || !round.Made.Unchanged || len(round.Decisions) > 0 {
+		if round.ByUser || run.FollowUp != nil && round.Number <= run.FollowUp.After || round.Made == nil || !round.Made.Unchanged || len(round.Decisions) > 0 {
 			return ""
 		}
 	}

@@ -123,9 +123,13 @@ func (s *session) warn(err error) {
 
 // notice tells the user something, once in a run.
 func (s *session) notice(format string, args ...any) error {
-	notice := text.Head(s.secrets.Mask(text.Line(fmt.Sprintf(format, args...))), longestRemark)
+	notice := s.asNotice(fmt.Sprintf(format, args...))
 	if slices.Contains(s.run.Notices, notice) {
 		return nil
 	}
 	return s.record(state.Noticed{Text: notice})
+}
+
+func (s *session) asNotice(words string) string {
+	return text.Head(s.secrets.Mask(text.Line(words)), longestRemark)
 }

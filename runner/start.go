@@ -189,7 +189,11 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if err != nil {
 		return started, nil, err
 	}
-	notices = append(notices, exposed...)
+	unpushed, err := p.readyToDraft(ctx, started)
+	if err != nil {
+		return started, nil, err
+	}
+	notices = slices.Concat(notices, exposed, unpushed)
 	more, err := p.expandDiffs(ctx, &started, o.Base)
 	if err != nil {
 		return started, nil, err

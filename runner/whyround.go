@@ -24,6 +24,8 @@ func whyRound(run *state.Run) string {
 		return "No maker ran in this round. The work is checked again: " + oneLine(round.Why)
 	case round.ByUser:
 		return "No maker ran in this round. The work is checked as it stands, after an edit, a waiver or a request by the user."
+	case run.FollowUp != nil && run.FollowUp.After == before.Number:
+		return "The work so far is in a pull request, and goes on because of " + oneLine(run.FollowUp.String())
 	case run.Focus != nil && run.Focus.After == before.Number:
 		return "This round starts a new piece of work."
 	}

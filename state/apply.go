@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/git"
 	"loopgate/internal/text"
 )
 
@@ -292,6 +293,9 @@ func (e Branched) apply(r *Run, _ time.Time) { r.KeptOn = e.Branch }
 func (e Ended) apply(r *Run, _ time.Time) {
 	r.become(e.Status)
 	r.Ending = &e
+	if r.Drafted() {
+		r.Landing = &git.Landing{Mode: git.LandDraft, Branch: r.Pull.Branch, Commit: r.Pull.Commit}
+	}
 	r.Landed = e.Status == Accepted && r.Landing != nil
 	if e.Limit == Conflict && r.Landing != nil {
 		r.KeptOn = r.Landing.Branch

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ type Comment struct {
 	Old     bool   `json:"old,omitempty"` // the lines are those from before the change
 	Text    string `json:"text"`
 	Code    string `json:"code,omitempty"` // the lines as the person saw them, numbered
+	By      string `json:"by,omitempty"`   // the reviewer on GitHub, if it is not the user
 }
 
 // Comments go back to the maker together.
@@ -25,6 +27,9 @@ const Remark = "comment"
 
 // Place reads "a.go:3" or "a.go:3-5".
 func (c Comment) Place() string {
+	if c.Line == 0 {
+		return cmp.Or(c.File, "the whole change")
+	}
 	place := fmt.Sprintf("%s:%d", c.File, c.Line)
 	if c.EndLine > c.Line {
 		place += fmt.Sprintf("-%d", c.EndLine)
@@ -36,6 +41,9 @@ func (c Comment) Place() string {
 }
 
 func (c Comment) rule() string {
+	if c.By != "" {
+		return fmt.Sprintf("The review comment %s by %s on %s is dealt with: %s", c.ID, c.By, c.Place(), c.Text)
+	}
 	return fmt.Sprintf("The user's comment %s on %s is dealt with: %s", c.ID, c.Place(), c.Text)
 }
 

@@ -50,6 +50,9 @@ func (r *Run) CommitMessage() string {
 	if r.Message != "" {
 		return r.Message
 	}
+	if r.FollowUp != nil && r.AddsToPull() {
+		return r.FollowUp.subject()
+	}
 	summary, message := r.Proposal()
 	if message == "" {
 		message = r.standInSubject(summary)

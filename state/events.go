@@ -377,5 +377,6 @@ var payloads = map[string]Payload{
 	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
 	"ci_doubted": CIDoubted{}, "landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},
 	"commit_planned": CommitPlanned{}, "committed": Committed{},
+	"pushing": Pushing{}, "published": Published{}, "follow_up": FollowUp{},
 	"review_tried": ReviewTried{}, "tried": Tried{}, "challenged": Challenged{}, "proof_kept": ProofKept{},
 }

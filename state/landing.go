@@ -54,6 +54,7 @@ type SentBack struct {
 	Snapshot  string        `json:"snapshot"` // the work on the new base, with the markers of any conflict
 	Conflicts []string      `json:"conflicts,omitempty"`
 	Results   []CheckResult `json:"results,omitempty"` // the checks that are red on it
+	Pushed    string        `json:"pushed,omitempty"`  // the commit of the run's pull request that the work was moved onto
 }
 
 func (e SentBack) apply(r *Run, _ time.Time) {
@@ -62,6 +63,11 @@ func (e SentBack) apply(r *Run, _ time.Time) {
 	r.Base, r.Head, r.Tip = e.Base, e.Head, e.Snapshot
 	r.Approved, r.Forced, r.Part, r.LandingCheck, r.Landing = false, false, nil, nil, nil
 	r.MaxRounds = max(r.MaxRounds, round.Number+1)
+	if e.Pushed != "" && r.Pull != nil {
+		pull := *r.Pull
+		pull.Parent, pull.Commit, pull.Holds = e.Base, e.Pushed, e.Pushed
+		r.Pull = &pull
+	}
 	if r.Focus != nil {
 		r.Focus.Base = e.Base
 	}

@@ -59,8 +59,9 @@ type Report struct {
 	Damage     string        `json:"damage,omitempty"`
 	Name       string        `json:"name"` // the id, for a run that has no name
 	Task       string        `json:"task"`
-	Queue      string        `json:"queue,omitempty"` // the same for all runs of one queue
-	Issue      *Issue        `json:"issue,omitempty"` // that the task was made of
+	Queue      string        `json:"queue,omitempty"`       // the same for all runs of one queue
+	Issue      *Issue        `json:"issue,omitempty"`       // that the task was made of
+	Pull       string        `json:"pullRequest,omitempty"` // its address
 }
 
 // CheckReport is a check's latest result beside its baseline.
@@ -89,6 +90,9 @@ func (s *Store) Report(r *Run) Report {
 		Name: cmp.Or(r.Name, r.ID), Task: ownSecrets().Mask(r.Task), Queue: r.Queue, Issue: r.Issue,
 	}
 	report.Makers, report.Race = r.Makers, r.Race
+	if r.Pull != nil {
+		report.Pull = r.Pull.URL
+	}
 	if r.Pause != nil {
 		report.Fix = r.Pause.Fix
 	}

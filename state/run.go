@@ -121,6 +121,10 @@ type Run struct {
 	Ending       *Ended
 	Damage       string // why the end of the journal was not read
 
+	Pull, Pushing *Pull     // what is known to be pushed, and what may be
+	FollowUp      *FollowUp // the latest
+	TakenComments []string  // GitHub's ids
+
 	lostCalls int // how many calls came before the process that drives the run now
 }
 

@@ -26,7 +26,7 @@ const (
 )
 
 // LandModes are those that a user can choose.
-var LandModes = []string{string(LandApply), string(LandCommit), string(LandBranch), string(LandPR)}
+var LandModes = []string{string(LandApply), string(LandCommit), string(LandBranch), string(LandDraft), string(LandPR)}
 
 // ParseLandMode reads a flag's or a config's value.
 func ParseLandMode(s string) (string, error) {

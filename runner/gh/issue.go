@@ -59,9 +59,9 @@ func (r Repo) Labelled(ctx context.Context, label string, most int) (numbers []i
 		issues(labels: [$label], states: OPEN, first: 100, after: $after) { nodes { number } pageInfo { hasNextPage endCursor } } } }`
 	for after := []string(nil); len(numbers) < most; {
 		var answer struct {
-			Repository struct{ Issues page[struct{ Number int }] }
+			Repository struct{ Issues Page[struct{ Number int }] }
 		}
-		if err := r.query(ctx, query, &answer, append(after, "-f", "label="+label)...); err != nil {
+		if err := r.Query(ctx, query, &answer, append(after, "-f", "label="+label)...); err != nil {
 			return nil, err
 		}
 		found := answer.Repository.Issues
@@ -76,7 +76,8 @@ func (r Repo) Labelled(ctx context.Context, label string, most int) (numbers []i
 	return numbers[:min(most, len(numbers))], nil
 }
 
-type page[T any] struct {
+// Page is a part of a list in GraphQL.
+type Page[T any] struct {
 	Nodes    []T
 	PageInfo struct {
 		HasNextPage bool
@@ -84,8 +85,8 @@ type page[T any] struct {
 	}
 }
 
-// query asks GraphQL about this repository, which the query knows as $owner and $name.
-func (r Repo) query(ctx context.Context, query string, data any, args ...string) error {
+// Query asks GraphQL about this repository, which the query knows as $owner and $name.
+func (r Repo) Query(ctx context.Context, query string, data any, args ...string) error {
 	call := Call{Args: append([]string{"api", "graphql", "--hostname", r.Host, "-f", "query=" + query, "-f", "owner=" + r.Owner, "-f", "name=" + r.Name}, args...)}
 	return call.Ask(ctx, &struct{ Data any }{data})
 }
@@ -96,7 +97,7 @@ func (i Issue) Task() (task string, from *state.Issue) {
 	var comments []string
 	room, left := largestComments, 0
 	for _, comment := range slices.Backward(i.Comments) {
-		body := shown(comment.Body, largestComment)
+		body := Shown(comment.Body, largestComment)
 		if comment.IsMinimized || body == "" {
 			continue
 		}
@@ -111,7 +112,7 @@ func (i Issue) Task() (task string, from *state.Issue) {
 		comments = append(comments, fmt.Sprintf("[… %s cut …]", state.Plural(left, "earlier comment")))
 	}
 	slices.Reverse(comments)
-	parts := append([]string{text.Head(text.Line(visible(i.Title)), 1<<10), shown(i.Body, largestReport)}, comments...)
+	parts := append([]string{text.Head(text.Line(visible(i.Title)), 1<<10), Shown(i.Body, largestReport)}, comments...)
 	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	return strings.Join(parts, "\n\n"), &state.Issue{Repo: i.Repo.Owner + "/" + i.Repo.Name, Number: i.Number, URL: i.URL}
 }
@@ -123,7 +124,8 @@ func (u User) String() string {
 	return text.Line(u.Login)
 }
 
-func shown(markdown string, limit int) string {
+// Shown is about limit bytes of a person's Markdown, without what GitHub hides from its readers.
+func Shown(markdown string, limit int) string {
 	return text.Ends(strings.TrimSpace(mdfile.WithoutComments(visible(markdown))), limit)
 }
 

@@ -82,6 +82,14 @@ func (a *App) Conclude(project *runner.Project, id string) error {
 	return CodeOf(run)
 }
 
+// ConcludeIdle says why a run has nothing to do.
+func (a *App) ConcludeIdle(project *runner.Project, id, why string) error {
+	if a.progress().Line("Nothing to do: %s.", why); a.JSON {
+		return a.Conclude(project, id)
+	}
+	return nil
+}
+
 // Browse opens screens that outlast no run: whatever they set going is detached.
 func (a *App) Browse(ctx context.Context, project *runner.Project, open route.Route) error {
 	return a.Show(ctx, project.Repo.Root, tui.Options{Project: project, Open: open, Drive: func(ctx context.Context, id string) error {

@@ -18,7 +18,7 @@ import (
 const (
 	TrustHelp    = "use the commands and agent settings that this branch brought"
 	DetachHelp   = "keep going without this terminal"
-	LandHelp     = "where an accepted change goes: apply (the working tree), commit, branch or pr (the base branch, as a transaction)"
+	LandHelp     = "where an accepted change goes: apply (the working tree), commit, branch, draft-pr (pushed, as a draft pull request) or pr (the base branch, as a transaction)"
 	BudgetHelp   = `caps for the whole run, such as '$5, 2h, 500k tokens, 80%'`
 	AgentDefault = " (default: the config's, else claude)"
 	EffortHelp   = "how hard the models think: low, medium, high, xhigh or max, or as in maker=high,checker=low"

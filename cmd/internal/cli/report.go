@@ -137,7 +137,9 @@ func nextSteps(run *state.Run, labels runner.Labels) []string {
 		return append(steps, "waive RUN "+state.EveryOldFailure, `reject RUN -m "your reply"`, "abandon RUN")
 	case run.Gate != nil:
 		return append(steps, `reject RUN -m "your reply"`, "abandon RUN")
-	case run.Landed && run.Land == git.LandPR:
+	case run.Drafted() && run.Pull.Number != 0:
+		return []string{"resume RUN, once there is red CI or a review comment"}
+	case run.Drafted(), run.Landed && run.Land == git.LandPR:
 		return nil
 	case run.Uncommitted():
 		return []string{"approve RUN --land commit, to commit it", "undo RUN, to take it back"}

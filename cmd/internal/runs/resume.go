@@ -22,7 +22,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	var only []string
 	command := &cobra.Command{
 		Use:   "resume [RUN]",
-		Short: "Go on with a run: after a pause, with more rounds, or to merge",
+		Short: "Go on with a run: after a pause, with more rounds, to merge, or from its pull request",
 		Example: `  loopgate resume
   loopgate resume bug-hunt --rounds 2 --maker claude:opus
   loopgate resume --all`,
@@ -34,6 +34,13 @@ func (a *app) resumeCommand() *cobra.Command {
 			}
 			if run.State() == state.Running {
 				return cli.Usage(&state.BusyError{Slug: project.Store.Handle(run), Holder: project.Store.Holder(id)})
+			}
+			if run.Drafted() {
+				if idle, err := project.FollowUp(ctx, id, note != ""); err != nil {
+					return err
+				} else if idle != "" {
+					return a.ConcludeIdle(project, id, idle)
+				}
 			}
 			if more.Budget != nil {
 				*more.Budget = runner.Overlay(run.Budget, *more.Budget)

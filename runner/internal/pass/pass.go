@@ -143,6 +143,7 @@ const (
 	noEvidence = "no-evidence"
 	handEdit   = "hand-edit"
 	oldFailure = "old-failure"
+	unscored   = "unscored"
 )
 
 // Doubts are the reasons for which a person has to look at a round's work, however well it did.
@@ -155,6 +156,9 @@ func Doubts(run *state.Run, round *state.Round) []state.Flag {
 	}
 	if len(run.HandEdits) > 0 {
 		doubts = append(doubts, state.Flag{Kind: handEdit, Text: text.Few(run.HandEdits) + " changed while no agent was at work"})
+	}
+	if run.FollowUp != nil && run.Spec.Scored() {
+		doubts = append(doubts, state.Flag{Kind: unscored, Text: "The reward was not held to its target again"})
 	}
 	if names := waived(round); len(names) > 0 {
 		doubts = append(doubts, state.Flag{Kind: oldFailure, Text: text.Few(names) + " still fails as it did before the run"})
@@ -183,6 +187,8 @@ func (a Answer) Remarks() (remarks string) {
 			ci = append(ci, doubt.Text)
 		case handEdit:
 			remarks += fmt.Sprintf(" Not all of it is the maker's: %s.", doubt.Text)
+		case unscored:
+			remarks += " " + doubt.Text + "."
 		case oldFailure:
 			remarks += fmt.Sprintf(" The check %s.", doubt.Text)
 		default:

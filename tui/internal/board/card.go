@@ -209,6 +209,8 @@ func outcome(run *state.Run) string {
 		return "in your files"
 	case landing.Mode == git.LandCommit:
 		return fmt.Sprintf("commit %.7s", landing.Commit)
+	case run.Drafted() && run.Pull.Number != 0:
+		return fmt.Sprintf("pull request #%d", run.Pull.Number)
 	case landing.Mode == git.LandPR:
 		return "merged into " + landing.Branch
 	}
