@@ -25,11 +25,11 @@ var errBranchMoved = errors.New("somebody keeps pushing to the branch")
 
 // publish pushes the work, and opens its pull request or brings that up to date.
 func (e *Engine) publish(ctx context.Context, size string) error {
-	pushed, err := false, errBranchMoved
+	notes, pushed, err := len(e.run.Notes), false, errBranchMoved
 	for tries := 0; errors.Is(err, errBranchMoved) && tries < mostPushes; tries++ {
 		pushed, err = e.push(ctx)
 	}
-	if pushed {
+	if pushed && len(e.run.Notes) == notes { // else the policy decides what the note means
 		err = e.propose(ctx, size)
 	}
 	if err == nil || ctx.Err() != nil || errors.As(err, new(*halt)) {

@@ -81,7 +81,7 @@ func openOf(run *state.Run) (items []string) {
 		items = append(items, text.Head(run.Handle()+": "+fmt.Sprintf(format, args...), longestOpenItem))
 	}
 	switch {
-	case run.Status == state.Accepted && !run.Undone && run.Landing != nil && run.Landing.Mode == git.LandBranch:
+	case run.Status == state.Accepted && !run.Undone && run.Landing != nil && (run.Landing.Mode == git.LandBranch || run.Drafted()):
 		add("the accepted work is on branch %s, not yet merged", run.Landing.Branch)
 	case run.Status == state.NoPass:
 		add("run %s did not pass: %s", run.ID, reasonOf(run))

@@ -11,6 +11,7 @@ import (
 // Pull is a pull request.
 type Pull struct {
 	Issue
+	Feedback   Feedback
 	From       *Repo
 	Head, Base string // branches
 	Draft      bool
@@ -28,6 +29,7 @@ type Check struct {
 	Required   bool
 	Workflow   string // empty for an app's check
 	Run, Job   int    // of a workflow
+	Log        string
 }
 
 // AddPull opens a pull request.
@@ -68,6 +70,7 @@ func (p *Pull) Commit() string {
 
 func (p *Pull) node() object {
 	node, commit := p.Issue.node(), p.Commit()
+	maps.Copy(node, p.feedbackFields())
 	var merged any
 	if p.Merged != "" {
 		merged = object{"oid": p.Merged}
@@ -129,7 +132,13 @@ func createPull(h *Hub, a arguments) any {
 	case slices.ContainsFunc(repo.Pulls, func(p *Pull) bool { return p.State == "OPEN" && p.From == pull.From && p.Head == pull.Head }):
 		return fmt.Errorf("A pull request already exists for %s:%s", pull.From.owner(), pull.Head) //nolint:staticcheck // GitHub's words
 	}
-	return object{"pullRequest": repo.AddPull(pull).node()}
+	added := repo.AddPull(pull)
+	if repo.AfterPull != nil {
+		if err := repo.AfterPull(); err != nil {
+			return err
+		}
+	}
+	return object{"pullRequest": added.node()}
 }
 
 func init() {

@@ -17,9 +17,11 @@ type Repo struct {
 	Dir    string            // the bare repository
 	Parent *Repo             // set for a fork
 	Access map[string]string // ADMIN, WRITE or TRIAGE by login; everybody else may READ
-	Issues []*Issue
-	Pulls  []*Pull
-	Checks map[string][]Check // by commit
+	// AfterPull runs when gh has opened a pull request. Its error takes the place of the answer.
+	AfterPull func() error
+	Issues    []*Issue
+	Pulls     []*Pull
+	Checks    map[string][]Check // by commit
 
 	Rules        Rules
 	WorkflowRuns map[string][]WorkflowRun // by commit, oldest first

@@ -65,7 +65,11 @@ func ReadCI(ctx context.Context, pull state.Pull, secrets *text.Masker) (ci CI, 
 
 // readLog asks for one job's log, which unlike `gh run view` works while other jobs of its workflow still run.
 func readLog(ctx context.Context, pull state.Pull, job string, secrets *text.Masker) string {
-	out, err := repoNamed(pull.Repo).API("actions/jobs/" + job + "/logs").Run(ctx)
+	repo, path := repoNamed(pull.Repo), "actions/jobs/"+job+"/logs"
+	out, err := repo.API(path, "--allow-escape-sequences").Run(ctx)
+	if err != nil && strings.Contains(err.Error(), "unknown flag") { // an older gh prints colours unasked
+		out, err = repo.API(path).Run(ctx)
+	}
 	if err != nil {
 		return fmt.Sprintf("(its log could not be read: %v)", err)
 	}
