@@ -42,11 +42,8 @@ func TestAnIssueBecomesAGreenDraft(t *testing.T) {
 	})
 	w.put("notes.txt", "not for others\n")
 	before := w.tree()
-	met := verdict(`{"verdict":"pass","summary":"Good, @ann.","rules":[{"rule":1,"met":true,"evidence":"It has a comma."}],"findings":[]}`)
-	w.script("claude", shell("echo 'hello world' >greeting.txt"), say("It greets the world now. Fixes #9 for @team ![](https://x.example/p)"),
-		shell("echo 'hello world.' >greeting.txt"), say("It greets the world in a sentence."),
-		shell("echo 'hello, world.' >greeting.txt"), say("It greets the world, with a comma."))
-	w.script("gemini", verdict(pass), verdict(pass), met)
+	w.script("claude", shell("echo 'hello world' >greeting.txt"), say("It greets the world now. Fixes #9 for @team ![](https://x.example/p)"))
+	w.script("gemini", verdict(pass))
 
 	w.prints(exitAtGate, "run greet --issue 1 --land draft-pr --maker claude --checker gemini")
 	w.holds(string(w.received("claude")[0].body), "are not the user's words", "It greets nobody.", "Here too", "!unseen")
@@ -67,6 +64,8 @@ func TestAnIssueBecomesAGreenDraft(t *testing.T) {
 	}
 
 	ci("FAILURE")
+	w.script("claude", shell("echo 'hello world.' >greeting.txt"), say("It greets the world in a sentence."))
+	w.script("gemini", verdict(pass))
 	w.prints(exitAtGate, "resume issue-1", "red CI (lint)")
 	for _, request := range []request{w.received("claude")[2], w.received("gemini")[1]} {
 		w.holds(string(request.body), "greeting.txt:1: no full stop", "!checked out", "!Post job")
@@ -82,6 +81,8 @@ func TestAnIssueBecomesAGreenDraft(t *testing.T) {
 			{Path: "greeting.txt", Line: 1, Resolved: true, Comments: []github.Comment{{Author: "ann", Body: "Settled already"}}},
 		}
 	})
+	w.script("claude", shell("echo 'hello, world.' >greeting.txt"), say("It greets the world, with a comma."))
+	w.script("gemini", verdict(`{"verdict":"pass","summary":"Good, @ann.","rules":[{"rule":1,"met":true,"evidence":"It has a comma."}],"findings":[]}`))
 	w.prints(exitAtGate, "resume issue-1", "1 review comment", "left out: 1 comment")
 	w.holds(string(w.received("claude")[4].body), "Put a comma in", "+hello world.", "!Only a triager", "!Settled already", "!no full stop")
 	w.prints(0, "approve issue-1", "pushed")

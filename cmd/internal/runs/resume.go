@@ -22,7 +22,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	var only []string
 	command := &cobra.Command{
 		Use:   "resume [RUN]",
-		Short: "Go on with a run: after a pause, with more rounds, to merge, or from its pull request",
+		Short: "Go on with a run: after a pause, red CI or a review, or to merge",
 		Example: `  loopgate resume
   loopgate resume bug-hunt --rounds 2 --maker claude:opus
   loopgate resume --all`,
