@@ -30,7 +30,11 @@ func (e *Engine) sinceVerdict(ctx context.Context) (*sinceBrief, error) {
 	if last == nil {
 		return nil, nil
 	}
-	patch, err := e.Repo.Diff(ctx, last.JudgedOn, e.run.Tip, largestSince)
+	judged := last.JudgedOn
+	if last.SentBack != nil { // what others changed meanwhile is not for the checker to judge
+		judged = last.SentBack.Snapshot
+	}
+	patch, err := e.Repo.Diff(ctx, judged, e.run.Tip, largestSince)
 	patch.Cut = capNames(patch.Cut)
 	return &sinceBrief{last.Number, patch}, err
 }

@@ -38,7 +38,9 @@ func whyRound(run *state.Run) string {
 	noted := func(kind state.NoteKind) bool {
 		return slices.ContainsFunc(run.Notes, func(n state.Note) bool { return n.Kind == kind && n.Round == before.Number })
 	}
-	if noted(state.Rejection) {
+	if slices.ContainsFunc(before.Decisions, func(d state.Decided) bool { return d.Comments != nil }) {
+		reasons = append(reasons, fmt.Sprintf("The user sent back the work of round %d with comments on its lines, which are now the last rules.", before.Number))
+	} else if noted(state.Rejection) {
 		reasons = append(reasons, fmt.Sprintf("The user sent back the work of round %d with a note, which is now the last rule.", before.Number))
 	}
 	if noted(state.Answer) {
