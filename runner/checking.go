@@ -37,6 +37,9 @@ func (e *Engine) baseline(ctx context.Context) error {
 	if err := e.pauseForWorkspace(ctx, checked.Results); err != nil {
 		return err
 	}
+	if err := e.pauseIfUnreachable(checked.Results); err != nil {
+		return err
+	}
 	if err := e.noteUnusedKnownFailures(checked); err != nil {
 		return err
 	}

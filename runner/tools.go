@@ -71,6 +71,9 @@ func (e *Engine) Show(ctx context.Context, snapshot string) error {
 // Isolate runs one command on a snapshot and on what setup and copy add to it. Nothing is left of what an agent or an
 // earlier command wrote, ignored files and caches included. Memory and stdout are as in checks.Place.
 func (e *Engine) Isolate(ctx context.Context, snapshot string, check specs.Check, memory int64, stdout io.Writer) (state.CheckResult, error) {
+	if err := e.openSite(ctx); err != nil { // a budget may be spent before there is one
+		return state.CheckResult{}, err
+	}
 	if err := e.site.Restore(ctx, snapshot); err != nil {
 		return state.CheckResult{}, err
 	}

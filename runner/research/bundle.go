@@ -130,12 +130,14 @@ func (s Site) vet(file string, b *bundle) error {
 		code := novelty.Parse(s.SolutionFile, p.Code)
 		placed := len(p.Cell) == len(s.Archive.Niches)
 		for axis := 0; placed && axis < len(p.Cell); axis++ {
-			placed = p.Cell[axis] == problem.Other || slices.Contains(s.Archive.Niches[axis].Labels(), p.Cell[axis])
+			niche := s.Archive.Niches[axis]
+			placed = p.Cell[axis] == problem.Other || niche.Scales() || slices.Contains(niche.Labels(), p.Cell[axis])
 		}
 		if code.ID() != p.ID || !placed || p.Failure != "" || p.Iteration < 0 || len(p.Code) > largestSolution {
 			return fmt.Errorf("solution %d of %s has been altered; save that archive again", i+1, file)
 		}
 		p.Operator, p.Agent, p.Known.Name = text.Line(p.Operator), text.Line(p.Agent), text.Line(p.Known.Name)
+		p.Idea = text.Head(text.Line(p.Idea), longestIdea)
 	}
 	return nil
 }

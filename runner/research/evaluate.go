@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,54 +31,74 @@ const (
 // executor runs one of the evaluator's commands on the solution.
 type executor func(check specs.Check, stdout io.Writer) (state.CheckResult, error)
 
-// evaluate gates a solution on correctness, measures it and places it in the grid. A solution that fails is a result;
-// the error is for an evaluation that could not be carried out.
-func (s Site) evaluate(code novelty.Code, solution *search.Solution, execute executor) (results []state.CheckResult, err error) {
-	var stdout bounded
-	for _, check := range s.checks() {
-		stdout = bounded{}
-		result, err := execute(check, &stdout)
+// evaluate gates a solution on correctness, measures it and places it in the grid, with the help of what its agent
+// said. A solution that fails is a result; the error is for an evaluation that could not be carried out.
+func (s Site) evaluate(code novelty.Code, said string, solution *search.Solution, execute executor) (results []state.CheckResult, err error) {
+	if s.Correctness.Run != "" {
+		result, err := execute(s.checks()[0], io.Discard)
+		if results = append(results, result); err != nil || !result.Passed {
+			solution.Failure = "correctness " + result.Outcome()
+			return results, err
+		}
+	}
+	reading, result, failure, err := s.benchmark(execute)
+	if results, solution.Failure = append(results, result), failure; err != nil || failure != "" {
+		return results, err
+	}
+	solution.Score, solution.Shape = reading.Score, code.Shape()
+	solution.Skipped, _ = strconv.Atoi(reading.Fields["stages_skipped"])
+	solution.Known = novelty.Recognise(s.Known.Algorithms, s.Known.Threshold, code, reading.Fields)
+	for _, niche := range s.Archive.Niches {
+		value, err := s.valueOn(niche, code, said, reading, execute)
 		if err != nil {
 			return nil, err
 		}
-		if results = append(results, result); !result.Passed {
-			solution.Failure = check.Name + " " + result.Outcome()
-			return results, nil
+		if number, err := problem.ParseScore(value); err == nil && niche.Scales() { // the archive gives it its label
+			if solution.Values == nil {
+				solution.Values = map[string]float64{}
+			}
+			solution.Values[niche.Name] = number
 		}
+		solution.Cell = append(solution.Cell, niche.Place(value))
+	}
+	return results, nil
+}
+
+// benchmark takes one measurement, or says how the solution failed.
+func (s Site) benchmark(execute executor) (reading problem.Reading, result state.CheckResult, failure string, err error) {
+	var stdout bounded
+	if result, err = execute(s.check("benchmark", s.Benchmark.Command), &stdout); err != nil || !result.Passed {
+		return reading, result, "benchmark " + result.Outcome(), err
 	}
 	reading, unreadable := s.Benchmark.Read(stdout.String())
 	if stdout.overflowed { // the real score may be in what was cut
 		unreadable = fmt.Errorf("the benchmark printed more than %d MiB", largestOutput>>20)
 	}
 	if unreadable != nil {
-		solution.Failure, results[1].Passed = unreadable.Error(), false
-		return results, nil //nolint:nilerr // it is the solution that failed
+		failure, result.Passed = unreadable.Error(), false
 	}
-	solution.Score, solution.Shape = reading.Score, code.Shape()
-	solution.Known = novelty.Recognise(s.Known.Algorithms, s.Known.Threshold, code, reading.Fields)
-	for _, niche := range s.Archive.Niches {
-		label, err := s.place(niche, code, reading, execute)
-		if err != nil {
-			return nil, err
-		}
-		solution.Cell = append(solution.Cell, label)
-	}
-	return results, nil
+	return reading, result, failure, nil
 }
 
-func (s Site) place(niche problem.Niche, code novelty.Code, reading problem.Reading, execute executor) (string, error) {
+// valueOn is a solution's value on a niche. What is measured comes before the agent's word, and that before a guess.
+func (s Site) valueOn(niche problem.Niche, code novelty.Code, said string, reading problem.Reading, execute executor) (string, error) {
 	if niche.Extractor != "" {
 		var stdout bounded
 		result, err := execute(s.check("niche "+niche.Name, problem.Command{Run: niche.Extractor, Timeout: extractorTimeout}), &stdout)
 		if !result.Passed {
-			return problem.Other, err
+			return "", err
 		}
-		return niche.Place(stdout.String()), err
+		return stdout.String(), err
 	}
-	if value, measured := reading.Fields[niche.Name]; measured {
-		return niche.Place(value), nil
+	value, measured := reading.Fields[niche.Name]
+	switch stated := niche.Stated(said); {
+	case measured && (stated == "" || niche.Place(value) != problem.Other):
+		return value, nil
+	case niche.CountsLines():
+		return strconv.Itoa(strings.Count(code.Bare(), "\n")), nil
+	default:
+		return cmp.Or(stated, niche.Guess(code.Bare())), nil
 	}
-	return niche.Guess(code.Bare()), nil
 }
 
 type bounded struct {
@@ -91,9 +113,10 @@ func (b *bounded) Write(p []byte) (int, error) {
 	return b.Builder.Write(p)
 }
 
-// unstarted reports a command that the shell could not find or start.
-func unstarted(result state.CheckResult) bool {
-	return result.ExitCode == 126 || result.ExitCode == 127
+// unstarted reports a command that the shell could not find or start. OpenEvolve's evaluators catch a failed import
+// and report it as the program's error.
+func (s Site) unstarted(result state.CheckResult) bool {
+	return result.ExitCode == 126 || result.ExitCode == 127 || (s.OpenEvolve() && !result.Passed && strings.Contains(result.Output, "No module named"))
 }
 
 // Try evaluates the solution that is on disk under root, in place and outside any run.
@@ -106,9 +129,12 @@ func (s Site) Try(ctx context.Context, root string) (*search.Solution, []state.C
 	}
 	code := novelty.Parse(s.SolutionFile, source)
 	solution := &search.Solution{ID: code.ID(), Operator: fromStart}
-	results, err := s.evaluate(code, solution, func(check specs.Check, stdout io.Writer) (state.CheckResult, error) {
-		return checks.Run(ctx, checks.Place{Dir: root, Memory: s.Memory, Stdout: stdout, Secrets: text.NewMasker(os.Environ(), nil)}, check)
+	results, err := s.evaluate(code, "", solution, func(check specs.Check, stdout io.Writer) (state.CheckResult, error) {
+		return checks.Run(ctx, checks.Place{Dir: root, Env: s.Env().Expand(os.LookupEnv), Memory: s.Memory, Stdout: stdout, Secrets: text.NewMasker(os.Environ(), nil)}, check)
 	})
+	if err == nil {
+		search.New(&s.Problem, 0).Admit(solution) // for its labels
+	}
 	return solution, results, err
 }
 
@@ -118,6 +144,12 @@ func (s Site) Describe(solution *search.Solution) string {
 		return solution.Failure
 	}
 	parts := []string{"score " + problem.Figure(solution.Score)}
+	if varies(solution) {
+		parts = append(parts, spread(solution))
+	}
+	if solution.Skipped > 0 {
+		parts = append(parts, state.Plural(solution.Skipped, "stage")+" of the cascade not reached")
+	}
 	if len(solution.Cell) > 0 {
 		parts = append(parts, s.CellName(solution.Cell))
 	}

@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,17 +32,23 @@ func (p *policy) baseline(ctx context.Context, e *runner.Engine) error {
 		if i == 0 {
 			solution.Operator, words = fromStart, "starting solution: "
 		}
-		results, err := p.measure(ctx, e, source, solution)
+		said := p.Said[novelty.Parse(p.SolutionFile, source).ID()]
+		solution.Idea = p.idea(said)
+		source, fits := graft(start, source)
+		if !fits {
+			continue
+		}
+		results, err := p.measure(ctx, e, source, said, solution)
 		if err != nil {
 			return err
 		}
-		if at := slices.IndexFunc(results, unstarted); at >= 0 && i == 0 && !p.blames(results[at], source) {
+		if at := slices.IndexFunc(results, p.unstarted); at >= 0 && i == 0 && !p.blames(results[at], source) {
 			return e.Record(state.Paused{
-				Cause: state.BySetup, Text: fmt.Sprintf("the %s command could not start: %s", results[at].Name, text.Head(text.Line(results[at].Output), 300)),
+				Cause: state.BySetup, Text: fmt.Sprintf("the %s command could not start: %s", results[at].Name, text.Line(text.Ends(results[at].Output, 400))),
 				Fix: "install what is missing, or correct the command; then run `loopgate research run` again",
 			})
 		}
-		if p.search.Find(solution.ID) == nil {
+		if p.search.Foresee(solution) != search.Duplicate {
 			if err := p.mark(e, markArrival, words+p.Describe(solution), solution); err != nil {
 				return err
 			}
@@ -58,7 +65,7 @@ func (p *policy) baseline(ctx context.Context, e *runner.Engine) error {
 // blames reports whether a command may have failed to start only because the solution is not written yet, as when a
 // shell test calls a function of it.
 func (p *policy) blames(result state.CheckResult, source string) bool {
-	program, _, _ := strings.Cut(p.Correctness.Run, " ")
+	program, _, _ := strings.Cut(cmp.Or(p.Correctness.Run, p.Benchmark.Run), " ")
 	return strings.TrimSpace(source) == "" && !strings.Contains(result.Output, program+": ")
 }
 
@@ -86,21 +93,32 @@ func (p *policy) place(ctx context.Context, run *state.Run, source, name string)
 	return snapshot, p.project.Repo.Keep(ctx, run.ID+"/"+name, snapshot)
 }
 
+// executor runs commands on the frozen base with this solution in it.
+func (p *policy) executor(ctx context.Context, e *runner.Engine, source string) (executor, error) {
+	snapshot, err := p.place(ctx, e.Run(), source, "")
+	return func(check specs.Check, stdout io.Writer) (state.CheckResult, error) {
+		return e.Isolate(ctx, snapshot, check, p.Memory, stdout)
+	}, err
+}
+
 // measure fills in a solution and shelves it. One that was measured before only gets its id.
-func (p *policy) measure(ctx context.Context, e *runner.Engine, source string, solution *search.Solution) ([]state.CheckResult, error) {
+func (p *policy) measure(ctx context.Context, e *runner.Engine, source, said string, solution *search.Solution) ([]state.CheckResult, error) {
 	code := novelty.Parse(p.SolutionFile, source)
 	if solution.ID = code.ID(); p.search.Find(solution.ID) != nil {
 		return nil, nil
 	}
-	snapshot, err := p.place(ctx, e.Run(), source, "")
+	execute, err := p.executor(ctx, e, source)
 	if err != nil {
 		return nil, err
 	}
-	results, err := p.evaluate(code, solution, func(check specs.Check, stdout io.Writer) (state.CheckResult, error) {
-		return e.Isolate(ctx, snapshot, check, p.Memory, stdout)
-	})
+	results, err := p.evaluate(code, said, solution, execute)
 	if err != nil {
 		return nil, err
+	}
+	if failed, err := p.repeat(solution, p.search.Best(), execute); err != nil {
+		return nil, err
+	} else if failed != nil {
+		results[len(results)-1] = *failed
 	}
 	if solution.Failure = p.project.Secrets(e.Run().Config).Mask(solution.Failure); solution.Failure == "" {
 		solution.Novelty = p.search.Novelty(solution.Shape)
@@ -121,6 +139,7 @@ func (p *policy) choose(ctx context.Context, e *runner.Engine) (err error) {
 	if err != nil {
 		return err
 	}
+	next.Blocks = len(split(source)) > 1
 	if next.Snapshot, err = p.place(ctx, run, source, "parent"); err != nil {
 		return err
 	}
@@ -145,13 +164,18 @@ func (p *policy) assess(ctx context.Context, e *runner.Engine) error {
 	if round.ByUser {
 		solution.Operator, solution.Agent, solution.Parents = fromEdit, "", strings.Fields(p.stop.Offered)
 	}
+	var said string
+	if round.Made != nil && !round.ByUser {
+		said = round.Made.Message
+	}
+	solution.Idea = p.idea(said)
 	source, err := p.handedIn(ctx, run, solution)
 	if err != nil {
 		return err
 	}
 	var results []state.CheckResult
 	if solution.Failure == "" {
-		if results, err = p.measure(ctx, e, source, solution); err != nil {
+		if results, err = p.measure(ctx, e, source, said, solution); err != nil {
 			return err
 		}
 	}
@@ -192,10 +216,16 @@ func (p *policy) handedIn(ctx context.Context, run *state.Run, solution *search.
 		solution.Failure = fmt.Sprintf("%s is not UTF-8 text of at most %d KiB", file, largestSolution>>10)
 	case !round.ByUser:
 		given, err := p.project.Repo.Read(ctx, p.plan.Snapshot, file, 0)
-		if slices.Equal(given, source) {
+		grafted, fits := graft(string(given), string(source))
+		switch {
+		case slices.Equal(given, source):
 			solution.Failure = file + " was left unchanged"
+		case !fits:
+			solution.Failure = file + " has lost or gained an EVOLVE-BLOCK marker"
+		case grafted == string(given):
+			solution.Failure = file + " was changed only outside its EVOLVE-BLOCK, which does not count"
 		}
-		return string(source), err
+		return grafted, err
 	}
 	return string(source), nil
 }

@@ -38,6 +38,11 @@ func (p *policy) Close(ctx context.Context, e *runner.Engine, spent state.Ended)
 		return p.strike(ctx, e)
 	case round.ByUser && p.settled != round.Number:
 		return p.assess(ctx, e)
+	case p.unaudited(run) && verdict(run) != nil:
+		return p.turnDown(ctx, e)
+	case p.unaudited(run):
+		spent.Text += fmt.Sprintf(" before the checker had read the best solution, which scores %s; a larger budget goes to that first", problem.Figure(p.search.Best().Score))
+		return e.Record(spent)
 	}
 	rest := stop{Limit: spent.Limit, Text: spent.Text}
 	if err := p.gather(ctx, e, rest); err != nil {
@@ -51,6 +56,9 @@ func (p *policy) Close(ctx context.Context, e *runner.Engine, spent state.Ended)
 
 // settle records the best solution as the result, and the stop.
 func (p *policy) settle(ctx context.Context, e *runner.Engine, rest stop) error {
+	if again, err := p.confirm(ctx, e); again || err != nil {
+		return err
+	}
 	run, best := e.Run(), p.search.Best()
 	made, err := p.showBest(ctx, e)
 	if err == nil && len(run.Rounds) == 0 { // a gate needs a round
@@ -74,6 +82,9 @@ func (p *policy) settle(ctx context.Context, e *runner.Engine, rest stop) error 
 		return e.Record(state.Ended{Status: state.NoPass, Limit: rest.Limit, Text: rest.Text})
 	}
 	rest.Round, rest.MaxRounds, rest.Decisions = len(run.Rounds), run.MaxRounds, len(run.Current().Decisions)
+	if !run.Spec.Unjudged() {
+		rest.Calls = len(run.Calls)
+	}
 	if err := e.Record(made, checked); err != nil {
 		return err
 	}
@@ -87,8 +98,10 @@ func (p *policy) conclude(rest *stop, made state.Made) {
 	switch {
 	case rest.Gate != "":
 		rest.Text += "."
+	case p.refused >= mostGamed:
+		rest.Text += ", and the checker has not read that solution"
 	case p.reached() || (target == nil && made.Files > 0):
-		rest.Gate, rest.Text = state.Review, fmt.Sprintf("The search is over: %s. Approving puts that solution in %s.", rest.Text, p.solutionPath())
+		rest.Gate, rest.Text = state.Review, fmt.Sprintf("The search is over: %s. Approving puts that solution in %s. %s", rest.Text, p.solutionPath(), p.gain(best))
 	case target == nil:
 		rest.Text += ", which is that of the starting solution"
 	default:

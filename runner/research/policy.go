@@ -79,6 +79,8 @@ func (p *policy) afterStop(run *state.Run, next runner.Step) runner.Step {
 	switch {
 	case stop.Gate == "" && run.MaxRounds == stop.MaxRounds:
 		return runner.Step{Event: state.Ended{Status: state.NoPass, Limit: stop.Limit, Text: stop.Text}}
+	case p.unaudited(run):
+		return p.audit(run)
 	case stop.Gate != "" && len(run.Current().Decisions) == stop.Decisions:
 		return runner.Step{Event: state.Gate{Kind: stop.Gate, Round: stop.Round, Snapshot: run.Current().Made.Snapshot, Text: stop.Text}}
 	case p.rejected(run):
@@ -114,6 +116,8 @@ func (p *policy) stall() string {
 func (p *policy) due(run *state.Run) (stop, bool) {
 	done, leads := len(run.Rounds), p.Island <= 1
 	switch {
+	case p.refused >= mostGamed:
+		return stop{Limit: state.OutOfProgress, Text: "the checker turned down " + state.Plural(p.refused, "winner")}, true
 	case p.reached():
 		return stop{Limit: state.OutOfProgress, Text: "the target is reached"}, true
 	case done >= run.MaxRounds:

@@ -9,7 +9,6 @@ import (
 	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/runner"
-	"loopgate/runner/research/novelty"
 	"loopgate/runner/research/problem"
 	"loopgate/runner/research/search"
 	"loopgate/state"
@@ -19,9 +18,7 @@ import (
 const (
 	longestParent   = 24 << 10
 	longestFeedback = 3 << 10
-	longestOutline  = 500
 	longestNote     = 2 << 10
-	mostOutlines    = 3
 	mostNotes       = 10
 )
 
@@ -38,6 +35,11 @@ type brief struct {
 	Aim      string
 	Parents  []shown
 	Outlines []shown // of what exists, for an exploration to avoid
+	Others   []shown // beside the parents
+	Ideas    string
+	Gamed    []string // why the checker turned winners down
+	Kinds    []problem.Niche
+	Blocks   bool // only what is between EVOLVE-BLOCK markers may change
 	Last     *shown
 }
 
@@ -49,8 +51,11 @@ type library interface {
 	results(id string) []state.CheckResult
 }
 
-// Prompt renders the research template for the round's plan.
-func (p *policy) Prompt(_ context.Context, e *runner.Engine, _ state.Role) (string, error) {
+// Prompt renders the research template for the round's plan, or the checker's for the winner.
+func (p *policy) Prompt(ctx context.Context, e *runner.Engine, role state.Role) (string, error) {
+	if role == state.Checker {
+		return p.auditPrompt(ctx, e.Run())
+	}
 	var led []state.Note
 	if peers := p.pollPeers(); len(peers) > 0 && peers[0].Island == 1 {
 		led = peers[0].follower.Run.Notes
@@ -58,13 +63,16 @@ func (p *policy) Prompt(_ context.Context, e *runner.Engine, _ state.Role) (stri
 	return p.prompt(e.Run(), p.shelf, led...)
 }
 
-// prompt takes the notes that were sent to the first island too, since they are meant for the whole search.
-func (r *record) prompt(run *state.Run, from library, led ...state.Note) (string, error) {
+// outline is what both the maker and the checker are told.
+func (r *record) outline(run *state.Run, led []state.Note) brief {
 	checks := r.checks()
 	b := brief{
-		Site: r.Site, File: r.solutionPath(), Tests: checks[0].Run, Measure: checks[1].Run, Context: run.Context,
+		Site: r.Site, File: r.solutionPath(), Measure: checks[len(checks)-1].Run, Context: run.Context,
 		Operator: r.plan.Operator, Wording: r.plan.Wording, Aim: r.CellName(r.plan.Aim),
 		Target: figure(r.Benchmark.Target), Start: figure(r.Benchmark.Baseline),
+	}
+	if len(checks) > 1 {
+		b.Tests = checks[0].Run
 	}
 	if best := r.search.Best(); best != nil {
 		b.Best = problem.Figure(best.Score)
@@ -77,6 +85,21 @@ func (r *record) prompt(run *state.Run, from library, led ...state.Note) (string
 		}
 	}
 	b.Notes = b.Notes[max(0, len(b.Notes)-mostNotes):]
+	return b
+}
+
+// prompt takes the notes that were sent to the first island too, since they are meant for the whole search.
+func (r *record) prompt(run *state.Run, from library, led ...state.Note) (string, error) {
+	b := r.outline(run, led)
+	b.Ideas, b.Blocks = r.ideas(), r.plan.Blocks
+	for _, niche := range r.Archive.Niches {
+		if len(niche.Values) > 0 && niche.Extractor == "" {
+			b.Kinds = append(b.Kinds, niche)
+		}
+	}
+	for _, each := range r.gamed[max(0, len(r.gamed)-mostGamed):] {
+		b.Gamed = append(b.Gamed, each.Why)
+	}
 	for _, id := range r.plan.Parents {
 		source, err := from.code(id)
 		if err != nil {
@@ -84,15 +107,15 @@ func (r *record) prompt(run *state.Run, from library, led ...state.Note) (string
 		}
 		b.Parents = append(b.Parents, shown{r.Describe(r.search.Find(id)), text.Ends(source, longestParent), feedback(from.results(id), longestFeedback/3)})
 	}
-	if r.plan.Operator == problem.Explore {
-		elites := r.search.Elites()
-		for _, elite := range elites[:min(len(elites), mostOutlines)] {
-			source, err := from.code(elite.ID)
-			if err != nil {
-				return "", err
-			}
-			b.Outlines = append(b.Outlines, shown{Summary: r.Describe(elite), Code: text.Head(novelty.Parse(r.SolutionFile, source).Bare(), longestOutline)})
+	for _, other := range r.beside() {
+		source, err := from.code(other.ID)
+		if err != nil {
+			return "", err
 		}
+		b.Others = append(b.Others, shown{Summary: r.Describe(other), Code: text.Ends(editable(source), longestOther)})
+	}
+	if r.plan.Operator == problem.Explore {
+		b.Outlines, b.Others = b.Others, nil
 	}
 	b.Last = r.lastAttempt(from)
 	return presets.Prompt(Kind, run.Prompts, b)

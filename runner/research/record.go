@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"loopgate/internal/atomicfile"
 	"loopgate/runner/research/novelty"
@@ -19,6 +20,8 @@ const (
 	markArrival = "research.arrival" // a search.Solution from the start, a seed or another island
 	markStop    = "research.stop"    // a stop
 	markStruck  = "research.struck"  // the id of a solution that the user rejected
+	markGamed   = "research.gamed"   // a gamed
+	markRevised = "research.revised" // a search.Solution that was measured again
 )
 
 // The origins of a solution that no operator made.
@@ -30,7 +33,8 @@ const (
 
 type plan struct {
 	search.Choice
-	Snapshot string `json:"snapshot"` // the base, with the first parent in place
+	Snapshot string `json:"snapshot"`         // the base, with the first parent in place
+	Blocks   bool   `json:"blocks,omitempty"` // that file has an EVOLVE-BLOCK
 }
 
 // stop is a rest after a round: a gate, or else an ending.
@@ -42,6 +46,7 @@ type stop struct {
 	Offered   string         `json:"offered,omitempty"`
 	MaxRounds int            `json:"maxRounds"` // with Decisions, tells whether a person has answered since
 	Decisions int            `json:"decisions,omitempty"`
+	Calls     int            `json:"calls,omitempty"` // those after them are the checker's tries
 }
 
 // record is what the marks of one island add up to.
@@ -52,16 +57,20 @@ type record struct {
 
 	read     int                // marks
 	all      []*search.Solution // in the order that they came, failed ones too
+	tried    []attempt          // those that came with an idea
+	gamed    []gamed
 	outcomes map[search.Outcome]int
 	struck   map[string]bool
 	plan     plan
 	stop     stop
 	last     *search.Solution // the latest result, and how it fared
 	outcome  search.Outcome
-	settled  int // the last round with a result
-	improved int // the round that patience counts from
-	idle     int // rounds in a row that left nothing to evaluate
-	barren   int // rounds in a row that left no new correct solution
+	settled  int  // the last round with a result
+	improved int  // the round that patience counts from
+	idle     int  // rounds in a row that left nothing to evaluate
+	barren   int  // rounds in a row that left no new correct solution
+	refused  int  // winners that the checker has turned down since the search last ended
+	noisy    bool // two measurements of one solution have differed
 }
 
 func paramsOf(run *state.Run) (frozen params, err error) {
@@ -98,12 +107,25 @@ func (r *record) catchUp(run *state.Run) {
 			if r.settled = r.stop.Round; r.stop.Gate != state.Checkpoint {
 				r.improved, r.idle, r.barren = r.settled, 0, 0
 			}
+			if r.stop.Gate == "" {
+				r.refused = 0
+			}
 		case markStruck:
-			id := decode[string](mark)
-			r.struck[id] = true
-			r.search.Remove(r.search.Find(id))
+			r.remove(decode[string](mark))
+		case markGamed:
+			r.gamed, r.refused, r.stop = append(r.gamed, decode[gamed](mark)), r.refused+1, stop{}
+			r.remove(r.gamed[len(r.gamed)-1].ID)
+		case markRevised:
+			solution := decode[*search.Solution](mark)
+			r.all[slices.Index(r.all, r.search.Find(solution.ID))] = solution
+			r.search.Revise(solution)
 		}
 	}
+}
+
+func (r *record) remove(id string) {
+	r.struck[id] = true
+	r.search.Remove(r.search.Find(id))
 }
 
 // decode cannot fail on a mark that loopgate wrote and signed.
@@ -131,6 +153,9 @@ func (r *record) takeResult(solution *search.Solution) {
 func (r *record) take(solution *search.Solution, outcome search.Outcome) {
 	if outcome == search.NewBest {
 		r.improved = r.settled
+	}
+	if r.noisy = r.noisy || varies(solution); solution.Idea != "" {
+		r.tried = append(r.tried, attempt{solution, outcome})
 	}
 	if outcome != search.Duplicate && solution.ID != "" {
 		r.all = append(r.all, solution)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -30,6 +31,8 @@ type simulation struct {
 	outputs   map[string][]state.CheckResult
 	random    *rand.Rand
 	benchmark func(source string) string
+
+	remark string // what the agent says of each solution
 
 	longestPrompt int
 	selecting     time.Duration // spent on choices, novelty and the archive
@@ -74,7 +77,7 @@ func (s *simulation) handIn(kind, source string, solution *search.Solution) {
 	code := novelty.Parse(s.SolutionFile, source)
 	if solution.ID = code.ID(); s.search.Find(solution.ID) == nil {
 		s.sources[solution.ID] = source
-		s.outputs[solution.ID] = must(s.evaluate(code, solution, func(_ specs.Check, stdout io.Writer) (state.CheckResult, error) {
+		s.outputs[solution.ID] = must(s.evaluate(code, "", solution, func(_ specs.Check, stdout io.Writer) (state.CheckResult, error) {
 			output := s.benchmark(source)
 			_, err := io.WriteString(stdout, output)
 			return state.CheckResult{Passed: true, Output: output}, err
@@ -103,7 +106,7 @@ func (s *simulation) iterate(count int, agent scriptedAgent) *simulation {
 			parents = append(parents, block[1])
 		}
 		source := agent(stepLine.FindStringSubmatch(prompt)[1], parents, s.random)
-		s.handIn(markResult, source, &search.Solution{Iteration: s.plan.Iteration, Operator: s.plan.Operator, Parents: s.plan.Parents})
+		s.handIn(markResult, source, &search.Solution{Iteration: s.plan.Iteration, Operator: s.plan.Operator, Parents: s.plan.Parents, Idea: s.remark})
 	}
 	return s
 }
@@ -167,6 +170,47 @@ func BenchmarkDeceptive(b *testing.B) {
 func number(source string) float64 { return must(strconv.ParseFloat(source, 64)) }
 
 func itself(source string) string { return `{"score": ` + source + `}` }
+
+// addOne adds 1 to the solution in its file with these odds, and else takes 1 off. An exploration starts from 0.
+func addOne(odds float64) scriptedAgent {
+	return func(_ string, parents []string, random *rand.Rand) string {
+		value := number(append(parents, "0")[0]) + random.Float64()/1e3 // so that no two are duplicates
+		if random.Float64() < odds {
+			return fmt.Sprintf("%.6f", value+1)
+		}
+		return fmt.Sprintf("%.6f", value-1)
+	}
+}
+
+// climbSlope is the mean best over the seeds after 30 steps, with the default settings or by hill climbing.
+func climbSlope(tb testing.TB, odds float64, hillClimbing bool) (mean float64) {
+	p := problem.Default()
+	if hillClimbing {
+		p.Evolution.Operations = [...]float64{0, 0, 0, 1}
+	}
+	for seed := range seeds {
+		mean += math.Floor(simulate(tb, p, seed, "0", itself).iterate(30, addOne(odds)).search.Best().Score) / seeds
+	}
+	return mean
+}
+
+// BenchmarkEasy sets the search against hill climbing where nothing is to be gained by leaving the best.
+func BenchmarkEasy(b *testing.B) {
+	for _, odds := range []float64{1, 0.5, 0.2} {
+		b.Run(fmt.Sprint(odds), func(b *testing.B) {
+			for b.Loop() {
+				b.ReportMetric(climbSlope(b, odds, false), "search")
+				b.ReportMetric(climbSlope(b, odds, true), "hill-climbing")
+			}
+		})
+	}
+}
+
+func TestTheSearchKeepsUpWithHillClimbingOnAnEasyProblem(t *testing.T) {
+	if searched, climbed := climbSlope(t, 0.5, false), climbSlope(t, 0.5, true); searched < 0.8*climbed {
+		t.Errorf("the search got %v, and hill climbing %v", searched, climbed)
+	}
+}
 
 // goodAt makes an agent that adds 1 to its parent four times in ten when asked for one operator, and once in ten when
 // asked for another. Otherwise it does worse.
@@ -259,8 +303,9 @@ func TestTheArchiveCrossesAValleyThatHillClimbingCannot(t *testing.T) {
 
 func TestThePromptDoesNotGrowWithTheSearch(t *testing.T) {
 	s := scattered(t, false)
+	s.remark = strings.Repeat("An idea. ", 20)
 	early := s.iterate(100, scatter).longestPrompt
-	if late := s.iterate(400, scatter).longestPrompt; late > early+len(search.Elite)*2 {
+	if late := s.iterate(400, scatter).longestPrompt; late > early+len(s.remark) { // the ideas fill their budget to within a line
 		t.Errorf("the longest prompt grew from %d to %d bytes", early, late)
 	}
 }

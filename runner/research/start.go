@@ -41,31 +41,32 @@ const (
 // Site is a problem, and where in the repository it lies.
 type Site struct {
 	problem.Problem `json:"problem"`
-	Dir             string   `json:"dir"` // from the root; "." for the root itself
+	Dir             string   `json:"dir"`                // from the root; "." for the root itself
+	FromRoot        []string `json:"fromRoot,omitempty"` // the commands that run from the root, and not from Dir
 	Warnings        []string `json:"-"`
 }
 
 // Locate reads the problem that a path names, as its file or its folder. With no path, it looks in the current folder
 // and in those above it, up to root.
 func Locate(root, name string) (site Site, err error) {
-	dir := cmp.Or(name, ".")
-	file := filepath.Join(dir, problem.FileName)
+	dir, file := cmp.Or(name, "."), ""
 	if info, err := os.Stat(name); err == nil && !info.IsDir() {
-		dir, file = filepath.Dir(name), name
+		dir, file = filepath.Dir(name), filepath.Base(name)
 	}
 	if site.Dir, err = Within(root, dir); err != nil {
 		return site, err
 	}
 	for {
-		site.Problem, site.Warnings, err = problem.Load(file)
+		site.Problem, site.Warnings, err = problem.Open(dir, file)
 		switch {
 		case !errors.Is(err, fs.ErrNotExist):
+			site.FromRoot = site.rootRelative(root)
 			return site, err
 		case name != "" || site.Dir == ".":
-			return site, fmt.Errorf("there is no %s in %s; name its folder, or make one with `loopgate research init`", problem.FileName, cmp.Or(name, "this folder"))
+			return site, fmt.Errorf("there is no %s in %s, nor OpenEvolve's evaluator.py and initial_program; name its folder, or make one with `loopgate research init`", problem.FileName, cmp.Or(name, "this folder"))
 		}
 		site.Dir = path.Dir(site.Dir)
-		file = filepath.Join(root, site.Dir, problem.FileName)
+		dir = filepath.Join(root, site.Dir)
 	}
 }
 
@@ -98,14 +99,20 @@ func (s Site) solutionPath() string { return path.Join(s.Dir, s.SolutionFile) }
 // check makes a command of the problem into one that runs from the repository's root.
 func (s Site) check(name string, command problem.Command) specs.Check {
 	script := strings.ReplaceAll(command.Run, "{solution}", quote(s.SolutionFile))
-	if s.Dir != "." {
+	if slices.Contains(s.FromRoot, command.Run) {
+		script = strings.ReplaceAll(command.Run, "{solution}", quote(s.solutionPath()))
+	} else if s.Dir != "." {
 		script = fmt.Sprintf("cd %s || exit; %s", quote("./"+s.Dir), script)
 	}
 	return specs.Check{Name: name, Run: script, Timeout: command.Timeout}
 }
 
-func (s Site) checks() []specs.Check {
-	return []specs.Check{s.check("correctness", s.Correctness), s.check("benchmark", s.Benchmark.Command)}
+// checks are the tests, if there are any, and then the benchmark.
+func (s Site) checks() (list []specs.Check) {
+	if s.Correctness.Run != "" {
+		list = append(list, s.check("correctness", s.Correctness))
+	}
+	return append(list, s.check("benchmark", s.Benchmark.Command))
 }
 
 func quote(word string) string {
@@ -121,13 +128,15 @@ type params struct {
 	Group  string   `json:"group"`            // the same for the islands of one search
 	Island int      `json:"island,omitempty"` // from 1, when there are several
 	Seeds  []string `json:"seeds,omitempty"`  // the code of an earlier search's best solutions
+
+	Said map[string]string `json:"said,omitempty"` // what their agents said of the seeds, by id
 }
 
 // Options change a problem's settings for one search.
 type Options struct {
 	Agents                            []string
 	Jobs, Iterations, Seed, GateEvery *int
-	Run                               runner.Options // Land, Restart, Trust and Budget count
+	Run                               runner.Options // Land, Restart, Trust, Budget and Checker count
 }
 
 func (o Options) apply(p *problem.Problem) {
@@ -172,7 +181,7 @@ func Resumable(store *state.Store, site Site, o Options) (string, error) {
 // continues reports whether a run has these settings. A flag that is left out agrees with whatever was frozen.
 func continues(run *state.Run, site Site, o Options) bool {
 	frozen, err := paramsOf(run)
-	if err != nil || (o.Run.Land != "" && o.Run.Land != run.Land) {
+	if err != nil || (o.Run.Land != "" && o.Run.Land != run.Land) || (o.Run.Checker != "" && o.Run.Checker != run.Spec.Checker) {
 		return false
 	}
 	e, l := frozen.Evolution, frozen.Loop
@@ -194,11 +203,11 @@ func Start(ctx context.Context, p *runner.Project, site Site, o Options, start S
 		o.Agents = []string{maker}
 	}
 	o.apply(&site.Problem)
-	seeds, err := prepare(ctx, p, site)
+	frozen, err := prepare(ctx, p, site)
 	if err != nil {
 		return "", &runner.Refusal{Err: err}
 	}
-	frozen, islands := params{Site: site, Group: rand.Text(), Seeds: seeds}, site.Evolution.Islands
+	islands := site.Evolution.Islands
 	for island := 1; island <= islands; island++ {
 		if islands > 1 {
 			frozen.Island = island
@@ -206,6 +215,9 @@ func Start(ctx context.Context, p *runner.Project, site Site, o Options, start S
 		options := o.Run
 		options.Spec, options.Policy, options.Budget = new(frozen.spec(island)), Kind, nil
 		options.Restart, options.Outer = options.Restart || island > 1, lead
+		if island > 1 { // only the first has a winner to read
+			options.Checker = ""
+		}
 		options.Scripted = !slices.ContainsFunc(site.Evolution.Agents, func(name string) bool { return !strings.HasPrefix(name, "scripted") })
 		if options.Params, err = json.Marshal(frozen); err != nil {
 			return "", err
@@ -219,8 +231,8 @@ func Start(ctx context.Context, p *runner.Project, site Site, o Options, start S
 	return lead, endIslands(ctx, p, site.Slug(), islands)
 }
 
-// prepare finds what would go wrong before any money is spent, and returns the solutions to start from.
-func prepare(ctx context.Context, p *runner.Project, site Site) (seeds []string, err error) {
+// prepare finds what would go wrong before any money is spent, and returns what the islands start from.
+func prepare(ctx context.Context, p *runner.Project, site Site) (*params, error) {
 	config, err := specs.LoadConfig(p.Repo.Root)
 	if err != nil {
 		return nil, err
@@ -253,7 +265,9 @@ func prepare(ctx context.Context, p *runner.Project, site Site) (seeds []string,
 	if err != nil {
 		return nil, err
 	}
-	return earlier.seeds()
+	frozen := &params{Site: site, Group: rand.Text()}
+	frozen.Seeds, frozen.Said, err = earlier.seeds()
+	return frozen, err
 }
 
 // spec is what the engine runs for one island. The islands split the iterations, and share the first one's dollars and tokens.
@@ -262,7 +276,7 @@ func (p params) spec(island int) specs.Spec {
 	spec.Slug, spec.Goal = p.islandSlug(island), "Research: "+p.Name
 	spec.Autonomy, spec.Checks, spec.Scope = specs.L2, p.checks(), []string{p.solutionPath()}
 	spec.Maker, spec.Fallback = p.agent(1), e.Fallback
-	spec.Checker, spec.Measured = specs.NoChecker, true
+	spec.Checker, spec.Measured, spec.Env = specs.NoChecker, true, p.Env()
 	spec.MaxRounds = (p.Loop.Iterations + e.Islands - island) / e.Islands
 	spec.Timeouts.Phase, spec.Budget = p.Loop.Timeout, p.Loop.Budget
 	if island > 1 {

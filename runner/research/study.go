@@ -25,8 +25,9 @@ type Study struct {
 	Merged   int                // solutions from archive files, whose scores were measured elsewhere
 	Spend    state.Spend
 
-	marks      int      // how many it was made from
-	unmeasured []string // seeds that the run has not come to yet, or that all failed in it
+	marks      int               // how many it was made from
+	unmeasured []string          // seeds that the run has not come to yet, or that all failed in it
+	said       map[string]string // of those
 	stored     stored
 	shelves    map[string]shelf // by solution
 }
@@ -67,7 +68,7 @@ func Load(store *state.Store, site Site) (*Study, error) {
 }
 
 func (s Site) stillThere(root string) bool {
-	there, _, err := problem.Load(filepath.Join(root, s.Dir, problem.FileName))
+	there, _, err := problem.Open(filepath.Join(root, s.Dir), "")
 	return err == nil && there.Name == s.Name
 }
 
@@ -103,9 +104,8 @@ func (t *Tracker) Study() (*Study, error) {
 	}
 	slices.SortStableFunc(all, func(a, b *search.Solution) int { return a.Iteration - b.Iteration })
 	for _, solution := range all {
-		if struck[solution.ID] {
-			rejected := *solution
-			rejected.Failure, solution = "rejected at the gate", &rejected
+		if solution = new(*solution); struck[solution.ID] { // a copy, since an archive may give it another cell
+			solution.Failure = "turned down"
 		}
 		if s.Search.Admit(solution) == search.NewBest {
 			s.Progress = append(s.Progress, solution)
@@ -131,7 +131,7 @@ func (s *Study) count(island *island) {
 	run := island.follower.Run
 	s.Spend = s.Spend.Plus(run.OwnSpend(0))
 	if island.Island <= 1 && (run.Baseline == nil || island.lostSeeds()) {
-		s.unmeasured = island.Seeds
+		s.unmeasured, s.said = island.Seeds, island.Said
 	}
 }
 
@@ -198,17 +198,20 @@ func (s *Study) Code(id string) (string, error) {
 	return "", fmt.Errorf("there is no solution %s", id)
 }
 
-// seeds is the code of the best cells, for the next search to start from.
-func (s *Study) seeds() ([]string, error) {
+// seeds is the code of the best cells, for the next search to start from, and what their agents said of them.
+func (s *Study) seeds() ([]string, map[string]string, error) {
+	said := map[string]string{}
+	maps.Copy(said, s.said)
 	seeds, elites := slices.Clone(s.unmeasured), s.Search.Elites()
 	for _, elite := range elites[:min(len(elites), mostSeeds)] {
 		source, err := s.Code(elite.ID)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+		said[elite.ID] = s.message(elite)
 		if !slices.Contains(seeds, source) {
 			seeds = append(seeds, source)
 		}
 	}
-	return seeds, nil
+	return seeds, said, nil
 }

@@ -142,6 +142,9 @@ func (s *Screen) operators(height int) []string {
 func (s *Screen) detailLines() []string {
 	t, solution, width := s.theme, s.detail.solution, max(1, s.width-4)
 	lines := layout.Wrap(fmt.Sprintf("%s; novelty %.2f", s.study.Describe(solution), solution.Novelty), width)
+	if solution.Idea != "" {
+		lines = append(lines, layout.Wrap(text.Line(solution.Idea), width)...)
+	}
 	lines = append(lines, "", t.Title.Render("Lineage"))
 	lineage := s.study.Search.Lineage(solution)
 	for i, ancestor := range lineage {

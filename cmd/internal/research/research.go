@@ -24,7 +24,8 @@ func Command(shared *cli.App) *cobra.Command {
 		Long: `Search for a program with a better score. Agents rewrite one solution file, loopgate tests and
 measures each version, and an archive keeps the best of each kind to build on.
 
-PROBLEM is a problem.yaml or its folder; the default is the nearest one at or above this folder.
+PROBLEM is a problem.yaml or its folder, or a folder with OpenEvolve's evaluator.py and
+initial_program. The default is the nearest one at or above this folder.
 A search is a run called research-NAME, so watch, note, pause, resume, approve and abandon work on it.`,
 		Example: `  loopgate research init --template optimization --name tours
   loopgate research run --agent claude --budget '$5'`,

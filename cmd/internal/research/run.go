@@ -45,6 +45,7 @@ starting solution. Otherwise it exits 1, and export still gives the best that wa
 	flags := command.Flags()
 	flags.StringSliceVar(&o.Agents, "agent", nil, "the agent, as agent or agent:model; several take turns"+cli.AgentDefault)
 	flags.StringSliceVar(&o.Agents, "maker", nil, "the same as --agent")
+	flags.StringVar(&o.Run.Checker, "checker", "", "an agent that reads the winner, and turns it down if it games the benchmark")
 	flags.Var(cli.CountFlag(&o.Jobs, 1, problem.MostIslands), "jobs", "run this many islands at once, each in a workspace of its own")
 	flags.Var(cli.IterationsFlag(&o.Iterations), "max-loops", "the most iterations, of all islands together")
 	flags.Var(cli.CountFlag(&o.Seed, 0, problem.MostSeed), "seed", "the seed of the search's own choices (default 42)")

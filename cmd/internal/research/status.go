@@ -32,12 +32,15 @@ type solutionReport struct {
 	Island    int               `json:"island,omitempty"`
 	Agent     string            `json:"agent,omitempty"`
 	Parents   []string          `json:"parents,omitempty"`
+	Idea      string            `json:"idea,omitempty"`
+	Scores    []float64         `json:"scores,omitempty"` // every measurement, if there were several
 }
 
 func reportSolution(site research.Site, s *search.Solution) solutionReport {
 	report := solutionReport{
 		ID: s.ID, Failure: s.Failure, Niches: map[string]string{}, Novelty: s.Novelty, Known: s.Known,
 		Operator: s.Operator, Iteration: s.Iteration, Island: s.Island, Agent: s.Agent, Parents: s.Parents,
+		Idea: s.Idea, Scores: s.Scores,
 	}
 	if s.Failure == "" {
 		report.Score = &s.Score

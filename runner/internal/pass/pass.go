@@ -215,7 +215,7 @@ func exemptions(run *state.Run, round *state.Round) (all []state.Exemption) {
 	}
 	edits := run.Spec.Autonomy.Edits()
 	add(isLesson(run), "lesson", "no check runs on a lesson; its verifier and you decide")
-	add(run.Spec.Measured, "research score", "the benchmark's score stands in for a checker")
+	add(run.Spec.Measured && round.Verdict == nil, "research score", "the benchmark's score stands in for a checker")
 	add(round.Verdict == nil && !run.Spec.Measured, "no checker", "no independent agent has judged this")
 	add(edits && len(Required(run))+len(run.Ledger.Required()) == 0 && !isLesson(run), "no checks", "there is no required check, so nothing has tested this")
 	if red := state.Red(round.Checks); !edits {

@@ -75,7 +75,12 @@ type object = map[string]json.RawMessage
 func readJSON(stdout string) (Reading, error) {
 	// Python writes these bare, which is not JSON.
 	stdout = regexp.MustCompile(`([:,\[]\s*)(NaN|-?Infinity)\b`).ReplaceAllString(stdout, "${1}null")
-	results, err := scored(stdout)
+	key := "score"
+	results, err := scored(stdout, key)
+	if err == nil && len(results) == 0 {
+		key = "combined_score"
+		results, err = scored(stdout, key)
+	}
 	switch {
 	case err != nil:
 		return Reading{}, err
@@ -102,10 +107,10 @@ func readJSON(stdout string) (Reading, error) {
 	if string(result["correct"]) == "false" {
 		return Reading{}, errors.New("the benchmark reported that the solution is not correct")
 	}
-	if string(result["score"]) == "null" {
+	if string(result[key]) == "null" {
 		return Reading{}, errors.New("the score is NaN, infinite or null")
 	}
-	reading.Score, err = ParseScore(string(result["score"]))
+	reading.Score, err = ParseScore(string(result[key]))
 	return reading, err
 }
 
@@ -114,8 +119,8 @@ func isNumber(written string) bool {
 	return err == nil
 }
 
-// scored finds the outermost JSON objects that have a score, among whatever else was printed.
-func scored(output string) (found []object, err error) {
+// scored finds the outermost JSON objects that have this key, among whatever else was printed.
+func scored(output, key string) (found []object, err error) {
 	effort := 64 << 20 // bytes; unclosed objects would otherwise each be read to the end
 	for {
 		start := strings.IndexByte(output, '{')
@@ -128,7 +133,7 @@ func scored(output string) (found []object, err error) {
 		length := 1
 		if decoder.Decode(&fields) == nil {
 			length = int(decoder.InputOffset())
-			if _, has := fields["score"]; has {
+			if _, has := fields[key]; has {
 				found = append(found, fields)
 			}
 		}

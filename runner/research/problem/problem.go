@@ -22,7 +22,7 @@ type Problem struct {
 	Interface    string   `json:"interface,omitempty"`
 	References   []string `json:"references,omitempty"`
 
-	Correctness Command   `json:"correctness"`
+	Correctness Command   `json:"correctness"` // its Run is empty if there is only a benchmark
 	Benchmark   Benchmark `json:"benchmark"`
 	Memory      int64     `json:"memory"` // bytes for each process of the evaluator
 	Weights     Weights   `json:"weights"`

@@ -109,7 +109,7 @@ var faults = map[string]string{
 	least + "evaluator: {benchmark: {timeout: 0}}":                                       "above zero",
 	least + "evaluator: {memory: 512}":                                                   "with its unit",
 	least + "archive: {niches: [{name: a, bins: [5, 1]}]}":                               "must rise",
-	least + "archive: {niches: [{name: a}]}":                                             "needs either values",
+	least + "archive: {niches: [{name: a, type: categorical}]}":                          "needs either values",
 	least + "evolution: {operations: {mutate: 0, crossover: 0, explore: 0, exploit: 0}}": "raise one",
 	"problem: {name: n, description: d, solution_file: ../x.py}":                         "inside the problem's folder",
 	"problem: {name: n, description: d, solution_file: .loops/config.yaml}":              "inside the problem's folder",

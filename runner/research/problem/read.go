@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -17,12 +18,16 @@ const (
 	MostIterations = 1_000_000
 	MostIslands    = 64
 	MostSeed       = 1<<31 - 1
+	mostNiches     = 8
 )
 
 // Load reads a problem's file. The warnings name keys that load but have no effect. Every fault in the file is a
 // *specs.Error.
 func Load(file string) (p Problem, warnings []string, err error) {
 	r := &reader{Problem: Default(), dir: filepath.Dir(file)}
+	if _, err := os.Stat(filepath.Join(r.dir, "tests")); err != nil { // the default command would have nothing to run
+		r.Correctness.Run = ""
+	}
 	if err := specs.DecodeFile(file, r.top); err != nil {
 		return p, nil, err
 	}
@@ -176,14 +181,16 @@ func (r *reader) niche(n node) (niche Niche) {
 	switch {
 	case niche.Name == "" || slices.ContainsFunc(r.Archive.Niches, func(other Niche) bool { return other.Name == niche.Name }):
 		n.Fail("give each niche a name of its own")
-	case (niche.Values == nil) == (niche.Bins == nil), kind != "" && (kind == "continuous") != (niche.Bins != nil):
-		n.Fail("%s needs either values (categorical) or bins (continuous)", niche.Name)
+	case niche.Values != nil && (niche.Bins != nil || kind == "continuous"), niche.Values == nil && kind == "categorical":
+		n.Fail("%s needs either values (categorical) or, if it is continuous, bins or nothing", niche.Name)
 	case !slices.IsSorted(niche.Bins) || len(slices.Compact(slices.Clone(niche.Bins))) < len(niche.Bins):
 		n.Fail("the bins of %s must rise, as in [0, 50, 200]", niche.Name)
 	case len(niche.Bins) == 0 && len(slices.Compact(slices.Sorted(slices.Values(labels)))) < len(labels), slices.Contains(labels, ""):
 		n.Fail("%s has an empty or repeated value; remove it", niche.Name)
-	case len(labels) > 100 || len(r.Archive.Niches) == 8:
+	case len(labels) > 100 || len(r.Archive.Niches) == mostNiches:
 		n.Fail("the grid is too fine; use at most 8 niches, of at most 100 values or bins")
+	case len(niche.Bins) == 1:
+		r.warn(n, "has one bin, since bins lists their edges; leave it out for an axis that scales itself")
 	}
 	return niche
 }

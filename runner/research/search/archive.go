@@ -26,6 +26,11 @@ type Solution struct {
 	Novelty   float64       `json:"novelty"` // against the archive that it was found in
 	Known     novelty.Match `json:"known,omitzero"`
 	Shape     novelty.Shape `json:"shape,omitempty"`
+
+	Idea    string             `json:"idea,omitempty"`    // what its agent said that it changed
+	Scores  []float64          `json:"scores,omitempty"`  // every measurement, if there were several
+	Values  map[string]float64 `json:"values,omitempty"`  // on the self-scaling axes, by name
+	Skipped int                `json:"skipped,omitempty"` // the stages of a cascade that it did not reach
 }
 
 // Archive is a MAP-Elites grid. Only the raw score decides who stays in it.
@@ -36,6 +41,7 @@ type Archive struct {
 	arrival map[*Solution]int
 	added   int
 	tries   map[*Solution]int // as a selected parent
+	spans   map[int]span      // by self-scaling axis
 }
 
 func cellKey(cell []string) string { return strings.Join(cell, "\x00") }
@@ -80,8 +86,8 @@ func (a *Archive) Coverage() (filled, all int) {
 
 // Axis is a niche's labels, and "other" if a solution fits none of them.
 func (a *Archive) Axis(niche int) []string {
-	labels := a.problem.Archive.Niches[niche].Labels()
-	if !slices.Contains(labels, problem.Other) && slices.ContainsFunc(a.ranked, func(s *Solution) bool { return s.Cell[niche] == problem.Other }) {
+	labels := a.niche(niche).Labels()
+	if len(labels) == 0 || (!slices.Contains(labels, problem.Other) && slices.ContainsFunc(a.ranked, func(s *Solution) bool { return s.Cell[niche] == problem.Other })) {
 		labels = append(labels, problem.Other)
 	}
 	return labels
@@ -94,6 +100,8 @@ func (a *Archive) after(list []*Solution, score float64) int {
 
 // add offers a correct solution, and says how it fared.
 func (a *Archive) add(s *Solution) Outcome {
+	a.stretch(s)
+	a.locate(s)
 	cell := a.inCell(s.Cell)
 	place := a.after(cell, s.Score)
 	// One that only renames another would crowd out something different.

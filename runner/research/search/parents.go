@@ -3,12 +3,13 @@ package search
 import (
 	"math/rand/v2"
 	"slices"
+
+	"loopgate/runner/research/problem"
 )
 
-// parents chooses n different solutions, or as many as there are.
-func (a *Archive) parents(random *rand.Rand, n int) []*Solution {
-	var chosen []*Solution
-	for range min(n, len(a.ranked)) {
+// parents adds to the chosen until there are n different solutions, or as many as there are.
+func (a *Archive) parents(random *rand.Rand, chosen []*Solution, n int) []*Solution {
+	for len(chosen) < min(n, len(a.ranked)) {
 		if a.problem.Evolution.Diverse {
 			chosen = append(chosen, a.fitAndDistant(random, chosen))
 		} else {
@@ -73,12 +74,31 @@ func distance(a, b *Solution) float64 {
 	return sum / float64(len(a.Cell)+1)
 }
 
+// Farthest is the index of the candidate that is least like any of the others.
+func Farthest(candidates, others []*Solution) (index int) {
+	most := -1.0
+	for i, candidate := range candidates {
+		nearest := 1.0
+		for _, other := range others {
+			nearest = min(nearest, distance(candidate, other))
+		}
+		if nearest > most {
+			index, most = i, nearest
+		}
+	}
+	return index
+}
+
 // frontier is an empty cell, or else the emptiest. It samples, since a grid can be too large to list.
 func (a *Archive) frontier(random *rand.Rand) (emptiest []string) {
 	const samples = 64
 	var axes [][]string
-	for _, niche := range a.problem.Archive.Niches {
-		axes = append(axes, niche.Labels())
+	for axis := range a.problem.Archive.Niches {
+		labels := a.niche(axis).Labels()
+		if len(labels) == 0 { // it has no scale yet
+			labels = []string{problem.Other}
+		}
+		axes = append(axes, labels)
 	}
 	for i := range samples {
 		var cell []string

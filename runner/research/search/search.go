@@ -1,6 +1,7 @@
 package search
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -40,11 +41,15 @@ type Search struct {
 
 	island int
 	seen   map[string]*Solution // failed and evicted ones too, for duplicates and lineage
+	misses int                  // iterations since the last new best
+	leaped bool                 // an exploration found that best
+	newest *Solution            // the latest to open a cell
+	stale  int                  // iterations since it did
 }
 
 // New returns a search that has seen nothing.
 func New(p *problem.Problem, island int) *Search {
-	archive := &Archive{problem: p, cells: map[string][]*Solution{}, arrival: map[*Solution]int{}, tries: map[*Solution]int{}}
+	archive := &Archive{problem: p, cells: map[string][]*Solution{}, arrival: map[*Solution]int{}, tries: map[*Solution]int{}, spans: map[int]span{}}
 	return &Search{Archive: archive, island: island, seen: map[string]*Solution{}}
 }
 
@@ -62,16 +67,41 @@ func (s *Search) Admit(solution *Solution) Outcome {
 	if s.seen[solution.ID] = solution; solution.Failure != "" {
 		return Failed
 	}
-	return s.add(solution)
+	cells := len(s.cells)
+	outcome := s.add(solution)
+	if outcome == NewBest {
+		s.misses, s.leaped = 0, false
+	}
+	if outcome == Elite && len(s.cells) > cells {
+		s.newest, s.stale = solution, 0
+	}
+	return outcome
 }
 
-// Foresee is what Admit would return, but for a solution that a full archive would drop at once.
+// Revise replaces what is known of a solution that has been measured again.
+func (s *Search) Revise(solution *Solution) {
+	s.Remove(s.seen[solution.ID])
+	delete(s.seen, solution.ID)
+	s.Admit(solution)
+}
+
+// Foresee is what Admit would return, but for a solution that a full archive would drop at once. Like Admit, it
+// sets the solution's labels on the self-scaling axes.
 func (s *Search) Foresee(solution *Solution) Outcome {
 	trial := New(s.problem, s.island)
 	trial.seen[solution.ID] = s.seen[solution.ID]
-	for _, rival := range slices.Concat(s.ranked[:min(1, len(s.ranked))], s.inCell(solution.Cell)) {
-		if trial.arrival[rival] == 0 {
-			trial.add(rival)
+	if maps.Copy(trial.spans, s.spans); solution.Failure != "" || trial.seen[solution.ID] != nil {
+		return trial.Admit(solution)
+	}
+	trial.stretch(solution)
+	trial.locate(solution)
+	for i, member := range s.ranked {
+		rival := *member
+		if !maps.Equal(trial.spans, s.spans) {
+			trial.locate(&rival)
+		}
+		if i == 0 || slices.Equal(rival.Cell, solution.Cell) {
+			trial.add(new(rival))
 		}
 	}
 	return trial.Admit(solution)
@@ -85,13 +115,30 @@ func (s *Search) Learn(choice Choice, solution *Solution) Outcome {
 			s.tries[parent]++
 		}
 	}
+	s.misses++
+	s.stale++
 	outcome := s.Admit(solution)
+	s.leaped = s.leaped || (outcome == NewBest && choice.Operator == problem.Explore)
 	reward := s.penalise(solution, map[Outcome]float64{NewBest: 1, Elite: 0.5}[outcome])
 	if i := slices.Index(problem.Operators[:], choice.Operator); i >= 0 {
 		s.Operators[i].learn(outcome, reward)
 		s.Wordings[i][choice.Wording].learn(outcome, reward)
 	}
 	return outcome
+}
+
+// climbs decides whether to build on the best. That is the fastest way up for as long as it pays, so the search does
+// nothing else until it has missed a few times running, and then does it ever more rarely.
+func (s *Search) climbs(random *rand.Rand) bool {
+	const sure = 6 // misses
+	return len(s.ranked) > 0 && s.ranked[0].Known.Penalty == 0 && random.IntN(s.misses+1) < sure
+}
+
+// ventures decides whether to build on the solution that last opened a cell, since a way across a valley leads through
+// new cells. That too grows rarer while nothing comes of it.
+func (s *Search) ventures(random *rand.Rand) bool {
+	const fresh = 30 // the odds start at a half, and are a third after this many iterations
+	return s.arrival[s.newest] > 0 && s.newest.Known.Penalty == 0 && random.IntN(s.stale+2*fresh) < fresh
 }
 
 // Choose plans an iteration. It changes nothing.
@@ -103,6 +150,16 @@ func (s *Search) Choose(iteration int) Choice {
 		weights[slices.Index(problem.Operators[:], problem.Crossover)] = 0
 	}
 	operator := slices.Index(problem.Operators[:], problem.Explore)
+	var parents []*Solution
+	if s.climbs(random) {
+		parents = []*Solution{s.ranked[0]}
+		building := weights
+		if building[operator] = 0; !s.leaped && slices.Max(building[:]) > 0 { // else exploring is what pays
+			weights = building
+		}
+	} else if s.ventures(random) {
+		parents = []*Solution{s.newest}
+	}
 	if len(s.ranked) >= min(e.MinArchive, s.problem.Archive.Total) && slices.Max(weights[:]) > 0 {
 		operator = pull(random, e.Adaptive, s.Operators[:], weights[:])
 	}
@@ -110,16 +167,15 @@ func (s *Search) Choose(iteration int) Choice {
 		Iteration: iteration, Operator: problem.Operators[operator],
 		Wording: pull(random, e.Wording, s.Wordings[operator][:], slices.Repeat([]float64{1}, Wordings)),
 	}
-	var parents []*Solution
 	switch choice.Operator {
 	case problem.Mutate:
-		parents = s.parents(random, 1)
+		parents = s.parents(random, parents, 1)
 	case problem.Crossover:
-		parents = s.parents(random, e.CrossoverParents)
+		parents = s.parents(random, parents, e.CrossoverParents)
 	case problem.Exploit:
 		parents = s.ranked[:1]
 	default:
-		choice.Aim = s.frontier(random)
+		parents, choice.Aim = nil, s.frontier(random)
 	}
 	for _, parent := range parents {
 		choice.Parents = append(choice.Parents, parent.ID)

@@ -118,6 +118,32 @@ func TestARenamedCopyIsNeitherNovelNorKept(t *testing.T) {
 	}
 }
 
+func TestANumericAxisScalesItself(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := problem.Default()
+		p.Archive.Niches, p.Archive.PerCell = []problem.Niche{{Name: "size"}}, 2
+		s := New(&p, 0)
+		for i, size := range rapid.SliceOfN(rapid.Float64Range(-1e300, 1e300), 1, 20).Draw(t, "sizes") {
+			child := solution(fmt.Sprint(i), float64(i*7%10), problem.Other)
+			child.Values = map[string]float64{"size": size}
+			if foreseen, outcome := s.Foresee(child), s.Learn(s.Choose(i), child); foreseen != outcome {
+				t.Fatalf("foresaw %s, and got %s", foreseen, outcome)
+			}
+			labels := s.Axis(0)
+			for _, member := range s.Ranked() {
+				if cell := s.inCell(member.Cell); len(labels) > scaledBins+2 || !slices.Contains(labels, member.Cell[0]) || !slices.Contains(cell, member) || len(cell) > 2 {
+					t.Fatalf("%+v is among %d on %v", member, len(cell), labels)
+				}
+			}
+		}
+	})
+	for s, want := range map[span]string{{0.9, 0.99}: "0.9..0.91", {120, 4000}: "0..500", {-3, 3}: "-3..-2", {42, 42}: "40+"} {
+		if got := (problem.Niche{Bins: s.edges()}).Place(problem.Figure(s.least)); got != want {
+			t.Errorf("%v starts with %s, want %s", s, got, want)
+		}
+	}
+}
+
 func TestLineageEndsEvenIfItLoops(t *testing.T) {
 	s, a, b := New(grid(), 0), solution("a", 1, "a"), solution("b", 2, "a")
 	a.Parents, b.Parents = []string{"b"}, []string{"a"}
