@@ -307,7 +307,7 @@ func chooseChecks(started *state.Started, root string) (notices []string) {
 			notices = append(notices, fmt.Sprintf("no checks are configured, so `%s` is used; set checks in .loops/config.yaml to change that", check.Run))
 		}
 	}
-	if spec.Autonomy.Edits() && !started.InPlace {
+	if spec.Autonomy.Edits() && !started.InPlace && !spec.Standalone {
 		if setup := started.Config.GuessSetup(root, spec.Checks); setup != "" {
 			started.Config.Setup = setup
 			notices = append(notices, fmt.Sprintf("no setup is configured, so `%s` prepares the workspace; set setup in .loops/config.yaml to change that", setup))

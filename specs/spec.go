@@ -49,7 +49,8 @@ type Spec struct {
 	Budget        Budget   `json:"budget,omitzero"`
 	Timeouts      Timeouts `json:"timeouts"`
 	Scoring       Scoring  `json:"scoring,omitzero"`
-	Measured      bool     `json:"measured,omitempty"` // set by a policy with an evaluator of its own, never by a file
+	Measured      bool     `json:"measured,omitempty"`   // set by a policy with an evaluator of its own, never by a file
+	Standalone    bool     `json:"standalone,omitempty"` // likewise; its checks need nothing of the project, so no setup is guessed
 
 	Warnings []string `json:"-"` // about the file that it was read from
 }

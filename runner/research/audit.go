@@ -53,7 +53,7 @@ func (p *policy) audit(run *state.Run) runner.Step {
 	}
 	tries := 0
 	for _, call := range run.Calls[p.stop.Calls:] { // the engine sets the limit for other failures
-		if !call.EndedAt.IsZero() && slices.Contains([]string{"", string(agents.Timeout)}, call.FailureKind) {
+		if call.Role == state.Checker && !call.EndedAt.IsZero() && slices.Contains([]string{"", string(agents.Timeout)}, call.FailureKind) {
 			tries++
 		}
 	}

@@ -75,11 +75,11 @@ func (p *policy) confirm(ctx context.Context, e *runner.Engine) (bool, error) {
 	return true, p.mark(e, markRevised, fmt.Sprintf("%s is measured again: %s", best.ID, p.Describe(&best)), best)
 }
 
-// spread reads "measured 5 times, from 7.1 to 7.4". It is empty for one measurement.
+// spread reads "measured 5 times, from 7.1 to 7.4".
 func spread(solution *search.Solution) string {
 	switch scores := solution.Scores; {
 	case len(scores) == 0:
-		return ""
+		return "measured once"
 	case !varies(solution):
 		return fmt.Sprintf("measured %d times, with no spread", len(scores))
 	default:

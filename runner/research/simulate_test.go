@@ -305,7 +305,7 @@ func TestThePromptDoesNotGrowWithTheSearch(t *testing.T) {
 	s := scattered(t, false)
 	s.remark = strings.Repeat("An idea. ", 20)
 	early := s.iterate(100, scatter).longestPrompt
-	if late := s.iterate(400, scatter).longestPrompt; late > early+len(s.remark) { // the ideas fill their budget to within a line
+	if late := s.iterate(400, scatter).longestPrompt; late > early+longestIdea { // the ideas fill their budget to within a line
 		t.Errorf("the longest prompt grew from %d to %d bytes", early, late)
 	}
 }

@@ -276,7 +276,8 @@ func (p params) spec(island int) specs.Spec {
 	spec.Slug, spec.Goal = p.islandSlug(island), "Research: "+p.Name
 	spec.Autonomy, spec.Checks, spec.Scope = specs.L2, p.checks(), []string{p.solutionPath()}
 	spec.Maker, spec.Fallback = p.agent(1), e.Fallback
-	spec.Checker, spec.Measured, spec.Env = specs.NoChecker, true, p.Env()
+	spec.Checker, spec.Measured = specs.NoChecker, true
+	spec.Env, spec.Standalone = p.Env(), p.OpenEvolve()
 	spec.MaxRounds = (p.Loop.Iterations + e.Islands - island) / e.Islands
 	spec.Timeouts.Phase, spec.Budget = p.Loop.Timeout, p.Loop.Budget
 	if island > 1 {

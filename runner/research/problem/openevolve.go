@@ -43,7 +43,7 @@ func (p Problem) Env() specs.Env {
 // to be read in place of problem.yaml or of OpenEvolve's config. If there is no problem, the error is fs.ErrNotExist.
 func Open(dir, file string) (Problem, []string, error) {
 	own := filepath.Join(dir, cmp.Or(file, FileName))
-	programs := named(dir, "initial_program.", "init_program.")
+	programs := named(dir, "initial_program.", "init_program.", "initial_prompt.")
 	if len(programs) == 0 || !slices.Contains(named(dir, evaluatorFile), evaluatorFile) {
 		return Load(own)
 	}

@@ -13,14 +13,17 @@ const (
 )
 
 // span is the least and the greatest value that a self-scaling axis has been given.
-type span struct{ least, most float64 }
+type span struct {
+	least, most float64
+	fractions   bool // not all were whole numbers
+}
 
 // edges cuts a span into about ten bins at round numbers, so that most new values move none of them.
 func (s span) edges() (edges []float64) {
 	size := max(math.Abs(s.least), math.Abs(s.most))
 	length := s.most - s.least
 	if length <= size*1e-7 || length < 1/farthest { // the labels would look alike
-		length = max(size, 1)
+		length = max(size, 1/farthest)
 	}
 	power := math.Pow(10, math.Floor(math.Log10(length/scaledBins)))
 	width := power
@@ -28,6 +31,9 @@ func (s span) edges() (edges []float64) {
 		if width*scaledBins < length {
 			width = power * factor
 		}
+	}
+	if !s.fractions {
+		width = max(width, 1)
 	}
 	for bin := math.Floor(s.least / width); len(edges) == 0 || bin*width <= s.most; bin++ {
 		edges = append(edges, bin*width)
@@ -67,9 +73,9 @@ func (a *Archive) stretch(s *Solution) {
 			continue
 		}
 		value = min(max(value, -farthest), farthest)
-		before, wider := a.niche(axis).Bins, span{value, value}
+		before, wider := a.niche(axis).Bins, span{value, value, value != math.Trunc(value)}
 		if old, known := a.spans[axis]; known {
-			wider = span{min(old.least, value), max(old.most, value)}
+			wider = span{min(old.least, value), max(old.most, value), old.fractions || wider.fractions}
 		}
 		a.spans[axis] = wider
 		moved = moved || !slices.Equal(before, wider.edges())

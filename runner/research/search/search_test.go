@@ -137,7 +137,7 @@ func TestANumericAxisScalesItself(t *testing.T) {
 			}
 		}
 	})
-	for s, want := range map[span]string{{0.9, 0.99}: "0.9..0.91", {120, 4000}: "0..500", {-3, 3}: "-3..-2", {42, 42}: "40+"} {
+	for s, want := range map[span]string{{0.9, 0.99, true}: "0.9..0.91", {120, 4000, false}: "0..500", {-3, -2, false}: "-3..-2", {0, 0, false}: "0+"} {
 		if got := (problem.Niche{Bins: s.edges()}).Place(problem.Figure(s.least)); got != want {
 			t.Errorf("%v starts with %s, want %s", s, got, want)
 		}
