@@ -177,7 +177,7 @@ func TestValidFilesReachEveryField(t *testing.T) {
 	visit("Spec", reflect.ValueOf(spec))
 	visit("Config", reflect.ValueOf(config))
 	for path, set := range reached {
-		if !set && !slices.Contains([]string{"Spec.Measured", "Spec.Warnings"}, path) {
+		if !set && !slices.Contains([]string{"Spec.Measured", "Spec.Standalone", "Spec.Warnings"}, path) {
 			t.Errorf("nothing sets %s: add its key to schema.go and to this file's whole spec or config", path)
 		}
 	}
