@@ -244,10 +244,33 @@ func TestLandPRWaitsForAReviewAndThenForTheQueue(t *testing.T) {
 	w.wantCost(1, 1)
 }
 
+func TestLandPRWithoutCIOrWithoutGitHub(t *testing.T) {
+	w := newTeam(t)
+	w.ci()
+	w.put(w.home+"/maker.sh", "echo world >>greeting.txt; echo Done.")
+	w.says(3, "", "run", "Greet the world", "--name", "greet", "--land", "pr")
+	w.says(4, "no CI check ran.*approve or reject there", "approve", "greet")
+	w.wantSubjects()
+	w.says(0, "merged into origin/main", "approve")
+	w.says(0, "accepted", "resume", "greet")
+	w.wantCost(1, 1)
+
+	w.git("remote", "set-url", "origin", "git@gitlab.example:team/repo.git")
+	w.says(3, "", "run", "Greet it again", "--name", "again", "--land", "pr")
+	advice := regexp.MustCompile("`loopgate (tx open [^ ]* --local)`").FindStringSubmatch(w.run(4, w.loopgate, "approve", "again"))
+	if advice == nil {
+		t.Fatal("--local was not named")
+	}
+	w.says(0, "", strings.Fields(advice[1])...)
+	w.says(0, "merged into main", "resume", "again")
+}
+
 func TestTxJudgesAMovedBaseOnlyOnceTheReviewIsIn(t *testing.T) {
 	w := newTeam(t)
-	w.rules(github.Rules{Review: true})
+	w.rules(github.Rules{Unmet: true})
 	w.open()
+	w.says(4, "is waiting for something that main requires", "tx", "close")
+	w.rules(github.Rules{Review: true})
 	w.says(4, "is waiting for a required review", "tx", "close")
 	w.colleagueAdds("theirs.txt")
 	w.says(4, "is waiting for a required review", "tx", "close")

@@ -56,6 +56,8 @@ func approving(run *state.Run) string {
 		return "" // its gate says
 	case run.Land == git.LandCommit:
 		return "Approving commits this to your branch."
+	case run.Current() != nil && len(run.Current().CI) > 0:
+		return "Approving merges this into the base branch, with CI as it is."
 	case run.Land == git.LandPR:
 		return "Approving merges this into the base branch, after green CI if there is a remote."
 	case run.AddsToPull():

@@ -76,9 +76,12 @@ func (t *Tx) aim(ctx context.Context) (gh.Aim, error) {
 	return aim, err
 }
 
+// outage matches what a rig says when it plays a GitHub that fails.
+var outage = text.Pattern(`HTTP \d|GraphQL:|auth login|no answer in|error connecting`)
+
 // rigLacks reports that a test rig's gh does not know a call. The real one serves no folder, so it never gets this far.
 func (t *Tx) rigLacks(ctx context.Context, err error) bool {
-	if err == nil || !strings.Contains(strings.ToLower(err.Error()), "unknown ") {
+	if err == nil || outage().MatchString(err.Error()) {
 		return false
 	}
 	aim, _ := t.aim(ctx)

@@ -65,10 +65,13 @@ func (k *closing) mergeThere(ctx context.Context, c candidate, message string) e
 	if done, err := k.finishIfMerged(ctx); done || err != nil {
 		return err
 	}
-	if refused != nil {
-		return refused
+	switch {
+	case refused == nil:
+		return k.waitInQueue()
+	case strings.Contains(refused.Error(), "policy prohibits the merge"): // gh does not say which rule, and suggests --admin
+		return k.wait(fmt.Sprintf("%s is waiting for something that %s requires, such as a review or a check", k.URL, k.Base), "GitHub allows the merge")
 	}
-	return k.waitInQueue()
+	return refused
 }
 
 // push returns the commit that the remote branch is at, with the candidate's tree, or "" if it stopped the run. That

@@ -13,6 +13,7 @@ type Rules struct {
 	Off    []string // of SQUASH, MERGE and REBASE
 	Review bool     // is required
 	Queue  bool
+	Unmet  bool // another rule blocks every merge, as an unresolved conversation does
 }
 
 // WorkflowRun is a run of a workflow on a commit. GitHub lists it before the checks of its jobs.
@@ -32,7 +33,7 @@ func (p *Pull) mergeFields() object {
 			status = "BLOCKED"
 		}
 	}
-	if p.repo.Rules.Review && decision != "APPROVED" {
+	if p.repo.Rules.Unmet || p.repo.Rules.Review && decision != "APPROVED" {
 		status = "BLOCKED"
 	}
 	return object{
