@@ -62,9 +62,16 @@ func newTeam(t *testing.T) *team {
 // says runs loopgate, and wants its output to match.
 func (w *team) says(status int, pattern string, args ...string) {
 	w.t.Helper()
-	if said := w.run(status, append([]string{"sh", "-c", `"$0" "$@" 2>&1`, w.loopgate}, args...)...); !regexp.MustCompile("(?s)" + pattern).MatchString(said) {
+	w.finds(status, pattern, args...)
+}
+
+func (w *team) finds(status int, pattern string, args ...string) (groups []string) {
+	w.t.Helper()
+	said := w.run(status, append([]string{"sh", "-c", `"$0" "$@" 2>&1`, w.loopgate}, args...)...)
+	if groups = regexp.MustCompile("(?s)" + pattern).FindStringSubmatch(said); groups == nil {
 		w.t.Fatalf("loopgate %q did not say %q:\n%s", args, pattern, said)
 	}
+	return groups
 }
 
 func (w *team) open() {
@@ -249,18 +256,15 @@ func TestLandPRWithoutCIOrWithoutGitHub(t *testing.T) {
 	w.ci()
 	w.put(w.home+"/maker.sh", "echo world >>greeting.txt; echo Done.")
 	w.says(3, "", "run", "Greet the world", "--name", "greet", "--land", "pr")
-	w.says(4, "no CI check ran.*approve or reject there", "approve", "greet")
+	inner := w.finds(4, "no CI check ran.*`loopgate status ([^`]*)`, and approve", "approve", "greet")
 	w.wantSubjects()
-	w.says(0, "merged into origin/main", "approve")
+	w.says(0, "merged into origin/main", "approve", inner[1])
 	w.says(0, "accepted", "resume", "greet")
 	w.wantCost(1, 1)
 
 	w.git("remote", "set-url", "origin", "git@gitlab.example:team/repo.git")
 	w.says(3, "", "run", "Greet it again", "--name", "again", "--land", "pr")
-	advice := regexp.MustCompile("`loopgate (tx open [^ ]* --local)`").FindStringSubmatch(w.run(4, w.loopgate, "approve", "again"))
-	if advice == nil {
-		t.Fatal("--local was not named")
-	}
+	advice := w.finds(4, "`loopgate (tx open [^ ]* --local)`", "approve", "again")
 	w.says(0, "", strings.Fields(advice[1])...)
 	w.says(0, "merged into main", "resume", "again")
 }

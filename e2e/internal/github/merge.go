@@ -98,6 +98,9 @@ func mergePull(h *Hub, a arguments) any {
 }
 
 func listWorkflowRuns(r *Repo, request *http.Request) (any, error) {
+	if request.FormValue("head_sha") == "" {
+		return nil, refusal{http.StatusNotImplemented, "this GitHub lists the runs of one commit only"}
+	}
 	runs := []object{}
 	for _, run := range slices.Backward(r.WorkflowRuns[request.FormValue("head_sha")]) {
 		status, conclusion := "completed", any(strings.ToLower(run.Conclusion))
