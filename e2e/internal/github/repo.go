@@ -143,7 +143,7 @@ func init() {
 		}
 		return object{"fields": fields, "enumValues": []object{}}
 	}
-	routes["GET /repos/{owner}/{name}/collaborators/{login}/permission"] = func(r *Repo, request *http.Request) (any, error) {
+	routes["GET /repos/{owner}/{name}/collaborators/{login}/permission"] = func(r *Repo, request *http.Request) (any, error) { //nolint:unparam // every route has this type
 		role := strings.ToLower(r.access(request.PathValue("login")))
 		return object{"permission": strings.Replace(role, "triage", "read", 1), "role_name": role}, nil
 	}
