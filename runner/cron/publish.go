@@ -31,9 +31,11 @@ func SiteFrom(getenv func(string) string) (Site, error) {
 	return site, nil
 }
 
+func (s Site) runURL() string { return s.server + "/" + s.repository + "/actions/runs/" + s.runID }
+
 func (s Site) origin() string {
-	return fmt.Sprintf("From [this workflow run](%s/%s/actions/runs/%s) of %s, on commit %s. The next run replaces this text.",
-		s.server, s.repository, s.runID, time.Now().UTC().Format("2 Jan 2006 15:04 UTC"), s.commit)
+	return fmt.Sprintf("From [this workflow run](%s) of %s, on commit %s. The next run replaces this text.",
+		s.runURL(), time.Now().UTC().Format("2 Jan 2006 15:04 UTC"), s.commit)
 }
 
 // Published says how a run went, and where that is written.

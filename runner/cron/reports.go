@@ -36,6 +36,13 @@ func (r RunFlags) given() []flag {
 	return slices.DeleteFunc(all, func(f flag) bool { return f.Value == "" })
 }
 
+// agents names each agent that a run of the spec may call.
+func (r RunFlags) agents(config specs.Config, spec specs.Spec) []string {
+	maker, checker := config.Roles(spec, r.Agent)
+	return append([]string{cmp.Or(r.Maker, maker, runner.DefaultAgent), cmp.Or(r.Checker, checker, runner.DefaultAgent)},
+		strings.Fields(spec.Fallback+" "+cmp.Or(spec.Escalate, config.Escalate))...)
+}
+
 // Reports renders the workflow that runs each spec at L1 and keeps an issue up to date with its report.
 func Reports(root string, slugs []string, run RunFlags, o Options) (Workflow, error) {
 	config, err := specs.LoadProjectConfig(root)
@@ -56,9 +63,7 @@ func Reports(root string, slugs []string, run RunFlags, o Options) (Workflow, er
 			return Workflow{}, err
 		}
 		names, notes = append(names, spec.Slug), append(notes, more...)
-		maker, checker := config.Roles(spec, run.Agent)
-		refs = append(refs, cmp.Or(run.Maker, maker, runner.DefaultAgent), cmp.Or(run.Checker, checker, runner.DefaultAgent))
-		refs = append(refs, strings.Fields(spec.Fallback+" "+cmp.Or(spec.Escalate, config.Escalate))...)
+		refs = append(refs, run.agents(config, spec)...)
 	}
 	slices.Sort(names) // the same specs in another order are the same workflow
 	f, err := newFrame(root, nameFor(names), o, refs)

@@ -1,4 +1,4 @@
-// Package cron writes GitHub Actions workflows that run loopgate on a schedule, and publishes their reports.
+// Package cron writes GitHub Actions workflows that run loopgate on a schedule, and publishes their reports and pull requests.
 //
 // A kind of workflow is a file in templates/, built from the pieces in parts.yml, and a function like Reports that
 // checks its options and renders it with a struct that embeds frame.

@@ -1,7 +1,7 @@
 // Package recording saves a finished run to a folder that can be committed, and opens such a folder for viewing.
 //
 // A recording holds project/, the files before the run; run/, the journal and each call's prompt and transcript; and
-// result/, the files that the run added or changed.
+// result/, the files that the run added or changed. One that Pack wrote has a bundle in place of the files.
 // Layer: policies and tools.
 package recording
 
@@ -77,32 +77,27 @@ func Open(ctx context.Context, dir, scratch string) (*runner.Project, string, er
 		return nil, "", err
 	}
 	project := &runner.Project{Repo: repo, Store: state.NewStore(repo.Root, repo.CommonDir), Cache: filepath.Join(scratch, "workspaces")}
-	var snapshots []string
-	for _, layer := range []string{"project", "result"} {
-		if err := copyFiles(filepath.Join(dir, layer), repo.Root, func(_ string, content []byte) ([]byte, bool) { return content, true }); err != nil {
-			return nil, "", err
-		}
-		snapshot, err := repo.Snapshot(ctx, "")
-		if err != nil {
-			return nil, "", err
-		}
-		snapshots = append(snapshots, snapshot.Commit)
-	}
-	place := func(rename *strings.Replacer) (*state.Run, error) {
-		err := copyFiles(filepath.Join(dir, "run"), project.Store.RunDir(started.ID), func(_ string, content []byte) ([]byte, bool) {
-			return cleanStrings([]byte(rename.Replace(string(content)))), true
-		})
-		if err != nil {
-			return nil, err
-		}
-		return project.Store.Load(started.ID)
+	before, after, err := sides(ctx, repo, dir)
+	if err != nil {
+		return nil, "", err
 	}
 	// The same files have other commit ids here, and only the whole journal says which id is the result's.
-	run, err := place(strings.NewReplacer())
+	run, err := place(dir, project.Store, started.ID, strings.NewReplacer())
 	if err == nil {
-		_, err = place(strings.NewReplacer(`"`+run.Base+`"`, `"`+snapshots[0]+`"`, `"`+run.Tip+`"`, `"`+snapshots[1]+`"`))
+		_, err = place(dir, project.Store, started.ID, strings.NewReplacer(`"`+run.Base+`"`, `"`+before+`"`, `"`+run.Tip+`"`, `"`+after+`"`))
 	}
 	return project, started.ID, err
+}
+
+// place copies a recording's run into a store.
+func place(dir string, store *state.Store, id string, rename *strings.Replacer) (*state.Run, error) {
+	err := copyFiles(filepath.Join(dir, "run"), store.RunDir(id), func(_ string, content []byte) ([]byte, bool) {
+		return cleanStrings([]byte(rename.Replace(string(content)))), true
+	})
+	if err != nil {
+		return nil, err
+	}
+	return store.Load(id)
 }
 
 func readStart(dir string) (state.Started, error) {
