@@ -8,7 +8,7 @@ packages='@anthropic-ai/claude-code@2.1.358 @google/gemini-cli@0.72.0 @openai/co
 acp_packages='@github/copilot@1.0.102 @qwen-code/qwen-code@0.15.10' # later releases of Qwen Code need Node 22
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/loopgate-e2e
 
-for tool in go git make node npm gh; do
+for tool in go git make node npm gh act; do
 	command -v "$tool" >/dev/null || { echo "e2e: $tool is not on PATH; install it (Node 20 or later for node and npm)" >&2; exit 1; }
 done
 
@@ -38,7 +38,7 @@ trap 'exit 130' INT TERM HUP
 mkdir "$work/bin" "$work/home"
 go build -o "$work/bin/loopgate" ./cmd/loopgate
 go test -c -tags e2e -o "$work/e2e.test" ./e2e
-for tool in git make node gh; do
+for tool in git make node gh act; do
 	ln -s "$(command -v "$tool")" "$work/bin/$tool"
 done
 ln -sf "$(node -p process.execPath)" "$work/bin/node" # a version manager's shim needs the real HOME

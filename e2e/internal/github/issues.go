@@ -14,6 +14,9 @@ type Issue struct {
 	State               string // OPEN, CLOSED or MERGED
 	Labels              []string
 	Comments            []Comment
+	EditedAt            time.Time
+	Events              []Event
+	BeforeComment       func() error // runs when one is posted, and may refuse it
 
 	repo *Repo
 }
@@ -21,7 +24,9 @@ type Issue struct {
 // Comment is a comment on an issue, or in a review.
 type Comment struct {
 	Author, Body string
-	At           time.Time
+	At, EditedAt time.Time
+
+	id int
 }
 
 // opened is when every issue was opened.
@@ -68,9 +73,9 @@ func (r *Repo) association(login string) string {
 
 func (r *Repo) commentNode(c Comment) object {
 	return object{
-		"__typename": "IssueComment", "id": fmt.Sprintf("C_%s_%x", c.Author, c.Body), "author": user(c.Author), "authorAssociation": r.association(c.Author),
+		"__typename": "IssueComment", "id": fmt.Sprintf("C_%s_%x", c.Author, c.Body), "author": actor(c.Author), "authorAssociation": r.association(c.Author),
 		"body": c.Body, "createdAt": cmp.Or(c.At, opened), "includesCreatedEdit": false, "isMinimized": false, "minimizedReason": nil,
-		"reactionGroups": []object{}, "url": r.url(), "viewerDidAuthor": c.Author == r.hub.Viewer,
+		"reactionGroups": []object{}, "url": r.url(), "viewerDidAuthor": c.Author == r.hub.Viewer, "lastEditedAt": orNull(c.EditedAt),
 	}
 }
 
@@ -79,6 +84,7 @@ func (i *Issue) node() object {
 		"__typename": "Issue", "id": i.id(), "number": i.Number, "title": i.Title, "body": i.Body, "state": i.State, "closed": i.State != "OPEN",
 		"url": fmt.Sprintf("%s/issues/%d", i.repo.url(), i.Number), "author": user(i.Author), "createdAt": opened, "updatedAt": opened,
 		"comments": connection(i.Comments, i.repo.commentNode), "assignees": none,
+		"lastEditedAt": orNull(i.EditedAt), "timelineItems": connection(i.Events, Event.node),
 		"labels": connection(i.Labels, func(name string) object {
 			return object{"id": "L_" + name, "name": name, "description": "", "color": "ededed"}
 		}),
