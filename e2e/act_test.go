@@ -80,7 +80,7 @@ func (w *world) onActions(cronArgs ...string) *site {
 		}
 		w.put(s.dir+"/actions/"+strings.Split(name, "@")[0]+"/action.yml", fmt.Sprintf(`inputs: {%s}
 outputs: {artifact-id: {value: "${{ steps.main.outputs.artifact-id }}"}}
-runs: {using: composite, steps: [{id: main, shell: bash, env: {%s}, run: %s}]}
+runs: {using: composite, steps: [{id: main, name: stand-in, shell: bash, env: {%s}, run: %s}]}
 `, strings.Join(inputs, ", "), strings.Join(env, ", "), quote(action[1])))
 	}
 	return s
@@ -148,8 +148,15 @@ func TestActRunsAScheduledReport(t *testing.T) {
 func TestActRunsASearch(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.put(".loops/config.yaml", `agents: {guesser: [sh, -c, 'cat >/dev/null; echo "echo $((CRON_ISLAND + 10))" >solution.sh; echo Guessed.']}`)
-	w.put("numbers/problem.yaml", "PROBLEM")
+	w.put(".loops/config.yaml", `agents: {guesser: [sh, -c, 'cat >/dev/null; echo "echo $((CRON_ISLAND + 10))" >"$(find . -name solution.sh)"; echo Guessed.']}`)
+	w.put("numbers/problem.yaml", `problem: {name: numbers, description: Print a large number., solution_file: solution.sh}
+evaluator:
+  correctness: {command: "sh {solution}"}
+  benchmark: {command: "sh bench.sh {solution}", direction: maximize}
+archive: {niches: [{name: parity, values: [n0, n1]}]}
+`)
+	w.put("numbers/solution.sh", "echo 1\n")
+	w.put("numbers/bench.sh", `n=$(sh "$1"); echo "{\"score\": $n, \"parity\": \"n$((n % 2))\"}"`)
 	s := w.onActions("--research", "numbers", "--islands", "2", "--max-loops", "1", "--agent", "guesser")
 	s.act(0)
 	s.wantBubblewrap()

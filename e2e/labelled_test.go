@@ -26,7 +26,7 @@ case $prompt in
 *) echo 'hello world' >greeting.txt; rm old.txt; echo 'echo hi' >'.grüße: 1.sh'; chmod +x .gr*.sh ;;
 esac
 echo '::error::from the maker'
-echo '{"summary": "Greets the world. Thanks @ann, fixes #99.", "commit": "Greet the world [skip ci]"}'
+echo 'Greets the world. Thanks @ann, fixes #99.'
 `
 
 func labelledSite(t *testing.T, cronArgs ...string) *site {
@@ -64,7 +64,7 @@ func (s *site) news(number int) (said string) {
 func TestActTakesLabelledIssuesToDraftPullRequests(t *testing.T) {
 	s := labelledSite(t)
 	later := labelledAt.Add(time.Hour)
-	s.label("me", github.Issue{Title: "Greet `touch ran` the world", Body: "$(touch \"$TMPDIR/ran\")\r\n${{ github.token }} 世界", Comments: []github.Comment{
+	s.label("me", github.Issue{Title: "Greet the world [skip ci]", Body: "$(touch \"$TMPDIR/ran\")\r\n${{ github.token }} 世界", Comments: []github.Comment{
 		{Author: "reporter", Body: "said before"}, {Author: "me", Body: "a maintainer adds", At: later},
 		{Author: "helper", Body: "unheard", At: later}, {Author: "reporter", Body: "unheard, since rewritten", EditedAt: later},
 	}})
@@ -166,7 +166,7 @@ func TestOnlyTheCheckedWorkIsPublished(t *testing.T) {
 	s.step(0, "", "pick", "--label", "agent")
 	work := func(status, issue int, env string) string {
 		said := s.step(status, fmt.Sprint("AGENT_KEY=", agentKey, " CRON_ISSUE=", issue, " ", env), "run", "resolve", "--maker", "maker", "--checker", "lenient")
-		s.run(0, "sh", "-c", `cd "$TMPDIR"; if [ -e record ]; then rm -rf "$0"; mv record "$0"; fi`, fmt.Sprint("record", issue))
+		s.run(0, "sh", "-c", `cd "$TMPDIR"; [ ! -e record ] || mv record "$0"`, fmt.Sprint("record", issue))
 		return said
 	}
 	publish := func(status, issue int, prepare string, want ...string) {
@@ -179,7 +179,7 @@ func TestOnlyTheCheckedWorkIsPublished(t *testing.T) {
 	s.put("credentials.json", "{}")
 	work(1, 1, "")
 	publish(1, 1, "cp -R record1 record", "an earlier step changed credentials.json")
-	s.git("clean", "-fq", "credentials.json")
+	s.run(0, "rm", "-r", "credentials.json", s.temp+"/record", s.temp+"/record1")
 	work(0, 1, "")
 	work(1, 2, "")
 	work(1, 3, "")

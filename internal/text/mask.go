@@ -121,6 +121,11 @@ func (m *Masker) Mask(s string) string {
 	return m.replacer.Replace(s)
 }
 
+// Count is how many secrets Mask would replace in s.
+func (m *Masker) Count(s string) int {
+	return strings.Count(m.Mask(s), masked) - strings.Count(s, masked)
+}
+
 // MaskStream is Mask for text that arrives in pieces. It holds back an end that may be the start of a secret, for the
 // caller to put before the next piece.
 func (m *Masker) MaskStream(s string) (safe, held string) {

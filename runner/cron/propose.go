@@ -83,7 +83,7 @@ func (j Job) admit(ctx context.Context, repo *git.Repo, issue state.Issue) (run 
 		return nil, "", err
 	} else if run.Issue == nil || *run.Issue != issue || run.Head.Commit != j.site.commit {
 		return nil, "", errors.New("the record is of another issue or commit")
-	} else if err := passed(run); err != nil {
+	} else if err := requirePass(run); err != nil {
 		return nil, "", err
 	}
 	packed, err := repo.UnpackChange(ctx, filepath.Join(j.record(), recording.Bundle))
@@ -96,8 +96,8 @@ func (j Job) admit(ctx context.Context, repo *git.Repo, issue state.Issue) (run 
 	return run, snapshot, err
 }
 
-// passed asks the pass rule itself, and does not take the journal's gate for its answer.
-func passed(run *state.Run) error {
+// requirePass asks the pass rule itself, and does not take the journal's gate for its answer.
+func requirePass(run *state.Run) error {
 	answer := pass.Of(run)
 	switch {
 	case run.Gate == nil || run.Gate.Kind != state.Review:

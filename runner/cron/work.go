@@ -41,7 +41,7 @@ func (j Job) Work(ctx context.Context, project *runner.Project, slug string, fla
 	if err != nil {
 		return explain(err)
 	}
-	return passed(run)
+	return requirePass(run)
 }
 
 func start(ctx context.Context, project *runner.Project, t task, slug string, flags RunFlags, timeout time.Duration) (id string, err error) {

@@ -3,6 +3,7 @@ package recording
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,11 +32,15 @@ func Pack(ctx context.Context, project *runner.Project, run *state.Run, dir stri
 		return err
 	}
 	for _, path := range paths {
-		holds := func(commit string) bool {
-			content, _ := project.Repo.Read(ctx, commit, path, 0) // one side may lack the file
-			return secrets.Mask(path+"\n"+string(content)) != path+"\n"+string(content)
+		var held [2]int
+		for i, commit := range []string{run.Base, run.Tip} {
+			content, err := project.Repo.Read(ctx, commit, path, 0)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			held[i] = secrets.Count(string(content))
 		}
-		if secrets.Mask(path) != path || holds(run.Tip) && !holds(run.Base) {
+		if held[1]+secrets.Count(path) > held[0] {
 			return errors.New("the change puts a secret in " + secrets.Mask(path) + ", so it was not saved")
 		}
 	}
