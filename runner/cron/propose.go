@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/runner/gh"
+	"loopgate/runner/internal/draft"
 	"loopgate/runner/internal/pass"
 	"loopgate/runner/recording"
 	"loopgate/state"
@@ -45,31 +45,15 @@ func (j Job) propose(ctx context.Context, repo *git.Repo, issue state.Issue) (ad
 		return "", err
 	}
 	branch, title := fmt.Sprintf("loopgate/issue-%d-%s", issue.Number, j.site.runID), gh.PullTitle(run, nil)
-	if err := j.push(ctx, repo, snapshot, branch, title); err != nil {
-		return "", err
-	}
-	type pull struct {
-		URL               string
-		IsCrossRepository bool
-	}
-	var earlier []pull
-	list := gh.Call{Args: []string{"pr", "list", "--repo", j.repo.String(), "--state", "all", "--head", branch, "--json", "url,isCrossRepository"}}
-	if err := list.Ask(ctx, &earlier); err != nil {
-		return "", err
-	}
-	for _, p := range earlier {
-		if !p.IsCrossRepository {
-			return p.URL, nil
-		}
-	}
-	create := gh.Call{Stdin: gh.PullBody(run, nil), Args: []string{
-		"pr", "create", "--repo", j.repo.String(), "--draft", "--head", branch, "--base", j.branch, "--title=" + title, "--body-file", "-",
-	}}
-	out, err := create.Run(ctx)
+	commit, err := j.push(ctx, repo, snapshot, branch, title)
 	if err != nil {
-		return "", fmt.Errorf("the work is on the branch %s, but GitHub said: %w. Under Settings, Actions, General, allow Actions to create pull requests; then run the job publish again", branch, err)
+		return "", err
 	}
-	return strings.TrimSpace(string(out)), nil
+	pull := state.Pull{From: j.repo.String(), Repo: j.repo.String(), Branch: branch, Base: j.branch, Commit: commit}
+	if pull, err = draft.Open(ctx, pull, title, gh.PullBody(run, nil)); err != nil {
+		return "", fmt.Errorf("the work is on the branch %s, but: %w. Check under Settings, Actions, General that Actions may create pull requests, then run the job publish again", branch, err)
+	}
+	return pull.URL, nil
 }
 
 // admit decides what is published: the very files that passed for this issue, made on this workflow run's commit.
@@ -114,19 +98,17 @@ func requirePass(run *state.Run) error {
 var skipsCI = text.Pattern(`(?i)\[((?:skip|no) \w+|\w+ skip)\]`)
 
 // push makes a new branch with one commit. It leaves alone a branch that is there, which only an earlier try may have made.
-func (j Job) push(ctx context.Context, repo *git.Repo, snapshot, branch, subject string) error {
-	there, err := repo.Fetch(ctx, remote, branch)
-	if err != nil {
-		return err
-	} else if there != "" {
-		if same, err := repo.Same(ctx, there, snapshot); err != nil || same {
-			return err
+func (j Job) push(ctx context.Context, repo *git.Repo, snapshot, branch, subject string) (commit string, err error) {
+	if commit, err = repo.Fetch(ctx, remote, branch); err != nil {
+		return "", err
+	} else if commit != "" {
+		if same, err := repo.Same(ctx, commit, snapshot); err != nil || same {
+			return commit, err
 		}
-		return fmt.Errorf("the branch %s exists, and holds something else", branch)
+		return "", fmt.Errorf("the branch %s exists, and holds something else", branch)
 	}
-	commit, err := repo.Draft(ctx, snapshot, j.site.commit, skipsCI().ReplaceAllString(subject, "($1)"))
-	if err != nil {
-		return err
+	if commit, err = repo.Draft(ctx, snapshot, j.site.commit, skipsCI().ReplaceAllString(subject, "($1)")); err != nil {
+		return "", err
 	}
-	return repo.Push(ctx, remote, branch, commit)
+	return commit, repo.Push(ctx, remote, branch, commit)
 }

@@ -25,8 +25,8 @@ type History struct {
 	Number                  int
 	Title, Body, URL, State string
 	LastEditedAt            time.Time // of the body
-	TimelineItems           page[event]
-	Comments                page[remark]
+	TimelineItems           Page[event]
+	Comments                Page[remark]
 
 	repo Repo
 }
@@ -58,7 +58,7 @@ var workflows = actor{"Bot", "github-actions"}
 func (r Repo) History(ctx context.Context, number int) (h History, err error) {
 	for after := []string(nil); ; {
 		var answer struct{ Repository struct{ Issue History } }
-		if err := r.query(ctx, historyQuery, &answer, append(after, "-F", "number="+strconv.Itoa(number))...); err != nil {
+		if err := r.Query(ctx, historyQuery, &answer, append(after, "-F", "number="+strconv.Itoa(number))...); err != nil {
 			return h, err
 		}
 		earlier := h.Comments.Nodes

@@ -37,13 +37,13 @@ func TestALabelApprovesOnlyWhatWasThere(t *testing.T) {
 		"by a ghost":          {events: []event{label("Labeled", "agent", actor{}, 10)}, want: "a deleted account"},
 		"no answer":           {events: []event{label("Labeled", "agent", actor{"User", "unknown"}, 10)}, want: "HTTP 502"},
 	} {
-		h := History{State: "OPEN", LastEditedAt: c.edited, TimelineItems: page[event]{Nodes: c.events}}
+		h := History{State: "OPEN", LastEditedAt: c.edited, TimelineItems: Page[event]{Nodes: c.events}}
 		if _, err := h.Approved("agent", mayWrite); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
 	}
 
-	h := History{Title: "T", State: "OPEN", TimelineItems: page[event]{Nodes: []event{labelled}}, Comments: page[remark]{Nodes: []remark{
+	h := History{Title: "T", State: "OPEN", TimelineItems: Page[event]{Nodes: []event{labelled}}, Comments: Page[remark]{Nodes: []remark{
 		{Author: outsider, Body: "before", CreatedAt: at(1), LastEditedAt: at(2)}, {Author: outsider, Body: "hidden", CreatedAt: at(1), IsMinimized: true},
 		{Author: outsider, Body: "rewritten", CreatedAt: at(1), LastEditedAt: at(11)}, {Author: outsider, Body: "at once", CreatedAt: at(10)},
 		{Author: app, Body: "an app's", CreatedAt: at(11)}, {Author: ann, Body: "later", CreatedAt: at(11)},

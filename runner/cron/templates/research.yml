@@ -42,7 +42,7 @@ jobs:
           timeout --foreground --kill-after=1m <% .Minutes %>m \
             loopgate research run "$CRON_PROBLEM" --plain --trust --jobs 1 --gate-every 0 --max-loops <% .Iterations %> \
             --seed "$((GITHUB_RUN_NUMBER * 100 + CRON_ISLAND))"<% range .Flags %> --<% .Name %>="$<% .Variable %>"<% end %> || code=$?
-          loopgate research archive "$CRON_PROBLEM" --plain --save "$RUNNER_TEMP/islands/island-$CRON_ISLAND.json"
+          loopgate research archive "$CRON_PROBLEM" --save "$RUNNER_TEMP/islands/island-$CRON_ISLAND.json"
           # A search may end short of its target, at the gate or on the clock.
           case $code in 0 | 1 | 3 | 124) ;; *) exit "$code" ;; esac
       - if: ${{ !cancelled() }}
