@@ -44,14 +44,28 @@ var (
 func (m *Memory) candidates(groups [][]*entry, doubted map[*entry]bool, failures []Failure) []Candidate {
 	found := []Candidate{}
 	reminders, _ := load[[]reminder](m.place.remindersPath()) // without them there are only fewer sightings
+	grouped := slices.Concat(groups...)
+	for _, e := range m.entries {
+		if e.opensFeedback() && !slices.Contains(grouped, e) { // too many entries came before it
+			groups = append(groups, []*entry{e})
+		}
+	}
 	for _, group := range groups {
 		e := group[0]
-		if slices.ContainsFunc(group, func(e *entry) bool { return isRule(e) || doubted[e] }) || e.isLabel() ||
-			m.sourceAt(e.pointee()) != nil || !instruction().MatchString(e.prose) || passing().MatchString(e.gist()) {
+		// A single note is promoted whole, so its first entry speaks for it.
+		if i := slices.IndexFunc(group, (*entry).opensFeedback); i >= 0 {
+			e = group[i]
+		}
+		s, feedback := e.source, e.opensFeedback()
+		if slices.ContainsFunc(group, func(e *entry) bool { return isRule(e) || doubted[e] }) ||
+			s.single && (e != s.entries[0] || slices.ContainsFunc(s.entries, func(e *entry) bool { return doubted[e] })) ||
+			!feedback && (e.isLabel() || m.sourceAt(e.pointee()) != nil || !instruction().MatchString(e.prose) || passing().MatchString(e.gist())) {
 			continue
 		}
 		c := m.candidate(e)
-		c.Sightings, c.Why = len(group), "noted "+times(len(group))
+		if c.Sightings, c.Why = len(group), "noted "+times(len(group)); feedback {
+			c.Why = "your feedback, " + c.Why
+		}
 		if again := remindersOf(reminders, e); again > 0 {
 			c.Sightings, c.Why = c.Sightings+again, c.Why+", told again "+times(again)
 		}
@@ -60,12 +74,17 @@ func (m *Memory) candidates(groups [][]*entry, doubted map[*entry]bool, failures
 			c.Why += fmt.Sprintf(", and %s failed in %d chats", failures[i].ID, len(failures[i].Sessions))
 		}
 		c.Ready = c.Sightings >= enoughSightings && c.Score() >= promoteScore
-		if c.Score() >= watchScore && (e.source.kind != Daily || c.Ready) {
+		record := s.kind == Daily || among(s.noteType, "project reference") // these tell facts, in whatever words
+		if c.Ready || feedback || c.Score() >= watchScore && !record {
 			found = append(found, c)
 		}
 	}
 	sortCandidates(found)
 	return found
+}
+
+func (e *entry) opensFeedback() bool {
+	return e.source.noteType == "feedback" && e == e.source.entries[0]
 }
 
 func sortCandidates(candidates []Candidate) {

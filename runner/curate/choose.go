@@ -13,7 +13,7 @@ import (
 
 var lineAddress = text.Pattern(`^(?:(.+\.(?i:md)):)?(\d{1,9})$`)
 
-// matching finds the entries that a user means by LINE, FILE:LINE or some of their words. Notes come before rules.
+// matching finds the entries that a user means by LINE, FILE:LINE, a topic file or some of their words. Notes come before rules.
 func (m *Memory) matching(wanted string) ([]*entry, error) {
 	wanted = text.Line(wanted)
 	if parts := lineAddress().FindStringSubmatch(wanted); parts != nil {
@@ -22,7 +22,9 @@ func (m *Memory) matching(wanted string) ([]*entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		return m.followed([]*entry{e}), nil
+		return []*entry{e}, nil
+	} else if s := m.sourceNamed(wanted); s != nil && s.whole != nil {
+		return []*entry{s.whole}, nil
 	}
 	plain := func(s string) string {
 		return strings.ToLower(text.Line(strings.NewReplacer("`", "", "*", "").Replace(s)))
@@ -41,7 +43,7 @@ func (m *Memory) matching(wanted string) ([]*entry, error) {
 	for _, notes := range []bool{true, false} {
 		for _, test := range tests {
 			if found := slices.DeleteFunc(slices.Clone(m.entries), func(e *entry) bool { return e.isNote() != notes || !test(e) }); len(found) > 0 {
-				return m.followed(found), nil
+				return found, nil
 			}
 		}
 	}
@@ -53,12 +55,14 @@ func (m *Memory) unmatched(format string, args ...any) error {
 	return refuse("%s", strings.Join(slices.Concat([]string{fmt.Sprintf(format, args...)}, m.Warnings), "\n"))
 }
 
-// followed puts in place of each index line the entries of the topic file that it stands for.
+// followed puts a topic's entries in place of its index line or its whole text.
 func (m *Memory) followed(entries []*entry) (result []*entry) {
 	for _, e := range entries {
 		meant := []*entry{e}
 		if topic := m.sourceAt(e.pointee()); topic != nil && topic.kind == Topic && len(topic.entries) > 0 {
 			meant = topic.entries
+		} else if e.spansTopic() {
+			meant = e.source.entries
 		}
 		for _, e := range meant {
 			if !slices.Contains(result, e) {
@@ -83,6 +87,9 @@ func (m *Memory) entryAt(name string, number int) (*entry, error) {
 		if e.Start < number && number <= e.End {
 			return e, nil
 		}
+	}
+	if s.single {
+		return s.whole, nil
 	}
 	return nil, refuse("line %d of %s is a heading, a comment or blank; name a line of the entry itself", number, s.name)
 }

@@ -91,7 +91,7 @@ func (m *Memory) toExtract(wanted []string) (entries []*entry, err error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, e := range found {
+		for _, e := range m.followed(found) {
 			original := strings.Join(e.texts(), "\n")
 			if kind := m.hidden.Find(original); kind != "" {
 				return nil, refuse("%s seems to hold %s, and skills get shared; take it out first", m.spot(e), kind)

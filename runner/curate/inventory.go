@@ -8,41 +8,38 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 )
 
 const (
-	mostWalked      = 50_000
-	mostManifests   = 200
-	manifestCommits = 50
-	historyPatience = 3 * time.Second
+	mostWalked    = 50_000
+	mostManifests = 200
 )
 
 // inventory is what a project has today, against which its notes are checked.
 type inventory struct {
-	byName  map[string][]string // files and folders, by their last element
-	ignored []string            // the patterns of its .gitignore
+	byName  pathIndex
+	ignored []string // the patterns of its .gitignore
 
 	scripts  map[string]bool   // of every package.json; nil if there is none, or one cannot be read
 	targets  map[string]bool   // of every Makefile; nil if there is none, or one computes its targets
 	versions map[string]string // the major version of each npm dependency; "" if its packages disagree
-	dropped  []string          // dependencies that it once had
+	declared string            // all manifests, in lower case
+
+	history
 }
 
 var (
 	manifestName = text.Pattern(`^(?:package\.json|go\.mod|requirements[\w.-]*\.txt|pyproject\.toml|Cargo\.toml|Gemfile)$`)
-	// One alternative each for package.json, go.mod, Python, Cargo or Poetry, and a Gemfile.
-	dependencyLine = text.Pattern(`^"([@\w./-]+)":\s*"[~^]?\d+\.|^(?:require )?([\w./-]+) v\d\S*$|^"?([\w.-]+)(?:\[[\w,]+\])?\s*[=~><]=|^([\w-]+) = (?:\{ *version = )?"\^?\d|^gem ["']([\w-]+)`)
-	makeRule       = text.Pattern(`(?m)^([^\s#:=][^#:=\n]*)::?(?:[^=:]|$)`)
-	makeInclude    = text.Pattern(`(?m)^[-s]?include\s|\$\(eval`)
-	majorVersion   = text.Pattern(`^[~^]?(\d+)\.`)
+	makeRule     = text.Pattern(`(?m)^([^\s#:=][^#:=\n]*)::?(?:[^=:]|$)`)
+	makeInclude  = text.Pattern(`(?m)^[-s]?include\s|\$\(eval`)
+	majorVersion = text.Pattern(`^[~^]?(\d+)\.`)
 )
 
 func (p *Place) inventory(ctx context.Context) *inventory {
-	inv := &inventory{byName: map[string][]string{}, versions: map[string]string{}, ignored: strings.Split(readSmall(p.in(".gitignore")), "\n")}
+	inv := &inventory{versions: map[string]string{}, ignored: strings.Split(readSmall(p.in(".gitignore")), "\n")}
 	var files []string
 	repo, err := git.Open(ctx, p.Root)
 	if err == nil {
@@ -53,14 +50,11 @@ func (p *Place) inventory(ctx context.Context) *inventory {
 	}
 	var manifests, packages, makefiles []string
 	var declared strings.Builder
-	listed := map[string]bool{}
+	inv.byName = indexPaths(files)
 	for _, name := range files {
-		for part := name; part != "." && !listed[part]; part = path.Dir(part) {
-			listed[part], inv.byName[path.Base(part)] = true, append(inv.byName[path.Base(part)], part)
-		}
 		switch base := path.Base(name); {
 		case among(base, "Makefile makefile GNUmakefile") && len(makefiles) < mostManifests:
-			makefiles = append(makefiles, readSmall(p.in(name)))
+			manifests, makefiles = append(manifests, name), append(makefiles, readSmall(p.in(name)))
 		case manifestName().MatchString(base) && len(manifests) < mostManifests:
 			content := readSmall(p.in(name))
 			declared.WriteString(strings.ToLower(content) + "\n")
@@ -71,12 +65,8 @@ func (p *Place) inventory(ctx context.Context) *inventory {
 	}
 	inv.readPackages(packages)
 	inv.readMakefiles(strings.Join(makefiles, "\n"))
-	if repo != nil {
-		ctx, cancel := context.WithTimeout(ctx, historyPatience)
-		defer cancel()
-		removed, _ := repo.RemovedLines(ctx, manifests, manifestCommits) // without history, none is known to be dropped
-		inv.readDropped(removed, declared.String())
-	}
+	inv.declared = declared.String()
+	inv.history = readHistory(ctx, repo, manifests, inv.declared)
 	return inv
 }
 
@@ -138,19 +128,6 @@ func (inv *inventory) readMakefiles(content string) {
 	inv.targets = targets
 }
 
-func (inv *inventory) readDropped(removed []string, declared string) {
-	for _, text := range removed {
-		parts := dependencyLine().FindStringSubmatch(strings.ToLower(text))
-		if parts == nil {
-			continue
-		}
-		name := strings.Join(parts[1:], "")
-		if !among(name, "version node npm pnpm yarn python edition rust-version") && !hasWord(declared, name) && !slices.Contains(inv.dropped, name) {
-			inv.dropped = append(inv.dropped, name)
-		}
-	}
-}
-
 // hasWord reports whether content has word, and not just as a part of a longer name.
 func hasWord(content, word string) bool {
 	isName := func(c byte) bool {
@@ -168,12 +145,32 @@ func hasWord(content, word string) bool {
 	}
 }
 
+// pathIndex holds files and their folders, by their last element.
+type pathIndex map[string][]string
+
+func indexPaths(files []string) pathIndex {
+	index, listed := pathIndex{}, map[string]bool{}
+	for _, name := range files {
+		for part := name; part != "." && !listed[part]; part = path.Dir(part) {
+			listed[part], index[path.Base(part)] = true, append(index[path.Base(part)], part)
+		}
+	}
+	return index
+}
+
+func (index pathIndex) has(name string) bool { return slices.Contains(index[path.Base(name)], name) }
+
 // find returns the file or folder whose path ends in name. Notes often leave out the first folders.
-func (inv *inventory) find(name string) string {
-	for _, known := range inv.byName[path.Base(name)] {
-		if known == name || strings.HasSuffix(known, "/"+name) {
+func (index pathIndex) find(name string) string {
+	if index.has(name) {
+		return name
+	}
+	for _, known := range index[path.Base(name)] {
+		if strings.HasSuffix(known, "/"+name) {
 			return known
 		}
 	}
 	return ""
 }
+
+func (inv *inventory) find(name string) string { return inv.byName.find(name) }

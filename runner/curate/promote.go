@@ -18,7 +18,7 @@ import (
 
 // Promotion asks for a note to become a rule.
 type Promotion struct {
-	Entry   string // LINE, FILE:LINE or some of its words
+	Entry   string // LINE, FILE:LINE, a topic file or some of its words
 	Target  string // one of Targets; by default the one that fits
 	Paths   []string
 	Section string
@@ -31,7 +31,7 @@ func (m *Memory) Promote(ctx context.Context, p Promotion) (*Plan, error) {
 	found, err := m.matching(p.Entry)
 	if err != nil {
 		return nil, err
-	} else if len(found) > 1 {
+	} else if found = m.wholeNotes(found); len(found) > 1 {
 		return nil, m.tooMany(p.Entry, found)
 	}
 	e, globs := found[0], splitGlobs(p.Paths...)
@@ -59,8 +59,9 @@ func (m *Memory) Promote(ctx context.Context, p Promotion) (*Plan, error) {
 		ruled := stated(rule.prose, rule.code)
 		return ruled.covers(said) && said.covers(ruled)
 	}
+	removal, leftovers := m.takeOut(e)
 	if s := m.sourceAt(path); s != nil && slices.ContainsFunc(s.entries, same) {
-		return m.plan(fmt.Sprintf("Remove %s, which %s has already", m.spot(e), name), nil, m.takeOut(e)...), nil
+		return m.plan(fmt.Sprintf("Remove %s, which %s has already", m.spot(e), name), leftovers, removal...), nil
 	}
 	section := text.Line(p.Section)
 	if section == "" && !m.place.isRuleFile(path) {
@@ -70,8 +71,8 @@ func (m *Memory) Promote(ctx context.Context, p Promotion) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	warnings := m.cautions(ctx, e, said, addition, reader, globs)
-	plan := m.plan(fmt.Sprintf("Promote %s to %s", m.spot(e), name), warnings, append([]edit{addition}, m.takeOut(e)...)...)
+	warnings := append(m.cautions(ctx, e, said, addition, reader, globs), leftovers...)
+	plan := m.plan(fmt.Sprintf("Promote %s to %s", m.spot(e), name), warnings, append([]edit{addition}, removal...)...)
 	plan.Agent = author
 	return plan, nil
 }
@@ -118,7 +119,7 @@ func (m *Memory) freshRuleFile(words []string) string {
 
 // wording gives the lines of the new rule, and the agent that wrote them if one did.
 func (m *Memory) wording(ctx context.Context, e *entry, p Promotion) (item []string, author string, err error) {
-	original := strings.Join(e.texts(), "\n")
+	original := strings.Join(e.ruleLines(), "\n")
 	unclosed := rulefile.Parse(e.texts()).Unclosed
 	switch kind := m.hidden.Find(original); {
 	case unclosed != "":
@@ -136,21 +137,6 @@ func (m *Memory) wording(ctx context.Context, e *entry, p Promotion) (item []str
 		item = rulefile.AsItem(strings.Split(text.Clean(original), "\n"))
 	}
 	return item, author, err
-}
-
-// takeOut removes an entry. A topic file that holds nothing else goes too, and so does its line in the index.
-func (m *Memory) takeOut(e *entry) []edit {
-	s := e.source
-	if s.kind != Topic || len(s.entries) > 1 || strings.Contains(s.content(), "<!--") || fspath.IsLink(s.path) {
-		return []edit{e.removal()}
-	}
-	deletion := edit{Edit: rulefile.Edit{Count: len(s.lines)}, file: s.file, whole: true}
-	for _, pointer := range m.entries {
-		if pointer.pointee() == s.path && pointer.End == pointer.Start+1 {
-			return []edit{pointer.removal(), deletion}
-		}
-	}
-	return []edit{e.removal()}
 }
 
 // cautions lists what the user should know before agreeing.
@@ -174,16 +160,20 @@ func (m *Memory) cautions(ctx context.Context, e *entry, said statement, additio
 		}
 	}
 	prose, code := rulefile.Divide(addition.Core)
-	if passing().MatchString(prose) {
+	if rule, _, _ := strings.Cut(prose, " **Why"); passing().MatchString(rule) {
 		warn("this reads like a passing state, and a rule should last; --as rewords it")
 	}
-	moved := &entry{source: &source{file: addition.file, kind: Rules, personal: e.source.personal}, prose: prose, code: code, statement: said}
-	for _, reason := range m.staleness(moved, inv) {
+	written := &source{file: &file{path: addition.file.path, lines: mdfile.Split(strings.Join(addition.Core, "\n"))}, kind: Rules, personal: e.source.personal}
+	moved := &entry{Block: rulefile.Block{End: len(written.lines)}, source: written, prose: prose, code: code, statement: said}
+	for _, reason := range m.staleness(ctx, moved, inv) {
 		warn("%s", reason)
+	}
+	if e.spansTopic() && len(addition.Core) > 1 {
+		said = e.statement // the rule, without its reasons
 	}
 	for _, other := range m.entries {
 		switch {
-		case other == e || other.pointee() == e.source.path || apart(other.source, e.source) || len(warnings) > 10:
+		case other == e || other.source.whole == e || other.pointee() == e.source.path || apart(other.source, e.source) || len(warnings) > 10:
 		case said.contradicts(other.statement) != "":
 			warn("%s says otherwise: %s", m.spot(other), m.spot(other).Text)
 		case other.repeats(said) && together(other.source, e.source):

@@ -43,7 +43,7 @@ func (m *Memory) Review(ctx context.Context) *Review {
 	if len(entries) > 0 {
 		inv := m.place.inventory(ctx)
 		for _, e := range entries {
-			if reasons := m.staleness(e, inv); len(reasons) > 0 {
+			if reasons := m.staleness(ctx, e, inv); len(reasons) > 0 {
 				r.Stale, doubted[e] = append(r.Stale, m.finding(strings.Join(reasons, "; "), e)), true
 			}
 			if kind := m.hidden.Find(strings.Join(e.texts(), "\n")); kind != "" {
@@ -148,7 +148,9 @@ func isRule(e *entry) bool { return !e.isNote() }
 
 // addConflicts finds the pairs of entries that cannot both hold, and marks them as doubted.
 func (m *Memory) addConflicts(r *Review, entries []*entry, doubted map[*entry]bool) {
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.source.kind == Daily || e.isLabel() })
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
+		return e.source.kind == Daily || e.isLabel() || e.isRecord() || e.isCounterExample()
+	})
 	values := map[string][]string{}
 	for _, e := range entries {
 		wording, value := strings.Join(e.words, " "), strings.Join(e.numbers, " ")
@@ -161,7 +163,9 @@ func (m *Memory) addConflicts(r *Review, entries []*entry, doubted map[*entry]bo
 		twoValued := len(values[strings.Join(a.words, " ")]) == 2
 		for _, b := range entries[i+1:] {
 			why := a.contradicts(b.statement)
-			if why == "" && twoValued && a.differsInNumber(b.statement) && (a.source != b.source || a.Heading == b.Heading) {
+			if why == rivalChoice && a.source == b.source && a.Heading != b.Heading {
+				continue // each section may be about another part of the project
+			} else if why == "" && twoValued && a.differsInNumber(b.statement) && sameSubject(a, b) {
 				why = "They give different numbers for the same thing"
 			}
 			if why != "" && !apart(a.source, b.source) && len(r.Conflicts) < mostConflicts {
@@ -170,6 +174,19 @@ func (m *Memory) addConflicts(r *Review, entries []*entry, doubted map[*entry]bo
 			}
 		}
 	}
+}
+
+var ordinal = text.Pattern(`(?i)\b(?:step|phase|stage|round|part|day|week|sprint|session|level|tier|option|release|pr|issue) v?\d`)
+
+// sameSubject reports whether two entries with the same words count the same thing. Each topic file has a subject of its own.
+func sameSubject(a, b *entry) bool {
+	switch {
+	case a.code != b.code, ordinal().MatchString(a.prose):
+		return false
+	case a.source == b.source:
+		return a.Heading == b.Heading
+	}
+	return a.source.kind != Topic || b.source.kind != Topic
 }
 
 // plan picks what to do first.

@@ -55,6 +55,7 @@ type source struct {
 	scope    []string
 	badFront error
 	entries  []*entry
+	topic
 }
 
 // entry is a block of a source, read for its meaning.
@@ -184,6 +185,9 @@ func (m *Memory) add(s *source, path string) {
 		e.statement = stated(e.gist(), e.code)
 		s.entries = append(s.entries, e)
 	}
+	if s.kind == Topic {
+		s.readTopic()
+	}
 	m.entries = append(m.entries, s.entries...)
 	m.sources, m.byTarget[fspath.Resolve(path)] = append(m.sources, s), s
 }
@@ -240,7 +244,7 @@ func (e *entry) isNote() bool { return e.source.kind != Rules }
 
 func (e *entry) texts() []string { return mdfile.Texts(e.source.lines[e.Start:e.End]) }
 
-var pointerLine = text.Pattern(`^\[([^\]]*)\]\(<?([^):>]+\.md)>?\)[\s:—–-]*(.*)$`)
+var pointerLine = text.Pattern(`^[^\pL\pN[]*\[([^\]]*)\]\(<?([^):>]+\.md)>?\)(?:\*\*)?[\s:—–-]*(.*)$`)
 
 // pointee is the topic file that a line of an index stands for, if it is such a line.
 func (e *entry) pointee() string {

@@ -1,6 +1,7 @@
 package curate
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -21,12 +22,10 @@ type reference struct {
 }
 
 const (
-	// With no folder before it, a dotted word is a file only if it ends in one of these. Most others are code or hosts.
-	extensions = "go ts tsx js jsx mjs cjs mts py rb rs java kt swift c h cc cpp hpp cs php sh bash sql md mdx json yaml yml toml ini " +
-		"cfg conf xml html css scss vue svelte proto tf gradle txt csv ex exs lua dart scala zig graphql prisma ipynb"
-	receivers = "res req resp response request r ctx c this self args process console"
-	generated = "node_modules dist build out target coverage vendor .git .venv venv tmp .next bin"
-	examples  = "foo bar baz example path file filename name your my x xxx yyyy-mm-dd"
+	sourceExtensions = "go ts tsx js jsx mjs cjs mts py rb rs java kt swift c h cc cpp hpp cs php sh bash sql vue svelte proto tf ex exs lua dart scala zig"
+	codeRoots        = "src internal lib app cmd pkg test tests"
+	generated        = "node_modules dist build out target coverage vendor .git .venv venv tmp .next bin"
+	examples         = "foo bar baz example path file filename name your my x xxx yyyy"
 )
 
 var (
@@ -38,11 +37,8 @@ var (
 	extension   = text.Pattern(`^\.[a-z][a-z0-9]{0,9}$`)
 	hostFirst   = text.Pattern(`^[\w-]+(?:\.[\w-]+)+/`)
 	placeholder = text.Pattern(`(?:^|/)(?:[A-Z_]+/|(?:NAME|SLUG|ID|FILE|N)\b)`)
-	product     = text.Pattern(`^(?:[A-Z]\w*|node|next|nuxt|vue|react|express|three|d3|chart)\.js$`)
-	// An entry that tells of a removal, forbids a file or gives an example is right to name what is not there.
-	aboutAbsence = text.Pattern(`(?i)\b(?:removed|deleted|renamed|moved|replaced|dropped|migrat(?:ed|ing)|upgrad(?:ed?|ing)|no longer|used to|formerly|` +
-		`e\.g|for example|such as|creates?|generate[sd]?|writes|if present|if it exists|optional|gitignored|there is no|doesn't exist|does not exist|todo|` +
-		`(?:never|not|n't) (?:commit|add))\b`)
+	// These words say where something is, just ahead of its path.
+	locating   = text.Pattern(`(?i)\b(?:(?:is|are|lives?|defined|implemented|located|declared) (?:in|at)|comes? from|see|entry point is)[:\s]+[*` + "`]*$")
 	scriptCall = text.Pattern(`\b(?:npm|pnpm|yarn|bun) run(?:-script)? ([a-z][\w:-]*)([./<*]\S|)`)
 	makeCall   = text.Pattern(`(?m)(?:^|&& |\$ )make ([a-z][\w-]*)(?:$| [^-])`)
 	versioned  = text.Pattern(`([@a-z][\w/-]*)[ @]v?(\d{1,2})(?:\.[\dx]+)*(?:$|[\s,;)]|\.(?:\s|$))`)
@@ -76,94 +72,124 @@ func references(prose string) []reference {
 }
 
 // staleness lists what an entry names that the project no longer has. In doubt it stays silent.
-func (m *Memory) staleness(e *entry, inv *inventory) (reasons []string) {
+func (m *Memory) staleness(ctx context.Context, e *entry, inv *inventory) (reasons []string) {
 	report := func(format string, args ...any) {
 		if reason := fmt.Sprintf(format, args...); !slices.Contains(reasons, reason) {
 			reasons = append(reasons, reason)
 		}
 	}
-	excused := e.source.personal || aboutAbsence().MatchString(e.prose)
-	for _, ref := range references(e.prose) {
-		if (excused && !ref.link) || e.source.kind == Daily || !m.missing(ref, e.source, inv) {
+	if e.source.kind == Daily {
+		return nil
+	}
+	prose, code := e.claims()
+	refs := slices.DeleteFunc(references(e.prose), func(ref reference) bool { return !ref.link })
+	for _, ref := range slices.Concat(refs, references(prose), references("`"+strings.ReplaceAll(code, "`", " ")+"`")) {
+		if name, gone := m.missing(ctx, ref, e, inv); !gone {
 			continue
-		} else if others := inv.byName[path.Base(ref.name)]; len(others) == 1 {
-			report("%s is not there; there is %s", ref.name, others[0])
+		} else if now := inv.successor(name); now != "" {
+			report("%s is not there; there is %s", ref.name, now)
 		} else {
 			report("%s is not there", ref.name)
 		}
 	}
-	if excused {
-		return reasons
-	}
-	commands := e.code
-	for _, span := range codeSpan().FindAllStringSubmatch(e.prose, -1) {
+	// Topic notes often tell of other projects, so there a command must have been this one's.
+	ours := func(line string) bool { return e.source.kind != Topic || strings.Contains(inv.cut, line) }
+	commands := code
+	for _, span := range codeSpan().FindAllStringSubmatch(prose, -1) {
 		commands += "\n" + span[1]
 	}
-	for _, call := range scriptCall().FindAllStringSubmatch(e.prose+"\n"+e.code, -1) {
+	for _, call := range scriptCall().FindAllStringSubmatch(prose+"\n"+code, -1) {
 		name := strings.TrimRight(call[1], ":")
-		if _, isPackage := inv.versions[name]; inv.scripts != nil && call[2] == "" && !inv.scripts[name] && !isPackage {
+		if _, isPackage := inv.versions[name]; inv.scripts != nil && call[2] == "" && !inv.scripts[name] && !isPackage && ours(`"`+name+`":`) {
 			report("no package.json has the script %s", name)
 		}
 	}
 	for _, call := range makeCall().FindAllStringSubmatch(commands, -1) {
-		if inv.targets != nil && !inv.targets[call[1]] {
+		if inv.targets != nil && !inv.targets[call[1]] && ours("\n"+call[1]+":") {
 			report("no Makefile has the target %s", call[1])
 		}
 	}
-	lower := strings.ToLower(e.prose)
+	lower := strings.ToLower(prose)
 	for _, name := range inv.dropped {
 		// A plain word, such as request or moment, counts only where it is quoted or chosen.
 		short := stem.Of(path.Base(name))
-		if !e.denied.has(short) && (e.chosen.has(short) || e.literal.has(stem.Of(name)) || strings.ContainsAny(name, "-/") && hasWord(lower, name)) {
+		named := hasWord(lower, name) && (e.literal.has(stem.Of(name)) || strings.ContainsAny(name, "-/")) ||
+			e.chosen.has(short) && hasWord(lower, path.Base(name)) && !hasWord(inv.declared, path.Base(name))
+		if named && !e.denied.has(short) && !inv.mentions(ctx, name, toolFiles) {
 			report("%s is no longer a dependency", name)
 		}
 	}
 	for _, mention := range versioned().FindAllStringSubmatch(lower, -1) {
 		name, said := mention[1], mention[2]
-		if now := inv.versions[name]; now != "" && fmt.Sprintf("%03s", said) < fmt.Sprintf("%03s", now) && len(e.denied) == 0 {
+		if now := inv.versions[name]; now != "" && fmt.Sprintf("%03s", said) < fmt.Sprintf("%03s", now) && len(e.denied) == 0 && name != "uuid" { // UUID v4 is a format
 			report("%s is at version %s, not %s", name, now, said)
 		}
 	}
 	return reasons
 }
 
-// missing reports whether a word is surely a path, and leads nowhere.
-func (m *Memory) missing(ref reference, s *source, inv *inventory) bool {
-	name := m.place.expand(strings.TrimPrefix(ref.name, "@"))
+// missing reports whether a word is surely a path that leads nowhere, and gives the path that it had.
+func (m *Memory) missing(ctx context.Context, ref reference, e *entry, inv *inventory) (name string, gone bool) {
+	name = m.place.expand(strings.TrimPrefix(ref.name, "@"))
 	for _, root := range []string{m.place.Root, m.place.main} {
 		name = strings.TrimPrefix(name, root+"/")
 	}
-	if filepath.IsAbs(name) || strings.HasPrefix(name, "../") && !ref.link { // a route, or a place on any machine
-		return false
+	if filepath.IsAbs(name) { // a route, or a place on any machine
+		return "", false
 	}
 	name = path.Clean(name)
-	for _, dir := range []string{filepath.Dir(s.path), m.place.Root, m.place.main} {
+	for _, dir := range []string{filepath.Dir(e.source.path), m.place.Root, m.place.main} {
 		if fspath.Exists(filepath.Join(dir, name)) {
-			return false
+			return "", false
 		}
 	}
-	switch {
-	case inv.find(name) != "" || inv.isIgnored(name):
-		return false
-	case ref.link:
-		return true
+	if inv.find(name) != "" || inv.isIgnored(name) {
+		return "", false
+	} else if ref.link {
+		return m.brokenLink(name, e, inv)
 	}
+	former := inv.former.find(name)
+	switch {
+	case m.isElsewhere(name, inv):
+		return "", false
+	case former == "":
+		return name, isLocated(ref, e, inv) && !inv.mentions(ctx, name, programFiles)
+	case path.Ext(name) == "" && !strings.HasSuffix(ref.name, "/") && !ref.quoted: // such as "client/server"
+		return "", false
+	case inv.isIgnored(former):
+		return "", false
+	}
+	// A short name that the code still uses is likely that of a file which the program reads or makes.
+	whole := former == name && strings.Contains(name, "/") && name[0] != '.'
+	if !whole && !among(strings.TrimPrefix(path.Ext(name), "."), sourceExtensions) && inv.mentions(ctx, name, programFiles) {
+		return "", false
+	}
+	ignored, _ := inv.repo.Ignores(ctx, former) // it refuses only paths that cannot be there
+	return former, !ignored
+}
+
+// brokenLink judges a link that leads nowhere. One that leaves the project may work on another machine.
+func (m *Memory) brokenLink(name string, e *entry, inv *inventory) (string, bool) {
+	fromRoot, inside := strings.CutPrefix(filepath.Join(filepath.Dir(e.source.path), name), m.place.Root+"/")
+	if inside && inv.former.has(fromRoot) {
+		return fromRoot, !inv.isIgnored(fromRoot)
+	}
+	return name, inv.former.has(name) || (inside || !strings.HasPrefix(name, "../")) && extension().MatchString(path.Ext(name)) && !isMadeUp(name)
+}
+
+// isLocated reports a file that history knows nothing of, but that an entry says is in one of the project's folders.
+func isLocated(ref reference, e *entry, inv *inventory) bool {
+	name := path.Clean(ref.name)
+	before, _, _ := strings.Cut(e.prose, ref.name)
 	first, _, nested := strings.Cut(name, "/")
-	ext := path.Ext(name)
-	bare := strings.TrimSuffix(path.Base(name), ext)
-	known := ext != "" && among(ext[1:], extensions)
-	rooted := nested && first != ".." && inv.find(first) != ""
-	switch {
-	case bare == "" || strings.ContainsAny(bare[:1], "._-") || among(strings.ToLower(bare), examples) || among(first, examples),
-		hostFirst().MatchString(name), placeholder().MatchString(name), strings.ContainsAny(name, "@~"), strings.Contains(name, "..."),
-		ref.name[0] == '@' && nested && !rooted, m.isElsewhere(name, inv):
-		return false
-	case !nested:
-		return known && !product().MatchString(name) && !among(bare, receivers) && len(bare) > 1 && strings.Trim(bare, "0123456789.v") != ""
-	case ext == "":
-		return rooted && (strings.HasSuffix(ref.name, "/") || ref.quoted && strings.HasPrefix(ref.name, "./"))
-	}
-	return known || rooted && extension().MatchString(ext)
+	return nested && (inv.byName.has(first) || among(first, codeRoots)) && among(strings.TrimPrefix(path.Ext(name), "."), sourceExtensions+" md") &&
+		!isMadeUp(name) && locating().MatchString(before)
+}
+
+func isMadeUp(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("/._-", r) })
+	return placeholder().MatchString(name) || !pathShape().MatchString(strings.ReplaceAll(name, " ", "")) || strings.Contains(name, "...") ||
+		slices.ContainsFunc(words, func(word string) bool { return among(word, examples) })
 }
 
 // isElsewhere knows two more ways to name a file: as TypeScript imports it, and as a memory file.

@@ -170,6 +170,8 @@ func (a statement) differsInNumber(b statement) bool {
 // rivals are tools and styles of which a project picks one. They are written as stems.
 var rivals = []string{"npm pnpm yarn bun", "tab space", "jest vitest mocha", "pip poetri uv pipenv", "pytest unittest", "eslint biom"}
 
+const rivalChoice = "They choose differently for the same purpose"
+
 // contradicts says how two statements cannot both hold, or returns "".
 func (a statement) contradicts(b statement) string {
 	switch {
@@ -182,7 +184,7 @@ func (a statement) contradicts(b statement) string {
 		if ours, theirs := a.pick(family), b.pick(family); ours != "" && theirs != "" && ours != theirs {
 			restA, restB := a.purpose(family), b.purpose(family)
 			if a.denied.has(theirs) && restA.within(restB) || b.denied.has(ours) && restB.within(restA) || slices.Equal(restA, restB) {
-				return "They choose differently for the same purpose"
+				return rivalChoice
 			}
 		}
 	}

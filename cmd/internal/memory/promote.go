@@ -16,7 +16,7 @@ func (a *app) promoteCommand() *cobra.Command {
 		Use:   "promote ENTRY",
 		Short: "Move a note to CLAUDE.md or another rule file",
 		Long: `Show the change, ask, write the rule, and then remove the note. ENTRY is a line number of Claude's MEMORY.md,
-FILE:LINE as review prints it, or some of the note's words.`,
+FILE:LINE as review prints it, a topic file, or some of the note's words.`,
 		Example: `  loopgate memory promote 12
   loopgate memory promote 'use pnpm' --target agents.md --yes
   loopgate memory promote 7 --target rules/api --paths 'src/api/**'`,
