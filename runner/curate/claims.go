@@ -15,7 +15,7 @@ var (
 	// A sentence that gives an example, a ban, a condition or a plan is right to name what is not there.
 	supposing = text.Pattern(`(?i)\b(?:e\.g|for example|such as|creates?|generate[sd]?|writes|outputs?|if present|if it exists|optional|gitignored|todo|planned|will|would|` +
 		`migrating|upgrad(?:e|ing)|(?:never|not|n't) (?:commit|add|use|create|recreate))\b|例如|\[ \]`)
-	rejected    = text.Pattern(`(?i)\b(?:not|no|never|instead of|rather than|was|from the old) (?:in )?\**` + "(?:`[^`]+`|\\S+[./]\\S+)")
+	rejected    = text.Pattern(`(?i)\b(?:not|no|never|instead of|rather than|was|from the old) (?:in )?\**` + "(?:`[^`]+`|\\S+[./]\\S+)|\\S+\\.\\w+`? (?:→|->) `?[\\w/-]+\\.\\w+`?")
 	badExample  = text.Pattern(`(?i)^\W*(?:bad|wrong|incorrect|anti-?patterns?|don'ts?|avoid|never)\W*(?:$|:)|❌|🚫`)
 	outsideTree = text.Pattern(`^[/~]\S*/\s`)
 	pathWord    = text.Pattern(`[\w.-]*/[\w./-]*|[\w-]{2,}\.[a-z]+`)

@@ -79,6 +79,22 @@ func (h history) mentions(ctx context.Context, word string, files []string) bool
 	return h.answers[key]
 }
 
+// onlyEmptied reports a former folder that held no code and did not move. Git forgets an empty one, such as that for drafts.
+func (h history) onlyEmptied(name string) bool {
+	_, isFile := h.removed[name]
+	moved := 0
+	for file, now := range h.removed {
+		if rest, inside := strings.CutPrefix(file, name+"/"); inside && isSource(file) {
+			return false
+		} else if inside && strings.HasSuffix(now, "/"+rest) {
+			moved++
+		} else if inside {
+			moved--
+		}
+	}
+	return !isFile && moved <= 0
+}
+
 // successor is where a former path has moved to, or else the one path that has its name now.
 func (inv *inventory) successor(name string) string {
 	const mostMoves = 10

@@ -156,12 +156,12 @@ func (m *Memory) missing(ctx context.Context, ref reference, e *entry, inv *inve
 		return name, isLocated(ref, e, inv) && !inv.mentions(ctx, name, programFiles)
 	case path.Ext(name) == "" && !strings.HasSuffix(ref.name, "/") && !ref.quoted: // such as "client/server"
 		return "", false
-	case inv.isIgnored(former):
+	case inv.isIgnored(former), inv.onlyEmptied(former):
 		return "", false
 	}
 	// A short name that the code still uses is likely that of a file which the program reads or makes.
 	whole := former == name && strings.Contains(name, "/") && name[0] != '.'
-	if !whole && !among(strings.TrimPrefix(path.Ext(name), "."), sourceExtensions) && inv.mentions(ctx, name, programFiles) {
+	if !whole && !isSource(name) && inv.mentions(ctx, name, programFiles) {
 		return "", false
 	}
 	ignored, _ := inv.repo.Ignores(ctx, former) // it refuses only paths that cannot be there
@@ -182,8 +182,12 @@ func isLocated(ref reference, e *entry, inv *inventory) bool {
 	name := path.Clean(ref.name)
 	before, _, _ := strings.Cut(e.prose, ref.name)
 	first, _, nested := strings.Cut(name, "/")
-	return nested && (inv.byName.has(first) || among(first, codeRoots)) && among(strings.TrimPrefix(path.Ext(name), "."), sourceExtensions+" md") &&
+	return nested && (inv.byName.has(first) || among(first, codeRoots)) && (isSource(name) || path.Ext(name) == ".md") &&
 		!isMadeUp(name) && locating().MatchString(before)
+}
+
+func isSource(name string) bool {
+	return among(strings.TrimPrefix(path.Ext(name), "."), sourceExtensions)
 }
 
 func isMadeUp(name string) bool {

@@ -175,7 +175,7 @@ const rivalChoice = "They choose differently for the same purpose"
 // contradicts says how two statements cannot both hold, or returns "".
 func (a statement) contradicts(b statement) string {
 	switch {
-	case a.alike(b) && a.opposes(b), a.forbids(b), b.forbids(a):
+	case a.alike(b) && a.opposes(b) && !a.bansLike(b), a.forbids(b), b.forbids(a):
 		return "One says the opposite of the other"
 	case !a.sided || !b.sided:
 		return ""
@@ -189,6 +189,12 @@ func (a statement) contradicts(b statement) string {
 		}
 	}
 	return ""
+}
+
+// bansLike reports two bans of which one only has a word or two more.
+func (a statement) bansLike(b statement) bool {
+	shared := a.denied.shared(b.denied)
+	return shared*2 > max(len(a.denied), len(b.denied)) && shared == min(len(a.denied), len(b.denied))
 }
 
 // forbids reports whether a is a bare ban, such as "never use moment", on what b chooses.
