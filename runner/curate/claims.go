@@ -15,7 +15,8 @@ var (
 	// A sentence that gives an example, a ban, a condition or a plan is right to name what is not there.
 	supposing = text.Pattern(`(?i)\b(?:e\.g|for example|such as|creates?|generate[sd]?|writes|outputs?|if present|if it exists|optional|gitignored|todo|planned|will|would|` +
 		`migrating|upgrad(?:e|ing)|(?:never|not|n't) (?:commit|add|use|create|recreate))\b|例如|\[ \]`)
-	rejected    = text.Pattern(`(?i)\b(?:not|no|never|instead of|rather than|was|from the old) (?:in )?\**` + "(?:`[^`]+`|\\S+[./]\\S+)|\\S+\\.\\w+`? (?:→|->) `?[\\w/-]+\\.\\w+`?")
+	rejected    = text.Pattern(`(?i)\b(?:not|no|never|instead of|rather than|was|from the old) (?:in )?\**` + "(?:`[^`]+`|\\S+[./]\\S+)")
+	renaming    = text.Pattern("\\S+\\.\\w+`? (?:→|->) `?[\\w/-]+\\.\\w+`?")
 	badExample  = text.Pattern(`(?i)^\W*(?:bad|wrong|incorrect|anti-?patterns?|don'ts?|avoid|never)\W*(?:$|:)|❌|🚫`)
 	outsideTree = text.Pattern(`^[/~]\S*/\s`)
 	pathWord    = text.Pattern(`[\w.-]*/[\w./-]*|[\w-]{2,}\.[a-z]+`)
@@ -47,7 +48,7 @@ func (e *entry) claims() (prose, code string) {
 		}
 		for _, sentence := range sentences(said) {
 			if !says(supposing(), sentence) {
-				prose += rejected().ReplaceAllString(sentence, " ") + "\n"
+				prose += rejected().ReplaceAllString(renaming().ReplaceAllString(sentence, " "), " ") + "\n"
 			}
 		}
 		if says(supposing(), said) || badExample().MatchString(typed) || outsideTree().MatchString(typed) {

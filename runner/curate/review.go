@@ -149,7 +149,7 @@ func isRule(e *entry) bool { return !e.isNote() }
 // addConflicts finds the pairs of entries that cannot both hold, and marks them as doubted.
 func (m *Memory) addConflicts(r *Review, entries []*entry, doubted map[*entry]bool) {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
-		return e.source.kind == Daily || e.isLabel() || e.isRecord() || e.isCounterExample()
+		return e.source.kind == Daily || e.isLabel() || e.isRecord() || e.isCounterExample() || renaming().MatchString(e.prose)
 	})
 	values := map[string][]string{}
 	for _, e := range entries {
