@@ -13,7 +13,7 @@ var (
 	aboutRemoval = text.Pattern(`(?i)\b(?:removed|deleted|renamed|moved|replace[sd]|dropped|migrated|upgraded|retired|deprecated|superseded|obsolete|archived|merged into|` +
 		`no longer|used to|formerly|previously|(?:is|are) gone|the old|there is no|(?:doesn't|does not|don't|do not) exist)\b|~~|删|移除|废弃|退役|过时|并入|削除|廃止|삭제|제거|удал|\b(?:removid|eliminad|supprimé|entfernt|gelöscht)`)
 	// A sentence that gives an example, a ban, a condition or a plan is right to name what is not there.
-	supposing = text.Pattern(`(?i)\b(?:e\.g|for example|such as|creates?|generate[sd]?|writes|outputs?|if present|if it exists|optional|gitignored|todo|planned|will|would|` +
+	supposing = text.Pattern(`(?i)\b(?:e\.g|for example|such as|creates?|generate[sd]?|writes|outputs?|if present|if it exists|optional|gitignored|todo|planned|completed|will|would|` +
 		`migrating|upgrad(?:e|ing)|(?:never|not|n't) (?:commit|add|use|create|recreate))\b|例如|\[ \]`)
 	rejected    = text.Pattern(`(?i)\b(?:not|no|never|instead of|rather than|was|from the old) (?:in )?\**` + "(?:`[^`]+`|\\S+[./]\\S+)")
 	renaming    = text.Pattern("\\S+\\.\\w+`? (?:→|->) `?[\\w/-]+\\.\\w+`?")

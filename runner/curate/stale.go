@@ -114,7 +114,7 @@ func (m *Memory) staleness(ctx context.Context, e *entry, inv *inventory) (reaso
 		// A plain word, such as request or moment, counts only where it is quoted or chosen.
 		short := stem.Of(path.Base(name))
 		named := hasWord(lower, name) && (e.literal.has(stem.Of(name)) || strings.ContainsAny(name, "-/")) ||
-			e.chosen.has(short) && hasWord(lower, path.Base(name)) && !hasWord(inv.declared, path.Base(name))
+			name[0] != '@' && e.chosen.has(short) && !e.literal.has(short) && hasWord(lower, path.Base(name)) && !hasWord(inv.declared, path.Base(name))
 		if named && !e.denied.has(short) && !inv.mentions(ctx, name, toolFiles) {
 			report("%s is no longer a dependency", name)
 		}

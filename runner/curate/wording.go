@@ -170,13 +170,16 @@ func (a statement) differsInNumber(b statement) bool {
 // rivals are tools and styles of which a project picks one. They are written as stems.
 var rivals = []string{"npm pnpm yarn bun", "tab space", "jest vitest mocha", "pip poetri uv pipenv", "pytest unittest", "eslint biom"}
 
-const rivalChoice = "They choose differently for the same purpose"
+const (
+	opposite    = "One says the opposite of the other"
+	rivalChoice = "They choose differently for the same purpose"
+)
 
 // contradicts says how two statements cannot both hold, or returns "".
 func (a statement) contradicts(b statement) string {
 	switch {
 	case a.alike(b) && a.opposes(b) && !a.bansLike(b), a.forbids(b), b.forbids(a):
-		return "One says the opposite of the other"
+		return opposite
 	case !a.sided || !b.sided:
 		return ""
 	}
