@@ -143,7 +143,9 @@ func (m *Memory) missing(ctx context.Context, ref reference, e *entry, inv *inve
 			return "", false
 		}
 	}
-	if inv.find(name) != "" || inv.isIgnored(name) {
+	if ref.link && e.pointee() == filepath.Join(m.dir, path.Base(name)) { // a topic file, whatever the project calls its own
+		return "", true
+	} else if inv.find(name) != "" || inv.isIgnored(name) {
 		return "", false
 	} else if ref.link {
 		return m.brokenLink(name, e, inv)

@@ -107,7 +107,7 @@ func (e *entry) ruleLines() []string {
 		lines = slices.Replace(lines, at, at+height, "**"+strings.ReplaceAll(h.Title, "**", "")+"**")
 	}
 	opening := strings.TrimSpace(lines[0])
-	if rulefile.IsItem(opening) && len(s.entries) > 1 || reasonLabel().MatchString(opening) || mdfile.FenceOf(opening) != "" || strings.ContainsAny(opening[:1], "|<") {
+	if rulefile.IsItem(opening) && len(s.entries) > 1 || reasonLabel().MatchString(opening) || mdfile.FenceOf(opening) != "" || strings.IndexAny(opening, "|<") == 0 {
 		name := strings.TrimSuffix(filepath.Base(s.path), filepath.Ext(s.path))
 		return append([]string{cmp.Or(s.description, name), ""}, lines...)
 	}
