@@ -134,24 +134,27 @@ func TestADraftFromAForkOutlastsFaultsAndOtherPushers(t *testing.T) {
 	w.loop(unattendedSpec)
 	hub, parent := w.onGitHub()
 	var fork *github.Repo
-	var approve *exec.Cmd
+	var resume *exec.Cmd
 	hub.Do(func() {
 		parent.AddIssue(github.Issue{Title: "Greet better"})
 		parent.Access, fork = map[string]string{"ann": "WRITE"}, parent.Fork("me")
 		parent.AfterPull = func() error { return errors.New("Something went wrong") } //nolint:staticcheck // GitHub's words
 	})
 	w.git("remote", "set-url", "origin", fork.Remote())
+	w.git("config", "remote.origin.gh-resolved", "base")
+	w.prints(2, "run greet --issue 1", "issue 1 of me/repo cannot be read")
+	w.git("config", "--unset", "remote.origin.gh-resolved")
 
 	// gh fails, and then loopgate is killed before it hears of the pull request.
 	w.prints(4, "run greet --issue 1 --land draft-pr", "is pushed, but has no pull request yet")
 	hub.Do(func() {
-		parent.Pulls, approve = nil, exec.Command("loopgate", "resume", "issue-1")
-		approve.Dir, approve.Env, parent.AfterPull = w.repo, w.env, func() error { return approve.Process.Kill() }
-		if err := approve.Start(); err != nil {
+		parent.Pulls, resume = nil, exec.Command("loopgate", "resume", "issue-1")
+		resume.Dir, resume.Env, parent.AfterPull = w.repo, w.env, func() error { return resume.Process.Kill() }
+		if err := resume.Start(); err != nil {
 			t.Error(err)
 		}
 	})
-	if err := approve.Wait(); err == nil {
+	if err := resume.Wait(); err == nil {
 		t.Fatal("it was not killed")
 	}
 	w.prints(0, "resume issue-1", "opened the draft https://github.com/team/repo/pull/2")
@@ -172,6 +175,7 @@ func TestADraftFromAForkOutlastsFaultsAndOtherPushers(t *testing.T) {
 		w.run(0, "sh", "-c", `cd "$0" && git add -A && git commit -qm "Theirs" && git pull -q --rebase && git push -q`, other)
 	}
 	push("first.txt", "theirs\n")
+	push(".loops/CONTEXT.md", "theirs\n")
 	w.prints(exitAtGate, "resume issue-1", "what others have pushed")
 	w.holds(w.read(w.temp+"/prompt2"), "C1 by ann on the whole change", "Say more")
 	push("second.txt", "theirs\n")
@@ -183,8 +187,8 @@ func TestADraftFromAForkOutlastsFaultsAndOtherPushers(t *testing.T) {
 	w.prints(exitAtGate, "resume issue-1")
 	w.prints(0, "approve issue-1", "pushed")
 	hub.Do(func() {
-		w.holds(fork.Git("log", "--format=%s", "main.."+pull.Head), "\nTheirs\nAddress review comments\nTheirs\nTheirs\nGreet better")
-		w.holds(fork.Git("grep", "-e", "theirs", "-e", "^hello", pull.Head), "first.txt", "second.txt", "hello 4")
+		w.holds(fork.Git("log", "--format=%s", "main.."+pull.Head), "\nTheirs\nAddress review comments\nTheirs\nTheirs\nTheirs\nGreet better")
+		w.holds(fork.Git("grep", "-e", "theirs", "-e", "^hello", pull.Head), "first.txt", "CONTEXT.md", "second.txt", "hello 4")
 		w.holds(pull.Body, "A person's words")
 	})
 }

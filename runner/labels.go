@@ -33,6 +33,7 @@ func (p *Project) Labels(run *state.Run) (l Labels) {
 			l = labeller.Labels(run)
 		}
 	}
+	l.ExplainsGate = l.ExplainsGate || run.Land == git.LandDraft || run.Issue != nil
 	l.CheckerWaits = cmp.Or(l.CheckerWaits, "Its turn comes after the maker's.")
 	l.Approving = cmp.Or(l.Approving, approving(run))
 	l.RejectHint = cmp.Or(l.RejectHint, "What must change? The checker will hold the maker to it.")
@@ -63,7 +64,7 @@ func approving(run *state.Run) string {
 	case run.AddsToPull():
 		return "Approving pushes this on top of " + cmp.Or(run.Pull.URL, run.Pull.Branch) + "."
 	case run.Land == git.LandDraft:
-		return "Approving pushes this, and opens a draft pull request." + publishingRemark(run)
+		return "Approving pushes this, and opens a draft pull request."
 	case run.Branch != "":
 		return "Approving puts this on the new branch " + run.Branch + "."
 	case run.Land == git.LandBranch:

@@ -55,7 +55,7 @@ func (p *Project) Pick(ctx context.Context, id string, number int) (turned bool,
 		return false, nil
 	case candidate.Snapshot == "":
 		return false, refuse("%s handed nothing in: %s", candidate, candidate.Problem)
-	case s.run.LastSentBack() != nil:
+	case s.run.LastSentBack() != nil, s.run.Pull != nil:
 		return false, refuse("the race has moved on to the project as it is now, which %s has not seen; `loopgate diff %s` prints its patch", candidate, candidate.Run)
 	}
 	if _, err := s.recheck(ctx, false); err != nil { // edits by hand stay with the candidate that they were made to

@@ -64,3 +64,9 @@ func (r *Repo) FetchAs(ctx context.Context, source, branch, name string) (string
 func (r *Repo) Lacking(ctx context.Context, tip string, others ...string) ([]string, error) {
 	return r.git().lines(ctx, slices.Concat([]string{"log", "--no-show-signature", "--format=%h %s", tip, "--not"}, others, []string{"--"})...)
 }
+
+// ChosenForGh reports whether `gh repo set-default` has chosen this remote's own repository.
+func (r *Repo) ChosenForGh(ctx context.Context, remote string) bool {
+	choice, _ := r.git().optional(ctx, "config", "remote."+remote+".gh-resolved") // no answer is a no
+	return choice == "base"
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"loopgate/internal/git"
 	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 	"loopgate/state"
@@ -37,6 +38,15 @@ type Comment struct {
 	CreatedAt   time.Time
 	Edited      bool `json:"includesCreatedEdit"`
 	IsMinimized bool // a maintainer has hidden it
+}
+
+// Home is where the issues and pull requests of a remote's repository are: in a fork's parent, unless the user has made
+// the fork gh's default.
+func (r Repo) Home(ctx context.Context, repo *git.Repo, remote string) (Repo, error) {
+	if repo.ChosenForGh(ctx, remote) {
+		return r, nil
+	}
+	return r.Parent(ctx)
 }
 
 // Issue reads an issue, open or closed.

@@ -77,7 +77,7 @@ func (m *Model) contenders() []state.Candidate {
 }
 
 func (m *Model) mayPick() bool {
-	return m.occasion < conflict && len(m.contenders()) > 1 && m.run.LastSentBack() == nil
+	return m.occasion < conflict && len(m.contenders()) > 1 && m.run.LastSentBack() == nil && m.run.Pull == nil
 }
 
 func (m *Model) loadRivals() tea.Cmd {

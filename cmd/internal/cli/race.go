@@ -26,7 +26,7 @@ func (p *Printer) race(race *state.Race) {
 
 // raceSteps offers the best candidate besides the one that is shown.
 func raceSteps(run *state.Run) []string {
-	if run.Racing() || run.Race == nil || run.LastSentBack() != nil || run.Status != state.AtGate && run.Status != state.NoPass {
+	if run.Racing() || run.Race == nil || run.LastSentBack() != nil || run.Pull != nil || run.Status != state.AtGate && run.Status != state.NoPass {
 		return nil
 	}
 	for _, c := range run.Race.Ranking() {

@@ -105,5 +105,5 @@ func issuesOf(ctx context.Context, project *runner.Project) (gh.Repo, error) {
 	if err != nil {
 		return repo, fmt.Errorf("no issue can be read, since %w; `loopgate run --each FILE` takes tasks from a file", err)
 	}
-	return repo.Parent(ctx)
+	return repo.Home(ctx, project.Repo, remote)
 }

@@ -56,7 +56,7 @@ func writable(ctx context.Context, repo *git.Repo, remotes []string) (state.Pull
 		if err := (gh.Call{Args: []string{"repo", "view", own.String(), "--json", "viewerPermission"}}).Ask(ctx, &view); err != nil {
 			return state.Pull{}, err
 		}
-		target, err := own.Parent(ctx)
+		target, err := own.Home(ctx, repo, remote)
 		switch mayPush := view.ViewerPermission != "READ" && view.ViewerPermission != "TRIAGE"; {
 		case err != nil, mayPush && (i == 0 || strings.EqualFold(target.String(), readOnly)):
 			return state.Pull{Remote: remote, From: own.String(), Repo: target.String()}, err
