@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -28,6 +29,10 @@ func Keeper(ctx context.Context, dir string) (*Repo, error) {
 	} else if !errors.Is(err, ErrNotRepo) {
 		return nil, err
 	}
+	halfMade := []string{filepath.Join(dir, ".git", "HEAD.lock"), filepath.Join(dir, ".git", "config.lock")} // by a git init that was killed
+	if err := clearAbandoned(ctx, halfMade, dir); err != nil {
+		return nil, err
+	}
 	if err := (call{dir: dir}).run(ctx, "init", "-q", "--template=", "-b", "main"); err != nil {
 		return nil, err
 	}
@@ -49,20 +54,49 @@ func (r *Repo) Record(ctx context.Context, message string, versions []Version) (
 	if err := r.awaitIndex(); err != nil {
 		return "", err
 	}
+	if err := r.catchUpIndex(ctx); err != nil {
+		return "", err
+	}
 	for attempt := 1; ; attempt++ {
 		parent, commit, err := r.commitOnHead(ctx, message, entries)
 		if err != nil || commit == "" {
 			return "", err
 		}
+		if err := os.WriteFile(r.recordingFile(), []byte(r.orEmpty(parent)+" "+commit), 0o644); err != nil {
+			return "", err
+		}
 		subject, _, _ := strings.Cut(message, "\n")
 		if err = r.git().run(ctx, "update-ref", "-m", "commit: "+subject, "HEAD", commit, parent); err == nil {
 			// The index must follow even after an interrupt, or the user's next commit would undo this one.
-			return commit, r.shiftIndex(context.WithoutCancel(ctx), Shift{From: r.orEmpty(parent), To: commit}, nil)
+			if err := r.shiftIndex(context.WithoutCancel(ctx), Shift{From: r.orEmpty(parent), To: commit}, nil); err != nil {
+				return commit, err
+			}
+			return commit, os.Remove(r.recordingFile())
 		}
 		if attempt == 3 { // the user, or an editor's plug-in, may have committed meanwhile
 			return "", err
 		}
 	}
+}
+
+// recordingFile names the commit that Record is making, and its parent, until the index has followed.
+func (r *Repo) recordingFile() string { return filepath.Join(r.gitDir, "loopgate", "recording") }
+
+// catchUpIndex finishes a Record that was killed after it had moved HEAD.
+func (r *Repo) catchUpIndex(ctx context.Context) error {
+	content, _ := os.ReadFile(r.recordingFile()) // usually there is none
+	from, to, interrupted := strings.Cut(string(content), " ")
+	if !interrupted {
+		return nil
+	}
+	head, err := r.Resolve(ctx, "HEAD")
+	if err == nil && head != "" && head == to {
+		err = r.shiftIndex(ctx, Shift{From: from, To: to}, nil)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Remove(r.recordingFile())
 }
 
 func (r *Repo) storeVersions(ctx context.Context, versions []Version) ([]entry, error) {
