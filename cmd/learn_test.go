@@ -62,3 +62,21 @@ func TestAReviewWaitsUntilTheScreenHasClosedAndCtrlCSkipsIt(t *testing.T) {
 		t.Errorf("the daily note is:\n%s", daily)
 	}
 }
+
+func TestKillAtEveryGitCallOfACapture(t *testing.T) {
+	if !soak.On() {
+		t.Skip("a soak")
+	}
+	t.Parallel()
+	w := newWorld(t, map[string]string{"bin/git": killingGit, "vault/Inbox/inbox.md": ""})
+	w.env = append(w.env, "LOOPGATE_VAULT="+filepath.Join(w.dir, "vault"))
+	w.run("loopgate", "memory", "capture", "--topic", "Ports", "The first is 80")
+	for n, killed := 1, -1; killed == -1; n++ {
+		w.run("sh", "-c", `rm -f "$WORK/seen/git-calls"`)
+		_, killed = w.run("env", fmt.Sprint("KILL_AT=", n), "loopgate", "memory", "capture", "--topic", "Ports", fmt.Sprint("Before ", n))
+		output, code := w.run("loopgate", "memory", "capture", "--topic", "Ports", fmt.Sprint("After ", n))
+		if staged, _ := w.run("sh", "-c", `git -C "$WORK/vault" status --porcelain -uno`); code != 0 || staged != "" {
+			t.Fatalf("killed at call %d, the next capture exited %d:\n%s\nand left:\n%s", n, code, output, staged)
+		}
+	}
+}

@@ -152,8 +152,8 @@ func (l *Learner) carryOut(ctx context.Context, t target, w git.Rewrite, message
 func (l *Learner) apply(ctx context.Context, c candidate, e edit, by string) (string, error) {
 	var commit, note string
 	if e.kind != indexKind {
-		message := fmt.Sprintf("%s\n\n%s\n\nMet in the runs %s.\n\nLoopgate-Lesson: %s\n",
-			text.Head("Learn: "+c.Change, 72), c.Text, strings.Join(c.Runs, ", "), c.ID)
+		message := fmt.Sprintf("%s\n\n%s\n\nMet in %s: %s.\n\nLoopgate-Lesson: %s\n",
+			text.Head("Learn: "+c.Change, 72), c.Text, Witnesses(c.Runs), strings.Join(c.Runs, ", "), c.ID)
 		var err error
 		if commit, note, err = l.carryOut(ctx, e.target, e.adding(), message); err != nil {
 			return "", err
@@ -195,7 +195,7 @@ func (l *Learner) lesson(id string) (*vault.Lesson, error) {
 	if err != nil {
 		return nil, err
 	}
-	return find(lessons, id)
+	return find(l.withAdopted(lessons), id)
 }
 
 // amend changes one lesson as one commit in the vault.
@@ -205,7 +205,7 @@ func (l *Learner) amend(ctx context.Context, subject, id string, change func(*va
 		if err != nil {
 			return err
 		}
-		lesson, err := find(lessons, id)
+		lesson, err := find(l.withAdopted(lessons), id)
 		if err == nil {
 			err = change(c, lesson)
 		}

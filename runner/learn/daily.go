@@ -98,9 +98,10 @@ type Session struct {
 	Goal, Did, Outcome string
 	Open, Closed       []string
 	Review             *vault.Review
+	Chat               string // its CLI's id for it, if there is one
 }
 
-// CloseSession writes a chat's daily entry and review. Its lesson is kept, and never counts: no journal backs it.
+// CloseSession writes a chat's daily entry and review. Those two are the evidence for its lesson.
 func (l *Learner) CloseSession(ctx context.Context, s Session) (Reflection, error) {
 	if err := complete(s.Review); err != nil {
 		return Reflection{}, err
@@ -112,14 +113,14 @@ func (l *Learner) CloseSession(ctx context.Context, s Session) (Reflection, erro
 		Open: result.Open, Closed: mapped(s.Closed, line),
 	}
 	// Named by its words and its day, so that saying it twice writes it once.
-	id := fmt.Sprintf("chat-%s-%.4x", now.Format("20060102"), sha256.Sum256(fmt.Append(nil, s.Goal, s.Did, s.Outcome, s.Open, s.Closed, s.Review)))
-	block := vault.Reflection{At: now, Project: l.scope, Title: entry.Title, Run: id, Ending: entry.Outcome, Cost: "none was given"}
+	words := fmt.Append([]byte(s.Chat), s.Goal, s.Did, s.Outcome, s.Open, s.Closed, s.Review)
+	id := fmt.Sprintf("%s%s-%.4x", vault.ChatPrefix, now.Format("20060102"), sha256.Sum256(words))
+	block := vault.Reflection{At: now, Project: l.scope, Title: entry.Title, Run: id, Chat: chatKey(s.Chat), Ending: entry.Outcome, Cost: "none was given"}
 	var drawn []draft
 	if result.Skipped = block.Cost; s.Review != nil {
 		result.Review, result.Skipped = l.tidy(*s.Review, nil), ""
 		block.Review, block.Cost = result.Review, "given by the chat"
-		chat := &witness{Run: &state.Run{Started: state.Started{ID: id}, UpdatedAt: now}, told: []string{}}
-		drawn = []draft{{fromChat, result.Review.Lesson, result.Review.Target, result.Review.Change, chat}}
+		drawn = []draft{{fromChat, result.Review.Lesson, result.Review.Target, result.Review.Change, l.chatWitness(id, now)}}
 	}
 	commit, err := l.vault.Update(ctx, "Close out a chat session", func(c *vault.Change) error {
 		done, err := l.vault.Reflected(l.scope, id, now, now)
@@ -131,7 +132,7 @@ func (l *Learner) CloseSession(ctx context.Context, s Session) (Reflection, erro
 		}
 		return cmp.Or(c.AppendDaily(entry), c.AppendReflection(block), c.CloseOut())
 	})
-	result.Written = commit != ""
+	result.Written, l.sessions = commit != "", nil
 	return result, err
 }
 

@@ -19,7 +19,11 @@ const (
 	fromRejection  = "rejection"
 	fromFinding    = "finding"
 	fromChat       = "chat"
+	fromAdopted    = "adopted" // a reflection that loopgate did not write
 )
+
+// ruleFiles are those that agents load by themselves.
+var ruleFiles = []string{"CLAUDE.md", "AGENTS.md", "GEMINI.md"}
 
 // witness is a run as its signed journal has it.
 type witness struct {
@@ -68,7 +72,7 @@ func during(lesson vault.Lesson, at time.Time) bool {
 func (l *Learner) told(ctx context.Context, w *witness) []string {
 	if w.told == nil {
 		texts := slices.Concat([]string{w.Spec.Goal, w.Task, w.Context, w.Memory.Taste}, w.Spec.Rules, w.Spec.Inputs, slices.Collect(maps.Values(w.Prompts)))
-		for _, name := range []string{"CLAUDE.md", "AGENTS.md", "GEMINI.md"} {
+		for _, name := range ruleFiles {
 			if content, err := l.project.Repo.Read(ctx, w.Base, name, largestTarget); err == nil {
 				decoded, _ := specs.DecodeText(content)
 				texts = append(texts, decoded)

@@ -1,4 +1,4 @@
-// Package learn turns finished runs into lessons, and a lesson that independent runs agree on into one approved line
+// Package learn turns finished runs into lessons, and a lesson that independent runs or chats agree on into one approved line
 // in a file. Agents only judge: the counting, the edit and what may be edited are code.
 // Layer: policies and tools.
 package learn
@@ -24,6 +24,8 @@ type Learner struct {
 	vault   *vault.Vault
 	scope   vault.Project
 	runs    map[string]*witness
+
+	sessions *chats
 }
 
 // For returns the learner of a project.

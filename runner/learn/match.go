@@ -78,7 +78,7 @@ func (p policy) compare(ctx context.Context, e *runner.Engine) error {
 	}
 	_, err = p.vault.Update(context.WithoutCancel(ctx), "Merge lessons that are the same", func(c *vault.Change) error {
 		all, err := c.Lessons(p.scope)
-		all = slices.DeleteFunc(all, func(l vault.Lesson) bool { return !slices.Contains(ids, l.ID) })
+		all = slices.DeleteFunc(p.withAdopted(all), func(l vault.Lesson) bool { return !slices.Contains(ids, l.ID) })
 		for _, group := range *found.Same {
 			merge(all, group.IDs)
 		}

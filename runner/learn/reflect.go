@@ -39,6 +39,7 @@ type Reflecting struct {
 	Asked  bool          // a person asked, so neither the config nor the run's budget holds the review back
 	Agent  string        // instead of the run's own
 	Review *vault.Review // given by a chat, so that no agent is called
+	Chat   string        // that chat's id, if its CLI gives one
 	Open   []string      // more open items
 	Begin  func(agent string)
 }
@@ -109,7 +110,7 @@ func (l *Learner) Reflect(ctx context.Context, id string, o Reflecting) (Reflect
 	if entered && result.Review == nil && result.Calls == 0 {
 		return result, nil
 	}
-	return result, l.file(lasting, w, !entered, o.Open, &result)
+	return result, l.file(lasting, w, !entered, o, &result)
 }
 
 // reviewerOf picks an agent that the run used anyway, so that no other account is billed.
@@ -197,8 +198,11 @@ func complete(r *vault.Review) error {
 }
 
 // file writes all that came of one reflection as one commit.
-func (l *Learner) file(ctx context.Context, w *witness, enter bool, open []string, result *Reflection) error {
+func (l *Learner) file(ctx context.Context, w *witness, enter bool, o Reflecting, result *Reflection) error {
 	block := vault.Reflection{At: w.UpdatedAt, Project: l.scope, Title: w.Handle(), Run: w.ID, Ending: endingOf(w.Run), Cost: result.account()}
+	if o.Review != nil {
+		block.Chat = chatKey(o.Chat)
+	}
 	drawn := l.draftsOf(w)
 	if result.Review != nil {
 		result.Review = l.tidy(*result.Review, w.Run)
@@ -210,7 +214,7 @@ func (l *Learner) file(ctx context.Context, w *witness, enter bool, open []strin
 			return err
 		}
 		if enter {
-			entry, err := l.entryOf(w.Run, open)
+			entry, err := l.entryOf(w.Run, o.Open)
 			if err = cmp.Or(err, c.AppendDaily(entry)); err != nil {
 				return err
 			}

@@ -29,6 +29,9 @@ func (p policy) choose(ctx context.Context, e *runner.Engine) error {
 	}
 	for _, s := range survey.Lessons[:min(len(survey.Lessons), mostPerPass)] { // those that are ready come first
 		if s.State == Ready {
+			if err := p.storeProposal(context.WithoutCancel(ctx), &s); err != nil {
+				return err
+			}
 			if err := note(e, chosenMark, fmt.Sprintf("lesson %s, %s: %s", s.ID, s.Why, s.Text), candidateOf(s)); err != nil {
 				return err
 			}
@@ -50,19 +53,23 @@ func (p policy) verify(ctx context.Context, e *runner.Engine, c candidate) error
 	if why, gaveUp := series.GaveUp(run, passOf(run).calls); gaveUp {
 		return settled(e, c, Held, "the verifier failed: "+why)
 	}
-	proof := newEvidence(p.vault)
+	proof, ofChats := newEvidence(p.vault), false
 	for _, id := range c.Runs[max(0, len(c.Runs)-runsVerified):] {
 		if w := p.witness(id); w != nil {
 			proof.add(id+".txt", []byte(p.recordOf(w.Run)))
+		} else if record, found := p.chatRecord(id); found && strings.HasPrefix(id, vault.ChatPrefix) {
+			proof.add(id+".txt", []byte(record))
+			ofChats = true
 		}
 	}
 	if len(proof.files) < leastRuns {
-		return settled(e, c, Held, "the journals of its runs are gone")
+		return settled(e, c, Held, "the journals of its runs, or the notes of its chats, are gone")
 	}
 	claim, err := presets.Prompt("learn-claim", run.Prompts, struct {
 		Runs                int
+		Chats               bool
 		Lesson, Instruction string
-	}{leastRuns, c.Text, c.Change})
+	}{leastRuns, ofChats, c.Text, c.Change})
 	if err != nil {
 		return err
 	}
@@ -127,7 +134,7 @@ func (p policy) gate(run *state.Run, c candidate) state.Gate {
 	return state.Gate{
 		Kind: state.Review, Round: c.Round, Snapshot: run.Current().Made.Snapshot, File: filepath.Join(p.vault.Root, c.Note),
 		Text: fmt.Sprintf("Lesson %s: %s\nMet in %s: %s\nIt adds: %s\n%s",
-			c.ID, c.Text, state.Plural(len(c.Runs), "independent run"), strings.Join(c.Runs, ", "), c.Change, c.Promise),
+			c.ID, c.Text, Witnesses(c.Runs), strings.Join(c.Runs, ", "), c.Change, c.Promise),
 	}
 }
 
@@ -159,6 +166,9 @@ func (p policy) settle(ctx context.Context, e *runner.Engine, c candidate) error
 		standing := p.weigh(ctx, *lesson)
 		if standing.State != Ready {
 			return settled(e, c, standing.State, standing.Why)
+		}
+		if err := p.storeProposal(ctx, &standing); err != nil {
+			return err
 		}
 		return note(e, chosenMark, c.ID+" was reworded, so it is verified and shown again", candidateOf(standing))
 	}

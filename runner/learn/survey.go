@@ -2,18 +2,18 @@ package learn
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"loopgate/state"
 	"loopgate/state/vault"
 )
 
 const (
-	// leastRuns is how many independent runs must have met a lesson.
+	// leastRuns is how many independent runs or chats must have met a lesson.
 	leastRuns = 2
 	// shelfLife is how long a sighting counts. A lesson with no younger one has expired.
 	shelfLife = 60 * 24 * time.Hour
@@ -35,7 +35,7 @@ type Standing struct {
 	Change    string     `json:"change"`
 	State     string     `json:"state"`
 	Why       string     `json:"why"`
-	Runs      []string   `json:"runs"` // the independent ones
+	Runs      []string   `json:"runs"` // the independent ones, and the separate chats
 	Sightings []Weighed  `json:"sightings"`
 	AppliedAt *time.Time `json:"appliedAt,omitempty"`
 	Commit    string     `json:"commit,omitempty"`
@@ -48,6 +48,18 @@ type Standing struct {
 type Weighed struct {
 	vault.Sighting
 	Discounted string `json:"discounted,omitempty"`
+}
+
+// MarshalJSON gives a chat's sighting its `discounted` field even when it counts, since scripts have always found one there.
+func (w Weighed) MarshalJSON() ([]byte, error) {
+	shown := struct {
+		vault.Sighting
+		Discounted *string `json:"discounted,omitempty"`
+	}{Sighting: w.Sighting}
+	if w.Discounted != "" || ofChat(w.Sighting) {
+		shown.Discounted = &w.Discounted
+	}
+	return json.Marshal(shown)
 }
 
 // Survey is all of a project's lessons.
@@ -63,12 +75,16 @@ func (l *Learner) Survey(ctx context.Context) (Survey, error) {
 		return Survey{}, err
 	}
 	effects, err := effectsOf(l.project.Store, lessons)
-	survey := Survey{[]Standing{}, append([]string{}, damaged...)}
-	for _, lesson := range lessons {
+	l.sessions = nil // a chat may have closed out since they were read
+	survey := Survey{[]Standing{}, append(append([]string{}, damaged...), l.chats().damaged...)}
+	for i, lesson := range l.withAdopted(lessons) {
 		if lesson.Status == vault.Merged {
 			continue
 		}
 		standing := l.weigh(ctx, lesson)
+		if i >= len(lessons) { // it has no note of its own yet
+			standing.Note = l.chats().byID[lesson.Sightings[0].Run].Note
+		}
 		if at := slices.IndexFunc(effects, func(e Effect) bool { return e.Lesson == lesson.ID }); at >= 0 {
 			standing.Effect = &effects[at]
 		}
@@ -81,9 +97,10 @@ func (l *Learner) Survey(ctx context.Context) (Survey, error) {
 
 func (l *Learner) weigh(ctx context.Context, lesson vault.Lesson) Standing {
 	s := Standing{
-		ID: lesson.ID, Text: lesson.Text, Target: lesson.Target, Change: lesson.Change, State: string(lesson.Status), Why: lesson.Reason,
+		ID: lesson.ID, Text: lesson.Text, State: string(lesson.Status), Why: lesson.Reason,
 		Runs: []string{}, Sightings: []Weighed{}, Commit: lesson.Commit, Note: lesson.Note, lesson: lesson,
 	}
+	s.Target, s.Change = proposed(lesson)
 	for _, sighting := range lesson.Sightings {
 		weighed := Weighed{sighting, l.discount(ctx, lesson, sighting)}
 		if s.Sightings = append(s.Sightings, weighed); weighed.Discounted == "" {
@@ -105,10 +122,12 @@ const anEcho = "an echo, from a run that had been shown the lesson"
 
 func (l *Learner) discount(ctx context.Context, lesson vault.Lesson, s vault.Sighting) string {
 	switch {
-	case s.Source == fromChat:
-		return "a chat, with no journal to verify"
+	case s.Echo && ofChat(s):
+		return "an echo, from a chat that had been shown the lesson"
 	case s.Echo:
 		return anEcho
+	case ofChat(s) && (lesson.Status != vault.Proposed || time.Since(s.At) <= shelfLife):
+		return l.discountChat(lesson, s)
 	case lesson.Status != vault.Proposed: // it was weighed when it was decided
 		return ""
 	case time.Since(s.At) > shelfLife:
@@ -128,14 +147,16 @@ func (l *Learner) discount(ctx context.Context, lesson vault.Lesson, s vault.Sig
 // judge holds the conditions for applying a lesson, but for the verifier and the gate.
 func (l *Learner) judge(s Standing) (standing, why string) {
 	if !slices.ContainsFunc(s.Sightings, func(w Weighed) bool { return time.Since(w.At) <= shelfLife }) {
-		return Expired, fmt.Sprintf("no run has met it for %.0f days", shelfLife.Hours()/24)
+		return Expired, fmt.Sprintf("no run or chat has met it for %.0f days", shelfLife.Hours()/24)
 	}
 	_, err := proposal(s.Target, s.Change)
-	switch {
+	switch before := l.settledBefore(s.lesson); {
+	case before != "":
+		return Held, before
 	case err != nil && !errors.Is(err, errNoTarget):
 		return Refused, err.Error()
 	case len(s.Runs) < leastRuns:
-		why = fmt.Sprintf("seen in %s, and it takes %d", state.Plural(len(s.Runs), "independent run"), leastRuns)
+		why = fmt.Sprintf("seen in %s, and it takes %d", Witnesses(s.Runs), leastRuns)
 		var others []string
 		for _, sighting := range s.Sightings {
 			if sighting.Discounted != "" && !slices.Contains(others, sighting.Discounted) {
@@ -157,5 +178,5 @@ func (l *Learner) judge(s Standing) (standing, why string) {
 	case !slices.ContainsFunc(s.Runs, func(run string) bool { return !slices.Contains(s.lesson.Dropped, run) }):
 		return Held, "the verifier dropped it, so it waits for another run: " + s.lesson.Reason
 	}
-	return Ready, fmt.Sprintf("seen in %s", state.Plural(len(s.Runs), "independent run"))
+	return Ready, "seen in " + Witnesses(s.Runs)
 }

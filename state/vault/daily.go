@@ -36,7 +36,7 @@ func (c *Change) AppendDaily(e Entry) error {
 	add("Goal", e.Goal)
 	add("Did", e.Did)
 	add("Outcome", e.Outcome)
-	add("Closed", e.Closed...)
+	add("Closed", c.Vault.asWritten(e.Project, e.Closed)...)
 	if add("Open", e.Open...); len(e.Open) == 0 {
 		add("Open", "nothing")
 	}

@@ -100,9 +100,11 @@ func (v *Vault) carryQuickly(p Project) (carried, error) {
 		}
 	}
 	actual, _ := v.eventsIn(sources, p)
-	for _, item := range shown {
+	for i, item := range shown {
 		same := func(e dayEvent) bool { return e.kind == opened && e.day == item.day && e.text == item.text }
-		if item.day <= through && !slices.ContainsFunc(actual, same) {
+		if at := slices.IndexFunc(actual, same); at >= 0 {
+			shown[i].more = actual[at].more
+		} else if item.day <= through {
 			return v.carry(p)
 		}
 	}

@@ -30,7 +30,7 @@ const (
 // Kinds lists them all.
 var Kinds = []Kind{AFact, AnIdea, ATask, Noise, Unsorted}
 
-// Item is a bullet of inbox.md, or another note in the inbox.
+// Item is a line or a bullet of inbox.md, or another note in the inbox.
 type Item struct {
 	ID    string `json:"id"` // follows from its text, so a decision never applies to an item that has changed
 	Path  string `json:"path"`
@@ -86,11 +86,13 @@ func itemsOf(name, content string) (items []Item) {
 		add(0, 0, strings.TrimPrefix(strings.TrimSpace(body), "# "), marks)
 		return items
 	}
-	for i, l := range n.lines {
-		if first, is := l.bullet(); is && !l.indented() {
-			rest, marks := gather(n.lines[i+1:n.itemEnd(i)], l.audience)
-			add(i, n.itemEnd(i), strings.ReplaceAll(first+"\n"+rest, "\n  ", "\n"), marks)
+	for i := 0; i < len(n.lines); {
+		first, end := n.inboxItem(i, len(items) == 0)
+		if _, isBullet := n.lines[i].bullet(); first != "" || isBullet {
+			rest, marks := gather(n.lines[i+1:end], n.lines[i].audience)
+			add(i, end, strings.ReplaceAll(first+"\n"+rest, "\n  ", "\n"), marks)
 		}
+		i = end
 	}
 	return items
 }

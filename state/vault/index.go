@@ -41,7 +41,7 @@ func entryOf(name string, n note) indexEntry {
 	target := strings.NewReplacer("%", "%25", " ", "%20", "(", "%28", ")", "%29", "#", "%23", "\n", "%0A", "\r", "%0D").Replace(name)
 	line := fmt.Sprintf("- [%s](%s)", title, target)
 	for _, l := range n.lines {
-		if hint := strings.TrimLeft(withoutComments(l.text), "-*+> \t"); hint != "" && l.level == 0 && !l.code && l.audience == n.audience && !isProfile(name) {
+		if hint := strings.TrimLeft(withoutComments(l.text), "-*+> \t"); hint != "" && l.level == 0 && !l.code && l.audience == n.audience && !isProfile(name) && !isPlaceholder(bare(l.text)) {
 			line += " — " + unmarked(shown(hint, longestHint))
 			break
 		}

@@ -51,7 +51,7 @@ type Lesson struct {
 type Sighting struct {
 	At     time.Time `json:"at"`
 	Run    string    `json:"run"`
-	Source string    `json:"source"` // reflection, rejection, finding or chat
+	Source string    `json:"source"` // reflection, rejection, finding, chat or adopted
 	Echo   bool      `json:"echo"`   // the run had been shown the lesson
 	Text   string    `json:"text"`   // as that run put it
 }

@@ -8,8 +8,10 @@ import (
 	"strings"
 )
 
+const approvedDir = ReflectionsDir + "/Approved"
+
 // approvedNote lists what the user approved, in one note, so that a run's start reads no other lesson.
-func approvedNote(projectID string) string { return ReflectionsDir + "/Approved/" + projectID + ".md" }
+func approvedNote(projectID string) string { return approvedDir + "/" + projectID + ".md" }
 
 // ApprovedLessons lists a project's applied lessons, newest first. Each has only its ID, its Target and, as Text, the
 // line that the user approved.

@@ -182,6 +182,25 @@ func (n note) itemEnd(start int) int {
 	return end
 }
 
+// paragraphEnd is the line after those that a paragraph or a bullet is wrapped over.
+func (n note) paragraphEnd(start int) int {
+	const mostLines = 40
+	end := start + 1
+	for end < min(len(n.lines), start+mostLines) && n.continues(end) {
+		end++
+	}
+	return end
+}
+
+// joined makes one line of several.
+func (n note) joined(from, to int) string {
+	var words []string
+	for _, l := range n.lines[from:to] {
+		words = append(words, strings.Fields(l.text)...)
+	}
+	return strings.Join(words, " ")
+}
+
 // asBullet makes outside text one list item, whose further lines can pass for neither headings nor marks.
 func asBullet(s string, a audience) string {
 	first, rest, _ := strings.Cut(unmarked(strings.TrimSpace(s)), "\n")

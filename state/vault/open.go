@@ -38,7 +38,10 @@ type dayEvent struct {
 	kind           eventKind
 	text, day, run string
 	audience       audience
+	more           string // the lines that it is wrapped over; the first alone names it
 }
+
+func (e dayEvent) whole() string { return strings.TrimSpace(e.text + " " + e.more) }
 
 // carried is what the daily notes pass on to today, oldest first.
 type carried struct {
@@ -52,7 +55,7 @@ func (v *Vault) OpenItems(p Project) ([]OpenItem, error) {
 	items := []OpenItem{}
 	for _, e := range slices.Backward(days.open) {
 		items = append(items, OpenItem{
-			ID: shortID(itemKey(e.text)), Text: text.Line(text.Redact(e.text)), Date: e.day, Run: text.Line(e.run),
+			ID: shortID(itemKey(e.text)), Text: text.Line(text.Redact(e.whole())), Date: e.day, Run: text.Line(e.run),
 			General: e.audience.general(), written: e.text, audience: e.audience,
 		})
 	}
@@ -61,7 +64,8 @@ func (v *Vault) OpenItems(p Project) ([]OpenItem, error) {
 
 func shortID(s string) string { return fmt.Sprintf("%.3x", sha256.Sum256([]byte(s))) }
 
-func itemKey(s string) string { return strings.ToLower(strings.TrimRight(s, ". ")) }
+// itemKey ignores spacing, which taking a mark out of a line changes.
+func itemKey(s string) string { return strings.ToLower(strings.TrimRight(text.Line(s), ". ")) }
 
 var dayName = text.Pattern(`^\d{4}-(?:0\d|1[0-2])-(?:[0-2]\d|3[01])[. ]`)
 
@@ -107,7 +111,7 @@ func fold(events []dayEvent) carried {
 
 func eventsOf(n note, day string, sees func(audience) bool) (events []dayEvent) {
 	run, listing := "", false // listing is set beneath an "Open:" that has its items as bullets of their own
-	for _, l := range n.lines {
+	for i, l := range n.lines {
 		if l.level > 0 {
 			run = ""
 		}
@@ -142,31 +146,71 @@ func eventsOf(n note, day string, sees func(audience) bool) (events []dayEvent) 
 			kind = closed
 			value, _, _ = strings.Cut(inside, "~~")
 		}
-		if !slices.Contains([]string{"", "nothing", "none", "n/a", "-"}, itemKey(value)) {
-			events = append(events, dayEvent{kind, strings.TrimSpace(value), day, run, l.audience})
+		event := dayEvent{kind: kind, text: strings.TrimSpace(value), day: day, run: run, audience: l.audience}
+		end := i + 1
+		for end < len(n.lines) && n.continues(end) && n.lines[end].indented() && n.lines[end].audience == l.audience {
+			end++
+		}
+		if event.more = n.joined(i+1, end); event.text == "" {
+			event.text, event.more = event.more, ""
+		}
+		if event.text != "" && (kind != opened || !saysNothing(event.whole())) {
+			events = append(events, event)
 		}
 	}
 	return events
 }
 
-// Close ends the open items that each of which names, by id or by some of its words. It adds to today's note.
+// Close ends the open items that each of which names, by id or by some of its words. It adds to today's note, or to
+// the later one that opens the item.
 func (v *Vault) Close(ctx context.Context, p Project, now time.Time, which []string) (done []OpenItem, err error) {
 	_, err = v.Update(ctx, "Close open items", func(c *Change) error {
 		items, readErr := v.OpenItems(p)
-		lines := ""
 		done = nil
 		for _, name := range which {
 			item, err := pick(items, name)
 			if err != nil {
 				return cmp.Or(readErr, err)
 			}
-			if !slices.Contains(done, item) {
-				done, lines = append(done, item), lines+"- Closed: "+item.written+item.audience.suffix()+"\n"
+			if slices.Contains(done, item) {
+				continue
+			}
+			done = append(done, item)
+			day := now
+			if later, err := time.ParseInLocation(time.DateOnly, item.Date, now.Location()); err == nil && later.After(now) {
+				day = later
+			}
+			if err := c.addToDay(day, "Closed", "- Closed: "+item.written+item.audience.suffix()+"\n"); err != nil {
+				return err
 			}
 		}
-		return c.addToDay(now, "Closed", lines)
+		return nil
 	})
-	return done, err
+	if err != nil {
+		return done, err
+	}
+	left, _ := v.OpenItems(p) // what cannot be read was reported above, if it mattered
+	for _, item := range left {
+		if slices.ContainsFunc(done, func(ended OpenItem) bool { return ended.ID == item.ID }) {
+			return nil, fmt.Errorf("%q is still open; tick it or strike it through in the daily note of %s", item.Text, item.Date)
+		}
+	}
+	return done, nil
+}
+
+// asWritten gives the line that names an open item, for text that may hold the lines it is wrapped over too.
+func (v *Vault) asWritten(p Project, texts []string) []string {
+	if len(texts) == 0 {
+		return nil
+	}
+	items, _ := v.OpenItems(p) // an item that cannot be read keeps the words it was given
+	texts = slices.Clone(texts)
+	for i, said := range texts {
+		if at := slices.IndexFunc(items, func(item OpenItem) bool { return itemKey(item.Text) == itemKey(said) }); at >= 0 {
+			texts[i] = items[at].written
+		}
+	}
+	return texts
 }
 
 func pick(items []OpenItem, name string) (OpenItem, error) {

@@ -181,7 +181,7 @@ func (v *Vault) profilePart(p Profile, project Project, noted func(error)) *part
 	for _, name := range p.files() {
 		content, err := v.Read(name)
 		noted(err)
-		n := parseNote(content)
+		n, _ := parseFilled(content)
 		for _, heading := range []string{"Core Identity", "Quick Reference Card"} {
 			if start, end, found := n.span(heading); found {
 				profile.lines = append(profile.lines, visible(n.lines[start:end], project)...)

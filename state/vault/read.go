@@ -85,11 +85,11 @@ func (v *Vault) list(folder string, depth int) (names []string, err error) {
 	}
 	for _, entry := range entries {
 		switch name := entry.Name(); {
-		case name[0] == '.':
+		case name[0] == '.' || name == "node_modules":
 		case entry.Type().IsRegular() && strings.EqualFold(path.Ext(name), ".md"):
-			names = append(names, folder+"/"+name)
+			names = append(names, path.Join(folder, name))
 		case entry.IsDir() && depth > 0:
-			below, belowErr := v.list(folder+"/"+name, depth-1)
+			below, belowErr := v.list(path.Join(folder, name), depth-1)
 			names, err = append(names, below...), errors.Join(err, belowErr)
 		}
 	}

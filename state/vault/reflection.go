@@ -16,6 +16,7 @@ type Reflection struct {
 	Project Project
 	Title   string
 	Run     string
+	Chat    string // the chat that gave the review, if its CLI names it
 	Ending  string // tells apart the endings of a run that was given more rounds
 	Cost    string // who reviewed it and for how much, or why nobody did
 	Review  *Review
@@ -55,6 +56,9 @@ func (c *Change) AppendReflection(r Reflection) error {
 	var block strings.Builder
 	fmt.Fprintf(&block, "%s%s (%s) %s\n", sessionHeading, safeLine(r.Title, 120), r.At.Local().Format("15:04"), r.Project.mark())
 	fmt.Fprintf(&block, "- run: %s\n- ended: %s\n- review: %s\n", line(r.Run), line(r.Ending), line(r.Cost))
+	if r.Chat != "" {
+		fmt.Fprintf(&block, "- chat: %s\n", line(r.Chat))
+	}
 	if review := r.Review; review != nil {
 		fmt.Fprintf(&block, "\n### What worked\n%s\n\n### What didn't\n%s\n%s\n%s\n", prose(review.Worked), prose(review.Didnt), lessonHeading, prose(review.Lesson))
 		fmt.Fprintf(&block, "\n### Proposed change\n- target: %s\n- change: %s\n%s", cmp.Or(line(review.Target), "none"), cmp.Or(line(review.Change), "none"), statusLine(r.Lesson))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"math/bits"
+	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -18,7 +20,7 @@ const (
 	saturation, lengthPenalty = 1.2, 0.75
 )
 
-// Query is a search. Reflections are never searched, since they hold lessons that nobody has approved.
+// Query is a search.
 type Query struct {
 	Words   string
 	Project Project
@@ -26,6 +28,8 @@ type Query struct {
 	Limit   int  // 0 for no limit
 	// Unfinished lets the last word match any that it begins, for a search as the user types.
 	Unfinished bool
+	// Whole takes in every folder. It is never for an agent: reflections hold lessons that nobody has approved.
+	Whole bool
 
 	begun string // that word
 }
@@ -53,9 +57,10 @@ var searchedFolders = []string{KnowledgeDir, dailyDir, InboxDir, profilesDir}
 func (v *Vault) Search(q Query) ([]Hit, error) { return v.search(q, searchedFolders...) }
 
 // Notes lists, without ranking, excerpts or limit, the notes that a search with q's project would look in: Knowledge by name,
-// then the daily notes from the newest. With an error, it still lists what could be read.
+// then the daily notes from the newest, but not the index. With an error, it still lists what could be read.
 func (v *Vault) Notes(q Query) (hits []Hit, err error) {
-	names, err := v.searchable(searchedFolders)
+	names, err := v.searchable(searchedFolders, q.Whole)
+	names = slices.DeleteFunc(names, func(name string) bool { return name == IndexFile })
 	hits, readErr := readAll(v, names, func(name, content string) Hit {
 		n := parseNote(content)
 		seen := func(l line) bool { return !l.blank() && q.Project.sees(l.audience) }
@@ -68,7 +73,7 @@ func (v *Vault) Notes(q Query) (hits []Hit, err error) {
 }
 
 // searchable names the notes in some folders, the daily ones from the newest. The digest only repeats those.
-func (v *Vault) searchable(folders []string) (names []string, err error) {
+func (v *Vault) searchable(folders []string, whole bool) (names []string, err error) {
 	for _, folder := range folders {
 		listed, listErr := v.List(folder)
 		if folder == dailyDir {
@@ -76,7 +81,38 @@ func (v *Vault) searchable(folders []string) (names []string, err error) {
 		}
 		names, err = append(names, listed...), cmp.Or(err, listErr)
 	}
+	if whole {
+		others, listErr := v.elsewhere()
+		reflections, reflectionsErr := v.reflections()
+		names, err = slices.Concat(names, others, reflections), cmp.Or(err, listErr, reflectionsErr)
+	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == digestFile }), err
+}
+
+// elsewhere names the notes that lie in none of the layout's folders.
+func (v *Vault) elsewhere() ([]string, error) {
+	names, err := v.list(".", 2*deepest)
+	return slices.DeleteFunc(names, v.inLayout()), err
+}
+
+// inLayout compares the folders themselves, since on macOS "daily" is Daily.
+func (v *Vault) inLayout() func(name string) bool {
+	known := map[string]bool{}
+	return func(name string) bool {
+		top, _, _ := strings.Cut(name, "/")
+		if _, asked := known[top]; !asked {
+			known[top] = slices.ContainsFunc(append([]string{ReflectionsDir}, searchedFolders...), func(folder string) bool {
+				return strings.EqualFold(top, folder) && sameFolder(v.path(top), v.path(folder))
+			})
+		}
+		return known[top]
+	}
+}
+
+func sameFolder(a, b string) bool {
+	first, errA := os.Lstat(a)
+	second, errB := os.Lstat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func (v *Vault) search(q Query, folders ...string) ([]Hit, error) {
@@ -94,7 +130,7 @@ func (v *Vault) search(q Query, folders ...string) ([]Hit, error) {
 	for i, term := range terms {
 		position[term] = i
 	}
-	names, err := v.searchable(folders)
+	names, err := v.searchable(folders, q.Whole)
 	tallies, readErr := readAll(v, names, func(name, content string) tally { return q.tally(name, parseNote(content), position, len(terms)) })
 	hits := rank(tallies, len(terms))
 	if q.Limit > 0 {
@@ -135,10 +171,14 @@ func (q Query) tally(name string, n note, position map[string]int, terms int) ta
 	if q.All || q.Project.sees(n.audience) {
 		t.Title = n.topic(name)
 		count(t.Title, titleWeight)
+		// In Obsidian a note goes by its file's name, whatever its first heading says.
+		if file := strings.TrimSuffix(path.Base(name), path.Ext(name)); q.Whole && slugOf(file) != slugOf(t.Title) {
+			count(file, 1)
+		}
 	}
 	best := -1
 	for i, l := range n.lines {
-		if l.blank() || l.level == 1 && l.heading() == n.title || !q.All && !q.Project.sees(l.audience) {
+		if l.blank() || l.level == 1 && l.heading() == n.title || !q.All && !q.Project.sees(l.audience) || name == IndexFile && strings.Contains(l.raw, generated) {
 			continue
 		}
 		if distinct := count(l.text, 1); distinct > best {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"loopgate/internal/atomicfile"
 	"loopgate/internal/fspath"
@@ -42,6 +43,8 @@ type SetUp struct {
 	Root    string   `json:"root"`
 	Adopted bool     `json:"adopted"` // it had a MEMORY.md already
 	Created []string `json:"created"`
+	// Elsewhere counts the notes outside the layout, which only the user's own search reads.
+	Elsewhere int `json:"elsewhere,omitempty"`
 }
 
 // Setup adds whatever of the layout a folder lacks, and makes it the user's vault.
@@ -89,13 +92,15 @@ func Setup(ctx context.Context, path string) (SetUp, error) {
 			err = c.Write(IndexFile, blankIndex)
 		}
 		if newInbox && !fspath.Exists(v.path(inboxFile)) {
-			err = errors.Join(err, c.Write(inboxFile, "# Inbox\n\nOne bullet for each thought. `loopgate memory triage` sorts them.\n\n"))
+			err = errors.Join(err, c.Write(inboxFile, "# Inbox\n\n"+inboxHint+"\n\n"))
 		}
 		return err
 	})
 	if err != nil {
 		return result, err
 	}
+	others, _ := v.elsewhere() // a search names what cannot be read
+	result.Elsewhere = len(slices.DeleteFunc(others, func(name string) bool { return name == IndexFile }))
 	return result, choose(path)
 }
 

@@ -183,6 +183,9 @@ func (v *Vault) repository(ctx context.Context) (*git.Repo, error) {
 	if err == nil {
 		err = repo.Ready(ctx)
 	}
+	if err == nil {
+		err = repo.ClearAbandonedLocks(ctx)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the vault at %s was not changed: %w", v.Root, err)
 	}

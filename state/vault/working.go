@@ -104,7 +104,8 @@ func (v *Vault) indexPart(p Project, approved []Lesson, noted func(error)) (_ *p
 	content, err := v.Read(IndexFile)
 	noted(err)
 	index := &part{title: "Index", where: IndexFile}
-	n, listed := parseNote(content), map[string]bool{}
+	n, _ := parseFilled(content)
+	listed = map[string]bool{}
 	n.lines = slices.DeleteFunc(n.lines, func(l line) bool {
 		if item, is := l.bullet(); is && slices.ContainsFunc(approved, func(lesson Lesson) bool { return lesson.Text == item }) {
 			return true // it is given with the other lessons
@@ -119,7 +120,7 @@ func (v *Vault) indexPart(p Project, approved []Lesson, noted func(error)) (_ *p
 		}
 		listed[name] = true
 		target, _ := v.Read(name)
-		return !p.sees(parseNote(target).audience)
+		return isStub(target) || !p.sees(parseNote(target).audience)
 	})
 	if index.lines = visible(n.lines, p); len(index.lines) > 0 {
 		index.title = "Index (" + IndexFile + " in " + shown(v.Root, 300) + ")"
@@ -159,7 +160,7 @@ func (v *Vault) freshPart(p Project, captured []string, listed map[string]bool) 
 func openPart(open []dayEvent) *part {
 	items := &part{title: "Open items, newest first", where: "`loopgate memory open`", omitted: max(0, len(open)-mostOpenShown)}
 	for _, event := range slices.Backward(open[items.omitted:]) {
-		items.lines = append(items.lines, fmt.Sprintf("- %s (since %s)", shown(event.text, longestEntryLine), event.day))
+		items.lines = append(items.lines, fmt.Sprintf("- %s (since %s)", shown(event.whole(), longestEntryLine), event.day))
 	}
 	return items
 }
@@ -178,8 +179,12 @@ func (v *Vault) goalPart(r Request, noted func(error)) *part {
 		}
 		content, err := v.readListed(hit.Path)
 		noted(err)
+		n, stub := parseFilled(content)
+		if stub {
+			continue
+		}
 		notes.lines = append(notes.lines, "### "+text.Line(hit.Title+" ("+hit.Path+")"))
-		notes.lines = append(notes.lines, quote(visible(parseNote(content).lines, r.Project), terms)...)
+		notes.lines = append(notes.lines, quote(visible(n.lines, r.Project), terms)...)
 	}
 	return notes
 }

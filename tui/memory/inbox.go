@@ -54,7 +54,7 @@ func (b *inboxTab) arrange() {
 		b.items[i] = item
 		rows = append(rows, row{id: item.ID, mark: b.badge(item), words: item.Text, aside: item.Topic, title: item.Path, value: item})
 	}
-	b.set(rows, "The inbox is empty. Each bullet that you add to Inbox/inbox.md shows up here, as does each note that you drop in Inbox.")
+	b.set(rows, "The inbox is empty. Each line that you add to Inbox/inbox.md shows up here, as does each note that you drop in Inbox.")
 }
 
 func (b *inboxTab) badge(item vault.Item) string {

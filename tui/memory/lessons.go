@@ -12,7 +12,6 @@ import (
 
 	"loopgate/runner"
 	"loopgate/runner/learn"
-	"loopgate/state"
 	"loopgate/state/vault"
 	"loopgate/tui/layout"
 	"loopgate/tui/route"
@@ -47,14 +46,14 @@ func (l *lessonsTab) load() tea.Cmd {
 func (l *lessonsTab) take(lessons []learn.Standing) {
 	var rows []row
 	for _, lesson := range lessons {
-		aside := state.Plural(len(lesson.Runs), "run")
+		aside := strings.NewReplacer("independent ", "", "separate ", "", " and", ",").Replace(learn.Witnesses(lesson.Runs))
 		if lesson.Effect != nil {
 			aside = strings.ReplaceAll(lesson.Effect.Trend, learn.TooFew, "too early")
 		}
 		rows = append(rows, row{id: lesson.ID, mark: l.badge(lesson), words: lesson.Text, aside: aside, title: "Lesson " + lesson.ID, value: lesson})
 	}
 	l.all = lessons
-	l.set(rows, "No lessons yet. Each finished run leaves one. When two independent runs agree, it is verified, and you decide at the gate whether to apply it.")
+	l.set(rows, "No lessons yet. Each finished run leaves one. When two separate runs or chats agree, it is verified, and you decide at the gate whether to apply it.")
 }
 
 func isWorse(lesson learn.Standing) bool { return lesson.Effect != nil && lesson.Effect.Revert }
@@ -121,7 +120,7 @@ func (l *lessonsTab) describe(sheet *layout.Sheet) int {
 		s.addHeading(sheet, "Its line for "+cmp.Or(lesson.Target, "no file yet"))
 		sheet.Add(t.Good, "+ ", lesson.Change)
 	}
-	s.addHeading(sheet, "Evidence: "+state.Plural(len(lesson.Runs), "independent run"))
+	s.addHeading(sheet, "Evidence: "+learn.Witnesses(lesson.Runs))
 	for _, seen := range lesson.Sightings {
 		mark := t.Mark(true)
 		if seen.Discounted != "" {

@@ -9,6 +9,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"loopgate/agents/guard"
 	"loopgate/internal/mdfile"
 	"loopgate/internal/text"
 	"loopgate/state/vault"
@@ -66,7 +67,7 @@ func (n *notesTab) search() tea.Cmd {
 		return nil
 	}
 	v, wanted := n.s.vault, n.wanted
-	query := vault.Query{Words: wanted.words, Project: n.s.scope, All: wanted.all, Limit: mostHits, Unfinished: true}
+	query := vault.Query{Words: wanted.words, Project: n.s.scope, All: wanted.all, Limit: mostHits, Unfinished: true, Whole: guard.InChat(os.Getenv) == ""}
 	n.searching, n.stale = true, false
 	return n.s.read(&n.list, func() (func(), error) {
 		find := v.Search
@@ -82,6 +83,9 @@ func (n *notesTab) take(of listing, hits []vault.Hit) {
 	rows := make([]row, len(hits))
 	for i, hit := range hits {
 		rows[i] = row{id: hit.Path, words: hit.Title, aside: path.Dir(hit.Path), title: hit.Path, value: &hits[i]}
+		if rows[i].aside == "." {
+			rows[i].aside = ""
+		}
 		if hit.Excerpt != "" {
 			rows[i].words += theme.Dot + hit.Excerpt
 		}

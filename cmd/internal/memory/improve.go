@@ -26,7 +26,7 @@ func (a *app) improveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "improve",
 		Short: "Apply the lessons that runs agree on, each with your approval",
-		Long: `Apply each lesson that two or more independent runs met, that a fresh verifier could not
+		Long: `Apply each lesson that two or more separate runs or chats met, that a fresh verifier could not
 disprove, and whose diff you approve at the gate. A lesson can only add one line to a spec's
 rules, a prompt, CONTEXT.md, a skill, an agent's rule file or the index.
 

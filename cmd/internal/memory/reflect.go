@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,7 @@ A chat closes out with --goal instead of a RUN. With --lesson, no agent is calle
 			if review != (vault.Review{}) {
 				session.Review = &review
 			}
+			session.Chat = os.Getenv("CLAUDE_CODE_SESSION_ID") + os.Getenv("CODEX_THREAD_ID")
 			ofChat := strings.TrimSpace(session.Goal) != ""
 			switch {
 			case ofChat && (len(args) > 0 || agent != ""):
@@ -54,7 +56,7 @@ A chat closes out with --goal instead of a RUN. With --lesson, no agent is calle
 			} else if id, findErr := finishedRun(project, args); findErr != nil {
 				return cli.Usage(findErr)
 			} else {
-				done, err = learner.Reflect(ctx, id, learn.Reflecting{Asked: true, Agent: agent, Review: session.Review, Open: session.Open, Begin: a.announceReview})
+				done, err = learner.Reflect(ctx, id, learn.Reflecting{Asked: true, Agent: agent, Review: session.Review, Chat: session.Chat, Open: session.Open, Begin: a.announceReview})
 			}
 			if err != nil {
 				return err

@@ -2,10 +2,12 @@ package memory
 
 import (
 	"errors"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"loopgate/agents/guard"
 	"loopgate/cmd/internal/cli"
 	"loopgate/state/vault"
 )
@@ -16,7 +18,8 @@ func (a *app) searchCommand() *cobra.Command {
 		Use:   "search WORDS...",
 		Short: "Find notes, best first",
 		Long: `Rank this project's notes and the general ones by how well they match. Word
-endings and case do not matter. Reflections are not searched.`,
+endings and case do not matter. You search the whole vault. An agent, in a run or a
+chat, searches only Knowledge, Daily, Inbox and Profiles.`,
 		Example: "  loopgate memory search staging database\n  loopgate memory search --all --json retry",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -32,6 +35,7 @@ endings and case do not matter. Reflections are not searched.`,
 			case q.All && vault.RefuseInRun() != nil:
 				return cli.Usage(errors.New("an agent in a run may search only its own project's notes; leave out --all"))
 			}
+			q.Whole = guard.InChat(os.Getenv) == ""
 			hits, err := v.Search(q)
 			if a.WarnOfVault(err); a.JSON {
 				return a.PrintJSON(hits)
@@ -42,8 +46,10 @@ endings and case do not matter. Reflections are not searched.`,
 				}
 				a.Say("%s:%d  %s\n    %s", hit.Path, hit.Line, strings.TrimSpace(hit.Title+" "+hit.Marks), hit.Excerpt)
 			}
-			if len(hits) == 0 {
+			if len(hits) == 0 && q.Whole {
 				a.Warn("no note matches")
+			} else if len(hits) == 0 {
+				a.Warn("no note matches in Knowledge, Daily, Inbox or Profiles; only the user, in a terminal of their own, searches the rest")
 			}
 			return nil
 		},

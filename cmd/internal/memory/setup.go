@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopgate/cmd/internal/cli"
+	"loopgate/state"
 	"loopgate/state/vault"
 )
 
@@ -49,6 +50,9 @@ PATH or LOOPGATE_VAULT, it offers places, Obsidian's iCloud folder among them.`,
 			}
 			if len(result.Created) > 0 {
 				a.Say("Added %s", strings.Join(result.Created, ", "))
+			}
+			if result.Elsewhere > 0 {
+				a.Say("Outside Knowledge, Daily, Inbox and Profiles: %s, which `loopgate memory search` finds for you, and no agent is given.", state.Plural(result.Elsewhere, "note"))
 			}
 			a.Say("Runs use it from now on. `loopgate install` gives it to your chats too.")
 			return nil
