@@ -34,7 +34,8 @@ type brief struct {
 	Required            []string // the names of the checks that must pass
 	Commands            bool     // the checker may run any
 	Goal, Task, Context string
-	FromIssue           bool // Task is then a whole passage, which quotes the issue
+	FromIssue           bool   // Task is then a whole passage, which quotes the issue
+	Around              string // the text around the task in the user's list
 	Focus               *state.Focus
 	Rules, Inputs       []string
 	Diffs               []state.InputDiff
@@ -147,8 +148,9 @@ func briefFor(run *state.Run, role state.Role) brief {
 	}
 	b.Checks, b.ChecksOn = lastChecks(run)
 	b.Subject, b.Reproduced = *cmp.Or(run.Subject, &state.Subject{}), reproduced(run)
-	if b.Focus = run.Focus; run.Focus != nil {
-		first = run.Focus.After
+	b.Focus, b.Around = run.Focus, run.Around
+	if run.Focus != nil {
+		first, b.Around = run.Focus.After, run.Focus.Around
 	}
 	result := run.Result()
 	if result != nil && (role == state.Checker || !b.Edits) {

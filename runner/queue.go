@@ -27,6 +27,7 @@ const (
 type Task struct {
 	Name, Text string
 	Issue      *state.Issue // set if Text is that of this issue
+	Around     string       // as in Options
 }
 
 // Entry is the run that stands for a task of a queue.
@@ -91,7 +92,7 @@ func (p *Project) StartQueue(ctx context.Context, o Options, list string, tasks 
 			entries = append(entries, Entry{ID: kept[i].ID})
 			continue
 		}
-		o.Name, o.Task, o.Issue = task.Name, task.Text, task.Issue
+		o.Name, o.Task, o.Issue, o.Around = task.Name, task.Text, task.Issue, task.Around
 		id, err := p.Start(ctx, o)
 		if err != nil && len(entries) > 0 {
 			err = fmt.Errorf("%w\nThe tasks before task %d are queued; the same command adds the rest", err, i+1)

@@ -56,7 +56,8 @@ type Options struct {
 	Outer  string          // the parent run, whose budget this one shares
 	Queue  string          // names the runs that hand workspaces on to one another; each leases one only when it is driven
 
-	Issue *state.Issue // set if Task is the text of this issue
+	Issue  *state.Issue // set if Task is the text of this issue
+	Around string       // the text around Task in the list that it came from
 
 	terms state.Terms // see StartQueue
 }
@@ -143,7 +144,7 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 func (p *Project) freeze(ctx context.Context, o Options) (started state.Started, notices []string, err error) {
 	root := p.Repo.Root
 	started = state.Started{
-		Task: cleanTask(o.Task), Issue: o.Issue, InPlace: o.InPlace || o.Chat,
+		Task: cleanTask(o.Task), Around: o.Around, Issue: o.Issue, InPlace: o.InPlace || o.Chat,
 		Scripted: o.Scripted, Policy: o.Policy, Params: o.Params, Outer: o.Outer, Queue: o.Queue,
 	}
 	if o.Spec != nil {

@@ -27,6 +27,7 @@ type Started struct {
 	Context   string            `json:"context,omitempty"` // CONTEXT.md
 	Prompts   map[string]string `json:"prompts,omitempty"` // overrides from .loops/prompts
 	Task      string            `json:"task,omitempty"`
+	Around    string            `json:"around,omitempty"` // the text around the task in the user's list
 	Diffs     []InputDiff       `json:"diffs,omitempty"`
 	Base      string            `json:"base"` // the user's tree at the start
 	Head      git.Head          `json:"head"`

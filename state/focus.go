@@ -16,6 +16,7 @@ type Focused struct {
 	From   string        `json:"from"`             // the snapshot that the maker starts from
 	Base   string        `json:"base"`             // the snapshot that the checker's diff starts from
 	Rounds int           `json:"rounds"`           // the most that the rest of the run should need
+	Around string        `json:"around,omitempty"` // the text around it in the user's list
 }
 
 // Focus is the piece of work under way.

@@ -1,4 +1,5 @@
-// Package tasklist reads a list of tasks as a person writes it: checkboxes, bullets, numbers, or one task a line.
+// Package tasklist reads a list of tasks as a person or a planning tool writes it: `### Task N` sections, checkboxes,
+// bullets, numbers, one task a line, or the stories of a prd.json.
 // Layer: plumbing.
 package tasklist
 
@@ -11,97 +12,110 @@ import (
 	"loopgate/internal/text"
 )
 
-var (
-	checkboxLine = text.Pattern(`^(\s*)(?:[-*+]|\d+[.)])\s*\[([ xX]?)\](?:\s+(.*))?$`)
-	bulletLine   = text.Pattern(`^(\s*)(?:[-*+•]|\d+[.)])()(?:\s+(.*))?$`)
-	plainLine    = text.Pattern(`^(\s*)(?:\[([ xX])\]\s+)?(\S.*)$`)
-	fenceLine    = text.Pattern("^(?:```+|~~~+)")
-	headingLine  = text.Pattern(`^#+(?:\s|$)`)
-	ruleLine     = text.Pattern(`^(?:[-*_=]\s*){3,}$`)
-	comment      = text.Pattern(`(?ms)^<!--.*?-->`)
-)
-
-// List is the items of a file, and the lines that belong to none.
+// List is a file taken apart. Every line that says something is in an item, outside them, or under what is not run.
 type List struct {
-	Items   []Item
+	Items   []Item // to be run
+	Ticked  []Item
+	Skipped []Skip // neither run nor done
 	Outside []Line
+
+	source []string // Markdown, which Line.Number counts in
+	origin []int    // for a file that was not Markdown, where each of those lines came from
 }
 
-// Item is one task. All that stands under it, up to the next item or heading, is its details.
+// Item is one task. All that stands under it is its details.
 type Item struct {
-	Line    int
-	Title   string
-	Ticked  bool
-	Details []Line // without the indent that only puts them under the item
+	Line, End int // its first and last
+	Title     string
+	Details   []Line // without the indent that only puts them under the item
+	Parent    string // the ticked item that it stands under, if any
+	Section   bool   // it is a heading, and its boxes are steps
 }
 
-// Line is a line of the file. Its Number counts from 1.
-type Line struct {
-	Number int
-	Text   string
-	Code   bool // in a code block that starts at the margin
+// Skip is an item or a step that is not run.
+type Skip struct {
+	Line       int
+	Title, Why string
 }
 
 // Text is the item whole: its title, and its details under it.
-func (item Item) Text() string {
-	lines := []string{item.Title}
-	for _, line := range item.Details {
-		lines = append(lines, line.Text)
+func (item Item) Text() string { return strings.TrimSpace(item.Title + "\n" + join(item.Details)) }
+
+func join(lines []Line) string {
+	var out strings.Builder
+	for _, line := range lines {
+		out.WriteString(line.Text + "\n")
 	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
+	return out.String()
 }
 
-// Prose lists the lines outside the items that say something, which headings do not.
-func (l List) Prose() []Line {
-	return slices.DeleteFunc(slices.Clone(l.Outside), func(line Line) bool { return !line.speaks() })
-}
-
-func (l Line) heading() bool { return !l.Code && headingLine().MatchString(l.Text) }
-
-func (l Line) speaks() bool {
-	return strings.TrimSpace(l.Text) != "" && !l.heading() && !ruleLine().MatchString(l.Text)
-}
-
-// Checkboxes reads a list whose only items are its checkboxes.
+// Checkboxes reads a list whose only items are its task sections, or else its checkboxes.
 func Checkboxes(source string) (List, error) {
-	lines, err := split(source)
-	if err != nil {
-		return List{}, err
-	}
-	return gather(lines, func(line Line) []string { return checkboxLine().FindStringSubmatch(line.Text) })
+	return read(source, func([]Line) opener { return Line.box })
 }
 
 // Parse reads any list. Beside checkboxes, a list that has none is notes. A file with no list has a task on each line.
-func Parse(source string) (List, error) {
-	lines, err := split(source)
-	if err != nil {
-		return List{}, err
+func Parse(source string) (List, error) { return read(source, anyItems) }
+
+// An opener takes apart a line that may begin an item, and gives nil for any other.
+type opener func(Line) *entry
+
+func read(source string, choose func([]Line) opener) (list List, err error) {
+	source = strings.TrimPrefix(source, "\uFEFF")
+	if isJSON(source) {
+		if list.source, list.origin, err = fromStories(source); err != nil {
+			return list, err
+		}
+		choose = func([]Line) opener { return Line.box }
+	} else {
+		list.source = strings.Split(text.Clean(source), "\n")
 	}
-	_, body, _ := mdfile.FrontMatter(mdfile.Texts(mdfile.Split(text.Clean(source))))
-	lines = lines[min(body, len(lines)):]
-	first := slices.IndexFunc(lines, func(line Line) bool { return listed(line) != nil })
+	lines, err := split(list.source)
+	if err != nil {
+		return list, err
+	}
+	if starts := taskHeadings(lines); len(starts) > 0 {
+		list.gatherSections(lines, starts)
+	} else {
+		list.gather(lines, choose(lines))
+	}
+	for _, item := range list.Items {
+		if item.Title == "" {
+			return list, fmt.Errorf("line %d: this task has no title", list.inFile(item.Line))
+		}
+	}
+	return list, nil
+}
+
+func anyItems(lines []Line) opener {
+	first := slices.IndexFunc(lines, func(line Line) bool { return line.listed() != nil })
 	if first < 0 || onlyDetails(lines) {
-		return gather(lines, func(line Line) []string { return plainLine().FindStringSubmatch(line.Text) })
+		return Line.plain
 	}
 	// Lists are parted by headings and paragraphs.
-	margin, list := len(listed(lines[first])[1]), 0
+	margin, list := lines[first].listed().indent, 0
 	listOf, hasBox := map[int]int{}, map[int]bool{}
-	for _, line := range lines {
-		if item := listed(line); item != nil && len(item[1]) <= margin {
+	labelled := false // as "Files:" is, whose bullets are no part of the boxes below them
+	for i, line := range lines {
+		if item := line.listed(); item != nil && item.indent <= margin {
+			if item.boxed && labelled && !hasBox[list] && lines[i-1].blank() {
+				list++
+			}
 			listOf[line.Number] = list
-			if checkboxLine().MatchString(line.Text) {
+			if item.boxed {
 				hasBox[list] = true
 			}
 		} else if line.Text != "" && mdfile.Indent(line.Text) == 0 && !line.Code {
 			list++
+			labelled = strings.HasSuffix(strings.TrimRight(line.Text, "* "), ":")
 		}
 	}
-	return gather(lines, func(line Line) []string {
+	return func(line Line) *entry {
 		if list, top := listOf[line.Number]; top && (hasBox[list] || len(hasBox) == 0) {
-			return listed(line)
+			return line.listed()
 		}
-		return nil
-	})
+		return line.box()
+	}
 }
 
 // onlyDetails reports a file whose bullets are all indented under plain lines, of which it has several.
@@ -109,7 +123,7 @@ func onlyDetails(lines []Line) bool {
 	plain := 0
 	for _, line := range lines {
 		switch atMargin := mdfile.Indent(line.Text) == 0 && line.speaks() && !line.Code; {
-		case listed(line) != nil && (atMargin || plain == 0 || checkboxLine().MatchString(line.Text)):
+		case line.listed() != nil && (atMargin || plain == 0 || line.box() != nil):
 			return false
 		case atMargin:
 			plain++
@@ -118,56 +132,115 @@ func onlyDetails(lines []Line) bool {
 	return plain > 1
 }
 
-// listed takes a list item apart: the whole, its indent, its tick and its title.
-func listed(line Line) []string {
-	if line.Code || !line.speaks() {
-		return nil
-	} else if item := checkboxLine().FindStringSubmatch(line.Text); item != nil {
-		return item
-	}
-	return bulletLine().FindStringSubmatch(line.Text)
-}
-
-func split(source string) (lines []Line, err error) {
-	source = comment().ReplaceAllStringFunc(text.Clean(source), func(c string) string { return strings.Repeat("\n", strings.Count(c, "\n")) })
-	fence := ""
-	for i, line := range strings.Split(source, "\n") {
-		code := fence != ""
-		if marks := fenceLine().FindString(line); code && strings.HasPrefix(marks, fence) {
-			fence = ""
-		} else if !code && marks != "" {
-			fence, code = marks, true
+// gather sorts the lines of a list into items and the rest.
+func (l *List) gather(lines []Line, opens opener) {
+	aside := asides(lines, opens)
+	for i := 0; i < len(lines); {
+		item := opens(lines[i])
+		if item == nil || aside[i] != "" {
+			l.leaveOutside(lines[i], item, fmt.Sprintf("it stands under %q", aside[i]))
+			i++
+			continue
 		}
-		lines = append(lines, Line{i + 1, line, code})
+		end := i + 1
+		for ; end < len(lines) && aside[end] == "" && !endsItem(lines[end], lines[end-1]); end++ {
+			if next := opens(lines[end]); next != nil && next.indent <= item.indent {
+				break
+			}
+		}
+		l.add(lines[i:end], *item, "")
+		i = end
 	}
-	if fence != "" {
-		return nil, fmt.Errorf("a code block that starts with %s is never closed", fence)
-	}
-	return lines, nil
 }
 
-// gather sorts lines into items. opens takes apart a line that may begin one, as listed does.
-func gather(lines []Line, opens func(Line) []string) (list List, err error) {
-	margin, inItem := 0, false
-	for _, line := range lines {
-		switch item := opens(line); {
-		case item != nil && !line.Code && line.speaks() && (len(list.Items) == 0 || len(item[1]) <= margin):
-			if text.Line(item[3]) == "" {
-				return list, fmt.Errorf("line %d: this task has no title", line.Number)
-			}
-			list.Items = append(list.Items, Item{Line: line.Number, Title: text.Line(item[3]), Ticked: strings.TrimSpace(item[2]) != ""})
-			margin, inItem = len(item[1]), true
-		case len(list.Items) > 0 && line.heading():
-			inItem = false // what follows is about the whole, and not about the item above
-		case !inItem:
-			list.Outside = append(list.Outside, line)
+var checkpoint = text.Pattern(`^\*\*Checkpoint\b`)
+
+// endsItem reports a line that is about the whole, and not about the item above.
+func endsItem(line, above Line) bool {
+	return line.level > 0 || !line.Code && above.blank() && (line.rule() || checkpoint().MatchString(line.Text))
+}
+
+func (l *List) leaveOutside(line Line, item *entry, why string) {
+	l.Outside = append(l.Outside, line)
+	if item != nil && !isTick(item.mark) && (item.boxed || line.listed() != nil) {
+		l.Skipped = append(l.Skipped, Skip{line.Number, item.title, why})
+	}
+}
+
+func isTick(mark string) bool { return mark != "" && strings.Contains("xX✓✔✅", mark) }
+
+// isOpen counts `[~]` and `[/]`, which say that the work was begun.
+func isOpen(mark string) bool { return mark == "" || mark == "~" || mark == "/" }
+
+// add takes an item with all that stands under it. What is open under a ticked item becomes an item of its own.
+func (l *List) add(lines []Line, head entry, parent string) {
+	for len(lines) > 1 && !lines[len(lines)-1].speaks() {
+		lines = lines[:len(lines)-1]
+	}
+	item := Item{Line: lines[0].Number, End: lines[len(lines)-1].Number, Title: head.title, Parent: parent, Section: lines[0].level > 0}
+	if !isOpen(head.mark) && !isTick(head.mark) {
+		l.skip(lines, head)
+		return
+	}
+	for i := 1; i < len(lines); {
+		step, length := lines[i].box(), 1
+		switch {
+		case step != nil && isTick(head.mark) && !isTick(step.mark):
+			length = stepLength(lines[i:], *step)
+			l.add(lines[i:i+length], *step, head.title)
+		case step != nil && !isOpen(step.mark) && !isTick(step.mark):
+			length = stepLength(lines[i:], *step)
+			l.skip(lines[i:i+length], *step)
 		default:
-			if indent := len(line.Text) - len(strings.TrimLeft(line.Text, " \t")); !line.Code {
-				line.Text = line.Text[min(indent, margin+2):]
-			}
-			last := &list.Items[len(list.Items)-1]
-			last.Details = append(last.Details, line)
+			item.Details = append(item.Details, lines[i])
+		}
+		i += length
+	}
+	if !item.Section {
+		dedent(item.Details, head.indent+2)
+	}
+	if isTick(head.mark) {
+		l.Ticked = append(l.Ticked, item)
+	} else {
+		l.Items = append(l.Items, item)
+	}
+}
+
+// stepLength counts a step's line and those indented under it. One with a bold title also heads the text that follows.
+func stepLength(lines []Line, step entry) int {
+	for i, line := range lines[1:] {
+		label, _ := line.Proof()
+		heads := strings.HasPrefix(step.title, "**") && line.box() == nil && line.level == 0 && label == ""
+		if !line.blank() && !heads && mdfile.Indent(line.Text) <= step.indent && (!line.Code || !lines[i].Code) {
+			return i + 1
 		}
 	}
-	return list, nil
+	return len(lines)
+}
+
+func (l *List) skip(lines []Line, head entry) {
+	why := "it is cancelled"
+	if head.mark != "-" {
+		why = fmt.Sprintf("it is marked [%s]; make that [ ] to run it", head.mark)
+	}
+	l.Skipped = append(l.Skipped, Skip{lines[0].Number, head.title, why})
+	for _, line := range lines[1:] {
+		if step := line.box(); step != nil && !isTick(step.mark) {
+			l.Skipped = append(l.Skipped, Skip{line.Number, step.title, fmt.Sprintf("it is part of %q", text.Head(head.title, longestTitle))})
+		}
+	}
+}
+
+// dedent moves a code block as one, so that its own indents stay.
+func dedent(lines []Line, most int) {
+	limit := most
+	for i, line := range lines {
+		indent := len(line.Text) - len(strings.TrimLeft(line.Text, " \t"))
+		if !line.Code {
+			limit = most
+		} else if i == 0 || !lines[i-1].Code {
+			limit = min(indent, most)
+		}
+		lines[i].Text = line.Text[min(indent, limit):]
+	}
 }

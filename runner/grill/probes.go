@@ -11,11 +11,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"loopgate/internal/text"
 	"loopgate/presets"
 	"loopgate/runner"
+	"loopgate/runner/internal/exitcode"
 	"loopgate/specs"
 )
 
@@ -197,33 +196,14 @@ func (f *Form) challengeInput(input string) string {
 }
 
 func challengeCheck(command string) string {
-	script, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	always, err := exitcode.AlwaysZero(command)
 	switch {
 	case err != nil:
 		return fmt.Sprintf("The shell cannot read %s: %s.", quoted(command), text.Line(err.Error()))
-	case len(script.Stmts) == 0 || strings.Contains(command, "set -") || !hidesFailure(script.Stmts[len(script.Stmts)-1]):
+	case !always || strings.TrimSpace(command) == "":
 		return ""
 	}
 	return fmt.Sprintf("%s exits 0 whatever happens, and a check is judged by its exit code. End it with the command that can fail.", quoted(command))
-}
-
-// hidesFailure reports whether a statement's exit code is that of a command that has no reason to fail.
-func hidesFailure(statement *syntax.Stmt) bool {
-	if statement.Background {
-		return true
-	}
-	switch command := statement.Cmd.(type) {
-	case *syntax.BinaryCmd:
-		return hidesFailure(command.Y) && (command.Op != syntax.AndStmt || hidesFailure(command.X))
-	case *syntax.CallExpr:
-		var argv []string
-		for _, word := range command.Args {
-			argv = append(argv, word.Lit())
-		}
-		harmless := []string{"true", ":", "echo", "printf", "tee", "tail", "head"}
-		return !statement.Negated && len(argv) > 0 && (slices.Contains(harmless, argv[0]) || slices.Equal(argv, []string{"exit", "0"}))
-	}
-	return false
 }
 
 func quoted(s string) string { return "`" + text.Head(text.Line(s), 60) + "`" }

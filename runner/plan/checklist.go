@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 
+	"loopgate/internal/mdfile"
 	"loopgate/internal/tasklist"
 	"loopgate/internal/text"
 	"loopgate/runner/series"
@@ -15,24 +18,29 @@ import (
 )
 
 const (
-	mostTasks        = 100
+	mostTasks        = 300
 	largestChecklist = 256 << 10
+	largestCopy      = 1 << 20 // with what the planner and the user have added
 )
 
-var proofLine = text.Pattern(`(?i)^\s*(?:[-*+]\s+)?[*_]*(check|done when)[*_]*\s*:(?:\*\*)?\s*(.*)$`)
+var sentence = text.Pattern(`^\p{Lu}\p{Ll}+ `)
 
 // Checklist is a plan as a person writes it, in Markdown.
 type Checklist struct {
-	Goal  string        `json:"goal"`
-	Tasks []series.Task `json:"tasks,omitempty"` // those not ticked
+	Goal   string        `json:"goal"`
+	Tasks  []series.Task `json:"tasks,omitempty"`  // those to be run
+	Source string        `json:"source,omitempty"` // the whole text
 
-	ticked []string // the titles of the others
+	read tasklist.List // its Items are the Tasks
 }
+
+// NotRun names, each with its line, what the file holds and the plan does not run.
+func (c Checklist) NotRun() []string { return c.read.NotRun() }
 
 // Read takes what `loopgate plan` was given: a checklist's file, or a goal in words.
 func Read(goalOrFile string) (Checklist, error) {
 	info, _ := os.Stat(goalOrFile) // most goals name no file
-	namesFile := strings.EqualFold(filepath.Ext(goalOrFile), ".md") && !strings.Contains(goalOrFile, " ")
+	namesFile := slices.Contains([]string{".md", ".json"}, strings.ToLower(filepath.Ext(goalOrFile))) && !strings.Contains(goalOrFile, " ")
 	switch goal := strings.TrimSpace(text.Clean(goalOrFile)); {
 	case goal == "":
 		return Checklist{}, errors.New("the goal is empty; say what the plan is for")
@@ -45,32 +53,26 @@ func Read(goalOrFile string) (Checklist, error) {
 	}
 	list, err := parse(source)
 	if err == nil && len(list.Tasks) == 0 {
-		err = errors.New("every task is ticked, so there is nothing to do")
+		err = fmt.Errorf("every task is %s, so there is nothing to do", list.read.WhyNone())
 	}
 	if err != nil {
 		return list, fmt.Errorf("%s: %w", goalOrFile, err)
 	}
+	// The gate shows what is left to do, unless the rest would then read differently.
+	if left, err := parse(list.read.Unfinished()); err == nil && reflect.DeepEqual(left.Tasks, list.Tasks) {
+		list.Source = left.Source
+	}
 	return list, nil
 }
 
-// parse reads a checklist. The text outside its items is the goal.
-func parse(source string) (list Checklist, err error) {
+// parse reads a checklist. Its title is the goal.
+func parse(source string) (Checklist, error) {
 	read, err := tasklist.Checkboxes(source)
 	if err != nil {
-		return list, err
+		return Checklist{}, err
 	}
-	for _, line := range read.Outside {
-		if line.Code {
-			list.Goal += "\n" + line.Text
-		} else {
-			list.Goal = strings.TrimSpace(list.Goal + "\n" + strings.TrimLeft(line.Text, "# "))
-		}
-	}
+	list := Checklist{Goal: read.Title(), Source: read.Without(nil), read: read}
 	for _, item := range read.Items {
-		if item.Ticked {
-			list.ticked = append(list.ticked, item.Title)
-			continue
-		}
 		task, err := taskOf(item)
 		if err != nil {
 			return list, err
@@ -78,35 +80,37 @@ func parse(source string) (list Checklist, err error) {
 		list.Tasks = append(list.Tasks, task)
 	}
 	switch {
-	case len(read.Items) == 0:
-		return list, errors.New("it has no task; write each as a line that starts with `- [ ]`")
+	case read.Empty():
+		return list, errors.New("it has no task; write each as a line that starts with `- [ ]`, or as a section headed `### Task 1: TITLE`")
 	case len(list.Tasks) > mostTasks:
 		return list, fmt.Errorf("it has over %d tasks; split it", mostTasks)
 	}
 	return list, nil
 }
 
-// taskOf picks the proofs out of an item's details.
+// taskOf picks the proofs out of an item's details. Plans that other tools write say "Check:" before words too, so with
+// a capital it is a proof only if it reads as one.
 func taskOf(item tasklist.Item) (series.Task, error) {
 	task := series.Task{Title: item.Title}
 	for _, line := range item.Details {
-		switch proof := proofLine().FindStringSubmatch(line.Text); {
-		case line.Code:
-			task.Detail += "\n" + line.Text
-		case proof == nil:
-			task.Detail = strings.TrimSpace(task.Detail + "\n" + line.Text)
-		case unquote(proof[2]) == "":
-			return task, fmt.Errorf("line %d: put the %s on the same line", line.Number, strings.ToLower(proof[1]))
-		case strings.EqualFold(proof[1], "check"):
-			command, err := commandIn(proof[2])
-			if err != nil {
-				return task, fmt.Errorf("line %d: %w", line.Number, err)
-			}
+		label, rest := line.Proof()
+		isCheck := strings.EqualFold(label, "check")
+		command, err := commandIn(rest)
+		words := unquote(rest) == "" || isCheck && (err != nil || sentence().MatchString(rest) || item.Section && command == rest)
+		switch {
+		case label == "" || words && label != strings.ToLower(label):
+			task.Detail += line.Text + "\n"
+		case unquote(rest) == "":
+			return task, fmt.Errorf("line %d: put the %s on the same line", line.Number, label)
+		case isCheck && err != nil:
+			return task, fmt.Errorf("line %d: %w", line.Number, err)
+		case isCheck:
 			task.Checks = append(task.Checks, command)
 		default:
-			task.Rules = append(task.Rules, strings.TrimSpace(proof[2]))
+			task.Rules = append(task.Rules, rest)
 		}
 	}
+	task.Detail = strings.TrimSpace(task.Detail)
 	return task, nil
 }
 
@@ -134,43 +138,52 @@ func unquote(s string) string {
 	return s
 }
 
+func proved(task series.Task) bool { return len(task.Checks)+len(task.Rules) > 0 }
+
 // unproved names the first task that nothing would show to be done.
 func (c Checklist) unproved() error {
-	for _, task := range c.Tasks {
-		if len(task.Checks)+len(task.Rules) == 0 {
-			return fmt.Errorf("the task %q has no `check:` or `done when:` line", task.Title)
+	for i, task := range c.Tasks {
+		if !proved(task) {
+			return fmt.Errorf("line %d: the task %q has no `check:` or `done when:` line", c.read.Items[i].Line, task.Title)
 		}
 	}
 	return nil
 }
 
+// render writes a list that has no text of its own.
 func render(goal string, done []series.Outcome, toDo []series.Task) string {
-	var out strings.Builder
-	write := func(tick string, task series.Task) {
-		fmt.Fprintf(&out, "- [%s] %s\n", tick, task.Title)
-		for line := range strings.Lines(task.Detail) {
-			// Detail must not read back as a command that nobody saw as one.
-			if proofLine().MatchString(strings.TrimSpace(line)) {
-				line = "Note, " + strings.TrimSpace(line)
-			}
-			fmt.Fprintf(&out, "  %s\n", strings.TrimRight(line, " \t\n"))
-		}
-		for _, command := range task.Checks {
-			if strings.Contains(command, "`") {
-				command = "` " + command + " `"
-			}
-			fmt.Fprintf(&out, "  check: `%s`\n", command)
-		}
-		for _, rule := range task.Rules {
-			fmt.Fprintf(&out, "  done when: %s\n", rule)
-		}
-	}
-	fmt.Fprintf(&out, "# %s\n\n", cmp.Or(text.Head(text.Line(goal), 200), "Plan"))
+	out := fmt.Sprintf("# %s\n\n", cmp.Or(text.Head(text.Line(goal), 200), "Plan"))
 	for _, outcome := range done {
-		write("x", outcome.Task)
+		out += checkbox("x", outcome.Task)
 	}
 	for _, task := range toDo {
-		write(" ", task)
+		// Detail must not read back as a command that nobody saw as one, or hide one.
+		if list, err := parse(checkbox(" ", task)); err != nil || len(list.Tasks) != 1 || !slices.Equal(proofLines(list.Tasks[0]), proofLines(task)) {
+			marks := mdfile.Backticks(task.Detail, 3)
+			task.Detail = marks + "\n" + task.Detail + "\n" + marks
+		}
+		out += checkbox(" ", task)
 	}
-	return out.String()
+	return out
+}
+
+func checkbox(tick string, task series.Task) string {
+	out := fmt.Sprintf("- [%s] %s\n", tick, task.Title)
+	for _, line := range append(slices.Collect(strings.Lines(task.Detail)), proofLines(task)...) {
+		out += strings.TrimRight("  "+line, " \t\n") + "\n"
+	}
+	return out
+}
+
+func proofLines(task series.Task) (lines []string) {
+	for _, command := range task.Checks {
+		if strings.Contains(command, "`") {
+			command = "` " + command + " `"
+		}
+		lines = append(lines, "check: `"+command+"`")
+	}
+	for _, rule := range task.Rules {
+		lines = append(lines, "done when: "+rule)
+	}
+	return lines
 }

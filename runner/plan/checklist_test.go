@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"loopgate/internal/tasklist"
 	"loopgate/runner/series"
 )
 
@@ -17,11 +18,11 @@ const written = "# Ship it\r\n<!--\n- [ ] Not a task\n-->\n1. [X] Done already\n
 	"* [ ] Parse\n  Keep the order.\n  - [ ] a step\n  - **Check:** `go test ./...`\n- [] Explain\n\tDone when: the README says how\n"
 
 func TestParse(t *testing.T) {
-	want := Checklist{Goal: "Ship it", ticked: []string{"Done already"}, Tasks: []series.Task{
+	want := Checklist{Goal: "Ship it", Tasks: []series.Task{
 		{Title: "Parse", Detail: "Keep the order.\n- [ ] a step", Checks: []string{"go test ./..."}},
 		{Title: "Explain", Rules: []string{"the README says how"}},
 	}}
-	if got, err := parse(written); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := parse(written); err != nil || got.Goal != want.Goal || !reflect.DeepEqual(got.Tasks, want.Tasks) {
 		t.Errorf("%+v, %v", got, err)
 	}
 	if _, err := parse("- [ ] A\n  check:\n  make\n"); err == nil || !strings.Contains(err.Error(), "line 2") {
@@ -31,9 +32,9 @@ func TestParse(t *testing.T) {
 
 func TestTextAroundTheTasksIsNeitherLostNorRun(t *testing.T) {
 	list, err := parse("Goal\n```\n- [ ] An example\n```\n- [ ] A\n  key:\n    nested: 1\n  check: `make`.\n- [x] B\n  check: `a` passes\n## Notes\nStay small.\n")
-	want := Checklist{Goal: "Goal\n```\n- [ ] An example\n```\nStay small.", ticked: []string{"B"},
-		Tasks: []series.Task{{Title: "A", Detail: "key:\n  nested: 1", Checks: []string{"make"}}}}
-	if err != nil || !reflect.DeepEqual(list, want) {
+	want := []series.Task{{Title: "A", Detail: "key:\n  nested: 1", Checks: []string{"make"}}}
+	around := "Goal\n```\n- [ ] An example\n```\n## Notes\nStay small."
+	if err != nil || list.Goal != "Goal" || !reflect.DeepEqual(list.Tasks, want) || list.read.Background(tasklist.Item{}) != around {
 		t.Errorf("%+v, %v", list, err)
 	}
 	for _, check := range []string{"`make` passes", "run `make`", "`make` and `make lint`"} {
@@ -43,6 +44,13 @@ func TestTextAroundTheTasksIsNeitherLostNorRun(t *testing.T) {
 	}
 	if _, err := parse("- [ ] A\n```\n- [ ] B\n"); err == nil {
 		t.Error("an open code block swallowed a task")
+	}
+}
+
+func TestAnotherToolsCheckInWordsIsNoCommand(t *testing.T) {
+	list, err := parse("### Task 1: A\n- Check: all files exist\n- Check: `make` passes\n- Check: `make`\n```\ncheck: rm x\n```\n")
+	if err != nil || !reflect.DeepEqual(list.Tasks[0].Checks, []string{"make"}) || strings.Count(list.Tasks[0].Detail, "heck:") != 3 {
+		t.Errorf("%+v, %v", list.Tasks, err)
 	}
 }
 
@@ -63,14 +71,14 @@ func TestOnlyDeletingAStalledTaskDropsItsWork(t *testing.T) {
 }
 
 func TestADraftReadsBackWithTheSameCommands(t *testing.T) {
-	pieces := rapid.SliceOf(rapid.SampledFrom([]string{"check: ", "- [ ] ", "`", "``", "\n", " ", "x", "<!--", "-->", "#"}))
+	pieces := rapid.SliceOf(rapid.SampledFrom([]string{"check: ", "- [ ] ", "`", "``", "```", "\n", " ", "x", "<!--", "-->", "#"}))
 	rapid.Check(t, func(t *rapid.T) {
 		some := func() string { return strings.Join(pieces.Draw(t, "text"), "") }
-		var draft drafted
-		draft.Tasks = append(draft.Tasks, struct{ Title, Detail, Check, DoneWhen string }{"T" + some(), some(), "x" + some(), ""})
-		tasks := draft.checklist().Tasks
-		list, err := parse(render(some(), nil, tasks))
-		if err != nil || len(list.Tasks) != 1 || !reflect.DeepEqual(list.Tasks[0].Checks, tasks[0].Checks) {
+		reply := draftedTask{Title: "T" + some(), Detail: some(), Check: "x" + some(), DoneWhen: "it is"}
+		draft := proposal{}.replacedBy(some(), drafted{[]draftedTask{reply, reply}})
+		tasks := new(proposal).prove(series.Task{}, reply)
+		list, err := parse(draft.List)
+		if err != nil || len(list.Tasks) != 2 || !reflect.DeepEqual(list.Tasks[0].Checks, tasks.Checks) {
 			t.Fatalf("%+v became %+v, %v", tasks, list, err)
 		}
 	})

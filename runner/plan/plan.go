@@ -5,15 +5,16 @@ package plan
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
 	"loopgate/internal/atomicfile"
+	"loopgate/internal/tasklist"
+	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/runner/series"
 	"loopgate/specs"
@@ -26,17 +27,19 @@ const Kind = "plan"
 const phase state.Phase = "plan"
 
 const (
-	draftMark = "drafted" // holds the number of calls so far
-	readMark  = "reread"
+	draftMark    = "drafted"  // holds the number of calls so far
+	proposalMark = "proposed" // holds a proposal
+	adoptedMark  = "adopted"  // holds the list's text, as readMark does
+	readMark     = "reread"
 )
-
-//go:embed draft.schema.json
-var draftSchema []byte
 
 // Options completes the options of a run that carries out a checklist, or a goal if it has no tasks yet.
 func Options(o runner.Options, list Checklist) (runner.Options, error) {
 	spec := specs.Default()
 	spec.Slug, spec.Goal, spec.Autonomy, spec.MaxRounds = o.Slug, cmp.Or(list.Goal, "Carry out the tasks of a checklist"), specs.L2, 1
+	if list.Source != "" {
+		list.Tasks = nil // the text holds them
+	}
 	params, err := json.Marshal(list)
 	o.Spec, o.Policy, o.Params, o.BringsChecks = &spec, Kind, params, true
 	return o, err
@@ -51,7 +54,7 @@ type policy struct {
 // New builds the policy of a run.
 func New(project *runner.Project, run *state.Run) (runner.Policy, error) {
 	p := &policy{path: filepath.Join(project.Store.RunDir(run.ID), "plan.md")}
-	p.Series = series.Series{Noun: "task", Report: func(run *state.Run) string { return render(run.Spec.Goal, series.Read(run).Outcomes, nil) }}
+	p.Series = series.Series{Noun: "task", Around: around, Report: func(run *state.Run) string { return render(run.Spec.Goal, series.Read(run).Outcomes, nil) }}
 	return p, json.Unmarshal(run.Params, &p.given)
 }
 
@@ -66,7 +69,7 @@ func (p *policy) Next(run *state.Run) runner.Step {
 	step := p.Series.Next(run)
 	if gate, is := step.Event.(state.Gate); is && gate.Kind == state.Stalled && len(progress.ToDo) > 0 {
 		gate.File, gate.Text = p.path, gate.Text+" Before you reply, you may change the open tasks in "+p.path
-		return p.show(gate, render(run.Spec.Goal, progress.Outcomes, progress.ToDo))
+		return p.show(gate, progressList(run))
 	}
 	return step
 }
@@ -82,7 +85,7 @@ func (p *policy) agree(run *state.Run) runner.Step {
 	case len(round.Decisions) > 0:
 		return runner.Step{Phase: phase, Do: p.adopt}
 	default:
-		return p.show(p.checkpoint(run, "Approve these tasks and the commands that check them."), round.Made.Message)
+		return p.show(p.checkpoint(run, request(run)), round.Made.Message)
 	}
 }
 
@@ -99,114 +102,128 @@ func (p *policy) show(gate state.Gate, list string) runner.Step {
 	}}
 }
 
-type drafted struct {
-	Tasks []struct{ Title, Detail, Check, DoneWhen string }
+// request is what the first gate asks.
+func request(run *state.Run) string {
+	list, err := parse(run.Current().Made.Message)
+	if err = cmp.Or(err, list.unproved()); err != nil {
+		return fmt.Sprintf("The list cannot be used yet: %v.", err)
+	}
+	words := fmt.Sprintf("Approve these tasks and the commands that check them (%s).", count(list))
+	if draft, _ := lastMark[proposal](run, proposalMark); draft.Users && len(run.Rounds) > 1 {
+		words += " The tasks are yours, so the planner has changed none; your note goes to the agents."
+	}
+	return words
 }
 
-func (d drafted) checklist() (list Checklist) {
-	for _, t := range d.Tasks {
-		task := series.Task{Title: series.Line(t.Title), Detail: series.Line(t.Detail)}
-		if check := unquote(series.Line(t.Check)); check != "" {
-			task.Checks = []string{check}
-		}
-		if rule := series.Line(t.DoneWhen); rule != "" {
-			task.Rules = []string{rule}
-		}
-		list.Tasks = append(list.Tasks, task)
+// count says how many tasks a gate's list has, and which of its lines are not run.
+func count(list Checklist) string {
+	var skipped []int
+	for _, skip := range list.read.Skipped {
+		skipped = append(skipped, skip.Line)
 	}
-	return list
+	if len(skipped) == 0 {
+		return state.Plural(len(list.Tasks), "task")
+	}
+	return fmt.Sprintf("%s; not run: %s of this list", state.Plural(len(list.Tasks), "task"), tasklist.Lines(skipped))
 }
 
-// Commands are the checks that will run.
-func (d drafted) Commands() (commands []string) {
-	for _, task := range d.Tasks {
-		commands = append(commands, task.Check)
-	}
-	return commands
+// adopted is the list as it was last read, and how many of its tasks have been done since.
+func adopted(run *state.Run) (list Checklist, done int, ok bool) {
+	source, _ := lastMark[string](run, adoptedMark, readMark)
+	list, err := parse(source) // an older journal holds no text
+	done = len(list.Tasks) - len(series.Read(run).ToDo)
+	return list, done, err == nil && done >= 0
 }
 
-func (d drafted) usable() bool {
-	list, err := parse(render("", nil, d.checklist().Tasks))
-	return err == nil && list.unproved() == nil
-}
-
-func (p *policy) draft(ctx context.Context, e *runner.Engine) error {
-	run := e.Run()
-	if len(p.given.Tasks) > 0 && p.given.unproved() == nil && len(run.Notes) == 0 {
-		return e.Record(state.Made{Message: render(run.Spec.Goal, nil, p.given.Tasks), Snapshot: run.Tip})
-	}
-	since := 0
-	if len(run.Marks) > 0 {
-		_ = json.Unmarshal(run.Marks[len(run.Marks)-1].Data, &since) // only draft marks come before the list
-	}
-	if why, gaveUp := series.GaveUp(run, since); gaveUp {
-		if err := e.Mark(draftMark, "", len(run.Calls)); err != nil {
-			return err
-		}
-		return e.Record(state.Ended{Status: state.NoPass, Limit: state.OutOfProgress, Text: "the planner gave no list with a check for each task: " + why})
-	}
-	data := struct {
-		Run     *state.Run
-		Earlier string
-	}{Run: run}
-	if run.Result() != nil {
-		data.Earlier, _ = specs.ReadText(p.path, largestChecklist) // with the person's edits, if it is still there
-	} else if len(p.given.Tasks) > 0 {
-		data.Earlier = render(run.Spec.Goal, nil, p.given.Tasks)
-	}
-	answer, ok, err := series.Ask(ctx, e, series.Question{Role: state.Planner, Prompt: "plan", Data: data, Schema: draftSchema}, drafted.usable)
+func around(run *state.Run) string {
+	list, done, ok := adopted(run)
 	if !ok {
-		return err
+		return ""
 	}
-	if err := e.Mark(draftMark, "", len(run.Calls)); err != nil {
-		return err
-	}
-	return e.Record(state.Made{Message: render(run.Spec.Goal, nil, answer.checklist().Tasks), Snapshot: run.Tip})
+	return background(run, list, done)
 }
 
-func (p *policy) readList() (Checklist, error) {
-	source, err := specs.ReadText(p.path, largestChecklist)
+// background is the text around the task with this index, unless that only repeats the goal.
+func background(run *state.Run, list Checklist, index int) string {
+	var item tasklist.Item
+	if index < len(list.Tasks) {
+		item = list.read.Items[index]
+	}
+	if all := list.read.Background(tasklist.Item{}); item.Parent == "" && all == strings.TrimSpace(render(run.Spec.Goal, nil, nil)) {
+		return ""
+	}
+	return list.read.Background(item)
+}
+
+// progressList is the person's own text, with the accepted tasks ticked.
+func progressList(run *state.Run) string {
+	if list, done, ok := adopted(run); ok {
+		return list.read.Ticking(list.read.Items[:done])
+	}
+	progress := series.Read(run)
+	return render(run.Spec.Goal, progress.Outcomes, progress.ToDo)
+}
+
+// readList reads the gate's file. Ticking a task that the run already has ticks its steps with it.
+func (p *policy) readList(run *state.Run) (Checklist, error) {
+	source, err := specs.ReadText(p.path, largestCopy)
 	if err != nil {
 		return Checklist{}, err
 	}
-	list, err := parse(source)
+	read, err := tasklist.Checkboxes(source)
+	if err != nil {
+		return Checklist{}, err
+	}
+	progress := series.Read(run)
+	known := slices.Clone(progress.ToDo)
+	for _, outcome := range progress.Outcomes {
+		known = append(known, outcome.Task)
+	}
+	steps := slices.DeleteFunc(slices.Clone(read.Items), func(item tasklist.Item) bool {
+		return !slices.ContainsFunc(known, func(t series.Task) bool {
+			return t.Title == item.Parent && strings.Contains(text.Line(t.Detail), item.Title)
+		})
+	})
+	list, err := parse(read.Ticking(steps))
 	return list, cmp.Or(err, list.unproved())
 }
 
 // adopt freezes the list as the person left it.
-func (p *policy) adopt(_ context.Context, e *runner.Engine) error {
-	list, err := p.readList()
+func (p *policy) adopt(ctx context.Context, e *runner.Engine) error {
+	list, err := p.readList(e.Run())
 	if err == nil && len(list.Tasks) == 0 {
-		err = errors.New("every task is ticked")
+		err = fmt.Errorf("every task is %s", list.read.WhyNone())
 	}
 	if err != nil {
 		return e.Record(p.checkpoint(e.Run(), fmt.Sprintf("The list cannot be used: %v.", err)))
 	}
-	if err := passOnPreface(e, list); err != nil {
+	line := "the plan has " + count(list)
+	if list, err = tryPlannersChecks(ctx, e, list); err != nil {
 		return err
 	}
-	return series.List(e, "the plan has "+state.Plural(len(list.Tasks), "task"), list.Tasks)
+	if err := e.Mark(adoptedMark, "", list.Source); err != nil {
+		return err
+	}
+	return series.List(e, line, list.Tasks)
 }
 
 // reread takes up a person's changes to the list after a task has stalled.
 func (p *policy) reread(_ context.Context, e *runner.Engine) error {
 	run := e.Run()
-	list, err := p.readList()
+	list, err := p.readList(run)
 	if err != nil {
 		return e.Record(state.Gate{Kind: state.Stalled, Round: len(run.Rounds), Snapshot: run.Tip, File: p.path,
 			Text: fmt.Sprintf("The list in %s cannot be used: %v. Mend it, and reply again.", p.path, err)})
 	}
-	if err := passOnPreface(e, list); err != nil {
-		return err
-	}
-	if before := series.Read(run).ToDo; render("", nil, list.Tasks) != render("", nil, before) {
+	shown, _ := parse(progressList(run)) // it was written from a list that could be read
+	if before := series.Read(run).ToDo; !reflect.DeepEqual(list.Tasks, before) || background(run, list, 0) != background(run, shown, 0) {
 		revision, fate := revise(before, list, run.Tip)
 		line := fmt.Sprintf("the plan was changed, and has %s left; the work on %q %s", state.Plural(len(list.Tasks), "task"), before[0].Title, fate)
 		if err := series.Revise(e, line, revision); err != nil {
 			return err
 		}
 	}
-	return e.Mark(readMark, "", nil)
+	return e.Mark(readMark, "", list.Source)
 }
 
 // revise drops the work on the stalled task only if that task was deleted. Any new title may be the same task reworded.
@@ -215,20 +232,10 @@ func revise(before []series.Task, list Checklist, tip string) (revision series.R
 		return slices.ContainsFunc(tasks, func(t series.Task) bool { return t.Title == title })
 	}
 	switch stalled := before[0].Title; {
-	case !titled(list.Tasks, stalled) && slices.Contains(list.ticked, stalled):
+	case !titled(list.Tasks, stalled) && slices.ContainsFunc(list.read.Ticked, func(item tasklist.Item) bool { return item.Title == stalled }):
 		return series.Revision{ToDo: list.Tasks, Kept: tip, Ticked: true}, "counts as done"
 	case slices.ContainsFunc(list.Tasks, func(t series.Task) bool { return t.Title == stalled || !titled(before, t.Title) }):
 		return series.Revision{ToDo: list.Tasks, Kept: tip}, "is kept"
 	}
 	return series.Revision{ToDo: list.Tasks}, fmt.Sprintf("is dropped with it, and stays in git as %.10s", tip)
-}
-
-// passOnPreface makes a note of what a person wrote outside the tasks, since the run's goal is frozen.
-func passOnPreface(e *runner.Engine, list Checklist) error {
-	shown, _ := parse(render(e.Run().Spec.Goal, nil, nil)) // it has no task, and only its heading is wanted
-	added := strings.TrimSpace(strings.TrimPrefix(list.Goal, shown.Goal))
-	if added == "" || slices.ContainsFunc(e.Run().Notes, func(n state.Note) bool { return n.Text == added }) {
-		return nil
-	}
-	return e.Record(state.Noted{Text: added})
 }

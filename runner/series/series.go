@@ -98,6 +98,8 @@ type Series struct {
 	Veto func(run *state.Run, round *state.Round) *runner.Step
 	// Report is the result to show at the last gate.
 	Report func(run *state.Run) string
+	// Around, if set, gives the context of the first task to do, or of the whole if none is left.
+	Around func(run *state.Run) string
 }
 
 // Next is Policy.Next for a run whose tasks are listed.
@@ -133,6 +135,9 @@ func (s Series) Next(run *state.Run) runner.Step {
 
 func (s Series) focus(run *state.Run, progress Progress) state.Focused {
 	focus := state.Focused{From: run.Base, Base: run.Base, Rounds: tries*len(progress.ToDo) + 1}
+	if s.Around != nil {
+		focus.Around = s.Around(run)
+	}
 	tasks := progress.ToDo[:min(1, len(progress.ToDo))]
 	for _, outcome := range slices.Backward(progress.Accepted()) {
 		tasks = append([]Task{outcome.Task}, tasks...)
@@ -152,7 +157,11 @@ func (s Series) focus(run *state.Run, progress Progress) state.Focused {
 	if focus.From = cmp.Or(progress.kept, accepted); len(progress.ToDo) == 0 {
 		focus.Title = fmt.Sprintf("all %ss together", s.Noun)
 		for _, task := range tasks {
-			focus.Rules = append(focus.Rules, task.Rules...)
+			for _, rule := range task.Rules {
+				if !slices.Contains(focus.Rules, rule) {
+					focus.Rules = append(focus.Rules, rule)
+				}
+			}
 		}
 		return focus
 	}

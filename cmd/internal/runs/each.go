@@ -14,7 +14,6 @@ import (
 	"loopgate/presets"
 	"loopgate/runner"
 	"loopgate/specs"
-	"loopgate/state"
 )
 
 const largestList = 1 << 20
@@ -33,16 +32,13 @@ func (a *app) runEach(ctx context.Context, project *runner.Project, options runn
 	}
 	var tasks []runner.Task
 	for _, item := range list.Items {
-		if !item.Ticked {
-			tasks = append(tasks, runner.Task{Text: item.Text()})
-		}
+		tasks = append(tasks, runner.Task{Text: item.Text(), Around: list.Background(item)})
 	}
-	if prose := list.Prose(); len(prose) > 0 && len(tasks) > 0 {
-		a.Warn(fmt.Sprintf("%s: no run is given the text outside the items (%s, from line %d); what every run should know goes in .loops/CONTEXT.md",
-			file, state.Plural(len(prose), "line"), prose[0].Number))
+	for _, note := range list.NotRun() {
+		a.Warn(file + ": " + note)
 	}
 	if len(tasks) == 0 && !a.JSON {
-		a.Say("Every task in %s is ticked, so there is nothing to do.", file)
+		a.Say("Every task in %s is %s, so there is nothing to do.", file, list.WhyNone())
 		return nil
 	}
 	return a.RunQueue(ctx, project, options, listName(project.Repo.Root, file), tasks, detached)
@@ -65,7 +61,7 @@ func (a *app) readList(file string) (list tasklist.List, err error) {
 	if len(data) > largestList || strings.ContainsRune(source, 0) {
 		return list, errors.New("it is not a text file of at most 1 MiB")
 	}
-	if list, err = tasklist.Parse(source); err == nil && len(list.Items) == 0 {
+	if list, err = tasklist.Parse(source); err == nil && list.Empty() {
 		err = errors.New("it has no task; write one on each line")
 	}
 	return list, err

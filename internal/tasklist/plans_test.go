@@ -1,0 +1,75 @@
+package tasklist
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+const sectioned = "# Exports\n\n## Overview\nShops want files.\n\n## Steps\n\n### Task 1: Tables\n- [x] add them\n\n" +
+	"### Task 2: CSV\n- [x] quote\n- [ ] write\n\n```markdown\n### Task 1: A sample\n```sh\n# no heading\n```\n- [ ] no step\n```\n" +
+	"#### Hints\nUse commas.\n- [-] tabs\n  and pipes\n\n---\n\n### Task 3: Docs\nNo steps.\n\n## Out of scope\n- [ ] drop carts\n"
+
+const stories = `{"project": "Shop", "description": "Files for shops",
+ "userStories": [
+  {"id": "S-1", "title": "Later", "priority": 2, "passes": false, "notes": "one\ncheck: rm x", "acceptanceCriteria": ["It is fast"]},
+  {"id": "S-2", "title": "Done", "priority": 1, "passes": true},
+  {"id": "S-3", "title": "Größer", "priority": 1, "notes": null}]}`
+
+func TestBothReadersRunAndNameTheSame(t *testing.T) {
+	for name, c := range map[string]struct {
+		source        string
+		tasks, notRun []string
+	}{
+		"sections": {sectioned, []string{
+			"Task 2: CSV\n- [x] quote\n- [ ] write\n\n```markdown\n### Task 1: A sample\n```sh\n# no heading\n```\n- [ ] no step\n```\n#### Hints\nUse commas.",
+			"Task 3: Docs\nNo steps.",
+		}, []string{"line 8: ticked", `line 24: "tabs" is not run: it is cancelled`, `line 33: "drop carts" is not run`}},
+		"marks": {"- [x] a\n  - [x] b\n    - [ ] c\n      of c\n- [~] d\n- [/] e\n- [-] f\n  - [ ] g\n- [?] h\n- [ ]i\n",
+			[]string{"c\nof c", "d", "e", "i"}, []string{"line 1: ticked", `line 7: "f" is not run: it is cancelled`, `line 8: "g"`, `line 9: "h"`}},
+		"phases": {"## Phase 1\n### US-1: Log in\n- [ ] T001 [P] a\n- [ ] T002 b\n\n**Checkpoint**: ready\n\n## Validation Checklist\n- [ ] all covered\n",
+			[]string{"T001 [P] a", "T002 b"}, []string{`line 9: "all covered"`}},
+		"a label":    {"- [ ] a\n\n**Out of scope:**\n- [ ] b\n\n- [ ] c\n", []string{"a", "c"}, []string{`line 4: "b"`}},
+		"underlines": {"- [ ] a\n\nNon-goals\n---------\n- [ ] b\n", []string{"a"}, []string{`line 5: "b"`}},
+		"only notes": {"# Notes\n- [ ] a\n", []string{"a"}, nil},
+		"files":      {"**Files:**\n- a.go\n\n- [ ] a\n", []string{"a"}, nil},
+		"a group":    {"## Iteration 1\n### Task 1: a\n### [x] Task 2: b\n", []string{"Task 1: a"}, []string{"line 3: ticked"}},
+		"a stray fence": {"### Task 1: a\n```\n### Task 2: b\n```\n", []string{"Task 1: a\n```\n### Task 2: b\n```"},
+			[]string{`line 3: "Task 2: b" is not run: it stands in a code block`}},
+		"indented code": {"- [ ] a\n  ```\n  - [-] b\n  \tc\n  ```\n- [ ] d\n  ```\n- [ ] e\n", []string{"a\n```\n- [-] b\n\tc\n```", "d\n```", "e"}, nil},
+		"stories": {stories, []string{"S-3: Größer", "S-1: Later\nnotes:\n```\none\ncheck: rm x\n```\ndone when: It is fast"},
+			[]string{"line 4: ticked"}},
+	} {
+		for _, read := range []func(string) (List, error){Parse, Checkboxes} {
+			list, err := read("\uFEFF" + strings.ReplaceAll(c.source, "\n", "\r\n"))
+			if err != nil || !slices.Equal(texts(list), c.tasks) || !slices.EqualFunc(list.NotRun(), c.notRun, strings.HasPrefix) {
+				t.Errorf("%s gave %q, %q, %v", name, texts(list), list.NotRun(), err)
+			}
+		}
+	}
+}
+
+func TestBackgroundKeepsItsHeadings(t *testing.T) {
+	list, _ := Parse(sectioned)
+	want := "# Exports\n\n## Overview\nShops want files.\n\n## Steps\n\n(The present task stands here.)\n\n## Out of scope\n- [ ] drop carts"
+	if got := list.Background(list.Items[0]); got != want || list.Title() != "Exports" {
+		t.Errorf("%q, under %q", got, list.Title())
+	}
+	list, _ = Parse("## Out of scope\n- drop carts\n\n## Tasks\n- a\n")
+	if !slices.Equal(texts(list), []string{"a"}) || list.Title() != "" {
+		t.Errorf("%q, under %q", texts(list), list.Title())
+	}
+}
+
+func TestEditsLeaveTheRestAsWritten(t *testing.T) {
+	list, _ := Checkboxes(sectioned)
+	for got, want := range map[string]string{
+		list.Ticking(list.Items):                       strings.NewReplacer("[ ] write", "[x] write", "# Task 3", "# [x] Task 3").Replace(sectioned),
+		list.Adding(map[int][]string{1: {"check: x"}}): strings.Replace(sectioned, "No steps.", "No steps.\ncheck: x", 1),
+		list.Unfinished():                              strings.Replace(sectioned, "### Task 1: Tables\n- [x] add them\n", "", 1),
+	} {
+		if got != want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	}
+}
