@@ -88,12 +88,17 @@ func (l List) NotRun() (notes []string) {
 		notes = append(notes, Lines(ticked)+": ticked, so not run")
 	}
 	for _, skip := range l.Skipped {
-		notes = append(notes, fmt.Sprintf("line %d: %q is not run: %s", l.inFile(skip.Line), text.Head(skip.Title, longestTitle), skip.Why))
+		skip.Line = l.inFile(skip.Line)
+		notes = append(notes, skip.String())
 	}
 	if len(join(l.Outside)) > largestBackground {
 		notes = append(notes, fmt.Sprintf("the text around the tasks is over %d KiB, so agents get only its start and end", largestBackground>>10))
 	}
 	return notes
+}
+
+func (s Skip) String() string {
+	return fmt.Sprintf("line %d: %q is not run: %s", s.Line, text.Head(s.Title, longestTitle), s.Why)
 }
 
 // Lines puts line numbers in words, as in "lines 3, 5-9".

@@ -29,11 +29,12 @@ func TestBothReadersRunAndNameTheSame(t *testing.T) {
 			[]string{"c\nof c", "d", "e", "i"}, []string{"line 1: ticked", `line 7: "f" is not run: it is cancelled`, `line 8: "g"`, `line 9: "h"`}},
 		"phases": {"## Phase 1\n### US-1: Log in\n- [ ] T001 [P] a\n- [ ] T002 b\n\n**Checkpoint**: ready\n\n## Validation Checklist\n- [ ] all covered\n",
 			[]string{"T001 [P] a", "T002 b"}, []string{`line 9: "all covered"`}},
-		"a label":    {"- [ ] a\n\n**Out of scope:**\n- [ ] b\n\n- [ ] c\n", []string{"a", "c"}, []string{`line 4: "b"`}},
-		"underlines": {"- [ ] a\n\nNon-goals\n---------\n- [ ] b\n", []string{"a"}, []string{`line 5: "b"`}},
-		"only notes": {"# Notes\n- [ ] a\n", []string{"a"}, nil},
-		"files":      {"**Files:**\n- a.go\n\n- [ ] a\n", []string{"a"}, nil},
-		"a group":    {"## Iteration 1\n### Task 1: a\n### [x] Task 2: b\n", []string{"Task 1: a"}, []string{"line 3: ticked"}},
+		"a label":       {"- [ ] a\n\n**Out of scope:**\n- [ ] b\n\n- [ ] c\n\nNon-goals:\n- d\n\nNext:\n- [ ] e\n", []string{"a", "e"}, []string{`line 4: "b"`, `line 6: "c"`}},
+		"its own proof": {"### Task 1: a\n## Notes\n- [ ] b\n  check: x\n", []string{"Task 1: a", "b\ncheck: x"}, nil},
+		"underlines":    {"- [ ] a\n\nNon-goals\n---------\n- [ ] b\n", []string{"a"}, []string{`line 5: "b"`}},
+		"only notes":    {"# Notes\n- [ ] a\n", []string{"a"}, nil},
+		"files":         {"**Files:**\n- a.go\n\n- [ ] a\n", []string{"a"}, nil},
+		"a group":       {"## Iteration 1\n### Task 1: a\n### [x] Task 2: b\n", []string{"Task 1: a"}, []string{"line 3: ticked"}},
 		"a stray fence": {"### Task 1: a\n```\n### Task 2: b\n```\n", []string{"Task 1: a\n```\n### Task 2: b\n```"},
 			[]string{`line 3: "Task 2: b" is not run: it stands in a code block`}},
 		"indented code": {"- [ ] a\n  ```\n  - [-] b\n  \tc\n  ```\n- [ ] d\n  ```\n- [ ] e\n", []string{"a\n```\n- [-] b\n\tc\n```", "d\n```", "e"}, nil},
@@ -59,6 +60,25 @@ func TestBackgroundKeepsItsHeadings(t *testing.T) {
 	if !slices.Equal(texts(list), []string{"a"}) || list.Title() != "" {
 		t.Errorf("%q, under %q", texts(list), list.Title())
 	}
+}
+
+func FuzzEdits(f *testing.F) {
+	f.Add(sectioned)
+	f.Add(stories)
+	f.Add("A\n===\n- [x] a\n  - [ ] b\n\nOut of scope:\n- c\n")
+	f.Fuzz(func(t *testing.T, source string) {
+		list, err := Parse(source)
+		if err != nil {
+			return
+		}
+		for _, item := range list.Items {
+			list.Background(item)
+		}
+		list.NotRun()
+		if list, err = Checkboxes(source); err == nil && strings.Count(list.Ticking(list.Items), "\n") != len(list.source)-1 {
+			t.Errorf("ticking changed the lines of %q", source)
+		}
+	})
 }
 
 func TestEditsLeaveTheRestAsWritten(t *testing.T) {

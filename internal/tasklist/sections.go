@@ -1,6 +1,7 @@
 package tasklist
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ var (
 
 	// The whole of a heading or a label, above what must not be done, and above what describes the work.
 	unwanted   = text.Pattern(`(?i)^[^\pL]*(?:(?:explicitly )?out[ -]of[ -]scope|not in scope|non[ -]?goals?|won['’]t (?:do|fix)|(?:what )?(?:we['’]re |we are )?not (?:doing|to do)|do not do|future (?:work|enhancements|improvements)|post[ -]completion)` + labelEnd)
-	describing = text.Pattern(`(?i)^[^\pL]*(?:overview|context|background|notes|constraints|references|validation (?:commands|checklist)|(?:success|acceptance) criteria|definition of done)` + labelEnd)
+	describing = text.Pattern(`(?i)^[^\pL\pN]*(?:overview|context|background|notes|constraints|references|validation (?:commands|checklist)|(?:success|acceptance) criteria|definition of done)` + labelEnd)
 )
 
 const labelEnd = `(?:\s*\(.*\)|\s+for .*)?[^\pL\pN]*$`
@@ -36,13 +37,13 @@ func asides(lines []Line, opens opener) []string {
 // linesUnder follows a heading up to the next of its level. A label, such as "Out of scope:", holds only the list under it.
 func linesUnder(lines []Line, matches func(string) bool) []string {
 	under := make([]string, len(lines))
-	heading, level, label, listed := "", 0, "", false
+	heading, level, label, bullets := "", 0, "", false
 	for i, line := range lines {
 		paragraph := line.speaks() && !line.Code && mdfile.Indent(line.Text) == 0 && line.listed() == nil
 		if line.level > 0 && line.level <= level {
 			heading = ""
 		}
-		if line.level > 0 || paragraph || listed && line.box() != nil && lines[i-1].blank() {
+		if line.level > 0 || paragraph || bullets && line.box() != nil && lines[i-1].blank() {
 			label = ""
 		}
 		switch {
@@ -51,12 +52,12 @@ func linesUnder(lines []Line, matches func(string) bool) []string {
 		case line.level > 0 && !unwanted().MatchString(heading):
 			heading = "" // a title such as "Notes" may have sections of tasks
 		case paragraph && (i == 0 || lines[i-1].blank()) && strings.ContainsAny(line.Text, ":*") && unwanted().MatchString(line.Text):
-			label, listed = strings.Trim(line.words(), "*_: "), false
+			label, bullets = strings.Trim(line.words(), "*_: "), false
 		}
-		listed = listed || line.listed() != nil
-		if under[i] = heading; label != "" {
-			under[i] = label
+		if item := line.listed(); item != nil {
+			bullets = !item.boxed
 		}
+		under[i] = cmp.Or(label, heading)
 	}
 	return under
 }
@@ -89,6 +90,12 @@ func taskHeadings(lines []Line) (starts []int) {
 func (l *List) gatherSections(lines []Line, starts []int) {
 	aside := linesUnder(lines, unwanted().MatchString)
 	for i := 0; i < len(lines); {
+		if box := lines[i].box(); box != nil && aside[i] == "" && hasProof(lines[i:], *box) {
+			length := stepLength(lines[i:], *box)
+			l.add(lines[i:i+length], *box, "")
+			i += length
+			continue
+		}
 		if !slices.Contains(starts, i) {
 			l.leaveOutside(lines[i], lines[i].box(), "it stands in no task's section")
 			i++

@@ -137,13 +137,13 @@ func (l *List) gather(lines []Line, opens opener) {
 	aside := asides(lines, opens)
 	for i := 0; i < len(lines); {
 		item := opens(lines[i])
-		if item == nil || aside[i] != "" {
+		if item == nil || aside[i] != "" && (unwanted().MatchString(aside[i]) || !hasProof(lines[i:], *item)) {
 			l.leaveOutside(lines[i], item, fmt.Sprintf("it stands under %q", aside[i]))
 			i++
 			continue
 		}
 		end := i + 1
-		for ; end < len(lines) && aside[end] == "" && !endsItem(lines[end], lines[end-1]); end++ {
+		for ; end < len(lines) && aside[end] == aside[i] && !endsItem(*item, lines[end], lines[end-1]); end++ {
 			if next := opens(lines[end]); next != nil && next.indent <= item.indent {
 				break
 			}
@@ -155,9 +155,23 @@ func (l *List) gather(lines []Line, opens opener) {
 
 var checkpoint = text.Pattern(`^\*\*Checkpoint\b`)
 
-// endsItem reports a line that is about the whole, and not about the item above.
-func endsItem(line, above Line) bool {
-	return line.level > 0 || !line.Code && above.blank() && (line.rule() || checkpoint().MatchString(line.Text))
+// endsItem reports a line that is about the whole, and not about the item above. An item that is not run keeps no
+// paragraph at the margin, since no agent would get it.
+func endsItem(item entry, line, above Line) bool {
+	label, _ := line.Proof()
+	paragraph := line.speaks() && mdfile.Indent(line.Text) == 0 && label == "" && !item.heads()
+	return line.level > 0 || !line.Code && above.blank() && (line.rule() || checkpoint().MatchString(line.Text) || paragraph && !isOpen(item.mark))
+}
+
+// heads reports a bold step at the margin, whose text follows it without an indent.
+func (e entry) heads() bool { return e.indent == 0 && strings.HasPrefix(e.title, "**") }
+
+// hasProof reports an item with a proof of its own, which makes it a task even where boxes are otherwise notes.
+func hasProof(lines []Line, item entry) bool {
+	return slices.ContainsFunc(lines[1:stepLength(lines, item)], func(line Line) bool {
+		label, _ := line.Proof()
+		return label != ""
+	})
 }
 
 func (l *List) leaveOutside(line Line, item *entry, why string) {
@@ -206,11 +220,11 @@ func (l *List) add(lines []Line, head entry, parent string) {
 	}
 }
 
-// stepLength counts a step's line and those indented under it. One with a bold title also heads the text that follows.
+// stepLength counts a step's line and those indented under it.
 func stepLength(lines []Line, step entry) int {
 	for i, line := range lines[1:] {
 		label, _ := line.Proof()
-		heads := strings.HasPrefix(step.title, "**") && line.box() == nil && line.level == 0 && label == ""
+		heads := step.heads() && line.box() == nil && line.level == 0 && label == ""
 		if !line.blank() && !heads && mdfile.Indent(line.Text) <= step.indent && (!line.Code || !lines[i].Code) {
 			return i + 1
 		}

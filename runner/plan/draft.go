@@ -64,17 +64,20 @@ func (p *policy) draft(ctx context.Context, e *runner.Engine) error {
 	}
 	list, err := parse(draft.List)
 	why, gaveUp := series.GaveUp(run, since)
+	if len(draft.Refused) > 0 {
+		why = text.Few(draft.Refused)
+	}
 	switch {
 	case draft.Users && (err != nil || list.unproved() == nil), replied && len(draft.Refused) == 0:
 		return offer(e, draft) // approving a list that cannot be read says why
-	case gaveUp && draft.Users && (len(draft.Added) > 0 || run.Result() != nil):
-		return offer(e, draft) // the user can add what is missing
+	case gaveUp && draft.Users:
+		if err := e.Notice("the planner left tasks without a proof, so add a `check:` or `done when:` line to each: %s", why); err != nil {
+			return err
+		}
+		return offer(e, draft)
 	case gaveUp:
 		if err := e.Mark(draftMark, "", len(run.Calls)); err != nil {
 			return err
-		}
-		if len(draft.Refused) > 0 {
-			why = text.Few(draft.Refused)
 		}
 		return e.Record(state.Ended{Status: state.NoPass, Limit: state.OutOfProgress, Text: "the planner gave no list with a check for each task: " + why})
 	}

@@ -188,6 +188,18 @@ func (p *policy) readList(run *state.Run) (Checklist, error) {
 	return list, cmp.Or(err, list.unproved())
 }
 
+// nameNewlySkipped names what a person's edit has left out.
+func nameNewlySkipped(e *runner.Engine, list, shown Checklist) error {
+	for _, skip := range list.read.Skipped {
+		if !slices.ContainsFunc(shown.read.Skipped, func(old tasklist.Skip) bool { return old.Title == skip.Title }) {
+			if err := e.Notice("plan.md: %s", skip); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // adopt freezes the list as the person left it.
 func (p *policy) adopt(ctx context.Context, e *runner.Engine) error {
 	list, err := p.readList(e.Run())
@@ -197,14 +209,17 @@ func (p *policy) adopt(ctx context.Context, e *runner.Engine) error {
 	if err != nil {
 		return e.Record(p.checkpoint(e.Run(), fmt.Sprintf("The list cannot be used: %v.", err)))
 	}
-	line := "the plan has " + count(list)
+	shown, _ := parse(e.Run().Current().Made.Message) // if it could not be read, all is new
+	if err := nameNewlySkipped(e, list, shown); err != nil {
+		return err
+	}
 	if list, err = tryPlannersChecks(ctx, e, list); err != nil {
 		return err
 	}
 	if err := e.Mark(adoptedMark, "", list.Source); err != nil {
 		return err
 	}
-	return series.List(e, line, list.Tasks)
+	return series.List(e, "the plan has "+state.Plural(len(list.Tasks), "task"), list.Tasks)
 }
 
 // reread takes up a person's changes to the list after a task has stalled.
@@ -216,6 +231,9 @@ func (p *policy) reread(_ context.Context, e *runner.Engine) error {
 			Text: fmt.Sprintf("The list in %s cannot be used: %v. Mend it, and reply again.", p.path, err)})
 	}
 	shown, _ := parse(progressList(run)) // it was written from a list that could be read
+	if err := nameNewlySkipped(e, list, shown); err != nil {
+		return err
+	}
 	if before := series.Read(run).ToDo; !reflect.DeepEqual(list.Tasks, before) || background(run, list, 0) != background(run, shown, 0) {
 		revision, fate := revise(before, list, run.Tip)
 		line := fmt.Sprintf("the plan was changed, and has %s left; the work on %q %s", state.Plural(len(list.Tasks), "task"), before[0].Title, fate)

@@ -5,7 +5,7 @@ import "testing"
 func TestAPlansListIsEditedAtItsGates(t *testing.T) {
 	w := newWorld(t, map[string]string{"todo.md": "- [ ] Say new\n  check: false\n", "~/editor.sh": `echo "- [ ] Unproved" >>"$1"`})
 	term := w.start("plan", "todo.md", "--agent", "scripted")
-	term.WaitFor("check: `false`", "a approve")
+	term.WaitFor("check: false", "a approve")
 	term.Press("e")
 	term.WaitFor("[ ] Unproved", "a approve")
 	term.Press("a")

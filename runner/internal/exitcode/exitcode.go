@@ -1,5 +1,5 @@
 // Package exitcode reads a shell command, without running it, for whether its exit code can tell anything.
-// Layer: plumbing.
+// Layer: policies and tools.
 package exitcode
 
 import (
