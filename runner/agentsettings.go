@@ -29,13 +29,14 @@ func (s *session) checkout(ctx context.Context) (agents.Checkout, error) {
 	if err != nil {
 		return agents.Checkout{}, err
 	}
-	changed, err := s.Repo.Differing(ctx, s.run.Head.Commit, head.Commit)
+	ownHead, ownTree := ownSide(s.run)
+	changed, err := s.Repo.Differing(ctx, ownHead, head.Commit)
 	if err == nil && s.run.InPlace {
 		var edited []string
 		edited, err = s.Repo.Differing(ctx, s.run.Base, cmp.Or(s.run.Tip, s.run.Base))
 		changed = append(changed, edited...)
 	}
-	return agents.Checkout{Root: s.Repo.Root, Changed: changed, Earlier: s.readerAt(ctx, s.run.Base)}, err
+	return agents.Checkout{Root: s.Repo.Root, Changed: changed, Earlier: s.readerAt(ctx, ownTree)}, err
 }
 
 // readerAt reads the files of a commit, through links that stay inside it. What is not there reads as nil.
@@ -57,6 +58,7 @@ func (p *Project) readerAt(ctx context.Context, commit string) func(name string)
 type branch struct {
 	base    string
 	fork    string // empty for an unrelated history
+	pull    string // the commit of a pull request, where that and not the checkout is meant
 	changed []string
 	review  bool
 }
@@ -68,7 +70,10 @@ func (p *Project) branchOf(ctx context.Context, run state.Started, base string) 
 	if b.base == "" || run.Head.Commit == "" {
 		return b, nil
 	}
-	b.review = len(run.Diffs) > 0 || run.Spec.Slug == "pr-review"
+	if b.review = len(run.Diffs) > 0 || run.Spec.Slug == "pr-review"; run.Reviewed != nil {
+		own, _ := p.Repo.OwnWork(ctx, b.base, run.Head.Commit) // if not, the pull request itself may be checked out
+		b.review = !own
+	}
 	if b.changed, err = p.Repo.ChangedSince(ctx, b.base, "."); len(b.changed) > 0 {
 		b.fork, _ = p.Repo.MergeBase(ctx, b.base, run.Head.Commit)
 	}
@@ -105,6 +110,9 @@ func (p *Project) unagreedSettings(ctx context.Context, run state.Started, b bra
 	}
 	var changes []agents.SettingsChange
 	checkout := agents.Checkout{Root: p.Repo.Root, Changed: b.changed, Earlier: p.readerAt(ctx, b.fork)}
+	if b.pull != "" { // the settings stay the user's, so only the scripts that they name can differ
+		checkout.Earlier = func(name string) []byte { return p.readFrom(ctx, branch{}, name) }
+	}
 	for i, name := range []string{run.Spec.Checker, run.Spec.Maker, run.Spec.Fallback, run.Spec.Escalate} {
 		if agent, err := agents.Resolve(name, run.Config.Agents); err == nil {
 			mayMake := i > 0 && !run.NoMaker
@@ -125,8 +133,7 @@ func (p *Project) unagreedSettings(ctx context.Context, run state.Started, b bra
 		if !foreign[change.Path] || slices.Index(changes, change) < i {
 			continue
 		}
-		content, _ := os.ReadFile(filepath.Join(p.Repo.Root, change.Path)) // it may have been deleted
-		for _, asked := range p.consentTo([]string{change.Text}, string(content)) {
+		for _, asked := range p.consentTo([]string{change.Text}, string(p.readFrom(ctx, b, change.Path))) {
 			asked.lines = []string{settingsLead + text.Line(secrets.Mask(change.Text))}
 			open, paths = append(open, asked), append(paths, change.Path)
 		}

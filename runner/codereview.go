@@ -52,6 +52,7 @@ func (e *Engine) readReview(reply agents.Reply, made *state.Made) error {
 		entry := &review.Findings[i]
 		entry.Raised, entry.File = len(e.run.Rounds), e.inProject(entry.File)
 	}
+	review.KeepWaivers(e.run.CodeReview())
 	if made.Review, made.Message = review, message; remark == "" {
 		return nil
 	}

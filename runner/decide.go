@@ -30,6 +30,7 @@ type Decision struct {
 
 	Part     *state.Part     // all that an approval lands
 	Comments *state.Comments // on lines, for a rejection; with them it needs no note
+	Post     *state.Posting  // the findings that an approval posts; nil for all that stand
 }
 
 // Decide records a decision. Drive then acts on it.
@@ -55,6 +56,8 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 		return refuse("the gate of run %s says what approving does; --land cannot change that", id)
 	case variable != "" && (s.run.Spec.Maker == ChatAgent || s.run.NoMaker):
 		return refuse("only a person may decide on a chat's work, and this command comes from an agent (%s is set); run it in a terminal of your own", variable)
+	case variable != "" && s.run.Posts() && d.Action == state.Approve:
+		return refuse("approving posts this review, which only a person may do, and this command comes from an agent (%s is set); run it in a terminal of your own", variable)
 	case s.run.NoMaker && d.Land != "" && d.Land != s.run.Land:
 		return refuse("run %s closes a transaction, so approving it merges; --land cannot change that", id)
 	case d.Force && cmp.Or(d.Land, s.run.Land) == git.LandPR:
@@ -90,7 +93,7 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 	if err != nil {
 		return err
 	}
-	return s.record(state.Decided{Action: state.Approve, Land: d.Land, Force: d.Force, Part: part, Message: d.Message, Branch: d.Branch})
+	return s.record(state.Decided{Action: state.Approve, Land: d.Land, Force: d.Force, Part: part, Message: d.Message, Branch: d.Branch, Post: s.approvedPosting(d.Post)})
 }
 
 func cleanNote(note string) (string, error) {
@@ -124,12 +127,16 @@ func (s *session) reject(ctx context.Context, d Decision) (err error) {
 }
 
 func (s *session) waive(ctx context.Context, finding string) error {
+	var ofReview state.Ledger // until the review has passed, a waiver is about the checker's findings
+	if review := s.run.CodeReview(); review != nil && s.run.Gate != nil && s.run.Gate.Kind == state.Review {
+		ofReview = review.Findings.In(state.Open)
+	}
+	if entry := ofReview.Find(finding); entry != nil {
+		return s.record(state.Decided{Action: state.Waive, Finding: entry.ID, OfReview: true})
+	}
 	entry := s.run.Ledger.Find(finding)
 	if entry == nil || entry.State != state.Open && !entry.Required() {
-		var open []string
-		for _, each := range s.run.Ledger.In(state.Open) {
-			open = append(open, each.ID)
-		}
+		open := append(ofReview.IDs(), s.run.Ledger.In(state.Open).IDs()...)
 		hint := ""
 		if old := state.OldFailureNames(s.run.OldFailures()); len(old) > 0 {
 			hint = "; of what failed before the run, you can waive " + text.Few(old) + ", or all as " + state.EveryOldFailure

@@ -62,13 +62,13 @@ func chooseFindings(run *state.Run, ids []string) (state.Ledger, error) {
 		}
 	}
 	chosen := review.Findings.Where(func(e state.Entry) bool {
-		return len(ids) == 0 && !e.Doubted() || slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(strings.TrimSpace(id), e.ID) })
+		return len(ids) == 0 && e.Stands() || slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(strings.TrimSpace(id), e.ID) })
 	})
 	switch {
 	case !review.Fixable():
 		return nil, fmt.Errorf("the review %s found nothing to fix", run.ID)
 	case len(chosen) == 0 && len(review.Findings) > 0:
-		return nil, fmt.Errorf("no finding of %s held up when its reproduction was run; to fix one all the same, add --only %s", run.ID, review.Findings[0].ID)
+		return nil, fmt.Errorf("no finding of %s held up when its reproduction was run, or they are waived; to fix one all the same, add --only %s", run.ID, review.Findings[0].ID)
 	}
 	return chosen, nil
 }
@@ -81,6 +81,10 @@ func (p *Project) onReviewedBranch(ctx context.Context, review *state.Run) error
 	}
 	if holds, _ := p.Repo.Contains(ctx, head.Commit, review.Head.Commit); holds { // the commit may be gone
 		return nil
+	}
+	if pull := review.Reviewed; pull != nil {
+		return fmt.Errorf("the review %s is of %s at %.10s, which is not checked out; first run `gh pr checkout %s`, or if that commit has been replaced, review it again",
+			review.ID, pull, pull.Commit, pull.URL)
 	}
 	return fmt.Errorf("the review %s is of other code than is checked out; first run `git checkout %s`", review.ID, cmp.Or(review.Head.Branch, review.Head.Commit))
 }
@@ -124,7 +128,10 @@ func (f *fix) handOn(started *state.Started) (notices []string) {
 	if left := review.Findings.Where(func(e state.Entry) bool { return f.findings.Find(e.ID) == nil }); len(left) > 0 {
 		notices = append(notices, "of the review's findings, this task leaves out "+text.Few(left.IDs()))
 	}
-	if f.review.Status != state.Accepted && !f.awaitsApproval() {
+	if f.awaitsApproval() && f.review.Posts() {
+		notices = append(notices, "the review is not posted, and still waits at its gate; `loopgate approve "+f.review.ID+"` posts it")
+	}
+	if f.review.Status != state.Accepted && !f.review.Approved && !f.awaitsApproval() {
 		notices = append(notices, "the checker did not pass the review "+f.review.ID+", so its findings may be wrong")
 	}
 	return notices
@@ -134,9 +141,10 @@ func (f *fix) awaitsApproval() bool {
 	return f.review.Gate != nil && f.review.Gate.Kind == state.Review
 }
 
-// acceptReview closes the gate of a review that the user has acted on. If it cannot, the gate still waits.
+// acceptReview closes the gate of a review that the user has acted on. If it cannot, or if that would post the review,
+// the gate still waits.
 func (p *Project) acceptReview(ctx context.Context, f *fix) {
-	if f != nil && f.awaitsApproval() && p.Decide(ctx, f.review.ID, Decision{Action: state.Approve, Snapshot: f.review.Gate.Snapshot}) == nil {
+	if f != nil && f.awaitsApproval() && !f.review.Posts() && p.Decide(ctx, f.review.ID, Decision{Action: state.Approve, Snapshot: f.review.Gate.Snapshot}) == nil {
 		_, _ = p.Drive(ctx, f.review.ID, nil)
 	}
 }

@@ -74,7 +74,7 @@ func (p *Project) expandDiffs(ctx context.Context, started *state.Started, base 
 			notices = append(notices, fmt.Sprintf("`%s` is too large, so the agents get it cut, with a list of what is missing: %s", command, text.Few(patch.Cut)))
 		}
 	}
-	if len(ranges) == 0 || spec.Autonomy.Edits() || (!usesBase && len(ranges) < len(spec.Inputs)) {
+	if len(ranges) == 0 || spec.Autonomy.Edits() || (!usesBase && started.Reviewed == nil && len(ranges) < len(spec.Inputs)) {
 		return notices, nil
 	}
 	if started.Subject, err = p.subjectOf(ctx, started, ranges[0], named); err != nil {

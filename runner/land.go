@@ -34,6 +34,13 @@ func (e *Engine) land(ctx context.Context) error {
 		if err := atomicfile.Write(filepath.Join(e.Repo.Root, report), []byte(made.Report()+"\n"), 0o644); err != nil {
 			return err
 		}
+		if chosen := e.run.Posting(); chosen != nil {
+			outcome, err := e.post(ctx, *chosen)
+			if err != nil {
+				return err
+			}
+			return accept(outcome + "; the report is in " + report)
+		}
 		return accept("the report is in " + report)
 	}
 	if made.Files == 0 && !e.run.AddsToPull() {

@@ -25,6 +25,8 @@ func nameFor(o Options, task string) (string, error) {
 		return "", fmt.Errorf("%q cannot name a run; use a short name of letters, digits and dashes, such as %q", o.Name, specs.Slugify(o.Name))
 	case o.Name == "" && o.Issue != nil:
 		return fmt.Sprintf("issue-%d", o.Issue.Number), nil
+	case o.Name == "" && o.Reviewed != nil:
+		return fmt.Sprintf("pr-%d", o.Reviewed.Number), nil
 	case o.Name != "" || task == "" || o.Spec != nil && o.Params != nil:
 		return o.Name, nil
 	}
@@ -114,7 +116,7 @@ func (p *Project) makeWay(ctx context.Context, started state.Started, o Options)
 	unfinished := p.Store.Unfinished(started.Spec.Slug)
 	for _, run := range unfinished {
 		// Two runs in place would each take the other's edits for its own.
-		if !o.Restart && !run.SameWork(started) && (!run.InPlace || !started.InPlace) {
+		if (!o.Restart || started.Reviewed != nil) && !run.SameWork(started) && (!run.InPlace || !started.InPlace) {
 			continue
 		}
 		s, err := p.open(ctx, run.ID)
@@ -167,6 +169,8 @@ func (p *Project) inTheWay(run *state.Run, alone bool) error {
 	}
 	instead := fmt.Sprintf("end it with `loopgate abandon %s`", handle)
 	switch {
+	case run.Reviewed != nil:
+		instead = "add --restart to replace it"
 	case run.Params != nil || !alone: // it did not come from a spec, or a restart would end the others too
 	case run.Task == "":
 		instead = fmt.Sprintf("replace it with `loopgate run %s --restart`", run.Spec.Slug)
@@ -178,7 +182,9 @@ func (p *Project) inTheWay(run *state.Run, alone bool) error {
 
 // startAfresh tells how to replace a run. With a task it avoids --restart, which would end the spec's other tasks too.
 func (s *session) startAfresh() string {
-	if s.run.Task == "" {
+	if pull := s.run.Reviewed; pull != nil {
+		return fmt.Sprintf("start afresh with `loopgate run %s --pr %d --restart`", s.run.Spec.Slug, pull.Number)
+	} else if s.run.Task == "" {
 		return fmt.Sprintf("start afresh with `loopgate run %s --restart`", s.run.Spec.Slug)
 	}
 	return fmt.Sprintf("start afresh: `loopgate abandon %s`, and run the task again", s.Store.Handle(s.run))

@@ -129,7 +129,7 @@ func reviewGate(run *state.Run, answer pass.Answer) state.Gate {
 	if pass.HeldForIssue(run) && run.Spec.Autonomy == specs.L3 {
 		text += " Its task is an issue, so it lands only with your approval."
 	}
-	return gate(run, state.Review, text+answer.Remarks()+publishingRemark(run))
+	return gate(run, state.Review, text+answer.Remarks()+publishingRemark(run)+postingNote(run))
 }
 
 func betweenRounds(run *state.Run) state.Payload {

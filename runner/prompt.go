@@ -55,6 +55,7 @@ type brief struct {
 	Diff                git.Patch
 	Since               *sinceBrief
 	Subject             state.Subject
+	Reviewed            *state.Reviewed
 	Reproduced          state.Ledger // the findings of the maker's review whose reproductions ran
 }
 
@@ -147,7 +148,7 @@ func briefFor(run *state.Run, role state.Role) brief {
 		b.Required = append(b.Required, check.Name)
 	}
 	b.Checks, b.ChecksOn = lastChecks(run)
-	b.Subject, b.Reproduced = *cmp.Or(run.Subject, &state.Subject{}), reproduced(run)
+	b.Subject, b.Reviewed, b.Reproduced = *cmp.Or(run.Subject, &state.Subject{}), run.Reviewed, reproduced(run)
 	b.Focus, b.Around = run.Focus, run.Around
 	if run.Focus != nil {
 		first, b.Around = run.Focus.After, run.Focus.Around
@@ -211,6 +212,9 @@ func lastChecks(run *state.Run) (briefs []checkBrief, on string) {
 		for _, result := range run.Baseline.Results {
 			briefs = append(briefs, checkBrief{CheckResult: result})
 		}
+	}
+	if run.Reviewed != nil {
+		return briefs, "the pull request's files"
 	}
 	return briefs, "the project as it was before this run"
 }

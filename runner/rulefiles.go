@@ -34,7 +34,8 @@ func (e *Engine) withRuleFiles(ctx context.Context, role state.Role, prompt stri
 	if err != nil {
 		return prompt, nil //nolint:nilerr // a chat has read them
 	}
-	commit := cmp.Or(e.run.RulesAt, e.run.Base)
+	_, ownTree := ownSide(e.run)
+	commit := cmp.Or(e.run.RulesAt, ownTree)
 	names, err := e.Repo.Names(ctx, commit)
 	if err != nil {
 		return "", err

@@ -59,6 +59,8 @@ type Options struct {
 	Issue  *state.Issue // set if Task is the text of this issue
 	Around string       // the text around Task in the list that it came from
 
+	Reviewed *state.Reviewed // a pull request, already fetched, to review instead of the checkout
+
 	terms state.Terms // see StartQueue
 }
 
@@ -119,7 +121,12 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 	if err != nil {
 		return "", err
 	}
-	started.Base = base.Commit
+	if started.Base = base.Commit; started.Reviewed != nil {
+		if err := p.pinPull(ctx, &started, base.Commit); err != nil {
+			return "", err
+		}
+		base.Skipped = nil
+	}
 	for _, heavy := range base.Skipped {
 		notices = append(notices, fmt.Sprintf("%s is left out of the run (%s); add it to .gitignore, and to copy or setup in the config if it is needed", heavy.Path, heavy.Why))
 	}
@@ -146,6 +153,9 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	started = state.Started{
 		Task: cleanTask(o.Task), Around: o.Around, Issue: o.Issue, InPlace: o.InPlace || o.Chat,
 		Scripted: o.Scripted, Policy: o.Policy, Params: o.Params, Outer: o.Outer, Queue: o.Queue,
+	}
+	if o.Reviewed != nil {
+		started.Reviewed = new(*o.Reviewed)
 	}
 	if o.Spec != nil {
 		started.Spec = *o.Spec
@@ -195,7 +205,12 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 		return started, nil, err
 	}
 	notices = slices.Concat(notices, exposed, unpushed)
-	more, err := p.expandDiffs(ctx, &started, o.Base)
+	var more []string
+	if started.Reviewed != nil {
+		more, err = p.freezePull(ctx, &started)
+	} else {
+		more, err = p.expandDiffs(ctx, &started, o.Base)
+	}
 	if err != nil {
 		return started, nil, err
 	}
@@ -205,6 +220,11 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	}
 	if err := p.vetBranch(ctx, started, branch, o.Trust); err != nil {
 		return started, nil, err
+	}
+	if started.Reviewed != nil {
+		if err := p.turnToPull(ctx, &started, o.Trust); err != nil {
+			return started, nil, err
+		}
 	}
 	included, err := workspace.Included(ctx, p.Repo)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,7 +51,7 @@ func (p *Project) vet(ctx context.Context, run state.Started, o Options) error {
 func (p *Project) vetBranch(ctx context.Context, run state.Started, b branch, trust bool) (err error) {
 	var open []consent
 	if changed := slices.DeleteFunc(slices.Clone(b.changed), outsideLoops); len(changed) > 0 && p.foreign(ctx, b, ".loops") {
-		commands, contents := p.fromBranch(ctx, run, b.fork, changed)
+		commands, contents := p.fromBranch(ctx, run, b, changed)
 		open = p.consentTo(commands, contents...)
 	}
 	settings, _ := p.unagreedSettings(ctx, run, b)
@@ -71,14 +70,14 @@ func (p *Project) vetBranch(ctx context.Context, run state.Started, b branch, tr
 func outsideLoops(name string) bool { return !strings.HasPrefix(name+"/", ".loops/") }
 
 // fromBranch lists what the run would use that was not there at the fork, and the contents of the files behind it.
-func (p *Project) fromBranch(ctx context.Context, run state.Started, fork string, changed []string) (commands, contents []string) {
+func (p *Project) fromBranch(ctx context.Context, run state.Started, b branch, changed []string) (commands, contents []string) {
 	inUse := commandsOf(run.Config, run.Spec)
 	namesScript := strings.Contains(strings.Join(inUse, "\n"), ".loops")
 	for _, path := range changed {
-		now, _ := os.ReadFile(filepath.Join(p.Repo.Root, path)) // a deleted file supplies nothing
+		now := p.readFrom(ctx, b, path) // a deleted file supplies nothing
 		var before []byte
-		if fork != "" {
-			before, _ = p.Repo.Read(ctx, fork, path, largestLoopsFile)
+		if b.fork != "" {
+			before, _ = p.Repo.Read(ctx, b.fork, path, largestLoopsFile)
 		}
 		_, overrides := run.Prompts[strings.TrimSuffix(filepath.Base(path), ".md")]
 		var found []string

@@ -216,7 +216,9 @@ func (e Decided) apply(r *Run, _ time.Time) {
 	round.Decisions = append(round.Decisions, e)
 	switch e.Action {
 	case Waive:
-		if entry := r.Ledger.Find(e.Finding); entry != nil {
+		if e.OfReview {
+			r.editReview(e.Finding, func(entry *Entry) { entry.State = Waived })
+		} else if entry := r.Ledger.Find(e.Finding); entry != nil {
 			entry.State = Waived
 		} else if e.Failure != "" {
 			r.waiveFailure(e.Failure)

@@ -33,13 +33,17 @@ type ReviewTried struct {
 }
 
 func (e ReviewTried) apply(r *Run, _ time.Time) {
+	r.editReview(e.Finding, func(entry *Entry) { entry.Proof = &e.Proof })
+}
+
+func (r *Run) editReview(finding string, edit func(*Entry)) {
 	if r.CodeReview() == nil {
 		return
 	}
 	made, review := *r.Result().Made, *r.CodeReview() // an earlier event still holds these
 	review.Findings = slices.Clone(review.Findings)
-	if entry := review.Findings.Find(e.Finding); entry != nil {
-		entry.Proof = &e.Proof
+	if entry := review.Findings.Find(finding); entry != nil {
+		edit(entry)
 	}
 	review.Findings = review.Findings.Ranked()
 	made.Review, r.Result().Made = &review, &made
@@ -94,6 +98,20 @@ func (r *Run) Compared(snapshot string) (from, to string) {
 // Doubted reports a finding that its own reproduction speaks against.
 func (e Entry) Doubted() bool { return e.Proof.Is(NotReproduced) || e.Proof.Is(OnBaseToo) }
 
+// Stands reports a finding of a review that is neither waived nor doubted.
+func (e Entry) Stands() bool { return e.State != Waived && !e.Doubted() }
+
+// KeepWaivers waives the findings that were waived in the review before this one, which may be nil.
+func (c *CodeReview) KeepWaivers(earlier *CodeReview) {
+	for i, entry := range c.Findings {
+		if earlier != nil && slices.ContainsFunc(earlier.Findings.In(Waived), func(e Entry) bool {
+			return e.File == entry.File && (sameWords(e.Text, entry.Text) || e.ID == entry.ID && e.Line == entry.Line)
+		}) {
+			c.Findings[i].State = Waived
+		}
+	}
+}
+
 // Ranked puts proven blockers first, then the other blockers, then nits, and last what is doubted. Equals keep their order.
 func (l Ledger) Ranked() Ledger {
 	rank := func(e Entry) (rank int) {
@@ -116,18 +134,16 @@ func (c *CodeReview) Fixable() bool { return len(c.Findings) > 0 || c.Recommenda
 func (c *CodeReview) Tally() string {
 	var parts []string
 	for _, severity := range []string{Blocker, Nit} {
-		all, proven := 0, 0
-		for _, entry := range c.Findings {
-			if entry.Severity == severity {
-				if all++; entry.Proof.Is(Proven) {
-					proven++
-				}
-			}
+		all := c.Findings.Where(func(e Entry) bool { return e.Severity == severity })
+		var notes []string
+		if proven := len(all.Where(func(e Entry) bool { return e.Proof.Is(Proven) })); proven > 0 {
+			notes = append(notes, fmt.Sprint(proven, " proven"))
 		}
-		if proven > 0 {
-			parts = append(parts, fmt.Sprintf("%s (%d proven)", Plural(all, severity), proven))
-		} else if all > 0 {
-			parts = append(parts, Plural(all, severity))
+		if waived := len(all.In(Waived)); waived > 0 {
+			notes = append(notes, fmt.Sprint(waived, " waived"))
+		}
+		if len(all) > 0 {
+			parts = append(parts, strings.TrimSuffix(Plural(len(all), severity)+" ("+strings.Join(notes, ", ")+")", " ()"))
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -149,6 +165,10 @@ func (m *Made) Report() string {
 		blocks = append(blocks, "## Findings")
 	}
 	for _, entry := range c.Findings {
+		if entry.State == Waived {
+			blocks = append(blocks, "- Waived: "+entry.String())
+			continue
+		}
 		blocks = append(blocks, "- "+entry.String())
 		if proof := entry.Proof; proof != nil {
 			fence := mdfile.Backticks(proof.Run, 3)

@@ -51,6 +51,8 @@ type Started struct {
 	Subject    *Subject `json:"subject,omitempty"`
 	Issue      *Issue   `json:"issue,omitempty"`
 	Fixes      *Fixes   `json:"fixes,omitempty"`
+
+	Reviewed *Reviewed `json:"reviewed,omitempty"`
 }
 
 // Memory is what a run was given from the user's vault.
@@ -279,6 +281,8 @@ type Decided struct {
 
 	Part     *Approval `json:"part,omitempty"`
 	Comments *Comments `json:"comments,omitempty"`
+	Post     *Posting  `json:"post,omitempty"`
+	OfReview bool      `json:"ofReview,omitempty"` // the waived finding is in the maker's review, and not in the ledger
 }
 
 // Noted is a steering note.

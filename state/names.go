@@ -32,6 +32,9 @@ func (s *Store) Handle(run *Run) string {
 
 // SameWork reports whether two runs cannot be unfinished at once, so that the later one takes the other's place.
 func (e Started) SameWork(other Started) bool {
+	if e.Reviewed != nil || other.Reviewed != nil {
+		return e.Spec.Slug == other.Spec.Slug && e.Reviewed.is(other.Reviewed)
+	}
 	if e.Issue != nil && other.Issue != nil { // a new comment does not make it other work
 		return e.Spec.Slug == other.Spec.Slug && strings.EqualFold(e.Issue.URL, other.Issue.URL)
 	}

@@ -47,9 +47,10 @@ type Report struct {
 	HandEdits  []string      `json:"handEdits,omitempty"`    // paths that changed while no agent was at work
 	Merged     []CheckReport `json:"mergedChecks,omitempty"` // on the tree that would land
 	Findings   Ledger        `json:"findings,omitempty"`
-	Review     *CodeReview   `json:"review,omitempty"` // what the maker found, if its result is a review
-	Makers     []string      `json:"makers,omitempty"` // of a race
-	Race       *Race         `json:"race,omitempty"`   // once it is ranked
+	Review     *CodeReview   `json:"review,omitempty"`   // what the maker found, if its result is a review
+	Reviewed   string        `json:"reviewed,omitempty"` // the address of the pull request of a review
+	Makers     []string      `json:"makers,omitempty"`   // of a race
+	Race       *Race         `json:"race,omitempty"`     // once it is ranked
 	Notices    []string      `json:"notices,omitempty"`
 	Recap      []string      `json:"recap,omitempty"`
 	Branch     string        `json:"branch,omitempty"`
@@ -92,6 +93,9 @@ func (s *Store) Report(r *Run) Report {
 	report.Makers, report.Race = r.Makers, r.Race
 	if r.Pull != nil {
 		report.Pull = r.Pull.URL
+	}
+	if r.Reviewed != nil {
+		report.Reviewed = r.Reviewed.URL
 	}
 	if r.Pause != nil {
 		report.Fix = r.Pause.Fix

@@ -19,7 +19,7 @@ import (
 
 var (
 	fixKey     = keys.Binding{Keys: []string{"F"}, Short: "fix", Help: "Accept the review, and start a task of the chosen findings, with their proofs as its checks"}
-	includeKey = keys.Binding{Keys: []string{" "}, Short: "choose", Help: "On the findings page, choose the finding for the fix, or leave it out"}
+	includeKey = keys.Binding{Keys: []string{" "}, Short: "choose", Help: "On the findings page, choose the finding for the fix or for posting, or leave it out"}
 	showKey    = keys.Binding{Keys: []string{"enter"}, Short: "in diff", Help: "On the findings page, go to the finding in the diff"}
 )
 
@@ -81,14 +81,33 @@ func (m *Model) reviewHeadline() []string {
 	if round.Verdict == nil || round.Verdict.Verdict != state.Pass || layout.Width(line+sound) >= m.width {
 		sound = ""
 	}
-	return []string{layout.Spread(line, sound, m.width)}
+	return append([]string{layout.Spread(line, sound, m.width)}, m.postingLine()...)
 }
 
-func (m *Model) picked(entry state.Entry) bool { return entry.Doubted() == m.list.toggled[entry.ID] }
+func (m *Model) picked(entry state.Entry) bool {
+	return entry.State != state.Waived && entry.Doubted() == m.list.toggled[entry.ID]
+}
+
+// posts reports a gate where approving posts the review.
+func (m *Model) posts() bool { return m.occasion == review && m.run.Posts() }
+
+func (m *Model) postingLine() []string {
+	if !m.posts() {
+		return nil
+	}
+	what := "the review"
+	if all := len(m.found()); all > 0 {
+		what = fmt.Sprintf("%d of %s", len(m.found().Where(m.picked)), state.Plural(all, "finding"))
+	}
+	return []string{layout.Cut(" "+m.theme.Warning.Render(text.Line(fmt.Sprintf("%s Approving posts %s on %s, under your name.", theme.Warn, what, m.run.Reviewed))), m.width)}
+}
 
 // withFix leads with the fix where there is something to mend, and keeps "approve" from reading as "merge".
 func (m *Model) withFix(main []keys.Binding) []keys.Binding {
 	review := m.run.CodeReview()
+	if m.posts() && len(main) > 0 && main[0].Short == approveKey.Short {
+		main[0] = approveKey.As("post")
+	}
 	if review == nil || !review.Fixable() {
 		return main
 	}
@@ -98,7 +117,7 @@ func (m *Model) withFix(main []keys.Binding) []keys.Binding {
 	} else if len(m.found()) > 0 {
 		fix = nil
 	}
-	if review.Recommendation != state.RequestChanges {
+	if review.Recommendation != state.RequestChanges || m.posts() {
 		return append(main, fix...)
 	}
 	if len(main) > 0 && main[0].Short == approveKey.Short {

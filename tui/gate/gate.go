@@ -39,6 +39,7 @@ type (
 		Part                    *state.Part     // of an approval; nil for all of the work
 		Land                    git.LandMode    // of an approval; empty for the run's own
 		Message, Branch         string
+		Post                    *state.Posting // of an approval that posts a review
 	}
 	// Extend gives more rounds or a new budget or, with neither, has a conflict merged.
 	Extend struct{ More state.Extended }
@@ -302,6 +303,10 @@ func (m *Model) handle(msg tea.Msg) (Choice, tea.Cmd) {
 }
 
 func (m *Model) choose(c Choice) Choice {
+	if d, decides := c.(Decide); decides && d.Action == state.Approve && m.posts() {
+		d.Post = &state.Posting{Findings: m.found().Where(m.picked).IDs()}
+		c = d
+	}
 	m.busy = true
 	return m.withMarks(c)
 }

@@ -102,7 +102,7 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 
 func decide(ctx context.Context, project *runner.Project, id string, d gate.Decide) acted {
 	err := project.Decide(ctx, id, runner.Decision{Action: d.Action, Snapshot: d.Snapshot, Note: d.Note, Finding: d.Finding, Comments: d.Comments, Part: d.Part,
-		Land: d.Land, Message: d.Message, Branch: d.Branch})
+		Land: d.Land, Message: d.Message, Branch: d.Branch, Post: d.Post})
 	switch {
 	case errors.Is(err, runner.ErrEdited):
 		return acted{drive: true, say: "Not approved: " + err.Error() + "."}

@@ -37,7 +37,7 @@ func (a *app) diffCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff [RUN]",
 		Short: "Show a run's change, landed or not",
-		Long:  "Show a run's change, landed or not. When piped, it is the exact patch, which `git apply` takes.",
+		Long:  "Show a run's change, landed or not, or the change that a review is of. When piped, it is the exact patch, which `git apply` takes.",
 		Example: `  loopgate diff
   loopgate diff bug-hunt --round 1`,
 		Args: cobra.MaximumNArgs(1),
@@ -55,18 +55,23 @@ func (a *app) diffCommand() *cobra.Command {
 			} else if round > 0 {
 				snapshot = run.Rounds[round-1].Made.Snapshot
 			}
-			return a.diff(ctx, project, run, snapshot)
+			if subject := run.Subject; subject != nil && (subject.Review || run.CodeReview() != nil) {
+				if same, _ := project.Repo.Same(ctx, run.Base, snapshot); same { // the diff reports a fault
+					return a.diff(ctx, project, run, subject.From, subject.To)
+				}
+			}
+			return a.diff(ctx, project, run, run.Base, snapshot)
 		}),
 	}
 	command.Flags().Var(cli.RoundsFlag(&round), "round", "as it was after this round")
 	return command
 }
 
-func (a *app) diff(ctx context.Context, project *runner.Project, run *state.Run, snapshot string) error {
+func (a *app) diff(ctx context.Context, project *runner.Project, run *state.Run, base, snapshot string) error {
 	if run.Undone && !a.JSON {
 		a.Warn("run " + run.ID + " was undone, so this change has been taken back")
 	}
-	changes, err := project.Repo.Changes(ctx, run.Base, snapshot)
+	changes, err := project.Repo.Changes(ctx, base, snapshot)
 	switch {
 	case err != nil:
 		return err
@@ -74,14 +79,14 @@ func (a *app) diff(ctx context.Context, project *runner.Project, run *state.Run,
 		a.Warn("no change in run " + run.ID)
 		return nil
 	case !a.JSON && !term.IsTerminal(int(a.Out.Fd())):
-		return project.Repo.WriteDiff(ctx, run.Base, snapshot, a.Out)
+		return project.Repo.WriteDiff(ctx, base, snapshot, a.Out)
 	}
-	patch, err := project.Repo.Diff(ctx, run.Base, snapshot, largestShownDiff)
+	patch, err := project.Repo.Diff(ctx, base, snapshot, largestShownDiff)
 	if err != nil {
 		return err
 	}
 	if a.JSON {
-		report := diffReport{run.ID, run.Base, snapshot, []fileReport{}, patch.Text, patch.Cut, run.Undone}
+		report := diffReport{run.ID, base, snapshot, []fileReport{}, patch.Text, patch.Cut, run.Undone}
 		for _, c := range changes {
 			report.Files = append(report.Files, fileReport{c.Path, c.OldPath, string(rune(c.Status)), c.Added, c.Deleted})
 		}

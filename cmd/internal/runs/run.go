@@ -16,6 +16,7 @@ import (
 func (a *app) runCommand() *cobra.Command {
 	var options runner.Options
 	var detached bool
+	var pull pullChoice
 	var each string
 	var issues issueChoice
 	var fromIssues bool
@@ -24,15 +25,18 @@ func (a *app) runCommand() *cobra.Command {
 		Short: "Run a task, a spec or a preset: maker, checks, checker, gate",
 		Example: `  loopgate run "rename isError to isErr"
   loopgate run pr-review --maker claude --checker gemini
+  loopgate run pr-review --pr 7 --post
   loopgate run --fix pr-review
   loopgate run bug-hunt --task "export drops the last row" --budget '$5'
   loopgate run --issue 12 15 --land draft-pr
   loopgate run --each tasks.md --jobs 4 --budget '$20'`,
 		Args: func(command *cobra.Command, args []string) error {
 			fromIssues = command.Flags().Changed("issue") || command.Flags().Changed("label")
-			if len(options.Only) > 0 && options.Fix == "" {
+			if pull.post && pull.name == nil {
+				return errors.New("--post posts a review on a pull request; name that with --pr N")
+			} else if len(options.Only) > 0 && options.Fix == "" {
 				return errors.New("--only chooses among the findings of a review; name that with --fix RUN")
-			} else if !fromIssues && (len(args) > 1 || len(args) == 0 && options.Fix == "" && each == "") {
+			} else if !fromIssues && (len(args) > 1 || len(args) == 0 && options.Fix == "" && each == "" && pull.name == nil) {
 				return errors.New("name one spec to run, or give one task in quotes; `loopgate spec` lists the specs")
 			}
 			return nil
@@ -40,6 +44,8 @@ func (a *app) runCommand() *cobra.Command {
 		RunE: a.InProject(func(ctx context.Context, project *runner.Project, args []string) error {
 			if len(args) == 0 && options.Fix != "" {
 				args = []string{presets.Task}
+			} else if len(args) == 0 && pull.name != nil {
+				args = []string{"pr-review"}
 			}
 			if fromIssues {
 				return a.runIssues(ctx, project, options, issues, args, detached)
@@ -51,6 +57,10 @@ func (a *app) runCommand() *cobra.Command {
 					return cli.Usage(errors.New("the task is given twice; leave out --task, or name a spec before it"))
 				}
 				options.Slug, options.Task = presets.Task, args[0]
+			}
+			var err error
+			if options.Reviewed, err = pull.fetch(ctx, project); err != nil {
+				return err
 			}
 			return a.Run(ctx, project, options, detached)
 		}),
@@ -71,6 +81,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.BoolVar(&options.Prove, "prove", false, "let the checker's commands and proofs run where they otherwise would not, as at L1")
 	flags.Var(cli.NumberFlag(&options.Tries, runner.MostCandidates), "tries", "race this many tries of each maker, and take the best")
 	cli.StartFlags(command, &options, &detached)
+	pull.addFlags(command)
 	flags.Lookup("maker").Usage += "; several, as in claude,codex, make a race"
 	command.MarkFlagsMutuallyExclusive("fix", "each", "issue", "label")
 	command.MarkFlagsMutuallyExclusive("task", "issue", "label")

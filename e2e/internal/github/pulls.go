@@ -11,6 +11,7 @@ import (
 // Pull is a pull request.
 type Pull struct {
 	Issue
+	Reviewing
 	Feedback   Feedback
 	From       *Repo
 	Head, Base string // branches
