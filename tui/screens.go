@@ -32,7 +32,7 @@ func (e env) screen(to route.Route, owns bool) route.Screen {
 	switch to := to.(type) {
 	case route.Watch:
 		screen := viewer.New(e.ctx, e.project, e.theme, to.ID, owns)
-		screen.Autoplay = to.Replay
+		screen.Autoplay, screen.Recorded = to.Replay, to.Replay
 		return screen
 	case home.Watch:
 		screen := viewer.New(e.ctx, to.Project, e.theme, to.ID, false)

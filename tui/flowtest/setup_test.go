@@ -56,6 +56,27 @@ func TestARecordingPlaysByItself(t *testing.T) {
 	}
 }
 
+func TestARecordingThatEndsAtItsGateOffersNoDecision(t *testing.T) {
+	w := newWorld(t, nil)
+	if err := os.CopyFS(w.path("record"), os.DirFS("../../examples/test-fix")); err != nil {
+		t.Fatal(err)
+	}
+	const journal, gate = "record/run/journal.jsonl", `"type":"gate"`
+	before, after, _ := strings.Cut(w.read(journal), gate)
+	w.write(journal, before+gate+strings.SplitAfter(after, "\n")[0])
+	term := w.start("watch", "./record")
+	term.WaitFor("replay")
+	term.Press("q")
+	term.WaitFor("v evidence")
+	term.Press("v")
+	term.WaitFor("q back")
+	term.WaitGone("a approve")
+	term.Press("2")
+	term.WaitFor("divmod(cents, people)")
+	term.Press("q")
+	term.Wait()
+}
+
 func TestHarvestAsksBeforeItFiles(t *testing.T) {
 	w := newWorld(t, map[string]string{".loops/specs/fix.yaml": "{goal: Say new, autonomy: L2}"})
 	w.write("~/bin/gh", "#!/bin/sh\n"+`case $2 in view) echo '{"nameWithOwner": "acme/app"}';; list) echo [];; create) cat >>~/filed; echo https://github.test/1;; esac`)

@@ -86,6 +86,7 @@ type Model struct {
 	labels runner.Labels
 
 	occasion         occasion
+	onlyShows        bool
 	reason, snapshot string
 	lastLooked       string
 	round            int // an index of run.Rounds, or -1

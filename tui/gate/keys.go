@@ -34,8 +34,14 @@ var Keys = keys.Section{Title: "Gate", Bindings: []keys.Binding{
 	nextPage, prevPage, pageKey, roundsKey,
 }}
 
+// OnlyShow leaves the pages, and takes every decision away.
+func (m *Model) OnlyShow() { m.occasion, m.onlyShows = over, true }
+
 // offers lists the decisions that can be made here. A key that is not among them does nothing.
 func (m *Model) offers() (main, rest []keys.Binding) {
+	if m.onlyShows {
+		return nil, nil
+	}
 	open := len(m.waivable()) > 0
 	keep := m.run.Unlanded()
 	add := func(to *[]keys.Binding, when bool, b keys.Binding) {

@@ -28,6 +28,9 @@ func (m *Model) syncGate() tea.Cmd {
 		m.gate, m.gateStop, m.atGate, m.gateIsDue = nil, stop, false, stop != 0 && m.waitsForPerson()
 		if stop != 0 {
 			m.gate = gate.New(m.ctx, m.theme, m.project.Repo, run)
+			if m.Recorded {
+				m.gate.OnlyShow()
+			}
 			m.gate.SetLabels(m.project.Labels(run))
 			m.gate.KeepWhole(m.project.WhyNoPart(run))
 			cmds = append(cmds, route.Fail(m.gate.SetFolder(m.project.Store.RunDir(m.id))), m.gate.Init())

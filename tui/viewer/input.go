@@ -65,7 +65,7 @@ func (m *Model) press(key tea.KeyMsg) tea.Cmd {
 		return m.openGate()
 	case archiveKey.Matches(key) && m.labels().HasArchive:
 		return route.Open(route.Research{ID: m.id, FromViewer: true})
-	case replayKey.Matches(key) && m.status().Finished():
+	case replayKey.Matches(key) && (m.status().Finished() || m.Recorded):
 		return m.replayFrom(0)
 	case roundKey.Matches(key):
 		if round := max(1, m.shownRound()+direction(key)); round < len(m.live.run.Rounds) {

@@ -40,6 +40,7 @@ const (
 // Model is the screen of one run.
 type Model struct {
 	Autoplay  bool // start a replay as soon as the journal is read
+	Recorded  bool // the run is from elsewhere, so nothing can be decided here
 	FromBoard bool // close after a decision, since the board has the next one
 
 	ctx          context.Context
@@ -222,10 +223,12 @@ func isDecision(event state.Payload) bool {
 }
 
 func (m *Model) waitsForPerson() bool {
-	return m.live.run.Status == state.AtGate || m.live.run.Status == state.NoPass
+	return !m.Recorded && (m.live.run.Status == state.AtGate || m.live.run.Status == state.NoPass)
 }
 
-func (m *Model) takesNotes() bool { return m.status() == state.Running || m.status() == state.OnPause }
+func (m *Model) takesNotes() bool {
+	return !m.Recorded && (m.status() == state.Running || m.status() == state.OnPause)
+}
 
 // story is what the screen shows: the replay's part of the run, or all of it.
 func (m *Model) story() *story {

@@ -82,7 +82,7 @@ func init() {
 		issue.Comments = slices.Delete(issue.Comments, i, i+1)
 		return nil
 	})
-	routes["GET /repos/{owner}/{name}/issues"] = func(r *Repo, _ *http.Request) (any, error) {
+	routes["GET /repos/{owner}/{name}/issues"] = func(r *Repo, _ *http.Request) (any, error) { //nolint:unparam // a route's shape
 		listed := []object{}
 		for _, issue := range r.Issues {
 			listed = append(listed, object{"number": issue.Number, "body": issue.Body, "user": object{"login": issue.Author}})
