@@ -216,6 +216,9 @@ func lastChecks(run *state.Run) (briefs []checkBrief, on string) {
 	if run.Reviewed != nil {
 		return briefs, "the pull request's files"
 	}
+	if run.Subject != nil {
+		return briefs, "the branch under review"
+	}
 	return briefs, "the project as it was before this run"
 }
 

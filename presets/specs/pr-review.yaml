@@ -10,10 +10,10 @@ goal: |-
 rules:
   - Every finding gives a file and line, and the code there does what the finding says.
   - Every blocker gives the input or situation that goes wrong, and a fix.
-  - Blockers (wrong behaviour, security, data loss, broken callers) are listed apart from nits.
+  - Blockers (wrong behaviour, security, data loss, broken callers) are told apart from nits.
   - No blocker in the diff goes unreported, including a failing check that the branch caused.
   - Findings concern what the branch changes or breaks, not faults that were there before.
-  - The review ends with one recommendation, merge or request changes, that agrees with its findings.
+  - The review gives one recommendation, merge or request changes, that agrees with its findings.
 
 # Paths, globs, URLs and notes. loopgate expands a git diff itself, without a shell.
 # {base} is the repository's default branch, or the value of --base.
