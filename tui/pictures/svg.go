@@ -47,12 +47,14 @@ func penOf(cell *uv.Cell) pen {
 }
 
 // canvas gives every letter its own position, so the columns line up in whatever font the reader has.
+// librsvg reads only the first position of a text, so every word is a text of its own.
 type canvas struct {
 	shapes, words strings.Builder
 	lines         map[string]string // path data by colour
 	pen           pen
 	run           string
 	positions     []string
+	next          int // where a letter must stand to join the run
 }
 
 func (c *canvas) flush(y int) {
@@ -86,10 +88,11 @@ func (c *canvas) put(cell *uv.Cell, x, y int) {
 		c.fill(x, y, cellWidth*float64('▏'-letter+1)/8, cellHeight, p.color)
 	default:
 		// A letter from a fallback font may be wider than a cell, and must not be shaped with its neighbours.
-		if p != c.pen || letter > '~' || strings.ContainsFunc(c.run, func(r rune) bool { return r > '~' }) {
+		if p != c.pen || x != c.next || letter > '~' || strings.ContainsFunc(c.run, func(r rune) bool { return r > '~' }) {
 			c.flush(y)
 		}
 		c.pen, c.run, c.positions = p, c.run+cell.Content, append(c.positions, fmt.Sprint(x))
+		c.next = x + cellWidth
 	}
 }
 
