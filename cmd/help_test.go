@@ -114,6 +114,35 @@ func TestHelpFitsTheScreen(t *testing.T) {
 	}
 }
 
+func TestShortHelpHasTheEverydayCommandsAndHelpAllTheRest(t *testing.T) {
+	printed := func(args ...string) string {
+		var out strings.Builder
+		root := wholeTree()
+		root.SetArgs(args)
+		root.SetOut(&out)
+		if err := root.Execute(); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	short, all := printed("--help"), printed("help", "all")
+	if lines := strings.Count(short, "\n"); lines > 40 || !strings.Contains(short, "help all") || printed("help") != short {
+		t.Errorf("--help has %d lines; it must fit 40, name `help all` and equal `help`:\n%s", lines, short)
+	}
+	for _, section := range everyday {
+		for name := range strings.FieldsSeq(section.Commands) {
+			if !strings.Contains(short, "\n  "+name+" ") {
+				t.Errorf("--help lacks %s", name)
+			}
+		}
+	}
+	for _, command := range wholeTree().Commands() {
+		if !command.Hidden && !strings.Contains(all, "\n  "+command.Name()+" ") {
+			t.Errorf("help all lacks %s", command.Name())
+		}
+	}
+}
+
 func TestManPageIsSoundAndWhole(t *testing.T) {
 	if _, err := exec.LookPath("mandoc"); err != nil {
 		t.Skip("mandoc is not installed")

@@ -61,7 +61,7 @@ checks, an independent checker judges, and you decide at the gate.
 With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`,
 		Example: `  loopgate demo
   loopgate init && loopgate doctor
-  loopgate run bug-hunt --task "export drops the last row"`,
+  loopgate run "rename isError to isErr"`,
 		Version:          version.String(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
@@ -84,7 +84,7 @@ With no command, it opens the home screen. Try ` + "`loopgate demo`" + ` first.`
 	return root
 }
 
-// sections lay out the root's help. A command that none of them names must be hidden.
+// sections lay out `help all` and the references. A command that none of them names must be hidden.
 var sections = []struct{ id, title, commands string }{
 	{"start", "Start here:", "demo init doctor run grill"},
 	{"choose", "Find and set up a loop:", "compass list spec config cron"},

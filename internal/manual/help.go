@@ -28,13 +28,32 @@ type group struct {
 }
 
 // Help is the text of --help. The examples come last, so that they are what stays on a short screen.
-func Help(command *cobra.Command) string {
+func Help(command *cobra.Command) string { return help(command, groupsOf(command)) }
+
+// Section is a title, and the names of the commands under it, with spaces between them.
+type Section struct{ Title, Commands string }
+
+// ShortHelp is the root's help with only the commands of the sections.
+func ShortHelp(root *cobra.Command, sections []Section) string {
+	var groups []group
+	for _, section := range sections {
+		g := group{title: section.Title}
+		for name := range strings.FieldsSeq(section.Commands) {
+			if command, _, err := root.Find([]string{name}); err == nil {
+				g.commands = append(g.commands, command)
+			}
+		}
+		groups = append(groups, g)
+	}
+	return help(root, groups) + fmt.Sprintf("`%s help all` lists every command.\n", root.Name())
+}
+
+func help(command *cobra.Command, groups []group) string {
 	blocks := []string{describe(command), "Usage:\n  " + synopsis(command)}
 	if strings.Contains(command.Use, "[RUN]") && !strings.Contains(command.Long, "With no RUN") { // else it has a rule of its own
 		blocks = append(blocks, wrap(aboutRun, 0))
 	}
 	var lists [][]entry
-	groups := groupsOf(command)
 	for _, g := range groups {
 		var list []entry
 		for _, sub := range g.commands {
