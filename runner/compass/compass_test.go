@@ -1,8 +1,10 @@
 package compass
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -41,7 +43,17 @@ func TestWishes(t *testing.T) {
 		"hand over to a colleague":         "baton commas",
 		"turn that into issues":            "harvest commas --issues",
 		"what is my pass rate":             "stats",
-		"make the prefix table look nicer": "grill 'make the prefix table look nicer'",
+		"make the prefix table look nicer": "run 'make the prefix table look nicer'",
+		"do everything in docs/TODO.md.":   "run --each docs/TODO.md",
+		"ten unrelated chores overnight":   "run --each tasks.md",
+		"do TODO.md in order":              "plan TODO.md",
+		"compete":                          "grill compete",
+		"fix the data race":                "run bug-hunt --task 'fix the data race'",
+		"fix the transaction heuristic":    "run bug-hunt --task 'fix the transaction heuristic'",
+		"review it before I squash":        "run pr-review",
+		"merge my branch into main":        "tx open change",
+		"where is the parser?":             "grill 'where is the parser?'",
+		"queue these tasks every night":    "run --each tasks.md",
 		"check the deps weekly":            "cron dep-bump",
 		"migrate to YAML":                  "plan 'migrate to YAML'",
 		"work on it overnight":             "mission define",
@@ -54,6 +66,24 @@ func TestWishes(t *testing.T) {
 	} {
 		if got := s.Recommend(wish)[0].Command; got != "loopgate "+want {
 			t.Errorf("%q: got %s, want %s", wish, got, want)
+		}
+	}
+}
+
+// The first table of the page gives a wish and a command in each row.
+func TestCompassFollowsThePageOnChoosing(t *testing.T) {
+	page, err := os.ReadFile("../../docs/choosing.md")
+	rows := regexp.MustCompile("(?m)^\\|.*\\| \"(.+)\" \\| \\[`(.+)`\\]").FindAllStringSubmatch(string(page), -1)
+	if err != nil || len(rows) < 8 {
+		t.Fatalf("the page has %d wishes: %v", len(rows), err)
+	}
+	s := situation(t)
+	for _, row := range rows {
+		advice := s.Recommend(row[1])[0]
+		for word := range strings.FieldsSeq(row[2]) {
+			if word == strings.ToLower(word) && !slices.Contains(advice.Args, word) { // capitals are placeholders
+				t.Errorf("%q: got %s, but the page says %s", row[1], advice.Command, row[2])
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package compass
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,10 +20,13 @@ type intent struct {
 	onRun  bool     // it takes the latest run
 	landed bool     // of those that were accepted and still stand
 	takes  bool     // it takes the wish
+	reads  bool     // it takes the list that the wish names, if it names one
+	task   bool     // it runs the wish as a task, and args are the flags
 	why    string
 }
 
 // intents are in order of precedence. Wishes about loopgate itself need a phrase, since "add stats" is about the code.
+// The kinds of work are those of docs/choosing.md.
 var intents = []intent{
 	{cues: "handoff, hand off, hand over, handover, baton, end of day, teammate, colleague", args: []string{"baton"}, onRun: true,
 		why: "Writes a handoff document from the run's journal."},
@@ -40,11 +44,24 @@ var intents = []intent{
 	{cues: "force push*, destructive git", args: []string{"guard"}, why: "Blocks destructive git in your own agent chats, and force pushes."},
 	{cues: "slash commands, chat commands, in my chat, install in claude, install in gemini, install in codex, install in cursor",
 		args: []string{"install", "--tool", "all"}, why: "Adds loopgate's commands to your agent chats."},
-	{cues: "overnight, unattended, all night, while i sleep", args: []string{"mission", "define"}, why: "Defines a mission, which works unattended until an advisor certifies it."},
-	{cues: "tech debt, technical debt, dead code, clean up the code*", args: []string{"refine", "code"}, why: "Sweeps for debt, and removes it without changing behaviour."},
-	{cues: "algorithm for, best algorithm, better algorithm, faster algorithm, best score", args: []string{"research", "init"}, takes: true,
+	{cues: "in order, one by one, one after another, one after the other, build on each other, builds on the last, depend on each other, my plan, this plan",
+		args: []string{"plan"}, takes: true, reads: true, why: "Runs the steps in order, each on top of the last, and stops at one gate."},
+	{cues: "queue up, queue these, queue them, queue my, list of tasks, list of bugs, list of chores, task list, todo list, these tasks, these bugs, " +
+		"many tasks, several tasks, small tasks, separate tasks, unrelated, independent tasks, tasks in parallel, tasks at once, tasks md, todo md, bugs md",
+		args: []string{"run", "--each"}, reads: true, why: "Queues a run for each item of the list in that file, each with its own gate."},
+	{cues: "race two, race three, race the agents, race claude, race codex, race gemini, two agents, three agents, several agents, multiple agents, different agents, " +
+		"which agent, several attempts, several tries, three attempts, a few attempts, best of, pick the best, keep the best, compete",
+		args: []string{"--tries", "3"}, task: true, why: "Races three attempts, and their tests pick the best. With --maker A,B, different agents race."},
+	{cues: "one commit, single commit, checked commit, as a transaction, open a transaction, land my, land this, merge my, onto main, into main, into master, squash",
+		args: []string{"tx", "open", "change"}, why: "Opens a branch for your own change. `tx close` has it checked and judged, and merges it as one commit."},
+	{cues: "overnight, unattended, all night, while i sleep, for hours, all weekend, over the weekend, while i m away, while i am away", args: []string{"mission", "define"}, why: "Defines a mission, which works unattended until an advisor certifies it."},
+	{cues: "tech debt, technical debt, dead code, unused code, duplicated code, duplication, clean up the code*, tidy the code*, tidy up the code*, simplify the code*", args: []string{"refine", "code"}, why: "Sweeps for debt, and removes it without changing behaviour."},
+	{cues: "stale docs, outdated docs, stale comments, clean up the doc*, tidy the doc*, tidy up the doc*", args: []string{"refine", "docs"}, why: "Sweeps the docs, and corrects what the code contradicts."},
+	{cues: "algorithm for, best algorithm, better algorithm, faster algorithm, best score, better score, higher score, heuristic*, hyperparameter*, " +
+		"maximi*, minimi*, fastest, as fast as possible, best accuracy, the accuracy, beat the, evolve", args: []string{"research", "init"}, takes: true,
 		why: "Drafts tests and a benchmark, for a search that climbs their score."},
-	{cues: "migrate, plan the, plan a, step by step, several steps, break down", args: []string{"plan"}, takes: true, why: "Splits this into tasks, each with its check, for you to approve."},
+	{cues: "migrate, plan the, plan a, step by step, several steps, in steps, in stages, break down, break it down, port the, port this, rewrite the whole, big refactor*, large refactor*",
+		args: []string{"plan"}, takes: true, reads: true, why: "Splits this into tasks, each with its check, for you to approve."},
 	{cues: "review, my pr, this pr, pull request, ready to merge, my branch, this branch", preset: "pr-review", why: "Reviews the branch's commits, and edits nothing."},
 	{cues: "readme, docs, documentation", preset: "readme-sync", why: "Proposes README changes to match the real commands, and edits nothing."},
 	{cues: "dependenc*, deps, outdated, bump*, upgrade packages, update packages", preset: "dep-bump", why: "Reports outdated dependencies, safe bumps apart from major ones."},
@@ -55,6 +72,8 @@ var intents = []intent{
 }
 
 const goOnCues = "resume, continue, carry on, go on, pick up, approve, the gate, where was i, left off"
+
+const notATaskCues = goOnCues + ", a spec, new spec, an idea, not sure, how do i, how can i, loopgate"
 
 const scheduleCues = "schedule*, cron, daily, nightly, weekly, every day, every night, every week"
 
@@ -85,6 +104,11 @@ func (s Situation) forWish(wish string) (all []Advice) {
 	matched := slices.DeleteFunc(slices.Clone(intents), func(i intent) bool {
 		return cueAt(wish, i.cues) < 0 && (i.args == nil || !strings.EqualFold(wish, i.args[0]))
 	})
+	// "Review my branch before it goes into main" asks for a review, and "fix the heuristic" for a fix.
+	if i := slices.IndexFunc(matched, func(i intent) bool { return i.preset == "pr-review" || i.preset == "bug-hunt" }); i > 0 && cueAt(wish, "review, fix, debug") == 0 &&
+		matched[0].args != nil && slices.Contains([]string{"tx", "research"}, matched[0].args[0]) {
+		matched[0], matched[i] = matched[i], matched[0]
+	}
 	// "Add a review button" is a feature, whatever comes after its verb; "fix the README" is still about the README.
 	if i := slices.IndexFunc(matched, func(i intent) bool { return i.preset == "test-first" }); i > 0 && cueAt(wish, matched[i].cues) == 0 && (matched[0].args == nil || matched[0].takes) {
 		matched[0], matched[i] = matched[i], matched[0]
@@ -93,6 +117,12 @@ func (s Situation) forWish(wish string) (all []Advice) {
 		switch latest := s.latest(intent.landed); {
 		case intent.preset != "":
 			all = append(all, s.start(s.spec(intent.preset), wish, intent.why))
+		case intent.task:
+			all = append(all, s.run(intent.why, append([]string{wish}, intent.args...)...)...)
+		case intent.reads && !intent.takes:
+			all = append(all, s.run(intent.why, "--each", cmp.Or(listIn(wish), "tasks.md"))...)
+		case intent.reads && listIn(wish) != "" && cueAt(wish, "migrate, port, rewrite") < 0:
+			all = append(all, advise(intent.why, "plan", listIn(wish)))
 		case intent.takes:
 			all = append(all, advise(intent.why, append(slices.Clone(intent.args), wish)...))
 		case !intent.onRun:
@@ -101,11 +131,40 @@ func (s Situation) forWish(wish string) (all []Advice) {
 			all = append(all, advise(intent.why, slices.Insert(slices.Clone(intent.args), 1, latest)...))
 		}
 	}
+	if len(all) == 0 && len(matched) == 0 && !strings.HasSuffix(wish, "?") && cueAt(wish, notATaskCues) < 0 {
+		all = s.run("Runs this as one task. Nothing lands until you approve it.", wish)
+	}
 	// A schedule only reports, so it suits a spec that does.
-	if len(all) > 0 && all[0].Args[0] == "run" && s.spec(all[0].Args[1]).Autonomy == specs.L1 && cueAt(wish, scheduleCues) >= 0 {
+	if len(all) > 0 && all[0].Args[0] == "run" && s.onlyReports(all[0].Args[1]) && cueAt(wish, scheduleCues) >= 0 {
 		all = slices.Insert(all, 0, advise("Writes a GitHub Actions workflow that runs it on a schedule, which --schedule sets.", "cron", all[0].Args[1]))
 	}
 	return append(all, advise("Turns this into a spec with rules and checks of its own, one question at a time.", "grill", wish))
+}
+
+// run is the advice to start tasks that have no spec. There is none for a single word, which would be read as a slug.
+func (s Situation) run(why string, args ...string) []Advice {
+	if args[0] != "--each" && !strings.Contains(args[0], " ") {
+		return nil
+	}
+	if s.StandIn != "" {
+		args = append(args, "--agent", s.StandIn)
+	}
+	return []Advice{advise(why, append([]string{"run"}, args...)...)}
+}
+
+func (s Situation) onlyReports(slug string) bool {
+	return slices.ContainsFunc(s.Specs, func(l presets.Listing) bool { return l.Slug == slug && l.Autonomy == specs.L1 })
+}
+
+// listIn is the first Markdown or text file that the wish names, or "".
+func listIn(wish string) string {
+	for word := range strings.FieldsSeq(wish) {
+		word = strings.TrimLeft(strings.TrimRight(word, `.,;:!?)"'`+"`"), `-("'`+"`")
+		if extension := strings.ToLower(path.Ext(word)); extension == ".md" || extension == ".txt" {
+			return word
+		}
+	}
+	return ""
 }
 
 func provided(condition bool, s string) string {
