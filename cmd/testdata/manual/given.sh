@@ -17,6 +17,13 @@ remote() {
 	git push -qu origin main
 }
 
+fresh() {
+	git rm -qr .loops
+	git commit -qm "Start without loopgate"
+}
+
+gate() { loopgate run "fix: export drops the last row" --name export || [ $? = 3 ]; }
+
 edit() { echo more >>README.md; }
 
 anchor() { loopgate mission define "Move the API to FastAPI" --name fastapi --requirement "The tests pass"; }
