@@ -3,6 +3,7 @@ package compass
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,28 +40,33 @@ var intents = []intent{
 	{cues: "what is going on, what s going on, where are we, my runs, is it done", args: []string{"status"}, why: "Shows where the unfinished and recent runs stand."},
 	{cues: "get started, getting started, set up loopgate, set up this, set this, first time", args: []string{"init"}, why: "Detects the project's commands, and writes .loops/."},
 	{cues: "doctor, am i ready, my setup, my set up, logged in", args: []string{"doctor"}, why: "Tries the checks and finds the agents, with a fix for each miss."},
-	{cues: "a demo, the demo, how it works, try it", args: []string{"demo"}, why: "Runs a loop on a sample project with scripted agents, for free."},
+	{cues: "a demo, the demo, how it works, try it out, try loopgate", args: []string{"demo"}, why: "Runs a loop on a sample project with scripted agents, for free."},
 	{cues: "my specs, which specs, what specs, list specs, list the specs, presets", args: []string{"list"}, why: "Shows every spec and preset, with its last verdict."},
 	{cues: "force push*, destructive git", args: []string{"guard"}, why: "Blocks destructive git in your own agent chats, and force pushes."},
 	{cues: "slash commands, chat commands, in my chat, install in claude, install in gemini, install in codex, install in cursor",
 		args: []string{"install", "--tool", "all"}, why: "Adds loopgate's commands to your agent chats."},
-	{cues: "in order, one by one, one after another, one after the other, build on each other, builds on the last, depend on each other, my plan, this plan",
+	{cues: "md in order, tasks in order, steps in order, these in order, them in order, md one by one, tasks one by one, " +
+		"steps one by one, build on each other, builds on the last, depend on each other, my plan, this plan",
 		args: []string{"plan"}, takes: true, reads: true, why: "Runs the steps in order, each on top of the last, and stops at one gate."},
 	{cues: "queue up, queue these, queue them, queue my, list of tasks, list of bugs, list of chores, task list, todo list, these tasks, these bugs, " +
-		"many tasks, several tasks, small tasks, separate tasks, unrelated, independent tasks, tasks in parallel, tasks at once, tasks md, todo md, bugs md",
+		"many tasks, several tasks, small tasks, separate tasks, unrelated tasks, unrelated bugs, chores, independent tasks, " +
+		" tasks in parallel, tasks at once, tasks md, todo md, bugs md",
 		args: []string{"run", "--each"}, reads: true, why: "Queues a run for each item of the list in that file, each with its own gate."},
 	{cues: "race two, race three, race the agents, race claude, race codex, race gemini, two agents, three agents, several agents, multiple agents, different agents, " +
-		"which agent, several attempts, several tries, three attempts, a few attempts, best of, pick the best, keep the best, compete",
+		"which agent, several attempts, several tries, three attempts, a few attempts, best of, pick the best, keep the best, compete, both try, each try",
 		args: []string{"--tries", "3"}, task: true, why: "Races three attempts, and their tests pick the best. With --maker A,B, different agents race."},
-	{cues: "one commit, single commit, checked commit, as a transaction, open a transaction, land my, land this, merge my, onto main, into main, into master, squash",
+	{cues: "one commit, single commit, checked commit, as a transaction, open a transaction, land my, land this, merge my, onto main, into main, into master, " +
+		"onto master, squash my, commit my",
 		args: []string{"tx", "open", "change"}, why: "Opens a branch for your own change. `tx close` has it checked and judged, and merges it as one commit."},
 	{cues: "overnight, unattended, all night, while i sleep, for hours, all weekend, over the weekend, while i m away, while i am away", args: []string{"mission", "define"}, why: "Defines a mission, which works unattended until an advisor certifies it."},
-	{cues: "tech debt, technical debt, dead code, unused code, duplicated code, duplication, clean up the code*, tidy the code*, tidy up the code*, simplify the code*", args: []string{"refine", "code"}, why: "Sweeps for debt, and removes it without changing behaviour."},
+	{cues: "tech debt, technical debt, dead code, unused code, duplicated code, duplication, messy, clean up the code*, " +
+		" tidy the code*, tidy up the code*, simplify the code*", args: []string{"refine", "code"}, why: "Sweeps for debt, and removes it without changing behaviour."},
 	{cues: "stale docs, outdated docs, stale comments, clean up the doc*, tidy the doc*, tidy up the doc*", args: []string{"refine", "docs"}, why: "Sweeps the docs, and corrects what the code contradicts."},
-	{cues: "algorithm for, best algorithm, better algorithm, faster algorithm, best score, better score, higher score, heuristic*, hyperparameter*, " +
-		"maximi*, minimi*, fastest, as fast as possible, best accuracy, the accuracy, beat the, evolve", args: []string{"research", "init"}, takes: true,
+	{cues: "algorithm for, best algorithm, better algorithm, faster algorithm, best score, better score, higher score, benchmark score, better heuristic, best heuristic, " +
+		"hyperparameter*, maximize the, maximise the, minimize the, minimise the, the fastest, as fast as possible, best accuracy, improve the accuracy, beat the", args: []string{"research", "init"}, takes: true,
 		why: "Drafts tests and a benchmark, for a search that climbs their score."},
-	{cues: "migrate, plan the, plan a, step by step, several steps, in steps, in stages, break down, break it down, port the, port this, rewrite the whole, big refactor*, large refactor*",
+	{cues: "migrate, plan the, plan a, step by step, several steps, in steps, in stages, break down, break it down, " +
+		"port the, port this, rewrite the whole, convert the whole, convert the entire, monolith, big refactor*, large refactor*",
 		args: []string{"plan"}, takes: true, reads: true, why: "Splits this into tasks, each with its check, for you to approve."},
 	{cues: "review, my pr, this pr, pull request, ready to merge, my branch, this branch", preset: "pr-review", why: "Reviews the branch's commits, and edits nothing."},
 	{cues: "readme, docs, documentation", preset: "readme-sync", why: "Proposes README changes to match the real commands, and edits nothing."},
@@ -73,7 +79,7 @@ var intents = []intent{
 
 const goOnCues = "resume, continue, carry on, go on, pick up, approve, the gate, where was i, left off"
 
-const notATaskCues = goOnCues + ", a spec, new spec, an idea, not sure, how do i, how can i, loopgate"
+const notATaskCues = goOnCues + ", a spec, new spec, an idea, not sure, loopgate"
 
 const scheduleCues = "schedule*, cron, daily, nightly, weekly, every day, every night, every week"
 
@@ -101,10 +107,13 @@ func (s Situation) forWish(wish string) (all []Advice) {
 	for _, spec := range s.resembling(wish) {
 		all = append(all, s.start(spec, provided(strings.Contains(wish, " "), wish), "The spec "+spec.Slug+" fits: "+cmp.Or(spec.Goal, "it has that name")))
 	}
+	if numbers := issuesIn(wish); numbers != nil {
+		all = append(all, s.run("Makes a task of each of those GitHub issues.", append([]string{"--issue"}, numbers...)...)...)
+	}
 	matched := slices.DeleteFunc(slices.Clone(intents), func(i intent) bool {
 		return cueAt(wish, i.cues) < 0 && (i.args == nil || !strings.EqualFold(wish, i.args[0]))
 	})
-	// "Review my branch before it goes into main" asks for a review, and "fix the heuristic" for a fix.
+	// "Review my branch before it goes into main" asks for a review, and "fix the benchmark score" for a fix.
 	if i := slices.IndexFunc(matched, func(i intent) bool { return i.preset == "pr-review" || i.preset == "bug-hunt" }); i > 0 && cueAt(wish, "review, fix, debug") == 0 &&
 		matched[0].args != nil && slices.Contains([]string{"tx", "research"}, matched[0].args[0]) {
 		matched[0], matched[i] = matched[i], matched[0]
@@ -131,7 +140,7 @@ func (s Situation) forWish(wish string) (all []Advice) {
 			all = append(all, advise(intent.why, slices.Insert(slices.Clone(intent.args), 1, latest)...))
 		}
 	}
-	if len(all) == 0 && len(matched) == 0 && !strings.HasSuffix(wish, "?") && cueAt(wish, notATaskCues) < 0 {
+	if len(all) == 0 && len(matched) == 0 && !strings.HasSuffix(wish, "?") && cueAt(wish, "what, why, how, where, which, who") != 0 && cueAt(wish, notATaskCues) < 0 {
 		all = s.run("Runs this as one task. Nothing lands until you approve it.", wish)
 	}
 	// A schedule only reports, so it suits a spec that does.
@@ -143,7 +152,7 @@ func (s Situation) forWish(wish string) (all []Advice) {
 
 // run is the advice to start tasks that have no spec. There is none for a single word, which would be read as a slug.
 func (s Situation) run(why string, args ...string) []Advice {
-	if args[0] != "--each" && !strings.Contains(args[0], " ") {
+	if !strings.HasPrefix(args[0], "--") && !strings.Contains(args[0], " ") {
 		return nil
 	}
 	if s.StandIn != "" {
@@ -154,6 +163,11 @@ func (s Situation) run(why string, args ...string) []Advice {
 
 func (s Situation) onlyReports(slug string) bool {
 	return slices.ContainsFunc(s.Specs, func(l presets.Listing) bool { return l.Slug == slug && l.Autonomy == specs.L1 })
+}
+
+// issuesIn lists the numbers in a wish such as "work through issues 12 and 13".
+func issuesIn(wish string) []string {
+	return regexp.MustCompile(`\d+`).FindAllString(regexp.MustCompile(`(?i)\bissues? #?\d+\b((,? and |, ?| )#?\d+\b)*`).FindString(wish), -1)
 }
 
 // listIn is the first Markdown or text file that the wish names, or "".
