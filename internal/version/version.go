@@ -10,10 +10,10 @@ import (
 )
 
 // Release is the number of this release. Its commit is tagged with a "v" and this number.
-const Release = "0.1.0"
+const Release = "0.2.0"
 
 // Date is the day of the release, for the man page.
-const Date = "2026-12-25"
+const Date = "2026-12-31"
 
 // archived is filled in by `git archive`; see .gitattributes.
 const archived = "$Format:%h,%(describe:tags=true,match=v*)$"
