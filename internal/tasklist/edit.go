@@ -64,7 +64,7 @@ func (l List) Ticking(items []Item) string {
 			}
 		}
 		head := source[item.Line-1]
-		if parts := taskHeading().FindStringSubmatchIndex(head); !item.Section || parts != nil && parts[2] >= 0 {
+		if parts := sectionPattern(head).FindStringSubmatchIndex(head); !item.Section || parts != nil && parts[2] >= 0 {
 			tick(item.Line)
 		} else if steps == 0 {
 			words := strings.TrimLeft(head, "# \t")

@@ -29,12 +29,21 @@ func TestBothReadersRunAndNameTheSame(t *testing.T) {
 			[]string{"c\nof c", "d", "e", "i"}, []string{"line 1: ticked", `line 7: "f" is not run: it is cancelled`, `line 8: "g"`, `line 9: "h"`}},
 		"phases": {"## Phase 1\n### US-1: Log in\n- [ ] T001 [P] a\n- [ ] T002 b\n\n**Checkpoint**: ready\n\n## Validation Checklist\n- [ ] all covered\n",
 			[]string{"T001 [P] a", "T002 b"}, []string{`line 9: "all covered"`}},
-		"a label":       {"- [ ] a\n\n**Out of scope:**\n- [ ] b\n\n- [ ] c\n\nNon-goals:\n- d\n\nNext:\n- [ ] e\n", []string{"a", "e"}, []string{`line 4: "b"`, `line 6: "c"`}},
-		"its own proof": {"### Task 1: a\n## Notes\n- [ ] b\n  check: x\n", []string{"Task 1: a", "b\ncheck: x"}, nil},
-		"underlines":    {"- [ ] a\n\nNon-goals\n---------\n- [ ] b\n", []string{"a"}, []string{`line 5: "b"`}},
-		"only notes":    {"# Notes\n- [ ] a\n", []string{"a"}, nil},
-		"files":         {"**Files:**\n- a.go\n\n- [ ] a\n", []string{"a"}, nil},
-		"a group":       {"## Iteration 1\n### Task 1: a\n### [x] Task 2: b\n", []string{"Task 1: a"}, []string{"line 3: ticked"}},
+		"numbered sections": {"## Design\n### 1. Why\nSpeed.\n## Tasks\n### 1. a\n- [x] b\n### 2) Größe\n- [ ] c\n- [ ] d\ncheck: x\n### 3. e\n## Success criteria\n- [ ] f\n",
+			[]string{"2) Größe\n- [ ] c\n- [ ] d\ncheck: x"}, []string{"line 5: ticked", `line 13: "f"`, `line 11: "3. e" is not run`}},
+		"one with no number": {"## Tasks\n### Spike\n- [ ] a\n### 1. b\n- [ ] c\n### 2. d\n- [ ] e\n## Gotchas\n### 1. f\n", []string{"Spike\n- [ ] a", "1. b\n- [ ] c", "2. d\n- [ ] e"}, nil},
+		"no boxes at first":  {"### 1. a\n### 2. b\n- [ ] c\n### 3. d\n- [ ] e\n", []string{"2. b\n- [ ] c", "3. d\n- [ ] e"}, []string{`line 1: "1. a" is not run`}},
+		"numbered boxes":     {"### 1. a\n- [ ] 1.1 b\n### 2. d\n- [ ] 1.2 c\n", []string{"1.1 b", "1.2 c"}, nil},
+		"numbered groups":    {"## 1. a\n- [ ] b\n## 2. d\n- [ ] c\n", []string{"b", "c"}, nil},
+		"numbered chapters":  {"### 1. Goal\nSpeed.\n### 2. Work\n- [ ] b\n- [ ] c\n", []string{"b", "c"}, nil},
+		"a box elsewhere":    {"### 1. a\n- [ ] b\n### 2. d\n- [ ] e\n## More\n- [ ] c\n", []string{"b", "e", "c"}, nil},
+		"steps with proofs":  {"### 1. a\n- [ ] b\n  check: x\n### 2. d\n- [ ] c\n", []string{"b\ncheck: x", "c"}, nil},
+		"a label":            {"- [ ] a\n\n**Out of scope:**\n- [ ] b\n\n- [ ] c\n\nNon-goals:\n- d\n\nNext:\n- [ ] e\n", []string{"a", "e"}, []string{`line 4: "b"`, `line 6: "c"`}},
+		"its own proof":      {"### Task 1: a\n## Notes\n- [ ] b\n  check: x\n", []string{"Task 1: a", "b\ncheck: x"}, nil},
+		"underlines":         {"- [ ] a\n\nNon-goals\n---------\n- [ ] b\n", []string{"a"}, []string{`line 5: "b"`}},
+		"only notes":         {"# Notes\n- [ ] a\n", []string{"a"}, nil},
+		"files":              {"**Files:**\n- a.go\n\n- [ ] a\n", []string{"a"}, nil},
+		"a group":            {"## Iteration 1\n### Task 1: a\n### [x] Task 2: b\n", []string{"Task 1: a"}, []string{"line 3: ticked"}},
 		"a stray fence": {"### Task 1: a\n```\n### Task 2: b\n```\n", []string{"Task 1: a\n```\n### Task 2: b\n```"},
 			[]string{`line 3: "Task 2: b" is not run: it stands in a code block`}},
 		"indented code": {"- [ ] a\n  ```\n  - [-] b\n  \tc\n  ```\n- [ ] d\n  ```\n- [ ] e\n", []string{"a\n```\n- [-] b\n\tc\n```", "d\n```", "e"}, nil},
@@ -65,6 +74,7 @@ func TestBackgroundKeepsItsHeadings(t *testing.T) {
 func FuzzEdits(f *testing.F) {
 	f.Add(sectioned)
 	f.Add(stories)
+	f.Add("### [ ] 1. a\n- [ ] b\n### 2. d\n- [ ] e\n```\n### Task 2: c\n```\n")
 	f.Add("A\n===\n- [x] a\n  - [ ] b\n\nOut of scope:\n- c\n")
 	f.Fuzz(func(t *testing.T, source string) {
 		list, err := Parse(source)

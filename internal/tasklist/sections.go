@@ -113,12 +113,11 @@ func (l *List) gatherSections(lines []Line, starts []int) {
 		}
 		i = end
 	}
-	l.nameTasksInCode(lines, starts)
 }
 
 // sectionHead takes a section's mark from its heading, or else from its steps, once none of them is open.
 func sectionHead(lines []Line) entry {
-	parts := taskHeading().FindStringSubmatch(lines[0].Text)
+	parts := sectionPattern(lines[0].Text).FindStringSubmatch(lines[0].Text)
 	head := entry{mark: strings.TrimSpace(parts[1]), title: text.Line(parts[2])}
 	if head.mark != "" {
 		return head

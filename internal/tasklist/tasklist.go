@@ -76,6 +76,9 @@ func read(source string, choose func([]Line) opener) (list List, err error) {
 	}
 	if starts := taskHeadings(lines); len(starts) > 0 {
 		list.gatherSections(lines, starts)
+		list.nameTasksInCode(lines, starts)
+	} else if starts = numberedSections(lines); len(starts) > 0 {
+		list.gatherNumbered(lines, starts)
 	} else {
 		list.gather(lines, choose(lines))
 	}
