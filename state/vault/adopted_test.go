@@ -21,7 +21,8 @@ func TestEachLineOfTheInboxIsAnItem(t *testing.T) {
 		"# Inbox\n> My queue\n\nShopping:\n- milk\n\n> a quote\n> goes on\n":      "milk|> a quote\n> goes on",
 		"# Inbox\nAdd one bullet for each thought, from any device, and the next triage\nsorts them.\nEmpty my inbox.\n" +
 			"The staging database moved to the new cluster last week, and it now\nlistens on 5433.\nnext\n": "Empty my inbox.|The staging database moved to the new cluster last week, and it now\nlistens on 5433.|next",
-		"  - a\n  - b\n```\ncode\n```\n| x | y |\n": "a|b",
+		"## Shop\n\n**Home:** `Projects/shop.md`\n\n**Later:**\n\n- a\n\n**Read:** `b.md`\n**Ask:**\n  Ann\n": "a|**Read:** `b.md`|**Ask:**\nAnn",
+		"  - a\n  - b\n```\ncode\n```\n| x | y |\n":                                                           "a|b",
 	} {
 		var got []string
 		for _, item := range itemsOf(inboxFile, strings.ReplaceAll(content, "\r", "")) {
@@ -53,6 +54,22 @@ func TestPlaceholdersReachNoPrompt(t *testing.T) {
 	must(t, err)
 	_, got, _ := strings.Cut(memory.Text, ")\n")
 	same(t, got+memory.Taste, "### Facts\n"+strings.Join(kept, "\n")+"\n</"+wrapper+">\n")
+}
+
+func TestAFormLosesOnlyWhatNobodyWrote(t *testing.T) {
+	const form = "- City: [Your city]\n- Tools: [e.g., Vim]\n- Hours: [e.g., 9-5]\n- (none yet)\n"
+	for content, want := range map[string]string{
+		form + "- Detail: [Brief/Detailed]\n":                                   "",
+		"## Facts\n- \n- [ ]\n\n---\n## People\n| Who | Role |\n|-|-|\n| | |\n": "",
+		"| | |\n|-|-|\n| Ann | Ops |\n":                                         "| | |\n|-|-|\n| Ann | Ops |",
+		"> Answer in German. Keep this file short.\n## Me\n" + form:             "> Answer in German. Keep this file short.",
+		"- Name: [Ann]\n" + form:                                                "- Name: [Ann]",
+		form + "- Ports: [80, 443]\n- Keep job descriptions here\n":             "- Ports: [80, 443]\n- Keep job descriptions here",
+		"- YYYY-MM-DD: what happened\n- YYYY-MM-DD is how I write dates\n":      "- YYYY-MM-DD is how I write dates",
+	} {
+		n, _ := parseFilled(content)
+		same(t, strings.Join(visible(n.lines, Project{}), "\n"), want)
+	}
 }
 
 func TestNothingIsNoOpenItem(t *testing.T) {

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,6 +15,8 @@ const inboxHint = "One bullet for each thought. `loopgate memory triage` sorts t
 
 var (
 	numbered = text.Pattern(`^\d+[.)] +`)
+	// boldLabel has nothing after it, or only the path of a note.
+	boldLabel = text.Pattern(`^\*\*[^*:]{1,40}(?::\*\*|\*\*:)( +\x60[^\x60]+\.md\x60)?$`)
 	// inboxWords are those in which an inbox says what it is for.
 	inboxWords = text.Pattern(`(?i)\b(?:inbox|triage|captur\w+|items?|bullets?|thoughts?|here|(?:per|a|each) line)\b`)
 )
@@ -44,7 +47,7 @@ func (n note) inboxItem(i int, opening bool) (first string, end int) {
 		return "", i + 1
 	case s == inboxHint, opening && strings.HasSuffix(prose, ".") && len(inboxWords().FindAllString(prose, 3)) > 1:
 		return "", end
-	case s[0] == '|', onlyTags(s), strings.Trim(s, "-*_=+> ") == "", isPlaceholder(bare(s)),
+	case n.onlyLabels(i), s[0] == '|', onlyTags(s), strings.Trim(s, "-*_=+> ") == "", isPlaceholder(bare(s)),
 		strings.HasPrefix(below.raw, "==="), aboveList && !below.indented() && strings.HasSuffix(strings.TrimRight(s, "*_"), ":"):
 		return "", i + 1
 	case s[0] == '>':
@@ -54,6 +57,17 @@ func (n note) inboxItem(i int, opening bool) (first string, end int) {
 		return s, end
 	}
 	return s[len(numbered().FindString(s)):], n.nestedEnd(i, end)
+}
+
+// onlyLabels reports a bold label with nothing to it, or one that opens a section by naming the note that it belongs to.
+func (n note) onlyLabels(i int) bool {
+	l := n.lines[i]
+	label := boldLabel().FindStringSubmatch(strings.TrimSpace(l.text))
+	if label == nil || n.nestedEnd(i, i+1) > i+1 {
+		return false
+	}
+	return label[1] == "" || l.section >= 0 && n.lines[l.section].level > 1 &&
+		!slices.ContainsFunc(n.lines[l.section+1:i], func(above line) bool { return !above.blank() })
 }
 
 // wrappedEnd is the line after sentences that an editor wrapped: full lines that break off, and a last one that ends.

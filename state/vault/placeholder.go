@@ -10,7 +10,9 @@ import (
 // The patterns read lower-case text. They are narrow, since leaving out a real line costs more than passing on a stub.
 var (
 	bareStub = text.Pattern(`^(?:todo|tbd|placeholder|(?:none|nothing(?: here)?) yet|(?:todo: )?fill (?:this|me) in|to be filled(?: in)?|` +
-		`run /\S+ to fill (?:this|it) in|\.\.\.|…)\.?$|^(?:\| *)?yyyy-mm-dd\b|^last updated: yyyy-mm-dd$`)
+		`run /\S+ to fill (?:this|it) in|\.\.\.|…)\.?$|^(?:\| *)?yyyy-mm-dd\**(?:$| *[|:—–-])|^last updated: yyyy-mm-dd$`)
+	// wordless is a rule, or a list item or a row with nothing in it.
+	wordless = text.Pattern(`^(?:(?:[-*+]|1\.)(?: +\[ \])?|\|[ |]+|---+)$`)
 	// stubAside is what a template says in italics or brackets.
 	stubAside = text.Pattern(`\bfills? (?:this|it|these|me) (?:in|out)\b|^(?:fill in|to be filled|not (?:yet )?filled|(?:none|nothing(?: here)?|no \w+) yet|` +
 		`empty(?:$| for now| until)|placeholder(?:$|:| —))`)
@@ -42,8 +44,7 @@ func isPlaceholder(s string) bool {
 func parseFilled(content string) (n note, stub bool) {
 	const slotsOfAForm = 3
 	n = parseNote(content)
-	var found, slots []int
-	asked := 0
+	var found, empty, asked, slots []int
 	for i, l := range n.lines {
 		if l.blank() || l.code || l.level > 0 {
 			continue
@@ -53,11 +54,13 @@ func parseFilled(content string) (n note, stub bool) {
 			return note{title: n.title, audience: n.audience}, true
 		}
 		isSlot := slot().MatchString(s)
-		if isPlaceholder(s) {
+		if n.emptyField(i) {
+			empty = append(empty, i)
+		} else if isPlaceholder(s) {
 			if found = append(found, i); isSlot {
-				asked++
+				asked = append(asked, i)
 			}
-		} else if isSlot {
+		} else if isSlot && !strings.ContainsAny(s, "0123456789") {
 			slots = append(slots, i)
 		} else if end := n.paragraphEnd(i); end > i+1 && (i == 0 || !n.continues(i)) && isPlaceholder(bare(n.joined(i, end))) {
 			for wrapped := i; wrapped < end; wrapped++ {
@@ -65,16 +68,23 @@ func parseFilled(content string) (n note, stub bool) {
 			}
 		}
 	}
-	if asked >= slotsOfAForm { // in a form that nobody has filled in, "[Brief/Detailed]" is a slot too
+	// In a form that nobody has begun, "[Brief/Detailed]" is a slot too. One that opens with "Name: [Ann]" has been begun.
+	if len(asked) >= slotsOfAForm && len(slots) > 0 && asked[0] < slots[0] {
 		found = append(found, slots...)
 	}
-	for _, i := range found {
+	for _, i := range slices.Concat(found, empty) {
 		n.lines[i].text = ""
 	}
-	if len(found) > 0 {
+	if len(found)+len(empty) > 0 {
 		n.blankEmptyTables()
 	}
 	return n, len(found) > 0 && !slices.ContainsFunc(n.lines, func(l line) bool { return !l.blank() && l.level == 0 })
+}
+
+// emptyField spares the head of a table, which the rows below it need.
+func (n note) emptyField(i int) bool {
+	s := strings.TrimSpace(n.lines[i].text)
+	return wordless().MatchString(s) && (s[0] != '|' || i > 0 && strings.HasPrefix(n.lines[i-1].raw, "|"))
 }
 
 // blankEmptyTables takes out the heads of tables that have no row left.
