@@ -28,6 +28,7 @@ var promptFuncs = template.FuncMap{
 	"join":  strings.Join,
 	"quote": quote,
 	"prose": prose,
+	"plain": plain,
 	"item":  item,
 }
 
@@ -40,10 +41,17 @@ func fence(text string) string {
 // quote fences what the user asks for. The mark tells it from data, and its headings cannot pose as the prompt's.
 func quote(text string) string { return strings.Replace(fence(text), "\n", "user\n", 1) }
 
-// prose leaves one line that starts with a word as it is, and quotes anything else.
+// plain reports one line that starts with a word.
+func plain(text string) bool {
+	text = strings.TrimSpace(text)
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsLetter(first) && !strings.ContainsAny(text, "\r\n")
+}
+
+// prose leaves plain text as it is, and quotes anything else.
 func prose(text string) string {
 	text = strings.TrimSpace(text)
-	if first, _ := utf8.DecodeRuneInString(text); unicode.IsLetter(first) && !strings.ContainsAny(text, "\r\n") {
+	if plain(text) {
 		return text
 	}
 	return quote(text)

@@ -45,7 +45,7 @@ var growing = []templates.File{
 	{Name: "problem.yaml", Content: `problem: {name: growing, description: Grow., solution_file: lines.txt}
 evaluator:
   correctness: {command: "true"}
-  benchmark: {command: "test -s {solution} && cksum <{solution} || echo 0", output_pattern: '^(\d+)'}
+  benchmark: {command: "grep -q . {solution} && cksum <{solution} || echo 0", output_pattern: '^(\d+)'}
 evolution: {adaptive: {algorithm: thompson}, prompt_sampling: {enabled: true}}`},
 	{Name: ".loops/config.yaml", Content: `agents: {scripted: {command: [sh, -c, 'cksum >>lines.txt; echo done']}}`},
 }

@@ -37,9 +37,10 @@ type brief struct {
 	Outlines []shown // of what exists, for an exploration to avoid
 	Others   []shown // beside the parents
 	Ideas    string
-	Gamed    []string // why the checker turned winners down
-	Kinds    []problem.Niche
-	Blocks   bool // only what is between EVOLVE-BLOCK markers may change
+	Gamed    []string        // why the checker turned winners down
+	Kinds    []problem.Niche // those that the agent names
+	Measures []problem.Niche // the numeric ones
+	Blocks   bool            // only what is between EVOLVE-BLOCK markers may change
 	Last     *shown
 }
 
@@ -93,7 +94,9 @@ func (r *record) prompt(run *state.Run, from library, led ...state.Note) (string
 	b := r.outline(run, led)
 	b.Ideas, b.Blocks = r.ideas(), r.plan.Blocks
 	for _, niche := range r.Archive.Niches {
-		if len(niche.Values) > 0 && niche.Extractor == "" {
+		if len(niche.Values) == 0 {
+			b.Measures = append(b.Measures, niche)
+		} else if niche.Extractor == "" {
 			b.Kinds = append(b.Kinds, niche)
 		}
 	}

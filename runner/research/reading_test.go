@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"testing"
 
 	"loopgate/runner/research/problem"
@@ -85,6 +86,25 @@ func TestCommandsRunFromTheRootOnlyIfTheyNeedTo(t *testing.T) {
 	} {
 		if got := needsRoot(command, root, root+"/ex/a b"); got != want {
 			t.Errorf("%s: got %t", command, got)
+		}
+	}
+}
+
+func TestThePromptExplainsWhatItShowsAndNoMore(t *testing.T) {
+	p := problem.Default()
+	p.Archive.Niches = []problem.Niche{{Name: "complexity"}, {Name: "seconds", Bins: []float64{0, 1}}, {Name: "method", Values: []string{"greedy"}}}
+	s := simulate(t, p, 1, "0", trap)
+	s.mark(markPlan, plan{Choice: s.search.Choose(1)})
+	prompt := must(s.prompt(&s.run, s))
+	for words, want := range map[string]bool{"- complexity: the solution's lines": true, "- seconds: the benchmark's": true, "- method:": false, "`user`": false} {
+		if strings.Contains(prompt, words) != want {
+			t.Errorf("has %q: %t, in\n%s", words, !want, prompt)
+		}
+	}
+	for _, given := range [][2]string{{"Two\nlines.", ""}, {"One line.", "A shop."}} {
+		s.Description, s.run.Context = given[0], given[1]
+		if prompt := must(s.prompt(&s.run, s)); !strings.Contains(prompt, "```user\n") || !strings.Contains(prompt, "marked `user`") {
+			t.Errorf("the user's block is not explained in\n%s", prompt)
 		}
 	}
 }
