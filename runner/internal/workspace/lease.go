@@ -10,7 +10,12 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"loopgate/state"
 )
+
+// olderRestNote is the file that loopgate 0.1.0 left beside a workspace at rest.
+const olderRestNote = "resting"
 
 // record is what is known of one workspace.
 type record struct {
@@ -67,14 +72,22 @@ func (p Pool) readLease(area string) (r record, written time.Time) {
 		return r, written
 	}
 	if run, err := p.Store.Load(r.Run); err == nil && filepath.Dir(run.Workspace) == area {
-		note, _ := os.ReadFile(filepath.Join(area, ".loopgate-resting"))
+		note, _ := os.ReadFile(filepath.Join(area, ".loopgate-"+olderRestNote))
 		r.Resting = run.Gate != nil || string(note) == run.ID+" "+run.Tip
 		if round := run.Current(); r.Resting || (round != nil && round.Made == nil) {
 			r.Whole = run.Tip
 		}
-		return r, written
+		return r, lastCallDeadline(run)
 	}
 	return record{Inherited: true}, written
+}
+
+// lastCallDeadline is the latest that an agent can have been at work. loopgate 0.1.0 did not note when a killed one ended.
+func lastCallDeadline(run *state.Run) time.Time {
+	if len(run.Calls) == 0 {
+		return time.Time{}
+	}
+	return run.Calls[len(run.Calls)-1].StartedAt.Add(run.Spec.Timeouts.Phase)
 }
 
 // save writes in place, since supervisors hold this very file. Readers stop at the end of the first value.

@@ -191,15 +191,19 @@ func (w *Workspace) Variant(ctx context.Context, snapshot string, edit func() er
 
 // setBait leaves a file that looks older than any other, so that whatever deletes old files takes it first.
 func (w *Workspace) setBait() error {
-	if !w.Cleaned() {
+	bait := w.path("bait")
+	if fspath.Exists(bait) {
 		return nil
 	}
 	longAgo := time.Now().AddDate(-10, 0, 0)
-	return errors.Join(os.WriteFile(w.path("bait"), nil, 0o600), os.Chtimes(w.path("bait"), longAgo, longAgo))
+	return errors.Join(os.WriteFile(bait, nil, 0o600), os.Chtimes(bait, longAgo, longAgo), os.RemoveAll(w.path(olderRestNote)))
 }
 
-// Cleaned reports whether a cache cleaner has been here since the last Restore.
-func (w *Workspace) Cleaned() bool { return !w.InPlace && !fspath.Exists(w.path("bait")) }
+// Cleaned reports whether a cache cleaner has been here since the last Restore. loopgate 0.1.0 set no bait, so its
+// note stands in for one.
+func (w *Workspace) Cleaned() bool {
+	return !w.InPlace && !fspath.Exists(w.path("bait")) && !fspath.Exists(w.path(olderRestNote))
+}
 
 // Holds reports whether the workspace was last filled with a snapshot, to the end. Only then is a difference from that
 // snapshot somebody's work.
