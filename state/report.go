@@ -109,7 +109,8 @@ func (s *Store) Report(r *Run) Report {
 	if r.Gate != nil {
 		report.Gate = r.Gate.Kind
 	}
-	if r.Landed && !r.Undone && r.Landing.Branch != "" {
+	// An undone run still names where it had landed, unless its work has been kept on a branch.
+	if r.Landed && r.Landing.Branch != "" && (!r.Undone || r.KeptOn == "") {
 		report.Branch = r.Landing.Branch
 	}
 	result := r.Result()
