@@ -145,3 +145,11 @@ func FuzzAnchor(f *testing.F) {
 		}
 	})
 }
+
+func TestBulletsInSectionsOfTheWorkAreAudited(t *testing.T) {
+	const proposal = "# Tasks app\nStack changes.\n## Today\n- slow\n## What Changes\n### 1. Order\n- sort\n### 2. Graph\n- draw\n## Impact\n- the parser\n"
+	a, err := parseAnchor("proposal.md", proposal)
+	if rules := a.Rules(); err != nil || len(rules) != 3 || rules[1] != "sort" || rules[2] != "draw" {
+		t.Errorf("got %q, %v", rules, err)
+	}
+}

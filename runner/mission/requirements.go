@@ -24,7 +24,7 @@ var (
 		`resources|links|reading|see also|ideas|options|alternatives(?: considered)?|questions|risks|assumptions|history|glossary|contents|entities|status|why|` +
 		`out of scope|non-goals|not in scope|future work|already done|done so far|what (?:we|I) know)\W*$`)
 	// work matches a heading over things to do, and demand a list item that asks for something.
-	work   = text.Pattern(`(?i)\b(?:tasks?|to ?do|left|remaining|features|scope|what to|requirements?)\b`)
+	work   = text.Pattern(`(?i)\b(?:tasks?|to ?do|left|remaining|features|scope|what to|what changes|requirements?)\b`)
 	demand = text.Pattern(`(?i)\b(?:must|shall|should)\b|^\s*\S+\s+\[ \]`)
 	// plainLead matches words that lead into a list, and add nothing to its items.
 	plainLead = text.Pattern(`(?i)^\W*(?:do (?:both|these|this|all of these|the following)|tasks|steps|to ?do)\W*$`)
@@ -47,7 +47,8 @@ type section struct {
 	indent      int
 	gap, listed bool
 	asideLevel  int      // of the subheading that began an aside, or 0
-	overWork    bool     // the last subheading is over things to do
+	overWork    bool     // the last subheading is over things to do, or lies under one that is
+	workLevel   int      // of that one, or 0
 	columns     []string // of the table under way
 }
 
@@ -88,7 +89,14 @@ func (s *section) subheading(title string, level int) {
 	if s.asideLevel == 0 && aside().MatchString(title) {
 		s.asideLevel = level
 	}
-	s.gap, s.listed, s.lead, s.columns, s.overWork = true, false, "", nil, work().MatchString(title)
+	if level <= s.workLevel {
+		s.workLevel = 0
+	}
+	s.overWork = s.workLevel > 0 || work().MatchString(title)
+	if s.workLevel == 0 && s.overWork && level > 1 { // a document's title says nothing of its sections
+		s.workLevel = level
+	}
+	s.gap, s.listed, s.lead, s.columns = true, false, "", nil
 	s.entries = append(s.entries, entry{}) // so that nothing above it leads into a list below
 }
 
@@ -188,7 +196,7 @@ func askedIn(lines []string, titled bool) (statement, listed []string) {
 		}
 	}
 	if words := strings.Join(wordsOf(prose), " "); len(words) > longestStatement {
-		statement = []string{fmt.Sprintf("All that the anchor's mission says, which begins: %s", text.Head(words, longestStatement/2))}
+		statement = []string{fmt.Sprintf("All that the anchor's mission says, including: %s", text.Head(words, longestStatement/2))}
 	} else if words != "" {
 		statement = []string{words}
 	}
