@@ -1,4 +1,5 @@
-// Lists the tests that node --test, Jest and Vitest run, in a folder beside this file. It changes nothing about how they run.
+// Lists the tests that node --test, Jest and Vitest run, in a folder beside this file. It changes nothing about how they run,
+// but for the files that Jest and Vitest leave out where LOOPGATE_ONLY asks for that.
 'use strict'
 const fs = require('fs')
 const path = require('path')
@@ -30,6 +31,23 @@ function add (names, outcome, message, broken) {
 }
 
 const explain = (error) => (error && (error.stack || error.message)) || error
+
+// wanted lists the only test files that need to run. LOOPGATE_ONLY has their names in base64, and then their folder.
+function wanted () {
+  const [, names, root] = /^(\S+) (.+)$/s.exec(process.env.LOOPGATE_ONLY || '') || []
+  const underCoverageTool = process.env.NODE_V8_COVERAGE || process.env.NYC_CONFIG
+  if (!names || underCoverageTool) return []
+  const files = Buffer.from(names, 'base64').toString().split('\0').map((name) => path.join(root, name))
+  return files.filter((file) => fs.existsSync(file)).map((file) => fs.realpathSync(file))
+}
+
+// narrow leaves a runner's list whole unless each wanted file is in it: one that is not may be loaded by any other.
+// No caller narrows a run that measures coverage, whose threshold would fail for want of the other tests.
+function narrow (list, fileOf, isNeeded = () => false) {
+  const files = wanted()
+  if (files.length === 0 || !files.every((file) => list.some((item) => fileOf(item) === file))) return list
+  return list.filter((item) => files.includes(fileOf(item)) || isNeeded(item))
+}
 
 // Node's runner emits each result on a stream, whichever reporters there are.
 function watchNode () {
@@ -70,12 +88,29 @@ function watchNode () {
   })
 }
 
+// Jest shows its config to the class that finds its files, and then passes them all through a sequencer.
+// A project with a sequencer of its own may depend on the order of its files.
+function narrowJest ({ SearchSource }) {
+  if (!SearchSource || wanted().length === 0) return
+  const find = SearchSource.prototype.getTestPaths
+  SearchSource.prototype.getTestPaths = function (config) {
+    SearchSource.prototype.getTestPaths = find
+    if (!config.collectCoverage && String(config.testSequencer).includes('/@jest/test-sequencer/')) {
+      const { prototype } = require(config.testSequencer).default
+      const sort = prototype.sort
+      prototype.sort = function (list) { return sort.call(this, narrow(list, (test) => test.path)) }
+    }
+    return find.apply(this, arguments)
+  }
+}
+
 // Jest adds up each file's results with one function, whichever reporters there are.
 function watchJest () {
   const Module = require('module')
   const load = Module._load
   const wrappers = {
-    '@jest/core': ['runCLI', (run) => (...args) => {
+    '@jest/core': ['runCLI', (run, core) => (...args) => {
+      narrowJest(core)
       if (!args[0].clearCache && !args[0].showConfig) start('Jest')
       return run(...args).finally(() => { ended = true })
     }],
@@ -92,8 +127,16 @@ function watchJest () {
     const loaded = load.apply(this, arguments)
     if (request !== '@jest/core' && request !== '@jest/test-result') return loaded
     const [name, wrap] = wrappers[request]
-    return Object.create(loaded, { [name]: { enumerable: true, get: () => wrap(loaded[name]) } })
+    return Object.create(loaded, { [name]: { enumerable: true, get: () => wrap(loaded[name], loaded) } })
   }
+}
+
+// Files that share their globals may need each other. The check of types stays, as it covers the wanted files too.
+function narrowVitest (list, config) {
+  const isIsolated = ({ project }) => project && project.config.isolate !== false &&
+    Object.values(project.config.poolOptions || {}).every((pool) => !pool || pool.isolate !== false)
+  if (wanted().length === 0 || config.coverage.enabled || !list.every(isIsolated)) return list
+  return narrow(list, (spec) => spec.moduleId, (spec) => spec.pool === 'typescript')
 }
 
 // Vitest hands itself to the class that orders its files. An added reporter would replace those of its config.
@@ -110,12 +153,12 @@ function watchVitest (entry) {
   }
   import(require('url').pathToFileURL(path.join(path.dirname(entry), 'dist/node.js')).href).then(({ BaseSequencer }) => {
     const sort = BaseSequencer.prototype.sort
-    BaseSequencer.prototype.sort = function () {
+    BaseSequencer.prototype.sort = function (list) {
       start('Vitest', () => {
         for (const task of this.ctx.state.getFiles()) collect(task, [task.filepath, task.projectName])
         ended = true
       })
-      return sort.apply(this, arguments)
+      return sort.call(this, this.constructor === BaseSequencer ? narrowVitest(list, this.ctx.config) : list)
     }
   }).catch(() => {})
 }

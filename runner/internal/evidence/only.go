@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"encoding/base64"
 	"fmt"
 	"path"
 	"slices"
@@ -18,12 +19,15 @@ const mostSelected = 500
 var (
 	goTest    = text.Pattern(`(?m)^func ((?:Test|Example|Fuzz)\w*)\(`)
 	plainName = text.Pattern(`^[\w.-]+$`)
+	nodeTest  = text.Pattern(`[._-](test|spec)\.[cm]?[jt]sx?$`)
+	// What a test file exports, other test files may run.
+	nodeExport = text.Pattern(`(?m)^\s*(export|module\.exports|exports)\b`)
 )
 
-// Only narrows checks to the tests in some files, through the variables that go test and pytest read. With any other
-// kind of file among them it leaves the checks whole, as does a command that selects tests itself.
+// Only narrows checks to the tests in some files, through the variables that go test, pytest and the hook in Jest and
+// Vitest read. With any other kind of file among them it leaves the checks whole, as does a command that selects tests itself.
 func Only(checks []specs.Check, files []string, read Read) []specs.Check {
-	var goNames, pyFiles []string
+	var goNames, pyFiles, nodeFiles []string
 	for _, file := range files {
 		switch name := path.Base(file); {
 		case strings.HasSuffix(name, "_test.go"):
@@ -32,13 +36,19 @@ func Only(checks []specs.Check, files []string, read Read) []specs.Check {
 			}
 		case strings.HasPrefix(name, "test_") && path.Ext(name) == ".py" && plainName().MatchString(name):
 			pyFiles = append(pyFiles, name)
+		case nodeTest().MatchString(name) && !nodeExport().MatchString(read(file)):
+			nodeFiles = append(nodeFiles, file)
 		default:
 			return checks
 		}
 	}
-	switch count := len(goNames) + len(pyFiles); {
-	case count == 0 || count > mostSelected || len(goNames) > 0 && len(pyFiles) > 0:
+	switch count := len(goNames) + len(pyFiles) + len(nodeFiles); {
+	case count == 0 || count > mostSelected || count > max(len(goNames), len(pyFiles), len(nodeFiles)):
 		return checks
+	case len(nodeFiles) > 0:
+		// The command is searched for words that decide which hooks it gets, and a file's name must not pass for one.
+		names := base64.StdEncoding.EncodeToString([]byte(strings.Join(nodeFiles, "\x00")))
+		return exporting(checks, `LOOPGATE_ONLY="`+names+` $PWD"`)
 	case len(goNames) > 0:
 		return exporting(checks, fmt.Sprintf(`GOFLAGS="${GOFLAGS:-$(go env GOFLAGS 2>/dev/null)} -test.run=^(%s)\$"`, strings.Join(goNames, "|")))
 	}
