@@ -146,7 +146,7 @@ func (s Situation) Recommend(wish string) []Advice {
 	if wish = strings.TrimLeft(text.Line(wish), "- "); wish != "" { // a leading dash would read as a flag
 		all = s.forWish(wish)
 	}
-	if callsAgent := all[0].Args[0] == "run" || all[0].Args[0] == "resume"; callsAgent && (s.Trouble != "" || s.NoAgent) {
+	if slices.Contains([]string{"run", "resume", "plan", "refine", "research"}, all[0].Args[0]) { // these call an agent
 		all = append(s.obstacle(), all...)
 	}
 	var distinct []Advice
@@ -217,14 +217,14 @@ func (s Situation) spec(slug string) presets.Listing {
 }
 
 // start is the advice to run a spec, unless that would be refused.
-func (s Situation) start(spec presets.Listing, task, why string) Advice {
+func (s Situation) start(spec presets.Listing, task, why string, flags ...string) Advice {
 	switch {
-	case unfinished(spec) && (task == "" || spec.Spec.Ask == ""):
+	case unfinished(spec) && flags == nil && (task == "" || spec.Spec.Ask == ""):
 		return goOn(spec)
 	case spec.Error != "":
 		return advise(fmt.Sprintf("The spec %s is broken: %s", spec.Slug, spec.Error), "doctor", "--quick")
 	}
-	args := []string{"run", spec.Slug}
+	args := append([]string{"run", spec.Slug}, flags...)
 	if spec.Spec.Ask != "" && task != "" {
 		args = append(args, "--task", task)
 	}

@@ -64,12 +64,46 @@ func TestWishes(t *testing.T) {
 		"what's going on?":                   "status",
 		"install in Cursor":                  "install --tool all",
 		"npm install in CI fails":            "run bug-hunt --task 'npm install in CI fails'",
-		"undo that":                          "undo commas",
+		"undo that":                          "undo",
+		"take back the last change":          "undo",
+		"stop the run":                       "stop",
+		"stop the agent from logging":        "run 'stop the agent from logging'",
+		"cancel the task on timeout":         "run 'cancel the task on timeout'",
+		"cancel the task":                    "abandon",
+		"what did the agent change?":         "diff",
+		"why did it fail?":                   "logs",
+		"what is running right now":          "status",
+		"look over my changes":               "run pr-review",
+		"review PR 42":                       "run pr-review --pr 42",
+		"review pull request #7":             "run pr-review --pr 7",
+		"review https://h.test/a/b/pull/7":   "run pr-review --pr https://h.test/a/b/pull/7",
+		"check for security problems":        "run 'check for security problems' --report-only",
+		"add a check for nil":                "run test-first --task 'add a check for nil'",
 		"--force":                            "grill force",
 	} {
 		if got := s.Recommend(wish)[0].Command; got != "loopgate "+want {
 			t.Errorf("%q: got %s, want %s", wish, got, want)
 		}
+	}
+}
+
+// These would go to a preset that demands a test which fails first, or to one that edits nothing.
+func TestWorkThatNoPresetCanFinishIsAPlainTask(t *testing.T) {
+	s := situation(t)
+	for _, wish := range []string{
+		"fix the lint warnings", "fix a typo in the usage text", "the tests are failing", "fix the build", "TestBytes is flaky",
+		"add tests for the parser", "add comments to the lexer", "write docs for the exported functions", "add an example to the docs",
+	} {
+		if got := s.Recommend(wish)[0]; !slices.Equal(got.Args, []string{"run", wish}) {
+			t.Errorf("%q: got %s", wish, got.Command)
+		}
+	}
+}
+
+func TestThePlainTaskFollowsAPreset(t *testing.T) {
+	const wish = "upgrade the dependencies"
+	if got := situation(t).Recommend(wish); got[0].Command != "loopgate run dep-bump" || !slices.Equal(got[1].Args, []string{"run", wish}) {
+		t.Errorf("got %v", got)
 	}
 }
 
@@ -105,7 +139,8 @@ func TestTheSituationDecides(t *testing.T) {
 		{func(s *Situation) { s.Specs[0].Last.State = state.OnPause }, "carry on", "resume commas"},
 		{func(s *Situation) { s.Specs[0].Error = "line 1" }, "commas", "doctor --quick"},
 		{func(s *Situation) { s.Specs[0].Last.State, s.Specs[0].Last.Maker = state.OnPause, "chat" }, "", "chat next commas"},
-		{func(s *Situation) { s.Specs[0].Last.State = state.Abandoned }, "undo that", "grill 'undo that'"},
+		{func(s *Situation) { s.Specs[0].Last.State = state.AtGate }, "undo that", "undo"}, // an earlier run may have landed
+		{func(s *Situation) { s.NoAgent = true }, "migrate to YAML", "doctor --quick"},
 		{func(s *Situation) { s.NoAgent = true }, "review", "doctor --quick"},
 		{func(s *Situation) { s.StandIn = "gemini" }, "review", "run pr-review --agent gemini"},
 	} {
