@@ -22,7 +22,7 @@ func TestTasksAreStartedAndTheirGatesAnsweredFromTheBoard(t *testing.T) {
 	w := newWorld(t, map[string]string{"~/maker.sh": wordMaker, "~/.config/loopgate/config.yaml": config + "agent: scripted\n"})
 	term := w.start()
 	answer(term, "› Describe a task", "")
-	term.WaitFor("What should be done?")
+	term.WaitFor("What should be done?", "Maker: scripted")
 	term.Paste("Say one\r\nin a.txt?")
 	term.Press("alt+enter")
 	answer(term, "in a.txt?", "quite")
@@ -48,7 +48,18 @@ func TestTasksAreStartedAndTheirGatesAnsweredFromTheBoard(t *testing.T) {
 	term.WaitFor("← Say two", "undone")
 	term.Press("/")
 	term.Type("QUITE")
-	term.WaitFor("Finished 1", "› ✓ Say one")
+	term.WaitFor("Finished 1", "› ✓ Say one", "--land commit, to commit it", "loopgate undo 2")
+}
+
+func TestTheTaskBoxSaysThatItsAgentIsNotInstalled(t *testing.T) {
+	w := newWorld(t, nil)
+	term := w.start()
+	answer(term, "› Describe a task", "")
+	term.WaitFor("claude is not installed", "set agent in .loops/config.yaml")
+	w.write(".loops/config.yaml", "maker: scripted\nchecker: codex:big\n")
+	term.WaitFor("codex is not installed")
+	w.write(".loops/config.yaml", "agent: scripted\n")
+	term.WaitFor("Maker: scripted")
 }
 
 func TestARunIsContinuedAndAbandonedFromTheBoard(t *testing.T) {

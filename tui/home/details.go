@@ -40,7 +40,7 @@ func (s *Screen) side(width, height int) []string {
 		box.Title = t.Bold.Render("Welcome")
 		page.text("loopgate runs agents in rounds: a maker works, your checks run, a checker judges, and you decide at the gate.")
 		page.text(map[offer]string{
-			firstTask: "Press enter and say what should be done, as you would to a colleague. It needs no set-up, and your files stay as they are until you approve.",
+			firstTask: "Press enter and say what should be done, as you would to a colleague. Your files stay as they are until you approve.",
 			firstSpec: "A spec is for work that comes back. Press enter and answer a few questions to write one, or pick a preset, which runs as it is.",
 		}[row.offer])
 	case row.isRun():
@@ -127,6 +127,7 @@ func (p *page) run(card board.Card, withRoot bool) {
 		p.lines = append(p.lines, p.theme.Muted.Render(layout.Fit("Doing", 8))+layout.Cut(text.Line(card.Doing), p.width-8))
 	}
 	p.field("Fix", card.Fix)
+	p.field("Next", card.Next...)
 	p.field("Result", card.Evidence)
 	if card.Round != "" {
 		p.field("Spent", card.Spend.String())

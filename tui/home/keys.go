@@ -16,7 +16,7 @@ var (
 	jump       = keys.Binding{Keys: []string{"tab", "shift+tab"}, Short: "specs", Help: "Jump to the specs, or back to the top"}
 	run        = keys.Binding{Keys: []string{"r"}, Short: "run", Help: "Run the spec or preset"}
 	watch      = keys.Binding{Keys: []string{"w"}, Short: "last run", Help: "Watch or replay the spec's latest run"}
-	create     = keys.Binding{Keys: []string{"n"}, Short: "new spec", Help: "Write a spec with the grilling form"}
+	create     = keys.Binding{Keys: []string{"n"}, Short: "new spec", Help: "Write a spec by answering questions"}
 	edit       = keys.Binding{Keys: []string{"e"}, Short: "edit", Help: "Change the spec with the form, or a broken one in $EDITOR"}
 	dashboard  = keys.Binding{Keys: []string{"s"}, Short: "stats", Help: "Open the stats dashboard"}
 	memory     = keys.Binding{Keys: []string{"m"}, Short: "memory", Help: "Open the memory screen"}

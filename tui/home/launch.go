@@ -104,11 +104,12 @@ func (s *Screen) pressInTask(key tea.KeyMsg) tea.Cmd {
 }
 
 // taskBox keeps a spec's question in view, since the field shows it only while it is empty.
-func (s *Screen) taskBox(width, height int) (lines []string) {
+func (s *Screen) taskBox(width, height int) []string {
+	lines := s.recipients(width)
 	if s.launch.options.Slug != presets.Task {
 		lines = interview.Paragraph(s.theme.Bold, " ", s.launch.question, width)
-		lines = layout.Block(lines, width, min(len(lines), height/3))
 	}
+	lines = layout.Block(lines, width, min(len(lines), height/3))
 	s.launch.task.Rows = max(1, height-2-len(lines))
 	return append(lines, s.launch.task.Draw(width)...)
 }

@@ -77,6 +77,7 @@ type overview struct {
 	rows   []row
 	older  int    // finished runs that are left out
 	agent  string // plays the roles that a spec leaves open
+	absent string // the agent that a task would go to, if it is not installed
 	config specs.Config
 	err    error
 }
@@ -122,7 +123,8 @@ func (r *reader) read(q query, fresh bool, now time.Time) overview {
 	if q.words == "" {
 		rows = append(rows, r.specRows(entries, cards)...)
 	}
-	return overview{rows, older, grill.StandIn(config), config, errors.Join(runsErr, listErr, configErr, historyErr)}
+	agent := grill.StandIn(config)
+	return overview{rows, older, agent, absentAgent(config, agent), config, errors.Join(runsErr, listErr, configErr, historyErr)}
 }
 
 func (r *reader) cards(q query, now time.Time) (cards []board.Card, older int, err error) {

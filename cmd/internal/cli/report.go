@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"loopgate/agents/install"
-	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/state"
@@ -84,7 +83,7 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 		p.Line("  warning: %s", run.Damage)
 	}
 	name := project.Store.Handle(run)
-	for _, step := range append(nextSteps(run, project.Labels(run)), raceSteps(run)...) {
+	for _, step := range append(runner.NextSteps(run, project.Labels(run)), raceSteps(run)...) {
 		p.Line("  next: loopgate %s", strings.ReplaceAll(step, "RUN", name))
 	}
 	if run.InConflict() && run.KeptOn != "" {
@@ -112,48 +111,6 @@ func Standing(run *state.Run) string {
 		return words + ", before round 1"
 	}
 	return fmt.Sprintf("%s, round %d of %d, %s, %s", words, len(run.Rounds), run.MaxRounds, run.Elapsed(time.Now()).Round(time.Second), run.Spend())
-}
-
-func nextSteps(run *state.Run, labels runner.Labels) []string {
-	var steps []string
-	if review := run.CodeReview(); review != nil && review.Fixable() && (run.Gate != nil || run.Status == state.Accepted) {
-		steps = append(steps, "run --fix RUN")
-	}
-	if run.Unlanded() && run.State() != state.Running {
-		steps = append(steps, "diff RUN")
-	}
-	switch {
-	case run.State() == state.Running:
-		return []string{"watch RUN"}
-	case run.State() == state.OnPause && run.Spec.Maker == runner.ChatAgent:
-		return []string{"chat next RUN, from the agent chat"}
-	case run.State() == state.OnPause:
-		return []string{"resume RUN"}
-	case run.Gate != nil && run.Gate.Kind.Approvable():
-		return append(steps, "approve RUN", `reject RUN -m "what to change"`)
-	case run.Gate != nil && len(run.Ledger.Blockers()) > 0:
-		return append(steps, `reject RUN -m "your reply"`, "waive RUN "+run.Ledger.Blockers()[0].ID, "abandon RUN")
-	case run.Gate != nil && onlyOldFail(run):
-		return append(steps, "waive RUN "+state.EveryOldFailure, `reject RUN -m "your reply"`, "abandon RUN")
-	case run.Gate != nil:
-		return append(steps, `reject RUN -m "your reply"`, "abandon RUN")
-	case run.Drafted() && run.Pull.Number != 0:
-		return []string{"resume RUN, once there is red CI or a review comment"}
-	case run.Drafted(), run.Landed && run.Land == git.LandPR:
-		return nil
-	case run.Uncommitted():
-		return []string{"approve RUN --land commit, to commit it", "undo RUN, to take it back"}
-	case run.Landed && !run.Undone:
-		return []string{"undo RUN, to take it back"}
-	}
-	if run.Status == state.NoPass && onlyOldFail(run) {
-		steps = append(steps, "waive RUN "+state.EveryOldFailure+", if what failed before the run may stay")
-	}
-	steps = append(steps, labels.GoOn...)
-	if run.Unlanded() {
-		steps = append(steps, "keep RUN")
-	}
-	return steps
 }
 
 // evidence is the gate screen in lines.
@@ -245,11 +202,4 @@ func (a *App) ReportFiles(report install.Report, err error) error {
 		a.Say("note: %s", note)
 	}
 	return err
-}
-
-func onlyOldFail(run *state.Run) (alone bool) {
-	if round := run.Current(); round != nil {
-		_, alone = run.OldFailuresIn(round.Checks)
-	}
-	return alone
 }

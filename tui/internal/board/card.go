@@ -45,7 +45,8 @@ type Card struct {
 	Status               state.Status
 	Standing             string // the phase, what it waits for, or where it landed
 	Reason, Fix          string
-	Doing                string // the last thing that the agent at work did or said
+	Next                 []string // the commands for an accepted run, which the board has no keys for
+	Doing                string   // the last thing that the agent at work did or said
 	Round                string
 	Evidence             string
 	Flags                int
@@ -98,6 +99,11 @@ func CardOf(store *state.Store, run *state.Run, now time.Time) Card {
 	}
 	if run.Pause != nil {
 		c.Fix = run.Pause.Fix
+	}
+	if run.Status == state.Accepted {
+		for _, step := range runner.NextSteps(run, runner.Labels{}) {
+			c.Next = append(c.Next, "loopgate "+strings.ReplaceAll(step, "RUN", run.ID)) // a later run may share its name
+		}
 	}
 	if result := run.Result(); result != nil {
 		c.Evidence, c.Flags = evidence(run, result), len(state.Stopping(result.Flags()))
