@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"loopgate/agents"
 	"loopgate/agents/guard"
 	"loopgate/internal/git"
 	"loopgate/internal/text"
@@ -68,6 +67,8 @@ func (p *Project) Decide(ctx context.Context, id string, d Decision) error {
 		return s.waive(ctx, d.Finding)
 	case d.Action == state.Approve && s.run.Uncommitted():
 		return s.commitApplied(ctx, d)
+	case gate == nil && s.run.Undone:
+		return refuse("run %s was undone, and cannot land again; `loopgate keep %s` puts its work on a branch", id, s.Store.Handle(s.run))
 	case gate == nil:
 		return refuse("run %s is not at a gate: its state is %s", id, s.run.State())
 	case d.Snapshot != "" && d.Snapshot != gate.Snapshot:
@@ -203,8 +204,8 @@ func (p *Project) Extend(ctx context.Context, id string, more state.Extended, fi
 		return refuse("run %s has been followed by %s; `loopgate diff %[1]s` shows its work", id, later)
 	}
 	for _, name := range []string{more.Maker, more.Checker} {
-		if _, err := agents.Resolve(name, s.run.Config.Agents); name != "" && err != nil {
-			return &Refusal{err}
+		if err := s.knowsAgent(name); name != "" && err != nil {
+			return err
 		}
 	}
 	if s.run.Status == state.NoPass && s.run.Ending.Limit == state.OutOfBudget && more.Budget == nil && len(first) == 0 && s.run.Outer == "" {

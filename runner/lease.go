@@ -77,7 +77,7 @@ func (p *Project) reclaim(ctx context.Context, spares func(run *state.Run, insis
 }
 
 func (s *session) giveUpWorkspace() error {
-	said := "another run of the queue has taken this one's workspace over"
+	said := "another run of the queue now uses this one's workspace, and no work was lost"
 	if s.run.Current() != nil && s.run.Current().Edited {
 		said += "; your edits there were saved, and are checked before anything lands"
 	}

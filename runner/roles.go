@@ -34,6 +34,19 @@ func ValidateRoles(config specs.Config) error {
 	return nil
 }
 
+// knowsAgent refuses an agent that the run's own copy of the config does not define.
+func (s *session) knowsAgent(name string) error {
+	_, unknown := agents.Resolve(name, s.run.Config.Agents)
+	if unknown == nil {
+		return nil
+	}
+	now, _ := specs.LoadConfig(s.Repo.Root)
+	if _, err := agents.Resolve(name, now.Agents); err == nil {
+		return refuse("agent %q was defined after run %s began, and a run keeps the config that it began with; start the task as a new run", name, s.run.ID)
+	}
+	return &Refusal{unknown}
+}
+
 // standIn finds the only ready agent on a machine that lacks the default one. It never picks one of several, since
 // that would choose whose account gets the code.
 func standIn(ctx context.Context, root string, config specs.Config) (agent string, notices []string) {

@@ -16,7 +16,7 @@ import (
 // Width is the most columns that a line of help takes.
 const Width = 80
 
-const aboutRun = "RUN is a run's id, or a slug for its latest run. Left out, it is the one unfinished run, or else the latest."
+const aboutRun = "RUN is a run's name or id, or a slug for its latest run. Left out, it is the one unfinished run, or else the latest."
 
 // entry is a command or a flag, with what it does.
 type entry struct{ name, text string }

@@ -27,7 +27,7 @@ func (a *app) pauseCommand() *cobra.Command {
 func (a *app) stopCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "stop [RUN]",
-		Short:   "Pause a run at once, as pause --now does; its work is kept",
+		Short:   "Pause a run at once, keeping its work; resume goes on",
 		Example: "  loopgate stop bug-hunt",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.Act(func(ctx context.Context, project *runner.Project, id string) error {

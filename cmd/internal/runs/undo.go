@@ -14,6 +14,10 @@ func (a *app) undoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "undo [RUN]",
 		Short:   "Take back the last landing, keeping your edits since",
+		Long: `Take back the last landing, keeping your edits since.
+
+With no RUN, it takes back the run that landed last. The work is not lost: diff
+shows it, and keep puts it on a branch.`,
 		Example: "  loopgate undo",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.InProject(func(ctx context.Context, project *runner.Project, args []string) (err error) {
