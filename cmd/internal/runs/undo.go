@@ -12,8 +12,8 @@ import (
 
 func (a *app) undoCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "undo [RUN]",
-		Short:   "Take back the last landing, keeping your edits since",
+		Use:   "undo [RUN]",
+		Short: "Take back the last landing, keeping your edits since",
 		Long: `Take back the last landing, keeping your edits since.
 
 With no RUN, it takes back the run that landed last. The work is not lost: diff
