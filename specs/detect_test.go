@@ -2,6 +2,8 @@ package specs
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -88,6 +90,21 @@ func TestSurvey(t *testing.T) {
 		if err != nil || !reflect.DeepEqual(config.Checks, checks) || config.Setup != survey.Setup(checks) {
 			t.Errorf("the config for %q reads back as %+v, %v", want, config, err)
 		}
+	}
+}
+
+func TestTheUsersEnvironmentStandsInForAMissingManager(t *testing.T) {
+	bin := t.TempDir()
+	t.Setenv("PATH", bin)
+	root := folder(t, "pyproject.toml", "[tool.pytest]\n[tool.ruff]", "uv.lock", "", "venv/pyvenv.cfg", "")
+	if got := SurveyOf(root).Parts[0]; got.Setup != "" || got.Lint != "" || got.Test != "PATH=venv/bin:$PATH python3 -m pytest" {
+		t.Errorf("without uv: %+v", got)
+	}
+	if err := os.WriteFile(filepath.Join(bin, "uv"), nil, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if got := SurveyOf(root).Parts[0]; got.Setup != "uv sync --locked" || got.Test != "uv run pytest" {
+		t.Errorf("with uv: %+v", got)
 	}
 }
 
