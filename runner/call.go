@@ -6,6 +6,7 @@ import (
 
 	"loopgate/agents"
 	"loopgate/internal/atomicfile"
+	"loopgate/presets"
 	"loopgate/runner/internal/workspace"
 	"loopgate/state"
 )
@@ -16,6 +17,11 @@ func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Ro
 	if called.Agent == ChatAgent {
 		return e.takeAnswer()
 	}
+	checks, howToRun, err := e.checksIn(w)
+	if err != nil {
+		return agents.Reply{}, err
+	}
+	prompt = howToRun + prompt
 	recorded, err := e.claimShare(ctx, &called)
 	if err != nil {
 		return agents.Reply{}, err
@@ -34,7 +40,7 @@ func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Ro
 		agent: called.Agent, round: len(e.run.Rounds),
 		lock: state.PhaseLock{Slug: e.run.Spec.Slug, Phase: string(role), Autonomy: string(e.run.Spec.Autonomy), Run: e.run.ID},
 		Request: agents.Request{
-			Prompt: prompt, Schema: schema, Raw: log.raw, BudgetUSD: e.dollarsFor(),
+			Prompt: prompt, Schema: schema, Checks: checks, Raw: log.raw, BudgetUSD: e.dollarsFor(),
 			Timeout: e.run.Spec.Timeouts.Phase, Idle: e.run.Spec.Timeouts.Idle, Effort: effortOf(e.run, role),
 		},
 	}
@@ -42,9 +48,6 @@ func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Ro
 		return agents.Reply{}, err
 	}
 	q.Commands = w == e.site && role.Side() == state.Checker && e.mayProve()
-	for _, check := range e.run.Checks() {
-		q.Checks = append(q.Checks, check.Run)
-	}
 	if briefer, is := e.policy.(Briefer); is {
 		q.handout = briefer.Handout(e, role)
 	}
@@ -62,6 +65,23 @@ func (e *Engine) call(ctx context.Context, w *workspace.Workspace, role state.Ro
 		e.show(called, log.flush())
 		return reply, e.returned(called, reply, err)
 	})
+}
+
+// checksIn lists the check commands that an agent may run in a workspace. Where one has another form there, it also
+// gives the part of the prompt that says so.
+func (e *Engine) checksIn(w *workspace.Workspace) (commands []string, howToRun string, err error) {
+	for _, check := range e.run.Checks() {
+		commands = append(commands, check.Run)
+	}
+	moved, err := w.MovedChecks(commands)
+	if err != nil || moved == nil {
+		return commands, "", err
+	}
+	for _, check := range moved {
+		commands = append(commands, check.Here)
+	}
+	howToRun, err = presets.Prompt("moved-checks", e.run.Prompts, moved)
+	return commands, howToRun, err
 }
 
 func (e *Engine) nextCall(role state.Role) state.Called {

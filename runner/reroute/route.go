@@ -70,6 +70,13 @@ func (m *Map) Route(command string, isSetup bool) (*Route, error) {
 	return r, err
 }
 
+// Rewritten is a check's command as Route has it run.
+func (m *Map) Rewritten(command string) (string, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return (&Route{m: m}).rewrite(command, false)
+}
+
 // Doubts says, once the command has ended, why it may have tested other code than the workspace's.
 func (r *Route) Doubts() []string {
 	if r.m == nil {

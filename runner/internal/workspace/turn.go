@@ -55,6 +55,25 @@ func (w *Workspace) BeginTurn(request agents.Request, lock state.PhaseLock, roun
 	return t, nil
 }
 
+// MovedCheck is a check whose command, as the user wrote it, would miss the workspace.
+type MovedCheck struct{ Written, Here string }
+
+// MovedChecks gives the form in which an agent has to run each such command.
+func (w *Workspace) MovedChecks(commands []string) (moved []MovedCheck, err error) {
+	if w.routes == nil || w.InPlace {
+		return nil, nil
+	}
+	for _, command := range commands {
+		here, err := w.routes.Rewritten(command)
+		if err != nil {
+			return nil, err
+		} else if here != command {
+			moved = append(moved, MovedCheck{command, here})
+		}
+	}
+	return moved, nil
+}
+
 // handOut follows the phase lock, which has made sure that .loops is a real folder.
 func (w *Workspace) handOut(write func(io.Writer) error) error {
 	file, err := os.OpenFile(filepath.Join(w.Dir, HandoutPath), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
