@@ -102,4 +102,4 @@ func classify(message string, now time.Time) *Failure {
 }
 
 // orAnotherAgent ends the fix for a missing CLI. A spec's maker and checker beat --agent.
-const orAnotherAgent = ", or choose another with --agent; where a spec names it, change the spec or use --maker or --checker"
+const orAnotherAgent = ", or choose another with `agent:` in the config or --agent; where a spec names it, change the spec or use --maker or --checker"

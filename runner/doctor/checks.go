@@ -83,8 +83,7 @@ func (e *exam) try(ctx context.Context, spec specs.Spec, check specs.Check) bool
 		e.miss(Warn, "not tried: "+what, fix)
 		return false
 	case errors.As(err, &setup):
-		e.add(explained(Finding{Status: Fail, Text: fmt.Sprintf("setup `%s` %s in a workspace", setup.Command, setup.Outcome()),
-			Output: tail(setup.Output), Fix: "make it work in a fresh clone, or set another as setup in .loops/config.yaml"}, setup.Hints))
+		e.add(judgeSetup(setup))
 		return false
 	case err != nil:
 		e.miss(Fail, "no check could be tried: "+err.Error(), "fix that cause, then run `loopgate doctor` again")
@@ -96,6 +95,17 @@ func (e *exam) try(ctx context.Context, spec specs.Spec, check specs.Check) bool
 		e.miss(Fail, name+" may not test the workspace's code: "+what, fix)
 	}
 	return true
+}
+
+func judgeSetup(setup *runner.SetupFailed) Finding {
+	fix := "make it work in a fresh clone"
+	if setup.ExitCode == notFound {
+		fix = "install the program that is missing"
+	}
+	return explained(Finding{
+		Status: Fail, Text: fmt.Sprintf("setup `%s` %s in a workspace", setup.Command, setup.Outcome()),
+		Output: tail(setup.Output), Fix: fix + ", or change `setup` in .loops/config.yaml",
+	}, setup.Hints)
 }
 
 func judge(name string, ofSpec bool, result state.CheckResult) Finding {
@@ -137,11 +147,13 @@ func untrusted(err error) (what, fix string) {
 		"read those changes; if you trust them, `loopgate run SLUG --trust` allows them"
 }
 
+// filler matches the lines that npm and pip print after the cause of a failure, and that would push it out.
+var filler = text.Pattern(`^npm notice|^\[notice\]|^\s*(note: This (error originates|is an issue)|hint: See above|error: subprocess-exited-with-error|` +
+	`│ exit code: |╰─> See above|\[end of output\]|$)`)
+
 func tail(output string) string {
 	const mostLines, widest = 6, 200
-	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool {
-		return strings.TrimSpace(line) == "" || strings.HasPrefix(line, "npm notice") // its advert would push out the cause
-	})
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), filler().MatchString)
 	lines = lines[max(0, len(lines)-mostLines):]
 	for i := range lines {
 		lines[i] = text.Head(lines[i], widest)

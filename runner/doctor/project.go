@@ -36,6 +36,8 @@ func (e *exam) setUp(ctx context.Context) {
 		e.miss(Fail, err.Error(), "make it a short text file")
 	case onboard.SaysNothing(about):
 		e.miss(Warn, ".loops/CONTEXT.md says nothing about the project yet", "describe the stack, commands and conventions there, or delete it and run `loopgate init`")
+	case e.outdatedCommand(about) != "":
+		e.miss(Warn, ".loops/CONTEXT.md tells agents to run `"+e.outdatedCommand(about)+"`, which the config does not use", "correct its Commands section, or delete that")
 	default:
 		e.ok(".loops/CONTEXT.md describes the project")
 	}
@@ -50,6 +52,17 @@ func (e *exam) setUp(ctx context.Context) {
 	for _, path := range heavy {
 		e.miss(Warn, fmt.Sprintf("%s is left out of runs (%s)", path.Path, path.Why), "add it to .gitignore")
 	}
+}
+
+// outdatedCommand finds a test command that init wrote to both files, and that the user has corrected only in the config.
+func (e *exam) outdatedCommand(about string) string {
+	for _, detected := range specs.Detect(e.root) {
+		inUse := slices.ContainsFunc(e.config.Checks, func(check specs.Check) bool { return strings.Contains(check.Run, detected.Run) })
+		if len(e.config.Checks) > 0 && !inUse && strings.Contains(about, "- Test: `"+detected.Run+"`") {
+			return detected.Run
+		}
+	}
+	return ""
 }
 
 func (e *exam) readSpecs(ctx context.Context) {
@@ -100,7 +113,7 @@ func (e *exam) guards(context.Context) {
 		e.ok("hooks: each tool call is vetted for " + strings.Join(names, ", "))
 	}
 	if names := hooked[false]; names != nil {
-		e.info("hooks: none for " + strings.Join(names, ", ") + ", which only the other layers hold")
+		e.info("hooks: tool calls are not vetted for " + strings.Join(names, ", ") + "; the other guards still apply")
 	}
 	if sandbox := proc.Sandbox(); sandbox != "" {
 		e.ok("kernel: " + sandbox + " makes your checkout read-only to agents and checks")

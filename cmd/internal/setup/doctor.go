@@ -92,5 +92,11 @@ func (a *app) printScore(report doctor.Report) error {
 		return a.PrintJSON(report)
 	}
 	a.Say("\nReadiness: %d/100, with %s and %s.", report.Score, state.Plural(report.Failures, "failure"), state.Plural(report.Warnings, "warning"))
+	for _, f := range report.Findings { // again, as the first ones have left a small window by now
+		if f.Status == doctor.Fail {
+			a.hang("  "+f.Area+": ", f.Text)
+			a.hang("    fix: ", f.Fix)
+		}
+	}
 	return nil
 }

@@ -61,7 +61,7 @@ func (w *Workspace) Hints(ctx context.Context, result state.CheckResult) (hints 
 		hints = slices.Concat(hints, takenPort(line), w.barredFolder(line))
 	}
 	if !w.InPlace {
-		hints = append(hints, w.absences(ctx, result.Command, lines)...)
+		hints = slices.Concat(hints, w.absences(ctx, result.Command, lines), w.unusedEnvironment(result))
 	}
 	var distinct []state.Hint
 	for _, hint := range hints {
