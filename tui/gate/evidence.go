@@ -358,6 +358,10 @@ func (m *Model) findings(width int) (rows []string, starts []int) {
 	list := func(entries state.Ledger) {
 		for _, entry := range entries {
 			begin(m.findingMark(entry), entry.ID, join(entry.State, entry.Severity, entry.Place()))
+			if entry.Comment != nil {
+				s.Add(t.Muted, "  ", fmt.Sprintf("you, round %d", entry.Raised))
+				s.Add(t.Text, "    ", entry.Comment.Text)
+			}
 			for _, argument := range entry.Arguments {
 				s.Add(t.Muted, "  ", fmt.Sprintf("%s, round %d", argument.Role, argument.Round))
 				s.Add(t.Text, "    ", argument.Text)

@@ -162,6 +162,14 @@ func TestCommentsAreKeptUntilTheyAreSent(t *testing.T) {
 	w.shows(w.gate(nil, nil), "not comment")
 }
 
+func TestASentCommentIsListedWithItsWords(t *testing.T) {
+	w := newWork(t, map[string]string{"a": "1\n"})
+	sent := state.Decided{Action: state.Reject, Comments: &state.Comments{{ID: "C1", File: "a", Line: 1, Text: "name the number"}}}
+	m := w.gate(map[string]string{"a": "2\n"}, nil, sent)
+	play(m, "3")
+	w.shows(m, "C1 open · comment · a:1 you, round 1 name the number")
+}
+
 func TestACommentWhoseLineIsGoneJoinsTheNote(t *testing.T) {
 	w := newWork(t, map[string]string{"a": "1\n"})
 	play(w.gate(map[string]string{"a": "2\n"}, nil), "G", "c", "even", "enter")
