@@ -238,6 +238,7 @@ func overview(runs []*state.Run) (lines []string) {
 	next(" resume --all --budget CAPS", func(run *state.Run) bool {
 		return run.Ending != nil && run.Ending.Limit == state.OutOfBudget && run.Terms.Budget != (state.Terms{}).Budget
 	})
-	next(" status RUN, for one with no pass", func(run *state.Run) bool { return run.Status == state.NoPass })
+	next(" status RUN, for one in conflict", (*state.Run).InConflict)
+	next(" status RUN, for one with no pass", func(run *state.Run) bool { return run.Status == state.NoPass && !run.InConflict() })
 	return lines
 }
