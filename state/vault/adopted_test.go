@@ -59,13 +59,17 @@ func TestPlaceholdersReachNoPrompt(t *testing.T) {
 func TestAFormLosesOnlyWhatNobodyWrote(t *testing.T) {
 	const form = "- City: [Your city]\n- Tools: [e.g., Vim]\n- Hours: [e.g., 9-5]\n- (none yet)\n"
 	for content, want := range map[string]string{
-		form + "- Detail: [Brief/Detailed]\n":                                   "",
-		"## Facts\n- \n- [ ]\n\n---\n## People\n| Who | Role |\n|-|-|\n| | |\n": "",
-		"| | |\n|-|-|\n| Ann | Ops |\n":                                         "| | |\n|-|-|\n| Ann | Ops |",
-		"> Answer in German. Keep this file short.\n## Me\n" + form:             "> Answer in German. Keep this file short.",
-		"- Name: [Ann]\n" + form:                                                "- Name: [Ann]",
-		form + "- Ports: [80, 443]\n- Keep job descriptions here\n":             "- Ports: [80, 443]\n- Keep job descriptions here",
-		"- YYYY-MM-DD: what happened\n- YYYY-MM-DD is how I write dates\n":      "- YYYY-MM-DD is how I write dates",
+		form + "- Detail: [Brief/Detailed]\n":                                                                  "",
+		"## Facts\n- \n- [ ]\n\n---\n## People\n| Who | Role |\n|-|-|\n| | |\n":                                "",
+		"| | |\n|-|-|\n| Ann | Ops |\n":                                                                        "| | |\n|-|-|\n| Ann | Ops |",
+		"> Answer in German. Keep this file short.\n## Me\n" + form:                                            "> Answer in German. Keep this file short.",
+		"- Name: [Ann]\n" + form:                                                                               "- Name: [Ann]",
+		form + "- Ports: [80, 443]\n- Keep job descriptions here\n":                                            "- Ports: [80, 443]\n- Keep job descriptions here",
+		form + "- Boss: [Ann Lee]\n- [Second priority]\n":                                                      "- Boss: [Ann Lee]",
+		"- [Role, duties]\n- **[Project 1]** — [Brief status]\n- [Deadline 1]\n- [ops] We deploy on Fridays\n": "- [ops] We deploy on Fridays",
+		"- Tone: [short and dry]\n- Stack: [go, sql]\n- City: [Your city]\n":                                   "- Tone: [short and dry]\n- Stack: [go, sql]",
+		"- [keep it short]\n- [use tabs]\n- [ask first]\n":                                                     "- [keep it short]\n- [use tabs]\n- [ask first]",
+		"- YYYY-MM-DD: what happened\n- YYYY-MM-DD is how I write dates\n":                                     "- YYYY-MM-DD is how I write dates",
 	} {
 		n, _ := parseFilled(content)
 		same(t, strings.Join(visible(n.lines, Project{}), "\n"), want)

@@ -17,8 +17,11 @@ var (
 	stubAside = text.Pattern(`\bfills? (?:this|it|these|me) (?:in|out)\b|^(?:fill in|to be filled|not (?:yet )?filled|(?:none|nothing(?: here)?|no \w+) yet|` +
 		`empty(?:$| for now| until)|placeholder(?:$|:| —))`)
 	// slot is a line or a row whose whole value is in brackets, such as "Name: [Your name]".
-	slot      = text.Pattern(`^(?:[^:\[{<(|]{1,40}:[* ]*|\|[^|]{1,40}\| *)?(?:\[[^\[\]]+\]|\{\{[^{}]+\}\}|<[^<>@:]+>|\(your[^()]+\))(?: *[—|-]? *\[[^\[\]]+\])*[ |]*$`)
-	askedSlot = text.Pattern(`[\[<(](?:your[ -]|e\.g\.|insert |describe |fill |what |todo\b|tbd\b)|\{\{`)
+	slot = text.Pattern(`^(?:[^:\[{<(|]{1,40}:[* ]*|\|[^|]{1,40}\| *)?(?:\**\[[^\[\]]+\]\**|\{\{[^{}]+\}\}|<[^<>@:]+>|\(your[^()]+\))(?: *[—|:-]? *\[[^\[\]]+\])*[ |]*$`)
+	// askedSlot matches a slot that says what to put there.
+	askedSlot = text.Pattern(`[\[<(](?:your[ -]|e\.g\.|insert |describe |fill |what\b|brief\b|todo\b|tbd\b|yyyy|\.\.\.\])|\{\{|\[[^\[\]]*(?:\be\.g\.|[ _]name\])|\[name\]`)
+	// answered matches a field with a name or numbers typed between its brackets. It reads text in its own case.
+	answered  = text.Pattern(`[:|][* ]*\[(?:\p{Lu}[\pL.-]*(?: \p{Lu}[\pL.-]*)*|[^\pL\[\]]+|[^\[\] ]*\d[^\[\] ]*)\][ |]*$`)
 	sample    = text.Pattern(`^delete this (?:note|example|file) (?:once|when|after) you have .*\breal\b`)
 	itemStart = text.Pattern(`^(?:> *)*(?:(?:[-*+]|\d+[.)]) +(?:\[.\] +)?)?`)
 )
@@ -45,6 +48,7 @@ func parseFilled(content string) (n note, stub bool) {
 	const slotsOfAForm = 3
 	n = parseNote(content)
 	var found, empty, asked, slots []int
+	begun := false
 	for i, l := range n.lines {
 		if l.blank() || l.code || l.level > 0 {
 			continue
@@ -60,16 +64,19 @@ func parseFilled(content string) (n note, stub bool) {
 			if found = append(found, i); isSlot {
 				asked = append(asked, i)
 			}
-		} else if isSlot && !strings.ContainsAny(s, "0123456789") {
-			slots = append(slots, i)
+		} else if isSlot {
+			begun = begun || len(asked) == 0 && strings.Contains(s, ":") // its first field does not ask for anything
+			if !answered().MatchString(l.text) {
+				slots = append(slots, i)
+			}
 		} else if end := n.paragraphEnd(i); end > i+1 && (i == 0 || !n.continues(i)) && isPlaceholder(bare(n.joined(i, end))) {
 			for wrapped := i; wrapped < end; wrapped++ {
 				found = append(found, wrapped)
 			}
 		}
 	}
-	// In a form that nobody has begun, "[Brief/Detailed]" is a slot too. One that opens with "Name: [Ann]" has been begun.
-	if len(asked) >= slotsOfAForm && len(slots) > 0 && asked[0] < slots[0] {
+	// In a form that nobody has begun, "[Second priority]" is a slot too.
+	if !begun && len(asked) > 0 && len(asked)+len(slots) >= slotsOfAForm {
 		found = append(found, slots...)
 	}
 	for _, i := range slices.Concat(found, empty) {
