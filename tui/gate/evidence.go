@@ -257,7 +257,7 @@ func (m *Model) listResults(s *layout.Sheet, results []state.CheckResult) {
 			for _, line := range check.Tests.Causes(3) {
 				s.Add(t.Muted, t.Border.Render("  │ "), line)
 			}
-		} else if output := strings.TrimSpace(text.Clean(check.Output)); !check.Passed && output != "" {
+		} else if output := strings.TrimSpace(unpadded(check.Output)); !check.Passed && output != "" {
 			rows := layout.Wrap(output, s.Width-4)
 			for _, row := range rows[max(0, len(rows)-outputRows):] {
 				s.Rows = append(s.Rows, t.Border.Render("  │ ")+t.Muted.Render(row))

@@ -87,7 +87,7 @@ func (m *Model) findingNote(entry state.Entry) diffview.Note {
 	note.Title = mark + " " + join(entry.ID, entry.Severity, line, status, entry.Proof.Label())
 	if proof := entry.Latest(); proof != nil {
 		note.Text += "\n$ " + proof.Run + "\n" + proof.Why
-		if output := strings.Split(strings.TrimSpace(bareFail().ReplaceAllString(text.Clean(proof.Output), "")), "\n"); proof.Is(state.Proven) {
+		if output := strings.Split(strings.TrimSpace(bareFail().ReplaceAllString(unpadded(proof.Output), "")), "\n"); proof.Is(state.Proven) {
 			note.Text += text.Head(strings.Join(output[max(0, len(output)-proofLines):], "\n"), 400)
 		}
 	}

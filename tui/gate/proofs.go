@@ -119,6 +119,6 @@ func (m *Model) listProof(s *layout.Sheet, entry state.Entry) {
 		if paths := entry.Proof.Paths(); len(paths) > 0 {
 			s.Add(t.Muted, "    ", "with "+text.Few(paths))
 		}
-		s.Add(t.Muted, "    ", text.Ends(entry.Latest().Output, 1500))
+		s.Add(t.Muted, "    ", text.Ends(unpadded(entry.Latest().Output), 1500))
 	}
 }
