@@ -113,9 +113,6 @@ func (e *Engine) readyCandidate(ctx context.Context, id, maker string) error {
 
 // DriveCandidates has all the candidates work at once, and waits until each has come to rest. Tell is as in Child.
 func (e *Engine) DriveCandidates(ctx context.Context, tell func(number int, event state.Payload) string) error {
-	if green := !slices.ContainsFunc(e.run.Baseline.Results, func(result state.CheckResult) bool { return !result.Passed }); green && e.site.ChecksLeftNothing() {
-		ctx = context.WithValue(ctx, baselineKey{}, e.run.Baseline)
-	}
 	e.site.Close() // or a service of its setup would be in their way
 	e.site = nil
 	var children []Child
@@ -151,28 +148,6 @@ func (e *Engine) DriveCandidates(ctx context.Context, tell func(number int, even
 	})
 	e.children.stops, e.children.pauses = nil, nil
 	return errors.Join(err, e.hearChildren())
-}
-
-// baselineKey marks the context of candidates that can take their race's baseline, and so start at once instead of one
-// after another's checks. They cannot if it was red, since a failure may read differently in another workspace, or if
-// its checks installed something that each workspace needs.
-type baselineKey struct{}
-
-// takeBaseline only sets the workspace up.
-func (e *Engine) takeBaseline(ctx context.Context, baseline state.Checked) error {
-	if _, err := e.checkSnapshot(ctx, e.site, e.run.Tip, nil); err != nil {
-		return err
-	}
-	baseline.Results = slices.Clone(baseline.Results)
-	for i, result := range baseline.Results {
-		if result.Tests != nil {
-			baseline.Results[i].Tests = new(*result.Tests)
-		}
-		if err := e.keepTests(baseline.Results[i]); err != nil {
-			return err
-		}
-	}
-	return e.record(baseline)
 }
 
 func (a *account) setRivals(n int) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"loopgate/internal/git"
 	"loopgate/internal/proc"
@@ -17,35 +16,6 @@ import (
 	"loopgate/state"
 )
 
-func (e *Engine) baseline(ctx context.Context) error {
-	if shared, is := ctx.Value(baselineKey{}).(*state.Checked); is {
-		return e.takeBaseline(ctx, *shared)
-	}
-	before := e.run.Tip
-	if len(e.run.Rounds) == 0 && len(e.run.HandEdits) > 0 { // what they break is no old failure
-		before = e.run.Base
-	}
-	checked, err := e.checkSnapshot(ctx, e.site, before, e.run.Checks())
-	if err != nil {
-		return err
-	}
-	if red := state.Red(checked.Results); len(red) > 0 && e.run.Spec.Autonomy.Edits() {
-		if err := e.notice("red before any change: %s", strings.Join(red, ", ")); err != nil {
-			return err
-		}
-	}
-	if err := e.pauseForWorkspace(ctx, checked.Results); err != nil {
-		return err
-	}
-	if err := e.pauseIfUnreachable(checked.Results); err != nil {
-		return err
-	}
-	if err := e.noteUnusedKnownFailures(checked); err != nil {
-		return err
-	}
-	return e.record(checked)
-}
-
 func (e *Engine) check(ctx context.Context) error {
 	if !e.run.Spec.Autonomy.Edits() {
 		return e.record(state.Checked{Results: e.run.Baseline.Results}) // the tree is still the baseline's
@@ -54,6 +24,10 @@ func (e *Engine) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := e.confirmBaseline(ctx, checked.Results); err != nil {
+		return err
+	}
+	checked.Results = e.run.MarkWaived(checked.Results)
 	gone, err := e.flagGoneTests(ctx, checked.Results)
 	if err != nil {
 		return err
@@ -78,7 +52,7 @@ func (e *Engine) check(ctx context.Context) error {
 
 // checkSnapshot runs checks on a snapshot, as on a fresh checkout of it, and undoes what they change.
 func (e *Engine) checkSnapshot(ctx context.Context, w *workspace.Workspace, snapshot string, list []specs.Check) (checked state.Checked, err error) {
-	done, err := e.awaitCheckTurn(ctx) // one for setup and all the checks
+	done, err := e.awaitCheckTurn(ctx) // first, since a checkout may change during the wait
 	if err != nil {
 		return checked, err
 	}
@@ -92,6 +66,16 @@ func (e *Engine) checkSnapshot(ctx context.Context, w *workspace.Workspace, snap
 	if err != nil {
 		return checked, err
 	}
+	return e.checkRestored(ctx, w, snapshot, before, list)
+}
+
+// checkRestored is for a workspace that holds before, which is the snapshot unless the run is in place.
+func (e *Engine) checkRestored(ctx context.Context, w *workspace.Workspace, snapshot, before string, list []specs.Check) (checked state.Checked, err error) {
+	done, err := e.awaitCheckTurn(ctx) // one for setup and all the checks
+	if err != nil {
+		return checked, err
+	}
+	defer done()
 	if failure, err := e.setUp(ctx, w, snapshot, false); err != nil {
 		return checked, err
 	} else if failure != nil {
@@ -117,7 +101,7 @@ func (e *Engine) checkSnapshot(ctx context.Context, w *workspace.Workspace, snap
 	if err != nil {
 		return checked, err
 	}
-	if e.run.Baseline != nil {
+	if e.run.Phase != state.PhaseBaseline && e.run.Baseline != nil {
 		checked.Results = e.run.MarkWaived(checked.Results)
 	}
 	checked.Flags, checked.Skipped = append(checked.Flags, doubtFlags(checked.Results)...), after.Hidden
@@ -125,11 +109,19 @@ func (e *Engine) checkSnapshot(ctx context.Context, w *workspace.Workspace, snap
 		checked.Skipped = append(checked.Skipped, skipped.Path)
 	}
 	written, err := e.Repo.Changes(ctx, before, after.Commit)
-	if err != nil || len(written) == 0 {
+	if err != nil {
 		return checked, err
 	}
 	for _, change := range written[:min(len(written), mostLitter)] {
 		checked.Litter = append(checked.Litter, change.Path)
+	}
+	known := checked
+	if len(written) > 0 {
+		known.After = after.Commit
+	}
+	e.warn(e.keepKnown(ctx, w, snapshot, list, known)) // it only saves time
+	if len(written) == 0 {
+		return checked, nil
 	}
 	if e.run.Baseline == nil {
 		checked.After, err = after.Commit, e.Repo.Keep(ctx, e.run.ID+"/baseline", after.Commit)

@@ -196,6 +196,7 @@ type Checked struct {
 	After   string        `json:"after,omitempty"`   // a snapshot with what they wrote; kept for the baseline only
 	Skipped []string      `json:"skipped,omitempty"` // paths in the workspace that a snapshot leaves out
 	Flags   []Flag        `json:"flags,omitempty"`
+	Reused  *Reused       `json:"reused,omitempty"` // only of a baseline
 }
 
 // Proved is the outcome of running the new tests against the old code.
@@ -377,7 +378,7 @@ var payloads = map[string]Payload{
 	"judged": Judged{}, "misread": Misread{}, "round_failed": RoundFailed{}, "waiting": Waiting{}, "gate": Gate{},
 	"decided": Decided{}, "noted": Noted{}, "pause_asked": PauseAsked{}, "paused": Paused{}, "resumed": Resumed{},
 	"extended": Extended{}, "planned": Planned{}, "branched": Branched{}, "ended": Ended{}, "undone": Undone{},
-	"requeued": Requeued{}, "limited": Limited{}, "ranked": Ranked{},
+	"requeued": Requeued{}, "limited": Limited{}, "ranked": Ranked{}, "baseline_rerun": BaselineRerun{},
 	"marked": Marked{}, "focused": Focused{}, "moved": Moved{}, "rebased": Rebased{},
 	"leased": Leased{}, "edited": Edited{}, "child_spent": ChildSpent{}, "exempted": Exempted{}, "excused": Excused{},
 	"ci_doubted": CIDoubted{}, "landing_checked": LandingChecked{}, "sent_back": SentBack{}, "unplanned": Unplanned{},

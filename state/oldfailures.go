@@ -65,13 +65,25 @@ func (r *Run) MarkWaived(results []CheckResult) []CheckResult {
 	results = slices.Clone(results)
 	for i, result := range results {
 		old, only := r.oldIn(result)
-		results[i].Waived = only && len(old) > 0 && len(slices.DeleteFunc(old, r.isWaived)) == 0
+		results[i].Waived = only && len(old) > 0 && !slices.ContainsFunc(old, r.stands)
 	}
 	return results
 }
 
+// stands reports a failure that no waiver covers. Beside a reused baseline, only the test's own name does.
+func (r *Run) stands(failure OldFailure) bool {
+	if r.BaselineReused() {
+		return !slices.ContainsFunc(r.waivers(), failure.Test.Is)
+	}
+	return !r.isWaived(failure)
+}
+
+func (r *Run) waivers() []string {
+	return slices.Concat(r.Spec.KnownFailures, r.Config.KnownFailures, r.WaivedFailures)
+}
+
 func (r *Run) isWaived(failure OldFailure) bool {
-	return slices.ContainsFunc(slices.Concat(r.Spec.KnownFailures, r.Config.KnownFailures, r.WaivedFailures), failure.Is)
+	return slices.ContainsFunc(r.waivers(), failure.Is)
 }
 
 // oldIn lists a result's old failures, and reports whether it has no other.

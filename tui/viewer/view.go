@@ -192,6 +192,9 @@ func (m *Model) checkRows() []string {
 		if label = "baseline"; run.Baseline != nil {
 			results = run.Baseline.Results
 		}
+		if run.BaselineReused() {
+			label = "baseline, reused"
+		}
 	}
 	running := func(check string) bool {
 		return run.RunningCheck == check && number == len(run.Rounds) && run.State() == state.Running

@@ -9,6 +9,7 @@ import (
 
 	"loopgate/internal/text"
 	"loopgate/state"
+	"loopgate/state/stats"
 )
 
 // Printer tells a run in lines. Outside text never starts one, so it cannot pose as loopgate or as a CI command.
@@ -93,6 +94,8 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 	case state.Entered:
 		if e.Phase == state.PhaseQueued {
 			p.Line("queued: waiting for another run to finish (jobs: %d)", run.Terms.Jobs)
+		} else if e.Phase == state.PhaseBaseline && run.BaselineReused() {
+			p.Line("running the baseline after all, to tell old failures from new ones")
 		}
 	case state.CheckBegan:
 		p.Line("running %s", e.Name)
@@ -122,6 +125,8 @@ func (p *Printer) Event(run *state.Run, event state.Event) {
 		}
 	case state.CheckEnded:
 		p.check(run, e.Result)
+	case state.Checked:
+		p.reused(e, event.At)
 	case state.Originals:
 		p.Line("%s", e.Text)
 	case state.Proved:
@@ -181,6 +186,18 @@ func (p *Printer) check(run *state.Run, result state.CheckResult) {
 		p.Tests(result)
 		p.Quote(result.Why(1500))
 	}
+}
+
+// reused tells of a baseline whose checks did not run.
+func (p *Printer) reused(checked state.Checked, now time.Time) {
+	if checked.Reused == nil {
+		return
+	}
+	var outcomes []string
+	for _, result := range checked.Results {
+		outcomes = append(outcomes, result.Name+" "+result.Outcome())
+	}
+	p.Line("baseline reused from a check of the same files %s: %s", stats.Ago(checked.Reused.At, now), strings.Join(outcomes, ", "))
 }
 
 // proof shows the command and, unless it passed, what it printed.

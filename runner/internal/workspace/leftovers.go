@@ -34,12 +34,19 @@ func (w *Workspace) AfterChecks(after git.Snapshot) error {
 	return l.save()
 }
 
-// ChecksLeftNothing reports that the last checks added nothing that a maker or a later check could need.
-func (w *Workspace) ChecksLeftNothing() bool {
-	fromSetup := among(w.lease.Setup.Made)
-	return len(w.lease.Caches) == 0 && !slices.ContainsFunc(w.lease.Known, func(name string) bool {
-		return !fromSetup(name) && !w.isCopy(name) && !Artefact().MatchString(name)
-	})
+// ChecksLeftovers lists the ignored paths and the caches that the last checks left. They are dispensable unless the
+// checks or a maker installed dependencies, which a run that skips those checks would lack.
+func (w *Workspace) ChecksLeftovers() (ignored, caches []string, dispensable bool) {
+	l := w.lease
+	installed := func(name string) bool { return !testCache().MatchString(name) }
+	return l.Known, l.Caches, len(l.FromMaker) == 0 && !slices.ContainsFunc(l.Caches, installed)
+}
+
+// ExpectLeftovers stands in for checks that did not run here. A maker that runs them leaves the same, and is not blamed.
+func (w *Workspace) ExpectLeftovers(ignored, caches []string) error {
+	l := w.lease
+	l.Known, l.Caches = slices.Concat(l.Known, ignored), slices.Concat(l.Caches, caches)
+	return l.save()
 }
 
 // AfterMaker moves the ignored paths that a maker wrote out of the workspace, and lists those that could be somebody's
