@@ -16,9 +16,11 @@ import (
 
 // touchedTests finds what a snapshot does to the tests of the run's base.
 func (s *session) touchedTests(ctx context.Context, changes []git.Change, snapshot string) (integrity.Touched, error) {
-	return integrity.TouchedTests(s.integrityInput(ctx, changes, snapshot), func(name string) ([]string, error) {
-		return s.Repo.FilesHolding(ctx, s.run.Base, []string{name})
-	})
+	return integrity.TouchedTests(s.integrityInput(ctx, changes, snapshot), s.naming(ctx))
+}
+
+func (s *session) naming(ctx context.Context) integrity.Naming {
+	return func(name string) ([]string, error) { return s.Repo.FilesHolding(ctx, s.run.Base, []string{name}) }
 }
 
 // runOriginals runs the tests as they were before the run on the new code.
@@ -54,6 +56,10 @@ func (e *Engine) runOriginals(ctx context.Context) error {
 	if !hadTests || len(list) == 0 {
 		return e.record(state.Originals{Text: "no check has original tests to run on the new code"})
 	}
+	narrowed := e.originalsConcerned(ctx, list, pathsOf(changes), touched, before)
+	if len(narrowed) == 0 {
+		return e.record(evidence.WeighOriginals(nil, handedIn, gaps))
+	}
 	snapshot, err := e.Repo.Overlay(ctx, e.run.Tip, e.run.Base, touched.Files)
 	for _, file := range slices.Sorted(maps.Keys(touched.Spliced)) {
 		if err == nil {
@@ -65,7 +71,7 @@ func (e *Engine) runOriginals(ctx context.Context) error {
 	}
 	var outcome state.Originals
 	err = e.experiment(ctx, func(w *workspace.Workspace) error {
-		checked, err := e.checkSnapshot(ctx, w, snapshot, evidence.Only(list, evidence.GoNeighbours(touched.Files, before), e.reader(ctx, e.run.Base)))
+		checked, err := e.checkSnapshot(ctx, w, snapshot, narrowed)
 		if outcome = evidence.WeighOriginals(checked.Results, handedIn, gaps); err != nil || len(outcome.Flags) == 0 {
 			return err
 		}
@@ -79,6 +85,23 @@ func (e *Engine) runOriginals(ctx context.Context) error {
 		return err
 	}
 	return e.record(outcome)
+}
+
+// originalsConcerned narrows checks to the original tests that the round's own run does not vouch for. It vouches for none
+// in a check that gives no list of its tests, or that was red before the run: there a maker has a failure to hide.
+func (e *Engine) originalsConcerned(ctx context.Context, list []specs.Check, changed []string, touched integrity.Touched, before []string) (narrowed []specs.Check) {
+	change := evidence.Change{Files: changed, Before: e.reader(ctx, e.run.Base), After: e.reader(ctx, e.run.Tip)}
+	files, read, only := change.Concerned(touched.Files, e.naming(ctx))
+	for _, check := range list {
+		baseline, _ := e.run.BaselineOf(check.Name)
+		result, _ := state.Named(e.run.Current().Checks, check.Name)
+		if one := []specs.Check{check}; !only || len(touched.Spliced) > 0 || !baseline.Passed || !baseline.Tests.Whole() || !result.Tests.Whole() {
+			narrowed = append(narrowed, evidence.Only(one, evidence.GoNeighbours(touched.Files, before), change.Before)...)
+		} else if len(files) > 0 {
+			narrowed = append(narrowed, evidence.Only(one, files, read)...)
+		}
+	}
+	return narrowed
 }
 
 const onlyInCheckout = "the checks do not pass outside the checkout"

@@ -38,7 +38,7 @@ func (w *Workspace) AfterChecks(after git.Snapshot) error {
 // checks or a maker installed dependencies, which a run that skips those checks would lack.
 func (w *Workspace) ChecksLeftovers() (ignored, caches []string, dispensable bool) {
 	l := w.lease
-	installed := func(name string) bool { return !testCache().MatchString(name) }
+	installed := func(name string) bool { return !testCache().MatchString(name) && !w.isCopy(name) }
 	return l.Known, l.Caches, len(l.FromMaker) == 0 && !slices.ContainsFunc(l.Caches, installed)
 }
 
