@@ -23,7 +23,7 @@ type reference struct {
 
 const (
 	sourceExtensions = "go ts tsx js jsx mjs cjs mts py rb rs java kt swift c h cc cpp hpp cs php sh bash sql vue svelte proto tf ex exs lua dart scala zig"
-	codeRoots        = "src internal lib app cmd pkg test tests"
+	usualFolders     = "src internal lib app cmd pkg test tests docs"
 	generated        = "node_modules dist build out target coverage vendor .git .venv venv tmp .next bin"
 	examples         = "foo bar baz example path file filename name your my x xxx yyyy"
 )
@@ -38,7 +38,7 @@ var (
 	hostFirst   = text.Pattern(`^[\w-]+(?:\.[\w-]+)+/`)
 	placeholder = text.Pattern(`(?:^|/)(?:[A-Z_]+/|(?:NAME|SLUG|ID|FILE|N)\b)`)
 	// These words say where something is, just ahead of its path.
-	locating   = text.Pattern(`(?i)\b(?:(?:is|are|lives?|defined|implemented|located|declared) (?:in|at)|comes? from|see|entry point is)[:\s]+[*` + "`]*$")
+	locating   = text.Pattern(`(?i)\b(?:(?:is|are|lives?|defined|implemented|located|declared) (?:in|at)|comes? from|see|read|entry point is)[:\s]+[*` + "`]*$")
 	scriptCall = text.Pattern(`\b(?:npm|pnpm|yarn|bun) run(?:-script)? ([a-z][\w:-]*)([./<*]\S|)`)
 	makeCall   = text.Pattern(`(?m)(?:^|&& |\$ )make ([a-z][\w-]*)(?:$| [^-])`)
 	versioned  = text.Pattern(`([@a-z][\w/-]*)[ @]v?(\d{1,2})(?:\.[\dx]+)*(?:$|[\s,;)]|\.(?:\s|$))`)
@@ -184,7 +184,7 @@ func isLocated(ref reference, e *entry, inv *inventory) bool {
 	name := path.Clean(ref.name)
 	before, _, _ := strings.Cut(e.prose, ref.name)
 	first, _, nested := strings.Cut(name, "/")
-	return nested && (inv.byName.has(first) || among(first, codeRoots)) && (isSource(name) || path.Ext(name) == ".md") &&
+	return nested && (inv.byName.has(first) || among(first, usualFolders)) && (isSource(name) || path.Ext(name) == ".md") &&
 		!isMadeUp(name) && locating().MatchString(before)
 }
 
