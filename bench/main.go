@@ -26,6 +26,7 @@ type row struct {
 }
 
 var rows = []row{
+	{"gate", gate},
 	{"startup", startup},
 	{"latency", latency},
 	{"flood", flood},

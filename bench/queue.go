@@ -12,7 +12,7 @@ import (
 // time every job is asleep throughout.
 func queue(l *lab) []figure {
 	const tasks, jobs, atGate = 16, 4, 3
-	const maker, tests, checker = 3, 1, 1 // seconds; the check also runs as the baseline
+	const maker, tests, checker = 3, 1, 1 // seconds
 	dir := l.project(fmt.Sprintf(`{"goal":"Do the task","autonomy":"L2","maker":"maker","checker":"checker","checks":[{"name":"check","run":"sleep %d"}]}`, tests))
 	l.write(filepath.Join(dir, ".loops", "config.yaml"), fmt.Sprintf("independent: true\nagents:\n  maker: {command: [sh, -c, %q]}\n  checker: {command: [sh, -c, %q]}\n",
 		fmt.Sprintf("sleep %d; %s", maker, makerScript), fmt.Sprintf("sleep %d; echo PASS", checker)))
@@ -32,7 +32,7 @@ func queue(l *lab) []figure {
 			workspaces = must(filepath.Glob(filepath.Join(run.Workspace, "..", "..", "[^.]*")))
 		}
 	}
-	ideal := tasks / jobs * (maker + 2*tests + checker) * time.Second
+	ideal := (tests + tasks/jobs*(maker+tests+checker)) * time.Second // one baseline serves all
 	return []figure{
 		{name: "16 tasks with four jobs, beside the ideal time", ours: millis(s.wall), floor: millis(ideal), goal: goal{1.25, ofFloor}},
 		{name: "Their workspaces, beside the jobs", ours: quantity{float64(len(workspaces)), "folders"}, floor: quantity{jobs, "folders"}, goal: goal{1, ofFloor}},
