@@ -125,6 +125,7 @@ func (e *Engine) reuse(ctx context.Context, snapshot string, known state.KnownCh
 		result, _ := state.Named(ran.Results, check.Name)
 		if isKnown(check) {
 			result, _ = state.Named(known.Checked.Results, check.Name)
+			checked.Reused.Checks = append(checked.Reused.Checks, check.Name)
 			if err := e.keepTests(result); err != nil {
 				return checked, err
 			}

@@ -32,6 +32,7 @@ type Reused struct {
 	Run      string    `json:"run"`
 	At       time.Time `json:"at"`
 	Snapshot string    `json:"snapshot"` // this run's own snapshot of that tree
+	Checks   []string  `json:"checks"`   // any others did run
 }
 
 // BaselineRerun replaces the results of a reused baseline with real ones.

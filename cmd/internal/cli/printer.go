@@ -193,11 +193,10 @@ func (p *Printer) reused(checked state.Checked, now time.Time) {
 	if checked.Reused == nil {
 		return
 	}
-	var outcomes []string
-	for _, result := range checked.Results {
-		outcomes = append(outcomes, result.Name+" "+result.Outcome())
+	for _, name := range checked.Reused.Checks {
+		result, _ := state.Named(checked.Results, name)
+		p.Line("baseline %s: %s in %s, reused from %s", name, result.Outcome(), result.Duration.Round(10*time.Millisecond), stats.Ago(checked.Reused.At, now))
 	}
-	p.Line("baseline reused from a check of the same files %s: %s", stats.Ago(checked.Reused.At, now), strings.Join(outcomes, ", "))
 }
 
 // proof shows the command and, unless it passed, what it printed.
