@@ -33,7 +33,7 @@ type Part struct {
 	covers bool   // its commands reach the parts of its kind in the folders below
 }
 
-// Survey is what a project's files say about how it is tested. Making one runs nothing.
+// Survey is what a project's files say about how it is tested. Making one runs none of its code.
 type Survey struct {
 	Parts []Part `json:"parts"`
 	More  int    `json:"more,omitempty"` // parts left out, in a very large monorepo
@@ -61,6 +61,7 @@ func SurveyOf(root string) Survey {
 			case len(s.Parts) == mostParts:
 				s.More++
 			default:
+				part.Setup = p.inWorkspace(part.Setup)
 				s.Parts = append(s.Parts, part.fromRoot())
 			}
 		}
