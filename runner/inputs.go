@@ -68,6 +68,7 @@ func (p *Project) expandDiffs(ctx context.Context, started *state.Started, base 
 		if err != nil {
 			return nil, fmt.Errorf("an input of %s cannot be read: %w", spec.Slug, err)
 		}
+		patch = shortenLocks(patch)
 		empty = empty && patch.Text == "" && len(patch.Cut) == 0
 		started.Diffs = append(started.Diffs, state.InputDiff{Command: command, Text: patch.Text, Cut: capNames(patch.Cut)})
 		if len(patch.Cut) > 0 {

@@ -95,6 +95,7 @@ func (e *Engine) prompt(ctx context.Context, role state.Role) (string, error) {
 		if data.Diff, err = e.Repo.Diff(ctx, base, e.run.Tip, largestDiff); err != nil {
 			return "", err
 		}
+		data.Diff = shortenLocks(data.Diff)
 		if data.Since, err = e.sinceVerdict(ctx); err != nil {
 			return "", err
 		}
