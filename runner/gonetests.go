@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"loopgate/internal/text"
+	"loopgate/runner/internal/evidence"
 	"loopgate/runner/internal/workspace"
 	"loopgate/specs"
 	"loopgate/state"
@@ -29,6 +30,9 @@ func testChanges(baseline, result state.CheckResult) state.TestChanges {
 	changes := state.CompareTests(baseline.Tests, result.Tests)
 	if !result.Passed && result.Score == nil && (len(changes.NewlyFailing) > 0 || result.TimedOut || result.Tests == nil && baseline.Passed) {
 		changes.Gone = slices.DeleteFunc(changes.Gone, func(test state.Test) bool { return test.Outcome != state.TestSkipped || result.Tests == nil })
+	}
+	if baseline.Tests == nil && !baseline.Passed && !evidence.RanNothing(baseline) { // it may have failed before it got to its tests
+		changes.New = nil
 	}
 	return changes
 }

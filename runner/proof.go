@@ -97,7 +97,7 @@ func (s *session) whyAskToProve(ctx context.Context) string {
 	case run.Spec.Prove != nil && *run.Spec.Prove:
 		return ""
 	case !run.Spec.Autonomy.Edits():
-		return "at L1 it needs your consent"
+		return "an agent wrote it, so it needs your consent"
 	case proc.Sandbox() == "":
 		return "with no kernel guard it needs your consent"
 	// Codex's sandbox is no stricter than a proof's. Another's is the user's own choice.
