@@ -104,7 +104,7 @@ func (b Box) Draw(t *theme.Theme, lines []string) []string {
 }
 
 func spaced(label string) string {
-	if label == "" {
+	if Width(label) == 0 { // an empty text may still have a colour
 		return ""
 	}
 	return " " + label + " "

@@ -64,3 +64,10 @@ func TestSpan(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyLabelLeavesNoGapInABorder(t *testing.T) {
+	edge := Box{Foot: "\x1b[2m\x1b[0m", Width: 10, Height: 2}.Draw(theme.Plain(), nil)[1]
+	if edge != "╰────────╯" {
+		t.Errorf("%q", edge)
+	}
+}

@@ -140,6 +140,34 @@ func TestWhatStopsARunIsOnScreen(t *testing.T) {
 	}
 }
 
+func TestOnlyAProvedRedFirstGetsATick(t *testing.T) {
+	for mark, proved := range map[string]state.Proved{
+		theme.Pass: {Held: true, Text: "the outcome"},
+		theme.Fail: {Text: "the outcome"},
+		theme.Warn: {Held: true, Text: "the outcome", Flags: []state.Flag{{Text: "not proved"}}},
+	} {
+		events := history("", "base", "snapshot")[:11]
+		started := events[0].(state.Started)
+		started.Spec.RedFirst = true
+		events[0] = started
+		m := showing(theme.Plain(), nil, append(events, state.Entered{Phase: state.PhaseRedFirst}, proved), nil)
+		m.Resize(160, 44)
+		if view := m.View(); !strings.Contains(view, mark+" red-first") || !strings.Contains(view, mark+" the outcome") {
+			t.Errorf("want %s twice in\n%s", mark, view)
+		}
+	}
+}
+
+func TestNewsOfTestsNamesItsCheck(t *testing.T) {
+	tests := &state.Tests{Passed: 2, TestNews: state.TestNews{New: state.TestGroup{Count: 1, Names: []string{"adds"}}}}
+	events := append(history("", "base", "snapshot")[:10], state.Checked{Results: []state.CheckResult{{Name: "unit", Passed: true, Tests: tests}}})
+	m := showing(theme.Plain(), nil, events, chatter(""))
+	m.Resize(160, 44)
+	if view := m.View(); !strings.Contains(view, "check unit, new: adds") {
+		t.Error(view)
+	}
+}
+
 func TestOnlyAMovingRunHasTheRunningMarker(t *testing.T) {
 	working := history("", "base", "snapshot")[:7:7]
 	for marker, events := range map[string][]state.Payload{theme.Active: working, theme.Paused: append(working, state.Paused{Text: "interrupted"})} {

@@ -242,6 +242,14 @@ func (m *Model) outcome(round *state.Round, phase state.Phase) (over, good bool)
 	return decided(round, state.Approve) || decided(round, state.Reject), decided(round, state.Approve)
 }
 
+// markOf gives no tick to a red first that let the round go on only because nothing could be told.
+func (m *Model) markOf(round *state.Round, phase state.Phase, good bool) string {
+	if phase == state.PhaseRedFirst && good && len(round.RedFirst.Flags) > 0 {
+		return m.theme.Warning.Render(theme.Warn)
+	}
+	return m.theme.Mark(good)
+}
+
 func (m *Model) phaseMarks(timed bool) string {
 	t, story, number := m.theme, m.story(), m.shownRound()
 	round := m.round(number)
@@ -256,7 +264,7 @@ func (m *Model) phaseMarks(timed bool) string {
 		took := story.duration(at, m.clock())
 		switch over, good := m.outcome(round, phase); {
 		case over:
-			if name = t.Mark(good) + " " + name; timed && took > 0 && phase != state.PhaseGate {
+			if name = m.markOf(round, phase, good) + " " + name; timed && took > 0 && phase != state.PhaseGate {
 				name += " " + t.Muted.Render(layout.Span(took))
 			}
 		case at == story.step() && !story.run.Status.Finished():

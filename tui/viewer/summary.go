@@ -80,12 +80,12 @@ func (m *Model) summariseJudges(s *layout.Sheet, round *state.Round) {
 	} else {
 		for _, check := range round.Checks {
 			if lines := check.Tests.Lines(2); len(lines) > 1 {
-				s.Add(t.Text, t.Mark(check.Passed)+" ", strings.Join(lines[1:], "; "))
+				s.Add(t.Text, t.Mark(check.Passed)+" ", "check "+check.Name+", "+strings.Join(lines[1:], "; "))
 			}
 		}
 	}
 	if proof := round.RedFirst; proof != nil {
-		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)
+		s.Add(t.Text, m.markOf(round, state.PhaseRedFirst, proof.Held)+" ", proof.Text)
 	}
 	for _, why := range round.Unread {
 		s.Add(t.Warning, t.Warning.Render(theme.Warn+" "), "no readable verdict: "+why)
