@@ -195,7 +195,7 @@ func (p *Printer) reused(checked state.Checked, now time.Time) {
 	}
 	for _, name := range checked.Reused.Checks {
 		result, _ := state.Named(checked.Results, name)
-		p.Line("baseline %s: %s in %s, reused from %s", name, result.Outcome(), result.Duration.Round(10*time.Millisecond), stats.Ago(checked.Reused.At, now))
+		p.Line("baseline %s: %s in %s, reused from a check %s", name, result.Outcome(), result.Duration.Round(10*time.Millisecond), stats.Ago(checked.Reused.At, now))
 	}
 }
 
