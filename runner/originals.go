@@ -71,7 +71,7 @@ func (e *Engine) runOriginals(ctx context.Context) error {
 	}
 	var outcome state.Originals
 	err = e.experiment(ctx, func(w *workspace.Workspace) error {
-		checked, err := e.checkSnapshot(ctx, w, snapshot, narrowed)
+		checked, err := e.checkNarrowed(ctx, w, snapshot, narrowed, list)
 		if outcome = evidence.WeighOriginals(checked.Results, handedIn, gaps); err != nil || len(outcome.Flags) == 0 {
 			return err
 		}
@@ -102,6 +102,19 @@ func (e *Engine) originalsConcerned(ctx context.Context, list []specs.Check, cha
 		}
 	}
 	return narrowed
+}
+
+// checkNarrowed runs the checks whole after all if one is red with no failing test, since that may be for want of the
+// tests that were left out, as under a coverage threshold.
+func (e *Engine) checkNarrowed(ctx context.Context, w *workspace.Workspace, snapshot string, narrowed, whole []specs.Check) (state.Checked, error) {
+	checked, err := e.checkSnapshot(ctx, w, snapshot, narrowed)
+	if err == nil && slices.ContainsFunc(checked.Results, func(result state.CheckResult) bool {
+		wasNarrowed := slices.ContainsFunc(whole, func(check specs.Check) bool { return check.Name == result.Name && check.Run != result.Command })
+		return wasNarrowed && !result.Passed && !result.TimedOut && len(result.Tests.Failures()) == 0 && !evidence.RanNothing(result)
+	}) {
+		return e.checkSnapshot(ctx, w, snapshot, whole)
+	}
+	return checked, err
 }
 
 const onlyInCheckout = "the checks do not pass outside the checkout"

@@ -61,7 +61,7 @@ func (e *Engine) tryOldCode(ctx context.Context, w *workspace.Workspace, change 
 	if err != nil {
 		return state.Proved{}, err
 	}
-	onOld, err := e.checkSnapshot(ctx, w, old, evidence.Only(list, tests.Files, change.After))
+	onOld, err := e.checkNarrowed(ctx, w, old, evidence.Only(list, tests.Files, change.After), list)
 	if err != nil {
 		return state.Proved{}, err
 	}
