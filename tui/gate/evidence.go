@@ -228,7 +228,11 @@ func (m *Model) listChecks(s *layout.Sheet) {
 		s.Add(t.Text, t.Mark(originals.Passed)+" ", originals.Text)
 	}
 	if proof := round.RedFirst; proof != nil {
-		s.Add(t.Text, t.Mark(proof.Held)+" ", proof.Text)
+		mark := t.Mark(proof.Held)
+		if proof.Held && len(proof.Flags) > 0 { // it held only because nothing could be told
+			mark = t.Warning.Render(theme.Warn)
+		}
+		s.Add(t.Text, mark+" ", proof.Text)
 	}
 }
 
@@ -241,7 +245,7 @@ func (m *Model) listResults(s *layout.Sheet, results []state.CheckResult) {
 		}
 		before, known := m.run.BaselineOf(check.Name)
 		switch {
-		case !known:
+		case !known || !m.run.Spec.Autonomy.Edits(): // a report's checks are its baseline
 		case before.Passed && check.Passed:
 			words += ", as before the run"
 		case before.Passed:
