@@ -148,11 +148,12 @@ func untrusted(err error) (what, fix string) {
 }
 
 // filler matches the lines that npm and pip print after the cause of a failure, and that would push it out.
-var filler = text.Pattern(`^npm notice|^\[notice\]|^\s*(note: This (error originates|is an issue)|hint: See above|error: subprocess-exited-with-error|` +
+var filler = text.Pattern(`^npm (notice|error$)|^\[notice\]|^\s*(note: This (error originates|is an issue)|hint: See above|error: subprocess-exited-with-error|` +
 	`│ exit code: |╰─> See above|\[end of output\]|$)`)
 
 func tail(output string) string {
 	const mostLines, widest = 6, 200
+	output, _, _ = strings.Cut(output, "\nnpm error Usage:") // pages of it follow the cause
 	lines := slices.DeleteFunc(strings.Split(output, "\n"), filler().MatchString)
 	lines = lines[max(0, len(lines)-mostLines):]
 	for i := range lines {

@@ -54,8 +54,12 @@ func (e *exam) setUp(ctx context.Context) {
 	}
 }
 
-// outdatedCommand finds a test command that init wrote to both files, and that the user has corrected only in the config.
+// outdatedCommand finds a command that init wrote to both files, and that the user has corrected only in the config.
 func (e *exam) outdatedCommand(about string) string {
+	survey := specs.SurveyOf(e.root)
+	if setup := survey.Setup(survey.Checks()); setup != "" && !strings.Contains(e.config.Setup, setup) && strings.Contains(about, "- Set up: `"+setup+"`") {
+		return setup
+	}
 	for _, detected := range specs.Detect(e.root) {
 		inUse := slices.ContainsFunc(e.config.Checks, func(check specs.Check) bool { return strings.Contains(check.Run, detected.Run) })
 		if len(e.config.Checks) > 0 && !inUse && strings.Contains(about, "- Test: `"+detected.Run+"`") {
