@@ -229,15 +229,12 @@ func TestNoKeyHasTwoMeanings(t *testing.T) {
 
 func TestTheEvidenceClaimsNoMoreThanWasShown(t *testing.T) {
 	red := state.Checked{Results: []state.CheckResult{{Name: "tests", ExitCode: 1}}}
-	m := open(nil, red, state.Proved{Held: true, Text: "not proved", Flags: []state.Flag{{Text: "see above"}}}, reviewGate)
-	m.run.Baseline = &red
-	m.Resize(120, 40)
-	if view := screen(m); !strings.Contains(view, theme.Warn+" not proved") || !strings.Contains(view, "it failed before") {
-		t.Errorf("a change shows\n%s", view)
-	}
-	m.run.Spec.Autonomy = specs.L1
-	m.Resize(121, 40)
-	if view := screen(m); !strings.Contains(view, "tests failed") || strings.Contains(view, "it failed before") {
-		t.Errorf("a report shows\n%s", view)
+	for level, hasBaseline := range map[specs.Autonomy]bool{specs.L1: false, specs.L2: true} {
+		m := open(nil, red, state.Proved{Held: true, Text: "not proved", Flags: []state.Flag{{Text: "see above"}}}, reviewGate)
+		m.run.Baseline, m.run.Spec.Autonomy = &red, level
+		m.Resize(120, 40)
+		if view := screen(m); !strings.Contains(view, theme.Warn+" not proved") || strings.Contains(view, "it failed before") != hasBaseline {
+			t.Errorf("%s shows\n%s", level, view)
+		}
 	}
 }
