@@ -103,3 +103,11 @@ func classify(message string, now time.Time) *Failure {
 
 // orAnotherAgent ends the fix for a missing CLI. A spec's maker and checker beat --agent.
 const orAnotherAgent = ", or choose another with `agent:` in the config or --agent; where a spec names it, change the spec or use --maker or --checker"
+
+// HowToInstall is the fix for a missing CLI, without the advice on choosing another. It is "" for any other failure.
+func (f *Failure) HowToInstall() string {
+	if fix, missing := strings.CutSuffix(f.Fix, orAnotherAgent); missing {
+		return fix
+	}
+	return ""
+}

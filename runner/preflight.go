@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"loopgate/agents"
 	"loopgate/internal/proc"
@@ -63,7 +64,7 @@ func (e *Engine) preflight(ctx context.Context, name string) error {
 	}
 	readiness, err := agent.PreflightWith(ctx, e.Repo.Root, e.run.Config.Env)
 	if failure := (*agents.Failure)(nil); errors.As(err, &failure) && ctx.Err() == nil {
-		return pause(state.ByAgent, e.secrets.Mask(failure.Message), failure.Fix)
+		return pause(state.ByAgent, e.secrets.Mask(failure.Message), fixFor(e.run, name, failure))
 	} else if err != nil {
 		return err
 	}
@@ -81,6 +82,25 @@ func (e *Engine) preflight(ctx context.Context, name string) error {
 		err = errors.Join(err, e.notice("budget.quota cannot be enforced for %s, which reports no subscription window", name))
 	}
 	return err
+}
+
+// fixFor offers resume for a missing CLI, since a run keeps its agents whatever the config says later.
+func fixFor(run *state.Run, missing string, failure *agents.Failure) string {
+	install := failure.HowToInstall()
+	if install == "" || run.Outer != "" || run.Racing() { // these take their agents from another run, or have several
+		return failure.Fix
+	}
+	cliOf := func(ref string) string {
+		name, _, _ := strings.Cut(ref, ":")
+		return name
+	}
+	flag := "--agent"
+	if cliOf(run.Spec.Maker) != cliOf(missing) {
+		flag = "--checker"
+	} else if cliOf(run.Spec.Checker) != cliOf(missing) {
+		flag = "--maker"
+	}
+	return install + ", or go on with another: `loopgate resume " + flag + " NAME`"
 }
 
 // disclose says which layers of protection this run lacks.
