@@ -127,9 +127,7 @@ func (p *Project) create(ctx context.Context, started state.Started, notices []s
 		}
 		base.Skipped = nil
 	}
-	for _, heavy := range base.Skipped {
-		notices = append(notices, fmt.Sprintf("%s is left out of the run (%s); add it to .gitignore, and to copy or setup in the config if it is needed", heavy.Path, heavy.Why))
-	}
+	notices = append(notices, p.leftOut(base.Skipped, started)...)
 	journal, err := p.createNamed(ctx, started, o.Name != "")
 	if err != nil {
 		return "", err
