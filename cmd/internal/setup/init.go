@@ -2,12 +2,15 @@ package setup
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"loopgate/cmd/internal/cli"
+	"loopgate/internal/fspath"
 	"loopgate/runner/onboard"
+	"loopgate/specs"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -50,10 +53,16 @@ func (a *app) printInit(report onboard.Report) {
 	}
 	a.Say("")
 	for _, file := range report.Files {
-		if file.Created {
-			a.Say("Wrote %s.", file.Path)
-		} else {
+		switch {
+		case !file.Created:
 			a.Say("%s already exists, and is left as it is.", file.Path)
+		case filepath.Base(file.Path) == "CONTEXT.md":
+			a.Say("Wrote %s: what agents are told of the project.", file.Path)
+		default:
+			a.Say("Wrote %s: the checks and other settings.", file.Path)
+			if schema := specs.ConfigSchema.Beside(file.Path); fspath.Exists(filepath.Join(report.Root, schema)) {
+				a.Say("Wrote %s: only for editors; commit or ignore it.", schema)
+			}
 		}
 	}
 	for _, note := range report.Notes {
