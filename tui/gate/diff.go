@@ -19,6 +19,7 @@ import (
 const (
 	diffLimit    = 8 << 20
 	contentLimit = 4 << 20 // a longer file has only the context of its patch
+	footMargin   = 7       // cells of a box's bottom edge that its foot cannot have
 	noChange     = "no change"
 )
 
@@ -184,11 +185,12 @@ func (m *Model) drawDiff(c column) []string {
 		box.Foot = viewed
 		return box.Draw(t, d.List(box.Width-4, box.Height-2))
 	}
-	var name string
-	if f := d.file(); f != nil {
-		name = fmt.Sprintf("%s %d/%d", diffview.Tail(diffview.Visible(f.Path), box.Width/2), d.Index()+1, len(d.Files))
+	name, search := "", layout.Cut(d.Searching(), box.Width/4)
+	if f := d.file(); f != nil { // the list cuts a long path and its heading scrolls away, so here it gets all the room
+		name = fmt.Sprintf(" %d/%d", d.Index()+1, len(d.Files))
+		name = diffview.Tail(diffview.Visible(f.Path), box.Width-footMargin-layout.Width(join(search, name, d.Position()))) + name
 	}
-	if foot := join(layout.Cut(d.Searching(), box.Width/4), name, d.Position()); foot != "" {
+	if foot := join(search, name, d.Position()); foot != "" {
 		box.Foot = t.Muted.Render(foot)
 	}
 	rows := box.Draw(t, d.Draw(m.page == diffPage && !m.listing))

@@ -238,3 +238,12 @@ func TestTheEvidenceClaimsNoMoreThanWasShown(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSelectedFilesWholePathStaysInView(t *testing.T) {
+	path := strings.Repeat("a-long-folder/", 6) + "config.schema.json"
+	m := open(diffs{"base": {Text: patchOf(path, "new") + patchOf("z.go", "new")}}, reviewGate)
+	m.Resize(160, 42)
+	if play(m, "…", "2"); !strings.Contains(screen(m), " "+path+" 1/2") {
+		t.Errorf("the foot lacks the path:\n%s", screen(m))
+	}
+}

@@ -128,7 +128,7 @@ func TestWhatStopsARunIsOnScreen(t *testing.T) {
 	for event, want := range map[state.Payload][]string{
 		state.Waiting{Until: dawn.Add(10 * time.Minute), Why: "usage limit"}:                 {"Next try in 9m30s: usage limit"},
 		state.Paused{Cause: state.ByAgent, Text: "claude is logged out", Fix: "Run /login."}: {"Paused: claude is logged out", "Run /login."},
-		state.PauseAsked{}: {"Pausing when this phase ends", "no output yet, 12s", "cost unknown (cap $5.00)"},
+		state.PauseAsked{}: {"Pausing when this phase ends", "nothing from the maker yet, 12s", "cost unknown (cap $5.00)"},
 	} {
 		m := showing(theme.Plain(), nil, append(working[:7:7], event), nil)
 		m.Resize(80, 23)

@@ -153,10 +153,10 @@ func (m *Model) whyEmpty(role state.Role) string {
 	return ""
 }
 
-// silence is the time since a running call last wrote anything.
+// silence is the time since a running call last wrote anything. It names the role, since the pane may hold check output.
 func (m *Model) silence(call state.Call) string {
 	if m.lastOutput.Before(call.StartedAt) {
-		return "no output yet, " + clock(m.clock().Sub(call.StartedAt))
+		return "nothing from the " + string(call.Role.Side()) + " yet, " + clock(m.clock().Sub(call.StartedAt))
 	}
 	if quiet := m.clock().Sub(m.lastOutput); quiet >= noticeable {
 		return "last output " + clock(quiet) + " ago"
