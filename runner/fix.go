@@ -40,7 +40,7 @@ func (p *Project) planFix(ctx context.Context, o *Options) (*fix, error) {
 		return nil, fmt.Errorf("run %s has no review to fix; make one with `loopgate run pr-review`", id)
 	}
 	f := &fix{review: run}
-	if f.findings, err = chooseFindings(run, o.Only); err != nil {
+	if f.findings, err = chooseFindings(run, o.Only, p.Store.RepairsOf(run)); err != nil {
 		return nil, err
 	}
 	if err := p.onReviewedBranch(ctx, run); err != nil {
@@ -53,8 +53,9 @@ func (p *Project) planFix(ctx context.Context, o *Options) (*fix, error) {
 	return f, nil
 }
 
-// chooseFindings takes those that are named or, with no names, all that their own reproductions do not speak against.
-func chooseFindings(run *state.Run, ids []string) (state.Ledger, error) {
+// chooseFindings takes those that are named or, with no names, all that are not fixed yet and that their own
+// reproductions do not speak against.
+func chooseFindings(run *state.Run, ids []string, fixed state.Repairs) (state.Ledger, error) {
 	review := run.CodeReview()
 	for _, id := range ids {
 		if review.Findings.Find(strings.TrimSpace(id)) == nil {
@@ -62,11 +63,13 @@ func chooseFindings(run *state.Run, ids []string) (state.Ledger, error) {
 		}
 	}
 	chosen := review.Findings.Where(func(e state.Entry) bool {
-		return len(ids) == 0 && e.Stands() || slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(strings.TrimSpace(id), e.ID) })
+		return len(ids) == 0 && fixed.Leaves(e) || slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(strings.TrimSpace(id), e.ID) })
 	})
 	switch {
 	case !review.Fixable():
 		return nil, fmt.Errorf("the review %s found nothing to fix", run.ID)
+	case len(chosen) == 0 && fixed.AllBy(run) != "":
+		return nil, fmt.Errorf("the review %s was fixed by run %s; review the branch again, or name a finding with --only to fix it once more", run.ID, fixed.AllBy(run))
 	case len(chosen) == 0 && len(review.Findings) > 0:
 		return nil, fmt.Errorf("no finding of %s held up when its reproduction was run, or they are waived; to fix one all the same, add --only %s", run.ID, review.Findings[0].ID)
 	}

@@ -16,6 +16,7 @@ type Labels struct {
 	ExplainsGate bool   // the text of a gate says more than its evidence does
 	HasArchive   bool   // the research screen shows more of this run
 	Requirements bool   // its rules are audited now and then, so the viewer keeps their status in sight
+	FixedBy      string // the runs that have fixed all that this review found
 	// GoOn lists the commands that take up a run which ended without a pass. RUN stands for its name.
 	GoOn []string
 }
@@ -32,6 +33,7 @@ func (p *Project) Labels(run *state.Run) (l Labels) {
 		if labeller, is := policy.(Labeller); is {
 			l = labeller.Labels(run)
 		}
+		l.FixedBy = p.Store.RepairsOf(run).AllBy(run)
 	}
 	l.ExplainsGate = l.ExplainsGate || run.Land == git.LandDraft || run.Issue != nil
 	l.CheckerWaits = cmp.Or(l.CheckerWaits, "Its turn comes after the maker's.")

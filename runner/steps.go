@@ -8,7 +8,7 @@ import (
 // NextSteps lists the commands that a person may want next. RUN stands for the run's name.
 func NextSteps(run *state.Run, labels Labels) []string {
 	var steps []string
-	if review := run.CodeReview(); review != nil && review.Fixable() && (run.Gate != nil || run.Status == state.Accepted) {
+	if review := run.CodeReview(); review != nil && review.Fixable() && labels.FixedBy == "" && (run.Gate != nil || run.Status == state.Accepted) {
 		steps = append(steps, "run --fix RUN")
 	}
 	if run.Unlanded() && run.State() != state.Running {

@@ -291,6 +291,8 @@ func (r *Run) Reason() string {
 		return r.Pause.Text
 	case r.Ending != nil && r.Undone:
 		return "taken back; it had " + r.Ending.Text
+	case r.Ending != nil && r.Status == Accepted && r.Recommendation() == RequestChanges:
+		return "the review requests changes; " + r.Ending.Text
 	case r.Ending != nil:
 		return r.Ending.Text
 	case r.State() == OnPause:

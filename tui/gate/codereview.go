@@ -108,7 +108,7 @@ func (m *Model) withFix(main []keys.Binding) []keys.Binding {
 	if m.posts() && len(main) > 0 && main[0].Short == approveKey.Short {
 		main[0] = approveKey.As("post")
 	}
-	if review == nil || !review.Fixable() {
+	if review == nil || !review.Fixable() || m.labels.FixedBy != "" {
 		return main
 	}
 	fix := []keys.Binding{fixKey}

@@ -15,6 +15,15 @@ import (
 
 // Report prints where a run stands, and what to do next.
 func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
+	return a.report(project, id, true)
+}
+
+// ReportStanding is Report without the account of the run's work.
+func (a *App) ReportStanding(project *runner.Project, id string) (*state.Run, error) {
+	return a.report(project, id, false)
+}
+
+func (a *App) report(project *runner.Project, id string, withWork bool) (*state.Run, error) {
 	run, err := project.Store.Load(id)
 	if err != nil {
 		return nil, err
@@ -24,39 +33,10 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 	}
 	var out strings.Builder
 	p := &Printer{Out: &out, Change: a.ToldChange}
-	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.NoPass) {
+	if withWork {
+		p.work(run)
 		p.Line("")
-		if review := result.Made.Review; review != nil {
-			p.Line("review: %s", review)
-		}
-		p.evidence(run, result)
 	}
-	if result := run.Result(); result != nil && run.Status == state.Accepted {
-		if summary, _ := run.Proposal(); summary != "" && a.ToldChange == "" {
-			p.Line("summary:")
-			p.Quote(summary)
-		}
-		for _, flag := range result.Flags() {
-			if flag.Stops == state.StopsNever { // nobody may have been at a gate to see it
-				p.Line("flag: %s", flag)
-			}
-		}
-	}
-	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.Accepted) {
-		for _, exemption := range result.Exemptions {
-			p.Line("exemption, %s", exemption)
-		}
-	}
-	if run.Race != nil && (run.Status == state.AtGate || run.Status.Finished()) {
-		p.race(run.Race)
-	}
-	if recap := run.Recap(); len(recap) > 0 && (run.Status == state.AtGate || run.Status.Finished()) {
-		p.Line("")
-		for _, line := range recap {
-			p.Line("%s", line)
-		}
-	}
-	p.Line("")
 	p.Line("%s: %s", run.ID, Standing(run))
 	if run.Name != "" && run.Task != "" {
 		p.Line("  %s: %s", run.Name, text.Head(text.Line(project.Secrets(run.Config).Mask(run.Task)), 200))
@@ -82,8 +62,11 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 	if run.Damage != "" {
 		p.Line("  warning: %s", run.Damage)
 	}
-	name := project.Store.Handle(run)
-	for _, step := range append(runner.NextSteps(run, project.Labels(run)), raceSteps(run)...) {
+	name, labels := project.Store.Handle(run), project.Labels(run)
+	if labels.FixedBy != "" {
+		p.Line("  fixed by run %s", labels.FixedBy)
+	}
+	for _, step := range append(runner.NextSteps(run, labels), raceSteps(run)...) {
 		p.Line("  next: loopgate %s", strings.ReplaceAll(step, "RUN", name))
 	}
 	if run.InConflict() && run.KeptOn != "" {
@@ -91,6 +74,42 @@ func (a *App) Report(project *runner.Project, id string) (*state.Run, error) {
 	}
 	_, err = fmt.Fprint(a.Out, project.Secrets(run.Config).Sparing(run.ID).Mask(out.String()))
 	return run, err
+}
+
+// work prints what a run has made, and what was found of it.
+func (p *Printer) work(run *state.Run) {
+	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.NoPass) {
+		p.Line("")
+		if review := result.Made.Review; review != nil {
+			p.Line("review: %s", review)
+		}
+		p.evidence(run, result)
+	}
+	if result := run.Result(); result != nil && run.Status == state.Accepted {
+		if summary, _ := run.Proposal(); summary != "" && p.Change == "" {
+			p.Line("summary:")
+			p.Quote(summary)
+		}
+		for _, flag := range result.Flags() {
+			if flag.Stops == state.StopsNever { // nobody may have been at a gate to see it
+				p.Line("flag: %s", flag)
+			}
+		}
+	}
+	if result := run.Result(); result != nil && (run.Status == state.AtGate || run.Status == state.Accepted) {
+		for _, exemption := range result.Exemptions {
+			p.Line("exemption, %s", exemption)
+		}
+	}
+	if run.Race != nil && (run.Status == state.AtGate || run.Status.Finished()) {
+		p.race(run.Race)
+	}
+	if recap := run.Recap(); len(recap) > 0 && (run.Status == state.AtGate || run.Status.Finished()) {
+		p.Line("")
+		for _, line := range recap {
+			p.Line("%s", line)
+		}
+	}
 }
 
 func Standing(run *state.Run) string {

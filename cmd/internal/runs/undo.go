@@ -34,7 +34,7 @@ shows it, and keep puts it on a branch.`,
 			if err = cmp.Or(project.Undo(ctx, id), err); err != nil {
 				return err
 			}
-			after, err := a.Report(project, id)
+			after, err := a.ReportStanding(project, id)
 			if err != nil {
 				return err
 			}

@@ -54,6 +54,8 @@ type Card struct {
 	Spend                state.Spend
 	Updated              time.Time
 	Undone               bool
+	Conflict             bool // it passed, and did not land
+	Review               bool
 	Objects              bool // it is a review that requests changes
 	Hidden               bool // it is part of another run, which stands for it
 }
@@ -86,6 +88,7 @@ func CardOf(store *state.Store, run *state.Run, now time.Time) Card {
 	c := Card{
 		Root: store.Root, ID: run.ID, Slug: run.Spec.Slug, Name: run.Handle(), Label: label(run), Task: text.Head(cmp.Or(run.Task, run.Spec.Goal), 4000),
 		Status: run.Status, Reason: run.Reason(), Spend: run.Spend(), Updated: run.UpdatedAt, Undone: run.Undone,
+		Conflict: run.InConflict(), Review: run.CodeReview() != nil,
 		Agents: run.Spec.Maker + " -> " + run.Spec.Checker, Hidden: run.Outer != "" && run.Gate == nil,
 	}
 	if len(run.Makers) > 0 {
@@ -101,7 +104,11 @@ func CardOf(store *state.Store, run *state.Run, now time.Time) Card {
 		c.Fix = run.Pause.Fix
 	}
 	if run.Status == state.Accepted {
-		for _, step := range runner.NextSteps(run, runner.Labels{}) {
+		fixedBy := store.RepairsOf(run).AllBy(run)
+		if fixedBy != "" {
+			c.Reason = "fixed by run " + fixedBy + "; " + c.Reason
+		}
+		for _, step := range runner.NextSteps(run, runner.Labels{FixedBy: fixedBy}) {
 			c.Next = append(c.Next, "loopgate "+strings.ReplaceAll(step, "RUN", run.ID)) // a later run may share its name
 		}
 	}

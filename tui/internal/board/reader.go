@@ -89,7 +89,8 @@ func (r *Reader) sweep(now time.Time) error {
 			seen[i] = info.ModTime()
 		}
 	}
-	whole := seen[1] != r.seen[1] || now.Sub(r.swept) >= sweepEvery
+	newHistory := seen[1] != r.seen[1]
+	whole := newHistory || now.Sub(r.swept) >= sweepEvery
 	// A run's folder is made a moment before its journal.
 	if !whole && seen == r.seen && now.Sub(seen[0]).Abs() > 2*time.Second {
 		return nil
@@ -105,6 +106,9 @@ func (r *Reader) sweep(now time.Time) error {
 		}
 		if e.ended && e.card.Kind == Gate {
 			e.card = Card{} // a conflict lapses, or a new run of its task settles it
+		}
+		if e.ended && e.card.Review && newHistory {
+			e.card = Card{} // its fix may have landed, or been undone
 		}
 		runs[id] = e
 	}
