@@ -17,11 +17,18 @@ import (
 // where DefaultAgent is not installed, else DefaultAgent. A broken config is left for its user to report.
 func OpenAgents(ctx context.Context, root string) (maker, checker string) {
 	config, _ := specs.LoadConfig(root)
-	if maker, checker = config.Roles(specs.Spec{}, ""); maker != "" && checker != "" {
-		return maker, checker
+	maker, checker = config.Roles(specs.Spec{}, "")
+	agent := DefaultFor(ctx, root, config)
+	return cmp.Or(maker, agent), cmp.Or(checker, agent)
+}
+
+// DefaultFor is the agent that a run gives the roles which the config leaves open. It may ask each CLI if it is logged in.
+func DefaultFor(ctx context.Context, root string, config specs.Config) string {
+	if maker, checker := config.Roles(specs.Spec{}, ""); maker != "" && checker != "" {
+		return DefaultAgent
 	}
 	agent, _ := standIn(ctx, root, config)
-	return cmp.Or(maker, agent, DefaultAgent), cmp.Or(checker, agent, DefaultAgent)
+	return cmp.Or(agent, DefaultAgent)
 }
 
 // ValidateRoles finds an agent that the config names and nothing defines.

@@ -2,6 +2,7 @@ package flowtest
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"loopgate/tui/tuitest"
@@ -36,7 +37,7 @@ func TestTasksAreStartedAndTheirGatesAnsweredFromTheBoard(t *testing.T) {
 	decide(term, "Say one", "a approve")
 	term.WaitFor("in your files")
 	decide(term, "Say two", "a approve")
-	term.WaitFor("Finished 1", "conflict")
+	term.WaitFor("Finished 1", "did not land: landing conflict in a.txt")
 	decide(term, "Say two", "m have it merged")
 	term.WaitFor("Finished 1", "waiting at the gate")
 	decide(term, "Say two", "a approve")
@@ -60,6 +61,46 @@ func TestTheTaskBoxSaysThatItsAgentIsNotInstalled(t *testing.T) {
 	term.WaitFor("codex is not installed")
 	w.write(".loops/config.yaml", "agent: scripted\n")
 	term.WaitFor("Maker: scripted")
+}
+
+func TestTheBoardPicksNoneOfSeveralAgents(t *testing.T) {
+	w := newWorld(t, map[string]string{"~/bin/codex": "#!/bin/sh\n", "~/qwen": "#!/bin/sh\n"})
+	for _, name := range []string{"~/bin/codex", "~/qwen"} {
+		if err := os.Chmod(w.path(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	term := tuitest.Start(t, tuitest.Options{Argv: []string{bin + "/loopgate"}, Dir: w.repo, Env: tuitest.Env(w.home, "PATH="+bin+":"+w.path("~/bin"))})
+	answer(term, "› Describe a task", "")
+	term.WaitFor("Maker: codex")
+	if err := os.Rename(w.path("~/qwen"), w.path("~/bin/qwen")); err != nil {
+		t.Fatal(err)
+	}
+	answer(term, "claude is not installed", "Say one")
+	term.WaitFor("paused", "claude: not found on PATH")
+	w.rested("task")
+}
+
+func TestTheBoardOffersAReviewsFixOnlyWhileItIsNeeded(t *testing.T) {
+	w := newWorld(t, map[string]string{"~/maker.sh": `echo '{"recommendation": "request_changes", "findings": [{"id": "R1", "severity": "blocker", "text": "Wrong."}]}'`})
+	w.sh("git checkout -qb feature; echo broken >a.txt; git commit -qam 'Break it'; loopgate run pr-review --agent scripted || loopgate approve pr-review")
+	w.write("~/maker.sh", "echo mended >a.txt; echo Done.")
+	term := w.start()
+	term.WaitFor("request changes")
+	term.Press("/")
+	term.Type("request changes")
+	term.WaitFor("loopgate run --fix")
+	w.sh("loopgate run --fix pr-review || loopgate approve task")
+	term.WaitFor("fixed by run")
+	term.WaitGone("loopgate run --fix")
+	review := w.start("watch", "pr-review")
+	review.WaitFor("✗ the review requests changes", "v evidence")
+	review.Press("v")
+	if screen := review.WaitFor("R1", "v rounds"); strings.Contains(screen, "F fix") {
+		t.Errorf("the gate still offers the fix:\n%s", screen)
+	}
+	w.sh("loopgate undo")
+	term.WaitFor("loopgate run --fix")
 }
 
 func TestARunIsContinuedAndAbandonedFromTheBoard(t *testing.T) {

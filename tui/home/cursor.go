@@ -1,6 +1,7 @@
 package home
 
 import (
+	"fmt"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -74,9 +75,17 @@ func (s *Screen) take(fresh overview) tea.Cmd {
 	opened := find(func(r row) bool {
 		return r.section == needsYou && slices.ContainsFunc(old, func(o row) bool { return o.same(r) && o.card.Kind > board.Paused })
 	})
+	conflict := find(func(r row) bool {
+		return r.card.Conflict && slices.ContainsFunc(old, func(o row) bool { return o.same(r) && !o.card.Status.Finished() })
+	})
 	s.overview, c.at, c.seeksTop, c.seeksNewSpec = fresh, at, false, c.seeksNewSpec && s.covered
+	var cmds []tea.Cmd
 	if opened >= 0 {
-		return route.Alert(fresh.rows[opened].card.Name + " is waiting for you")
+		cmds = append(cmds, route.Alert(fresh.rows[opened].card.Name+" is waiting for you"))
 	}
-	return nil
+	if conflict >= 0 { // the cursor may have gone on to the next gate
+		card := fresh.rows[conflict].card
+		cmds = append(cmds, route.Fail(fmt.Errorf("%s did not land: %s", card.Name, card.Reason)))
+	}
+	return tea.Batch(cmds...)
 }

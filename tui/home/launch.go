@@ -43,9 +43,6 @@ func (l *launch) unread() bool {
 }
 
 func (s *Screen) start(options runner.Options) tea.Cmd {
-	if !slices.ContainsFunc(s.rows, func(r row) bool { return r.slug == options.Slug && r.spec.Agent != "" }) {
-		options.Agent = s.agent
-	}
 	s.launch.options, s.launch.starting, s.launch.untrusted = options, true, nil
 	return func() tea.Msg {
 		id, err := s.project.Start(s.ctx, options)

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"loopgate/agents"
 	"loopgate/internal/git"
 	"loopgate/internal/repolist"
 	"loopgate/presets"
-	"loopgate/runner/grill"
 	"loopgate/specs"
 	"loopgate/state"
 	"loopgate/state/stats"
@@ -74,12 +74,11 @@ func (r row) same(other row) bool {
 
 // overview is all that the screen shows.
 type overview struct {
-	rows   []row
-	older  int    // finished runs that are left out
-	agent  string // plays the roles that a spec leaves open
-	absent string // the agent that a task would go to, if it is not installed
-	config specs.Config
-	err    error
+	rows      []row
+	older     int      // finished runs that are left out
+	installed []string // the built-in agents
+	config    specs.Config
+	err       error
 }
 
 // query is what the user has asked to see.
@@ -123,8 +122,7 @@ func (r *reader) read(q query, fresh bool, now time.Time) overview {
 	if q.words == "" {
 		rows = append(rows, r.specRows(entries, cards)...)
 	}
-	agent := grill.StandIn(config)
-	return overview{rows, older, agent, absentAgent(config, agent), config, errors.Join(runsErr, listErr, configErr, historyErr)}
+	return overview{rows, older, agents.Installed(), config, errors.Join(runsErr, listErr, configErr, historyErr)}
 }
 
 func (r *reader) cards(q query, now time.Time) (cards []board.Card, older int, err error) {

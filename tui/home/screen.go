@@ -36,6 +36,7 @@ type Screen struct {
 	width, height int
 
 	overview
+	agent      string // plays the roles that nothing fills; "" until that is known
 	query      query
 	cursor     cursor
 	list       scroll.View
@@ -112,7 +113,14 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		if s.reading = false; s.stale && len(s.rows) > 0 {
 			return s.poll()
 		}
-		return s.take(msg.overview)
+		if len(s.rows) > 0 && s.sameAgents(msg.overview) {
+			return s.take(msg.overview)
+		}
+		s.agent = ""
+		taken := s.take(msg.overview)
+		return tea.Batch(taken, s.findDefault())
+	case defaultFound:
+		s.agent = msg.agent
 	case runAsked:
 		return s.start(runner.Options{Slug: msg.slug})
 	case started:
@@ -153,6 +161,7 @@ func (s *Screen) press(key tea.KeyMsg) tea.Cmd {
 		return route.Back()
 	case newTask.Matches(key), choose.Matches(key) && row.offer == firstTask:
 		s.askTask(runner.Options{Slug: presets.Task}, "What should be done?")
+		return s.findDefault() // the user may have logged in since
 	case dashboard.Matches(key):
 		return s.open(route.Stats{})
 	case memory.Matches(key):
