@@ -229,7 +229,7 @@ func TestNoKeyHasTwoMeanings(t *testing.T) {
 
 func TestTheEvidenceClaimsNoMoreThanWasShown(t *testing.T) {
 	red := state.Checked{Results: []state.CheckResult{{Name: "tests", ExitCode: 1}}}
-	for level, hasBaseline := range map[specs.Autonomy]bool{specs.L1: false, specs.L2: true} {
+	for level, hasBaseline := range map[specs.Level]bool{specs.L1: false, specs.L2: true} {
 		m := open(nil, red, state.Proved{Held: true, Text: "not proved", Flags: []state.Flag{{Text: "see above"}}}, reviewGate)
 		m.run.Baseline, m.run.Spec.Autonomy = &red, level
 		m.Resize(120, 40)
