@@ -52,9 +52,16 @@ func Read(message string, before Words, isFinding func(id string) bool) Words {
 	case len(summary) < len("Fixed it as asked.") || strings.HasSuffix(before.Summary, summary):
 		summary = before.Summary
 	case !whole: // it did not heed the form, so it may tell of this round alone
-		summary = before.Summary + "\n\nLater: " + summary
+		summary = withAddition(before.Summary, summary)
 	}
 	return Words{text.Ends(summary, longestSummary), cmp.Or(commit, before.Commit)}
+}
+
+// withAddition keeps the first summary and the newest additions, so that a long run's prompts do not grow.
+func withAddition(summary, addition string) string {
+	const lead, mostAdditions = "\n\nLater: ", 3
+	parts := append(strings.Split(summary, lead), addition)
+	return strings.Join(slices.Delete(parts, 1, max(1, len(parts)-mostAdditions)), lead)
 }
 
 // cutCommit finds the last commit message, in any of the forms that agents give it.

@@ -53,3 +53,13 @@ func TestWhatARoundLeavesOutStands(t *testing.T) {
 		}
 	}
 }
+
+func TestAMakerThatNeverSumsUpDoesNotGrowTheSummary(t *testing.T) {
+	var words Words
+	for _, round := range "abcdef" {
+		words = Read("I did the work of round "+string(round), words, func(string) bool { return false })
+	}
+	if got := strings.ReplaceAll(words.Summary, "I did the work of round ", ""); got != "a\n\nLater: d\n\nLater: e\n\nLater: f" {
+		t.Errorf("the summary is %q", got)
+	}
+}
