@@ -142,12 +142,3 @@ func TestHugeLinesAreReadInLittleMemory(t *testing.T) {
 		}
 	})
 }
-
-func BenchmarkClaudeStream(b *testing.B) {
-	stream := []byte(read(b, "testdata/claude/tool-edit.jsonl"))
-	b.SetBytes(int64(len(stream)))
-	d := claude{}.decoder(newTranscript(nil))
-	for b.Loop() {
-		_, _ = d.Write(stream)
-	}
-}

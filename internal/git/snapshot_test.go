@@ -184,24 +184,3 @@ func TestOverlayReadAndFingerprint(t *testing.T) {
 	}
 	equal(t, "distinct fingerprints", slices.Compact(slices.Clone(prints)), prints[:2])
 }
-
-// BenchmarkRound measures the calls of a round with one edited file in 20,000.
-func BenchmarkRound(b *testing.B) {
-	dir := tempDir(b)
-	for i := range 20_000 {
-		file := filepath.Join(dir, fmt.Sprintf("d%d/f%d.txt", i%400, i))
-		ok(b, os.MkdirAll(filepath.Dir(file), 0o755))
-		ok(b, os.WriteFile(file, fmt.Appendln(nil, i), 0o644))
-	}
-	f := (&fixture{t: b, Repo: must(Init(b.Context(), dir, "first"))}).start()
-	measure := func(name string, step func()) {
-		b.Run(name, func(b *testing.B) {
-			for i := 0; b.Loop(); i++ {
-				ok(b, os.WriteFile(filepath.Join(f.ws.Dir, "d0/f0.txt"), fmt.Appendln(nil, "edit", i), 0o644))
-				step()
-			}
-		})
-	}
-	measure("Snapshot", func() { must(f.ws.Snapshot(b.Context(), f.base.Commit, "run/result")) })
-	measure("Restore", func() { f.restore(f.base) })
-}

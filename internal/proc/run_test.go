@@ -192,15 +192,3 @@ func writeFile(t *testing.T, path, content string) {
 		t.Fatal(err)
 	}
 }
-
-func BenchmarkStart(b *testing.B) {
-	for name, run := range map[string]runFunc{"Run": Run, "Quick": Quick} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if _, err := run(b.Context(), Command{Argv: []string{"true"}}); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}

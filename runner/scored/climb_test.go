@@ -135,11 +135,3 @@ func TestRecallHoldsEachKindWithinItsBudget(t *testing.T) {
 		t.Error("recall was turned off")
 	}
 }
-
-func BenchmarkBriefAfter1000Attempts(b *testing.B) {
-	run := long(b, 1000)
-	run.Spec.Scoring.Recall = specs.DefaultScoring(1).Recall
-	for b.Loop() {
-		briefOf(run, Read(run))
-	}
-}

@@ -119,13 +119,3 @@ func TestNoFrameExceedsItsWindowOrObeysANote(t *testing.T) {
 		}
 	})
 }
-
-func BenchmarkFrameWithTenThousandNotes(b *testing.B) {
-	s := showing(theme.New(true, theme.Colors256), 10_000, "Run the linter before each commit")
-	s.Resize(160, 48)
-	press(s, "2")
-	for b.Loop() {
-		press(s, "down")
-		s.View()
-	}
-}

@@ -74,11 +74,3 @@ func TestNoFrameExceedsItsWindow(t *testing.T) {
 		}
 	})
 }
-
-func BenchmarkFrameWithTenThousandRuns(b *testing.B) {
-	s := showing(theme.New(true, theme.Colors256), 10_000, "parser")
-	s.Resize(160, 48)
-	for b.Loop() {
-		s.View()
-	}
-}

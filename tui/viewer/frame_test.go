@@ -218,31 +218,3 @@ func TestNoFrameExceedsItsWindow(t *testing.T) {
 		}
 	})
 }
-
-// BenchmarkFrame adds a line to each pane and draws, with a million lines behind them.
-func BenchmarkFrame(b *testing.B) {
-	const line = "- the **parser** now takes a comma before `]`, and reports the position of a second one\n"
-	events := history("", "base", "snapshot")
-	for _, size := range [][2]int{{80, 23}, {200, 59}} {
-		m := showing(theme.New(true, theme.Colors256), nil, events[:len(events)-3], nil)
-		m.Resize(size[0], size[1])
-		more := reading{feed: m.feed, live: true, round: 2, pieces: []piece{
-			{3, state.Maker, state.Output{Kind: state.Text, Text: line}}, {4, state.Checker, state.Output{Kind: state.Text, Text: line}},
-		}}
-		for range 1_000_000 {
-			m.show(more.pieces)
-		}
-		b.Run(fmt.Sprintf("%dx%d", size[0], size[1]+1), func(b *testing.B) {
-			for b.Loop() {
-				m.Update(more)
-				m.View()
-			}
-		})
-		b.Run(fmt.Sprintf("%dx%d-resizing", size[0], size[1]+1), func(b *testing.B) {
-			for i := 0; b.Loop(); i++ {
-				m.Resize(size[0]-2*(i%2), size[1])
-				m.View()
-			}
-		})
-	}
-}
