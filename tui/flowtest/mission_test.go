@@ -54,6 +54,8 @@ func TestTheViewerShowsEachRequirementsStatus(t *testing.T) {
 		"two.md":             "# Mission\n\n- a.txt says new\n- b.txt exists\n",
 	})
 	term := w.start("mission", "launch", "two.md", "--rounds", "1")
+	term.WaitFor("no pass", "v rounds") // the ending covers the viewer
+	term.Press("v")
 	term.WaitFor("requirements  ✓ R1  ✗ R2", "✓ R1 a.txt says new", "✗ R2 b.txt exists", "no b.txt")
 	term.Press("ctrl+c")
 	term.Wait()
