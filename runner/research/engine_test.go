@@ -177,7 +177,7 @@ func example(name string) (files []templates.File) {
 
 func TestTheExamplesRunWithTheirScriptedAgents(t *testing.T) {
 	needPython(t)
-	for _, name := range []string{"matmul", "circles", "continual"} {
+	for _, name := range []string{"matmul", "circles", "continual"}[:soak.Pick(1, 3)] {
 		p, id := start(t, example(name), 1)
 		run := must(Drive(t.Context(), p, id, nil))
 		study := must(must(Track(p.Store, id)).Study())
