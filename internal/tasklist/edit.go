@@ -63,7 +63,7 @@ func (l List) Ticking(items []Item) string {
 				steps++
 			}
 		}
-		head := source[item.Line-1]
+		head := plainMarks(source[item.Line-1])
 		if parts := sectionPattern(head).FindStringSubmatchIndex(head); !item.Section || parts != nil && parts[2] >= 0 {
 			tick(item.Line)
 		} else if steps == 0 {

@@ -13,6 +13,7 @@ var (
 	checkboxLine = text.Pattern(`^(\s*)(?:[-*+]|\d+[.)])\s*\[([^\pL\pN\]]?|[xX])\](|[^(\[].*)$`)
 	bulletLine   = text.Pattern(`^(\s*)(?:[-*+•]|\d+[.)])()(?:\s+(.*))?$`)
 	plainLine    = text.Pattern(`^(\s*)(?:\[([ xX~/-])\]\s+)?(\S.*)$`)
+	marks        = text.Pattern(`^(?:#.*|(?:[-*+•\s\d.)\x{A0}]|\[.?\])*)`)
 	headingLine  = text.Pattern(`^(#+)(?:\s|$)`)
 	underline    = text.Pattern(`^(?:={3,}|-{4,})\s*$`)
 	ruleLine     = text.Pattern(`^(?:[-*_=]\s*){3,}$`)
@@ -82,7 +83,7 @@ func split(texts []string) ([]Line, error) {
 	}
 	for i := body; i < len(texts); i++ {
 		line := &lines[i]
-		line.Text = texts[i]
+		line.Text = plainMarks(texts[i])
 		if strings.HasPrefix(line.Text, "<!--") {
 			if length := slices.IndexFunc(texts[i:], func(s string) bool { return strings.Contains(s, "-->") }); length >= 0 {
 				line.Text, i = "", i+length
@@ -109,6 +110,12 @@ func split(texts []string) ([]Line, error) {
 		}
 	}
 	return lines, nil
+}
+
+// plainMarks makes plain the no-break spaces of a heading and of a list's marks, as pasted from a web page.
+func plainMarks(line string) string {
+	lead := marks().FindString(line)
+	return strings.ReplaceAll(lead, "\u00a0", " ") + line[len(lead):]
 }
 
 // codeLength counts the lines of the code block that the first line opens, if it opens one that is closed. Samples of

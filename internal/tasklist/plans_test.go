@@ -38,6 +38,7 @@ func TestBothReadersRunAndNameTheSame(t *testing.T) {
 		"numbered chapters":  {"### 1. Goal\nSpeed.\n### 2. Work\n- [ ] b\n- [ ] c\n", []string{"b", "c"}, nil},
 		"a box elsewhere":    {"### 1. a\n- [ ] b\n### 2. d\n- [ ] e\n## More\n- [ ] c\n", []string{"b", "e", "c"}, nil},
 		"steps with proofs":  {"### 1. a\n- [ ] b\n  check: x\n### 2. d\n- [ ] c\n", []string{"b\ncheck: x", "c"}, nil},
+		"no-break spaces":    {"-\u00a0[\u00a0]\u00a0a\n\u00a0\u00a0b\u00a0: c\n-\u00a0[x]\u00a0d\n- [ ] e\n", []string{"a\nb\u00a0: c", "e"}, []string{"line 3: ticked"}},
 		"a label":            {"- [ ] a\n\n**Out of scope:**\n- [ ] b\n\n- [ ] c\n\nNon-goals:\n- d\n\nNext:\n- [ ] e\n", []string{"a", "e"}, []string{`line 4: "b"`, `line 6: "c"`}},
 		"its own proof":      {"### Task 1: a\n## Notes\n- [ ] b\n  check: x\n", []string{"Task 1: a", "b\ncheck: x"}, nil},
 		"underlines":         {"- [ ] a\n\nNon-goals\n---------\n- [ ] b\n", []string{"a"}, []string{`line 5: "b"`}},
