@@ -117,9 +117,14 @@ func Start(t T, o Options) *Terminal {
 	return m
 }
 
+// catching holds parallel tests back, since Go reports a signal as no longer ignored before its handler is in place.
+var catching sync.Mutex
+
 // stopIgnoringSignals gives a program the signals of a fresh terminal. Under nohup or in a script's background job, this
 // process ignores some, and a child would inherit that. A signal that is caught and dropped is not inherited.
 func stopIgnoringSignals() {
+	catching.Lock()
+	defer catching.Unlock()
 	for _, each := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
 		if signal.Ignored(each) {
 			signal.Notify(make(chan os.Signal, 1), each)
