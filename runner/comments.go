@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"loopgate/internal/text"
@@ -44,9 +45,12 @@ func (s *session) quoteComments(ctx context.Context, drafts *state.Comments) (*s
 
 // identify gives each comment an id that the ledger lacks.
 func (s *session) identify(comments state.Comments) state.Comments {
-	number := 0
+	number, taken := 0, s.run.Ledger
+	if review := s.run.CodeReview(); review != nil { // a fix has its findings in the ledger
+		taken = slices.Concat(taken, review.Findings)
+	}
 	for i := range comments {
-		for comments[i].ID = ""; comments[i].ID == "" || s.run.Ledger.Find(comments[i].ID) != nil; {
+		for comments[i].ID = ""; comments[i].ID == "" || taken.Find(comments[i].ID) != nil; {
 			number++
 			comments[i].ID = fmt.Sprintf("C%d", number)
 		}

@@ -19,6 +19,7 @@ import (
 type fix struct {
 	review   *state.Run
 	findings state.Ledger
+	comments *state.Comments
 }
 
 // planFix makes the options those of the task that Options.Fix asks for. It is nil if they ask for none.
@@ -44,6 +45,10 @@ func (p *Project) planFix(ctx context.Context, o *Options) (*fix, error) {
 		return nil, err
 	}
 	if err := p.onReviewedBranch(ctx, run); err != nil {
+		return nil, err
+	}
+	reader := &session{Project: p, run: run, secrets: p.Secrets(run.Config)}
+	if f.comments, err = reader.quoteComments(ctx, o.Comments); err != nil {
 		return nil, err
 	}
 	o.Slug, o.Task = cmp.Or(o.Slug, presets.Task), strings.TrimSpace(f.task()+"\n\n"+o.Task)
@@ -100,6 +105,9 @@ func (f *fix) task() string {
 	for _, entry := range f.findings {
 		lines = append(lines, "- "+text.Head(entry.String(), 300))
 	}
+	if f.comments != nil {
+		lines = append(lines, "- the user's comments, which are among the rules")
+	}
 	return strings.Join(lines, "\n")
 }
 
@@ -116,7 +124,7 @@ func (f *fix) ready(ctx context.Context, p *Project, started *state.Started) (no
 
 // handOn gives the task the findings, and the review that they are from. A proof that has run once has the user's consent.
 func (f *fix) handOn(started *state.Started) (notices []string) {
-	started.Fixes = &state.Fixes{Review: f.review.ID}
+	started.Fixes = &state.Fixes{Review: f.review.ID, Comments: f.comments}
 	for _, entry := range f.findings {
 		if entry.Allowed = entry.Proof.Is(state.Proven) || entry.Doubted(); entry.Proof.Is(state.Proven) {
 			started.Proven = append(started.Proven, entry)

@@ -46,9 +46,10 @@ type Options struct {
 	Budget                *specs.Budget
 	Effort                specs.Effort
 
-	Fix  string   // a review, whose findings become the task
-	Only []string // the ids of those findings; empty for all that hold up
-	fix  *fix
+	Fix      string          // a review, whose findings become the task
+	Only     []string        // the ids of those findings; empty for all that hold up
+	Comments *state.Comments // the user's own on the reviewed lines, to be dealt with too
+	fix      *fix
 
 	Spec   *specs.Spec     // used instead of the one that Slug names
 	Policy string          // a key of Project.Policies

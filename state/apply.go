@@ -66,6 +66,7 @@ func (e Started) apply(r *Run, at time.Time) {
 	r.Started, r.StartedAt, r.Tip = e, at, e.Base
 	if r.Ledger = e.Proven.inherited(); e.Fixes != nil {
 		r.Ledger = append(r.Ledger, e.Fixes.Unproven...)
+		r.takeComments(e.Fixes.Comments, 0)
 	}
 	r.MaxRounds, r.Budget = e.Spec.MaxRounds, e.Spec.Budget
 	r.Status, r.Phase, r.PhaseSince = Running, PhaseSetup, at

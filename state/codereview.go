@@ -22,8 +22,9 @@ type Subject struct {
 
 // Fixes is the review that a task was made of. Its proven findings are in Started.Proven.
 type Fixes struct {
-	Review   string `json:"review"`
-	Unproven Ledger `json:"unproven,omitempty"`
+	Review   string    `json:"review"`
+	Unproven Ledger    `json:"unproven,omitempty"`
+	Comments *Comments `json:"comments,omitempty"` // the user's own, on the lines that were reviewed
 }
 
 // ReviewTried is what came of the reproduction of a finding in the maker's review.

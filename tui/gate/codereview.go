@@ -18,7 +18,7 @@ import (
 // This file is the gate of a run whose result is a review of a branch.
 
 var (
-	fixKey     = keys.Binding{Keys: []string{"F"}, Short: "fix", Help: "Accept the review, and start a task of the chosen findings, with their proofs as its checks"}
+	fixKey     = keys.Binding{Keys: []string{"F"}, Short: "fix", Help: "Accept the review, and start a task of the chosen findings and your comments, with the proofs as its checks"}
 	includeKey = keys.Binding{Keys: []string{" "}, Short: "choose", Help: "On the findings page, choose the finding for the fix or for posting, or leave it out"}
 	showKey    = keys.Binding{Keys: []string{"enter"}, Short: "in diff", Help: "On the findings page, go to the finding in the diff"}
 )
@@ -26,8 +26,11 @@ var (
 // ReviewKeys is the part of the help for a review of a branch.
 var ReviewKeys = keys.Section{Title: "Gate: a review of a branch", Bindings: []keys.Binding{fixKey, includeKey, showKey}}
 
-// Fix starts a task of these findings of the review. A review in prose has none to name.
-type Fix struct{ Findings []string }
+// Fix starts a task of these findings of the review, and of the user's comments. A review in prose has none to name.
+type Fix struct {
+	Findings []string
+	Comments state.Comments
+}
 
 func (Fix) choice() {}
 
@@ -132,7 +135,7 @@ func (m *Model) startFix() Choice {
 		m.dialog = &dialog{kind: fixingForeign}
 		return nil
 	}
-	return m.choose(Fix{m.found().Where(m.picked).IDs()})
+	return m.choose(Fix{m.found().Where(m.picked).IDs(), m.comments()})
 }
 
 const foreignQuestion = " A fix runs this branch's code, and other people wrote some of it. Go on?"

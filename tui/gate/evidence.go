@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -363,7 +364,7 @@ func (m *Model) findings(width int) (rows []string, starts []int) {
 		for _, entry := range entries {
 			begin(m.findingMark(entry), entry.ID, join(entry.State, entry.Severity, entry.Place()))
 			if entry.Comment != nil {
-				s.Add(t.Muted, "  ", fmt.Sprintf("you, round %d", entry.Raised))
+				s.Add(t.Muted, "  ", fmt.Sprintf("%s, round %d", text.Line(cmp.Or(entry.Comment.By, "you")), max(1, entry.Raised)))
 				s.Add(t.Text, "    ", entry.Comment.Text)
 			}
 			for _, argument := range entry.Arguments {

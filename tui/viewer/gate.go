@@ -74,7 +74,7 @@ func (m *Model) toGate(msg tea.Msg) tea.Cmd {
 		return m.act(func(ctx context.Context) acted { return decide(ctx, project, id, c) })
 	case gate.Fix:
 		return m.act(func(ctx context.Context) acted {
-			fix, err := project.Start(ctx, runner.Options{Fix: id, Only: c.Findings})
+			fix, err := project.Start(ctx, runner.Options{Fix: id, Only: c.Findings, Comments: &c.Comments})
 			return acted{next: fix, err: err}
 		})
 	case gate.Extend:
