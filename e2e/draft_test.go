@@ -94,7 +94,7 @@ func TestAnIssueBecomesAGreenDraft(t *testing.T) {
 	hub.Do(func() {
 		w.holds(repo.Git("log", "--format=%s", "main.."+pull.Head), "Address review comments\nFix CI\nGreet the world")
 		w.holds(repo.Git("show", pull.Head+":greeting.txt"), "hello, world.")
-		w.holds(pull.Body, "with a comma", "**Met:** The review comment C1 by ann", "Good, `@ann`.", "3 rounds")
+		w.holds(pull.Body, "with a comma", "**Met:** The work must deal with the review comment C1 by ann", "Good, `@ann`.", "3 rounds")
 		if len(repo.Pulls) != 1 || len(w.received("claude")) != 6 || len(w.received("gemini")) != 3 {
 			t.Errorf("%d pull requests, %d and %d requests", len(repo.Pulls), len(w.received("claude")), len(w.received("gemini")))
 		}

@@ -98,10 +98,14 @@ func (p *Project) onReviewedBranch(ctx context.Context, review *state.Run) error
 }
 
 func (f *fix) task() string {
-	if len(f.findings) == 0 {
-		return "Fix what the review of " + cmp.Or(f.review.Head.Branch, "this change") + " found."
+	subject := "this change"
+	if branch := f.review.Head.Branch; branch != "" {
+		subject = "branch " + branch
 	}
-	lines := []string{"Fix review findings in " + cmp.Or(f.review.Head.Branch, "this change") + ", only these:"}
+	if len(f.findings) == 0 {
+		return "Fix what the review of " + subject + " found."
+	}
+	lines := []string{"Fix review findings in " + subject + ", only these:"}
 	for _, entry := range f.findings {
 		lines = append(lines, "- "+text.Head(entry.String(), 300))
 	}

@@ -134,10 +134,12 @@ func capNames(names []string) []string {
 
 func briefFor(run *state.Run, role state.Role) brief {
 	first := 0 // a piece of work starts with no history
+	// A rejection with an id is a comment. That is shown as a rule and a finding, and may be a reviewer's and not the user's.
+	notes := slices.DeleteFunc(slices.Clone(run.Notes), func(n state.Note) bool { return n.Kind == state.Rejection && n.ID != "" })
 	b := brief{
 		Round: len(run.Rounds), MaxRounds: run.MaxRounds, Edits: run.Spec.Autonomy.Edits(), RedFirst: run.Spec.RedFirst,
 		Goal: run.Spec.Goal, Task: run.Task, Context: run.Context, Rules: run.Rules(), Inputs: run.Spec.Inputs, Diffs: run.Diffs,
-		Notes:  run.Notes[max(0, len(run.Notes)-mostShownNotes):],
+		Notes:  notes[max(0, len(notes)-mostShownNotes):],
 		Ledger: slices.Concat(run.Ledger.In(state.Open), run.Ledger.In(state.Waived)),
 	}
 	if b.FromIssue = run.Issue != nil; b.FromIssue {

@@ -42,9 +42,9 @@ func (c Comment) Place() string {
 
 func (c Comment) rule() string {
 	if c.By != "" {
-		return fmt.Sprintf("The review comment %s by %s on %s is dealt with: %s", c.ID, c.By, c.Place(), c.Text)
+		return fmt.Sprintf("The work must deal with the review comment %s by %s on %s: %s", c.ID, c.By, c.Place(), c.Text)
 	}
-	return fmt.Sprintf("The user's comment %s on %s is dealt with: %s", c.ID, c.Place(), c.Text)
+	return fmt.Sprintf("The work must deal with the user's comment %s on %s: %s", c.ID, c.Place(), c.Text)
 }
 
 func (c Comment) finding() Finding {

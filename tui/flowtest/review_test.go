@@ -56,7 +56,7 @@ func TestAFixTakesTheUsersCommentsAlong(t *testing.T) {
 	term.WaitFor("a approve")
 	for _, role := range []string{"maker", "checker"} {
 		prompt := w.read("~/" + role + ".prompts")
-		for _, want := range []string{"It lost its word.", "comment C2 on a.txt:1 is dealt with: Say why, too.", "1  broken"} {
+		for _, want := range []string{"It lost its word.", "comment C2 on a.txt:1: Say why, too.", "1  broken"} {
 			if !strings.Contains(prompt, want) {
 				t.Errorf("the %s's prompt lacks %q:\n%s", role, want, prompt)
 			}
