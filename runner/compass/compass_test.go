@@ -164,3 +164,13 @@ func FuzzAShellReadsTheCommandAsItsArgs(f *testing.F) {
 		}
 	})
 }
+
+func TestEveryCueMatchesItself(t *testing.T) {
+	for _, intent := range intents {
+		for cue := range strings.SplitSeq(strings.Join([]string{intent.cues, intent.openers, intent.phrases, intent.unless}, ", "), ", ") {
+			if cue != "" && cueAt(cue, cue) != 0 {
+				t.Errorf("no wish can match the cue %q", cue)
+			}
+		}
+	}
+}

@@ -53,7 +53,7 @@ var intents = []intent{
 		args: []string{"plan"}, takes: true, reads: true, why: "Runs the steps in order, each on top of the last, and stops at one gate."},
 	{cues: "queue up, queue these, queue them, queue my, list of tasks, list of bugs, list of chores, task list, todo list, these tasks, these bugs, " +
 		"many tasks, several tasks, small tasks, separate tasks, unrelated tasks, unrelated bugs, chores, independent tasks, " +
-		" tasks in parallel, tasks at once, tasks md, todo md, bugs md",
+		"tasks in parallel, tasks at once, tasks md, todo md, bugs md",
 		args: []string{"run", "--each"}, reads: true, why: "Queues a run for each item of the list in that file, each with its own gate."},
 	{cues: "race two, race three, race the agents, race claude, race codex, race gemini, two agents, three agents, several agents, multiple agents, different agents, " +
 		"which agent, several attempts, several tries, three attempts, a few attempts, best of, pick the best, keep the best, compete, both try, each try",
@@ -63,7 +63,7 @@ var intents = []intent{
 		args: []string{"tx", "open", "change"}, why: "Opens a branch for your own change. `tx close` has it checked and judged, and merges it as one commit."},
 	{cues: "overnight, unattended, all night, while i sleep, for hours, all weekend, over the weekend, while i m away, while i am away", args: []string{"mission", "define"}, why: "Defines a mission, which works unattended until an advisor certifies it."},
 	{cues: "tech debt, technical debt, dead code, unused code, duplicated code, duplication, messy, clean up the code*, " +
-		" tidy the code*, tidy up the code*, simplify the code*", args: []string{"refine", "code"}, why: "Sweeps for debt, and removes it without changing behaviour."},
+		"tidy the code*, tidy up the code*, simplify the code*", args: []string{"refine", "code"}, why: "Sweeps for debt, and removes it without changing behaviour."},
 	{cues: "stale docs, outdated docs, stale comments, clean up the doc*, tidy the doc*, tidy up the doc*", args: []string{"refine", "docs"}, why: "Sweeps the docs, and corrects what the code contradicts."},
 	{cues: "algorithm for, best algorithm, better algorithm, faster algorithm, best score, better score, higher score, benchmark score, better heuristic, best heuristic, " +
 		"hyperparameter*, maximize the, maximise the, minimize the, minimise the, the fastest, as fast as possible, best accuracy, improve the accuracy, beat the", args: []string{"research", "init"}, takes: true,
