@@ -40,9 +40,10 @@ func (p project) python(isRoot bool) Part {
 	if manager == "" {
 		part.Setup = p.pipSetup(requirements, test == "pytest")
 		run = provided(part.Setup != "", "PATH=.venv/bin:$PATH ") // in place, where no setup runs, there may be no .venv
-		test = strings.Replace(test, "pytest", "python3 -m pytest", 1)
 	} else if usesOwn {
 		part.Stack, part.Setup, run = "Python", "", "PATH="+own+"/bin:$PATH "
+	}
+	if manager == "" || usesOwn {
 		test = strings.Replace(test, "pytest", "python3 -m pytest", 1)
 	}
 	part.Test = provided(test != "", run+test)
