@@ -5,10 +5,10 @@ import (
 	"loopgate/runner/learn"
 	"loopgate/runner/mission"
 	"loopgate/runner/plan"
-	"loopgate/runner/race"
 	"loopgate/runner/refine"
 	"loopgate/runner/research"
 	"loopgate/runner/scored"
+	"loopgate/runner/series"
 	"loopgate/runner/tx"
 	"loopgate/state"
 )
@@ -18,7 +18,7 @@ var policies = map[string]func(*runner.Project, *state.Run) (runner.Policy, erro
 	learn.Kind:          learn.New,
 	mission.Kind:        mission.New,
 	plan.Kind:           plan.New,
-	runner.RacePolicy:   race.New,
+	runner.RacePolicy:   series.Race,
 	research.Kind:       research.New,
 	refine.Kind:         refine.New,
 	runner.ScoredPolicy: scored.New,
