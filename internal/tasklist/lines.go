@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	checkboxLine = text.Pattern(`^(\s*)(?:[-*+]|\d+[.)])\s*\[([^\pL\pN\]]?|[xX])\](|[^(\[].*)$`)
+	checkboxLine = text.Pattern(`^(\s*)(?:[-*+]|\d+[.)])\s*\[ *([^\pL\pN\]]?|[xX]) *\](|[^(\[].*)$`)
 	bulletLine   = text.Pattern(`^(\s*)(?:[-*+•]|\d+[.)])()(?:\s+(.*))?$`)
 	plainLine    = text.Pattern(`^(\s*)(?:\[([ xX~/-])\]\s+)?(\S.*)$`)
 	marks        = text.Pattern(`^(?:#.*|(?:[-*+•\s\d.)\x{A0}]|\[.?\])*)`)

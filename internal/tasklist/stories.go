@@ -125,7 +125,7 @@ func checkboxFor(story member) string {
 		return "- [ ] " + text.Line(story.String())
 	}
 	take(&fields, "priority")
-	switch cmp.Or(take(&fields, "passes").String(), strings.ToLower(take(&fields, "status").String())) {
+	switch cmp.Or(take(&fields, "passes", "complete", "completed", "done").String(), strings.ToLower(take(&fields, "status").String())) {
 	case "true", "done", "complete", "completed":
 		mark = "x"
 	case "cancelled", "canceled", "skipped":

@@ -82,6 +82,7 @@ func read(source string, choose func([]Line) opener) (list List, err error) {
 	} else {
 		list.gather(lines, choose(lines))
 	}
+	list.nameQuotedBoxes()
 	for _, item := range list.Items {
 		if item.Title == "" {
 			return list, fmt.Errorf("line %d: this task has no title", list.inFile(item.Line))
@@ -181,6 +182,19 @@ func (l *List) leaveOutside(line Line, item *entry, why string) {
 	l.Outside = append(l.Outside, line)
 	if item != nil && !isTick(item.mark) && (item.boxed || line.listed() != nil) {
 		l.Skipped = append(l.Skipped, Skip{line.Number, item.title, why})
+	}
+}
+
+// nameQuotedBoxes names the open boxes of a quotation or a callout, which may be somebody's tasks or only their words.
+func (l *List) nameQuotedBoxes() {
+	for _, line := range l.Outside {
+		if !strings.HasPrefix(strings.TrimSpace(line.Text), ">") {
+			continue
+		}
+		line.Text = strings.TrimLeft(line.Text, "> \t")
+		if box := line.box(); box != nil && isOpen(box.mark) {
+			l.Skipped = append(l.Skipped, Skip{line.Number, box.title, "it stands in a quotation"})
+		}
 	}
 }
 

@@ -21,7 +21,9 @@ func TestParse(t *testing.T) {
 		"- a\n  one\n\n  - [ ] step\n    deeper\n```\n- code\n```\n- b": {
 			"a\none\n\n- [ ] step\n  deeper\n```\n- code\n```", "b",
 		},
-		"\n# Only a heading\n---\n": nil,
+		"- [ ] a\n- [  ] b\n- [ x] c\n- [x ] d":                           {"a", "b"},
+		`[{"name": "a", "complete": true}, {"name": "b", "done": false}]`: {"b"},
+		"\n# Only a heading\n---\n":                                       nil,
 	} {
 		list, err := Parse(source)
 		if got := texts(list); err != nil || !slices.Equal(got, want) {
@@ -36,6 +38,13 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		if _, err := Parse(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", source, err)
 		}
+	}
+}
+
+func TestAQuotedBoxIsNamed(t *testing.T) {
+	list, err := Checkboxes("> [!todo]\n> - [ ] a\n> - [x] b\n\n- [ ] c\n")
+	if want := []string{`line 2: "a" is not run: it stands in a quotation`}; err != nil || !slices.Equal(list.NotRun(), want) {
+		t.Errorf("%q, %v", list.NotRun(), err)
 	}
 }
 
