@@ -126,6 +126,8 @@ func eventsOf(n note, day string, sees func(audience) bool) (events []dayEvent) 
 		switch label = strings.Trim(label, "*"); {
 		case strings.HasPrefix(item, "[ ] "):
 			value = item[4:]
+		case strings.HasPrefix(item, "[/] "), strings.HasPrefix(item, "[~] "): // begun
+			value = strings.TrimPrefix(item[4:], "Open: ")
 		case len(item) > 4 && item[0] == '[' && item[2:4] == "] ":
 			kind, value = closed, strings.TrimPrefix(item[4:], "Open: ")
 		case strings.EqualFold(label, "Open"):

@@ -89,6 +89,17 @@ func TestAnIndexLineFollowsANoteThatWasMarkedLater(t *testing.T) {
 	same(t, recalled(t, v, ourProject, ""), "")
 }
 
+func TestABoxThatIsBegunStaysOpen(t *testing.T) {
+	v := scratch(t)
+	put(t, v, "Daily/2020-01-01.md", "- [ ] a\n- [ ] b\n")
+	put(t, v, "Daily/2020-01-02.md", "- [/] a\n- [-] b\n- [~] c\n")
+	items, err := v.OpenItems(ourProject)
+	must(t, err)
+	if len(items) != 2 || items[0].Text != "c" || items[1].Text != "a" {
+		t.Errorf("open: %v", items)
+	}
+}
+
 func TestOpenItemsAreCarriedUntilClosed(t *testing.T) {
 	v := scratch(t)
 	put(t, v, "Daily/2019-12-31.md", "### 09:00 — A\n- Open: oldest\n- **Open:** ticked later\n- Open: nothing.\n- Open:\n  - nested\n- Did: x\n  - detail\n")
