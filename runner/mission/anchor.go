@@ -95,14 +95,26 @@ var sectionNames = map[string]string{
 // decoration is what stands around a section's name, as in "4. ✅ **Requirements** *(mandatory)*".
 var decoration = text.Pattern(`^[^\pL]+|[\s*_]*\([^()]*\)[^\pL]*$|[^\pL\d]+$`)
 
-var qualified = text.Pattern(`^(?:[\pL-]+ ){1,2}(requirements|criteria|constraints)$`)
+var (
+	qualified = text.Pattern(`^((?:[\pL-]+ ){1,2})(requirements|criteria|constraints)$`)
+	// The words before a name may say that its section is not asked for, or that it is the main list.
+	notAsked = text.Pattern(`(?:^| )(?:removed|dropped|rejected|deferred|future|optional|nice-to-have|out-of-scope) $|^non $`)
+	mainList = text.Pattern(`^(?:(?:key|core|main|functional|product|feature|user|business|detailed|added|modified) )+$`)
+)
 
-// sectionOf also knows a title with a word before the name, such as "key requirements".
+// sectionOf also knows a title with a word before the name. "Key requirements" stand in for the mission, "system
+// requirements" only add to it, and "future requirements" are not asked for.
 func sectionOf(title string) string {
-	if match := qualified().FindStringSubmatch(title); match != nil && sectionNames[title] == "" {
-		return match[1]
+	switch match := qualified().FindStringSubmatch(title); {
+	case match == nil || sectionNames[title] != "":
+		return sectionNames[title]
+	case notAsked().MatchString(match[1]):
+		return "unwanted"
+	case match[2] == "requirements" && !mainList().MatchString(match[1]):
+		return "criteria"
+	default:
+		return match[2]
 	}
-	return sectionNames[title]
 }
 
 func plainTitle(title string) string {
@@ -246,7 +258,7 @@ func split(file string, lines []string, start int) (map[string][]string, error) 
 		title = plainTitle(title)
 		known := sectionOf(title)
 		switch {
-		case !is || fence != "":
+		case !is || fence != "", name == "unwanted" && level > depth:
 			body[name] = append(body[name], lines[i])
 			continue
 		case known != "":

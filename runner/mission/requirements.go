@@ -15,7 +15,7 @@ import (
 // This file turns the lines of an anchor's section into what is audited one by one.
 
 var (
-	marker      = text.Pattern(`^(\s*)(?:\(?\d+[.)]|[RC]\d+[.:)]|[-*+•–])\s+(?:\[[ xX~/]\]\s+)?`)
+	marker      = text.Pattern(`^(\s*)(?:\(?\d+[.)]|[RC]\d+[.:)]|[-*+•–])\s+(?:\[[ xX~/-]\]\s+)?`)
 	tableRule   = text.Pattern(`^\s*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)+\|?\s*$`)
 	headingLine = text.Pattern(`(?m)^#+ `)
 	comment     = text.Pattern(`(?ms)^[ \t]*<!--.*?-->[ \t]*$`)
@@ -108,7 +108,9 @@ func (s *section) line(line string) {
 		s.openList()
 		s.indent = depth
 		s.add(line[len(match):])
-		s.entries[len(s.entries)-1].demands = s.overWork || demand().MatchString(line)
+		added := &s.entries[len(s.entries)-1]
+		added.demands = s.overWork || demand().MatchString(line)
+		added.aside = added.aside || strings.Contains(match, "[-]") // cancelled
 	case (s.gap && (!s.listed || depth <= s.indent)) || (!s.listed && !unicode.IsLower(first)):
 		s.listed, s.lead = false, ""
 		s.add(line)
@@ -205,7 +207,7 @@ func askedIn(lines []string, titled bool) (statement, listed []string) {
 
 var (
 	quotedCommand = text.Pattern("^(?:[\\w -]{1,30}: )?`([^`]+)`(?: (?:must )?(?:pass|passes|succeeds?|exits? (?:with )?0|is green|is clean))?\\.?$")
-	englishWord   = text.Pattern(`\b(?:the|that|sure|is|are|should|must)\b`)
+	englishWord   = text.Pattern(`\b(?:the|that|sure|is|are|should|must)\b|\s(?:no|above|below|at least|without|stays|passes|succeeds)(?:\s|\.?$)`)
 )
 
 // checksIn reads a section of checks. Each line of a code block is a command, as is an item that is nothing else. The
