@@ -266,6 +266,9 @@ func split(file string, lines []string, start int) (map[string][]string, error) 
 				level = max(level, lastLevel) // a name alone on its line is as deep as the section that it stands in
 			}
 			name, depth = known, level
+			if slices.Contains([]string{"requirements", "criteria", "constraints", "checks"}, name) {
+				body[name] = append(body[name], "# Section") // ends an aside that the last section of this kind left open
+			}
 			body[name] = append(body[name], "", strings.Trim(rest, "*_ "))
 		case len(title) > 8 && !strings.Contains(title, " ") && specs.Nearest(title, []string{"requirements", "constraints"}) != "":
 			return nil, &specs.Error{File: file, Line: i + 1, Message: fmt.Sprintf(

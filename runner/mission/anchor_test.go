@@ -75,6 +75,8 @@ func TestRulesOfALooseAnchor(t *testing.T) {
 		"# Mission\nGo\n# Requirements\n- a\n- [-] b\n  - c\n# Future requirements\n- d":             {"a"},
 		"Go\n## REMOVED Requirements\n### Requirement: a\n## ADDED Requirements\n### Requirement: b": {"b"},
 		"# Mission\nGo\n# Checks\n- test coverage above 80%\n- find no TODO\n- sh a.sh --no-cache":   {"Go", "test coverage above 80%", "find no TODO"},
+		"# Mission\nGo\n# Success criteria\n- a\n\nOut of scope:\n- b\n# Deliverables\n- c":          {"Go", "a", "c"},
+		"Go\n### Requirement: a\n#### Examples\n- b\n### Requirement: c":                             {"a", "c"},
 		"Fix the\nparser": {"Fix the parser"},
 		"# Mission\nDo both:\n1. One\n   - in full\n2. Two":        {"One - in full", "Two"},
 		"# Purpose\nKeep it green\n# Constraint\nNo new packages.": {"Keep it green", "No new packages."},
