@@ -126,6 +126,15 @@ func (a Agent) RuleFilesAbove(checkout Checkout) []RuleFile {
 	return ruleFiles(users.RulesAbove())
 }
 
+// Hidden returns a test for the files of a checkout that the user keeps the agent from loading as rule files.
+func (a Agent) Hidden(checkout Checkout) func(name string) bool {
+	if _, is := a.cli.(claude); !is {
+		return func(string) bool { return false }
+	}
+	users, _ := settings.ReadClaude(checkout.source()) // the call reports what cannot be read
+	return func(name string) bool { return users.Hides(filepath.Join(checkout.Root, name)) }
+}
+
 func ruleFiles(rules []settings.Rule) (files []RuleFile) {
 	for _, rule := range rules {
 		files = append(files, RuleFile{rule.Path, rule.Text})

@@ -44,19 +44,32 @@ func (e *Engine) withRuleFiles(ctx context.Context, role state.Role, prompt stri
 	if err != nil {
 		return "", err
 	}
+	checkout, err := e.checkout(ctx)
+	if err != nil {
+		return "", err
+	}
 	var files []agents.RuleFile
 	if role.Side() == state.Maker {
 		files = agent.RuleFilesAbove(agents.Checkout{Root: e.Repo.Root})
 	}
-	committed := e.readerAt(ctx, commit)
+	var withheld []string
+	committed, hidden := e.readerAt(ctx, commit), agent.Hidden(checkout)
 	bears := func(folder string) bool { return strings.Contains(prompt, folder+"/") }
 	files = append(files, agents.RuleFiles(append(names, ignored...), bears, func(name string) []byte {
-		if !slices.Contains(ignored, name) {
+		if hidden(name) {
+			withheld = append(withheld, text.Line(name))
+			return nil
+		} else if !slices.Contains(ignored, name) {
 			return committed(name)
 		}
 		data, _ := fspath.Read(filepath.Join(e.Repo.Root, name), largestSettingsFile) // it may have gone
 		return data
 	})...)
+	if len(withheld) > 0 {
+		if err := e.notice("%s's settings deny reading these rule files, so the %s did not get them: %s", agent.Name, role, text.Few(withheld)); err != nil {
+			return "", err
+		}
+	}
 	var data struct {
 		Files []agents.RuleFile
 		Cut   []string

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 )
 
@@ -47,6 +50,45 @@ func (c Claude) limits(rule string, isUsers bool, dir string) []string {
 		rules = append(rules, under(root, "**/"+pattern))
 	}
 	return slices.Compact(rules)
+}
+
+// Hides reports whether a deny rule covers a file, by its own path or by that of its target. Claude Code does not load
+// such a file as instructions either.
+func (c Claude) Hides(file string) bool {
+	return slices.ContainsFunc(c.scopes, func(scope claudeScope) bool {
+		return c.hiddenBy(scope, file) || c.hiddenBy(scope, fspath.Resolve(file))
+	})
+}
+
+// hiddenBy reads a scope's rules as lines of a .gitignore: the last that matches decides, and ! makes an exception.
+func (c Claude) hiddenBy(scope claudeScope, file string) (hidden bool) {
+	for _, rule := range scope.Texts("permissions", "deny") {
+		parts := pathRule().FindStringSubmatch(rule)
+		if parts == nil || parts[1] != "Read" {
+			continue
+		}
+		pattern, excepts := strings.CutPrefix(parts[2], "!")
+		folder := c.checkout.Root
+		switch {
+		case strings.HasPrefix(pattern, "//"):
+			folder = "/"
+		case strings.HasPrefix(pattern, "~/"):
+			folder, pattern = home(), pattern[1:]
+		case strings.HasPrefix(pattern, "/") && scope.source == "user":
+			folder = claudeFolder()
+		case strings.HasPrefix(pattern, "../"):
+			if within(file, folder) { // ../** is meant for all but the project
+				continue
+			}
+		case !strings.HasPrefix(pattern, "/"):
+			pattern = path.Join("**", pattern)
+		}
+		pattern = path.Join(literal.Replace(folder), pattern)
+		if doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file) {
+			hidden = !excepts
+		}
+	}
+	return hidden
 }
 
 // anchor restates a project's allow rule for dir.

@@ -102,6 +102,7 @@ func (c Claude) readRules(files []string, mayImport bool) []Rule {
 	return WithImports(files, func(file string) (data []byte) {
 		name, inside := strings.CutPrefix(file, c.checkout.Root+"/")
 		switch {
+		case c.Hides(file):
 		case slices.ContainsFunc(excluded, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, file) }):
 		case !mayImport && !slices.Contains(files, file) && !within(fspath.Resolve(file), fspath.Resolve(c.checkout.Root)):
 		case inside:

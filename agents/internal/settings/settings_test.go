@@ -43,6 +43,26 @@ func wantAll(t *testing.T, got string, parts ...string) {
 	}
 }
 
+func TestClaudeMakerIsGivenNoRuleFileThatIsDenied(t *testing.T) {
+	files := map[string]string{
+		"~/.claude/settings.json": `{"permissions":{"deny":["Read(~/code/CLAUDE.md)","Read(/free.md)","Read(../*/**)"]}}`,
+		claudeLocal:               `{"permissions":{"ask":["Read(asked.md)"],"deny":["Read(./a.md)","Read(/b.md)","Read(vault)","Read(x/*)","Read(!x/ok.md)","Edit(free.md)"]}}`,
+		"~/code/CLAUDE.md":        "text of the parent",
+		"CLAUDE.md":               "@link.md",
+	}
+	for _, name := range []string{"free", "asked", "a", "b", "sub/b", "vault/c", "x/ok", "x/no"} {
+		files[name+".md"] = "text of " + name + "."
+		files["CLAUDE.md"] += " @" + name + ".md"
+	}
+	checkout := user(t, files)
+	linkErr := os.Symlink("vault/c.md", filepath.Join(checkout.Root, "link.md"))
+	c, err := ReadClaude(checkout)
+	if err := errors.Join(linkErr, err); err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, c.Maker(t.TempDir()).Rules, "of free.", "of asked.", "of sub/b.", "of x/ok.", "!of a.", "!of b.", "!of vault/c.", "!of x/no.", "!of the parent")
+}
+
 func TestClaudeLimitsCoverTheCheckoutAndTheWorkspace(t *testing.T) {
 	c := Claude{checkout: user(t, nil)}
 	for _, test := range []struct {
