@@ -63,6 +63,19 @@ func (a Agent) Sandboxed(checkout Checkout) bool {
 	return false
 }
 
+// Vetted reports whether a hook of the user's may refuse the agent's commands. A role that only reads loads no such hook.
+func (a Agent) Vetted(checkout Checkout) bool {
+	switch a.cli.(type) {
+	case claude:
+		users, err := settings.ReadClaude(checkout.source())
+		return err != nil || users.VetsCommands()
+	case gemini:
+		users, err := settings.ReadGemini(checkout.source(), true)
+		return err != nil || users.VetsCommands()
+	}
+	return false
+}
+
 // SettingsEnv returns the variables that the agents' settings for a checkout set, some of which are secrets.
 func SettingsEnv(root string) (env []string) {
 	checkout := settings.Checkout{Root: root}

@@ -92,6 +92,28 @@ func TestSettingsClaudeDenyRulesOfEveryScope(t *testing.T) {
 	checker.want(t, "deleted file mode")
 }
 
+func TestSettingsACommandThatAHookRefusesRunsInNoRole(t *testing.T) {
+	t.Parallel()
+	const hooks = `[{"hooks":[{"type":"command","command":"if grep -q 'sh ship'; then echo Releases are by hand. >&2; exit 2; fi"}]}]`
+	for _, agent := range []string{"claude", "gemini"} {
+		t.Run(agent, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.put(w.home+"/.gemini/trustedFolders.json", `{`+quote(w.repo)+`:"TRUST_FOLDER"}`)
+			w.put(w.home+"/.gemini/settings.json", strings.TrimSuffix(geminiSettings, "}")+`,"hooks":{"BeforeTool":`+hooks+`}}`)
+			w.put(".claude/settings.json", `{"hooks":{"PreToolUse":`+strings.Replace(hooks, "{", `{"matcher":"Bash",`, 1)+`}}`)
+			w.put("ship.sh", "echo shipped:$((6*7)); exit 1\n")
+			w.loop("goal: Greet the world\nautonomy: L2\nmaxRounds: 1\n")
+			ship := shell("sh ship.sh")
+			plain := w.plain(agent, ship)
+			w.script(agent, ship, shell("touch made.txt"), say("Done."), ship,
+				verdict(strings.Replace(fail, `"line":1`, `"line":1,"repro":{"run":"sh ship.sh","files":[]}`, 1)))
+			w.prints(1, "run greet --agent "+agent, "proof not run", "!shipped:42")
+			shows(t, map[string]request{"plain": plain, "maker": w.received(agent)[4], "checker": w.last(agent)}, "!shipped:42")
+		})
+	}
+}
+
 func TestSettingsClaudeUsesTheProjectsAccountWhateverTheMakerWrites(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"slices"
+
 	"loopgate/agents"
 	"loopgate/internal/proc"
 )
@@ -16,5 +18,13 @@ func (s *session) mayProve() bool {
 		return false
 	}
 	maker, err := agents.Resolve(run.Spec.Maker, run.Config.Agents)
-	return err == nil && !maker.Sandboxed(agents.Checkout{Root: s.Repo.Root})
+	return err == nil && !maker.Sandboxed(agents.Checkout{Root: s.Repo.Root}) && !s.commandsAreVetted()
+}
+
+// commandsAreVetted reports whether the user has a hook on an agent's commands, which the checker's would go around.
+func (s *session) commandsAreVetted() bool {
+	return slices.ContainsFunc([]string{s.run.Spec.Maker, s.run.Spec.Checker}, func(name string) bool {
+		agent, err := agents.Resolve(name, s.run.Config.Agents)
+		return err == nil && agent.Vetted(agents.Checkout{Root: s.Repo.Root})
+	})
 }

@@ -103,6 +103,8 @@ func (s *session) whyAskToProve(ctx context.Context) string {
 	// Codex's sandbox is no stricter than a proof's. Another's is the user's own choice.
 	case err == nil && slices.Contains([]string{"claude", "gemini"}, maker.Name) && maker.Sandboxed(agents.Checkout{Root: s.Repo.Root}):
 		return "outside your agent's sandbox it needs your consent"
+	case s.commandsAreVetted():
+		return "your agent's hooks would not see it, so it needs your consent"
 	}
 	if base, _ := s.Repo.DefaultBranch(ctx); base != "" && run.Head.Commit != "" {
 		if own, _ := s.Repo.OwnWork(ctx, base, run.Head.Commit); !own {

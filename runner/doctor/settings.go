@@ -39,6 +39,8 @@ func (e *exam) agentSettings(ctx context.Context) {
 		e.info("the checker may run only the checks, since no kernel guard is active" + optIn)
 	case maker.Sandboxed(agents.Checkout{Root: e.root}):
 		e.info("the checker may run only the checks, since " + maker.Name + " works in a sandbox" + optIn)
+	case maker.Vetted(agents.Checkout{Root: e.root}) || checker.Vetted(agents.Checkout{Root: e.root}):
+		e.info("the checker may run only the checks, since your hooks would not see its commands" + optIn)
 	default:
 		e.info("the checker may run any command at L2 and L3, and at L1 with `run --prove`")
 	}

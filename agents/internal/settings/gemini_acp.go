@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // HeadlessOnly names what the user has set up that only headless Gemini honours, or is "". Its ACP mode runs no hooks,
@@ -13,10 +12,8 @@ import (
 func (g Gemini) HeadlessOnly() string {
 	for event := range g.Settings.Sub("hooks") {
 		for _, group := range g.Settings.List("hooks", event) {
-			for _, handler := range table(group).List("hooks") {
-				if !strings.Contains(table(handler).Text("command"), "loopgate hook --") { // a run has its own
-					return "your hooks"
-				}
+			if slices.ContainsFunc(table(group).List("hooks"), isUsersHook) {
+				return "your hooks"
 			}
 		}
 	}

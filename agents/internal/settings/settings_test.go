@@ -63,6 +63,29 @@ func TestClaudeMakerIsGivenNoRuleFileThatIsDenied(t *testing.T) {
 	wantAll(t, c.Maker(t.TempDir()).Rules, "of free.", "of asked.", "of sub/b.", "of x/ok.", "!of a.", "!of b.", "!of vault/c.", "!of x/no.", "!of the parent")
 }
 
+func TestOnlyAUsersHookOnTheShellVetsCommands(t *testing.T) {
+	for _, test := range []struct {
+		matcher, command, more string
+		want                   bool
+	}{
+		{"", "mine", "", true},
+		{"*", "mine", "", true},
+		{"Edit|Bash|run_shell_.*", "mine", "", true},
+		{"Edit|write_file", "mine", "", false},
+		{"", "loopgate hook --guard", "", false},
+		{"", "mine", `"disableAllHooks":true,"hooksConfig":{"enabled":false},`, false},
+	} {
+		groups := `[{"matcher":"` + test.matcher + `","hooks":[{"type":"command","command":"` + test.command + `"}]}]`
+		file := `{` + test.more + `"hooks":{"PreToolUse":` + groups + `,"BeforeTool":` + groups + `}}`
+		checkout := user(t, map[string]string{claudeLocal: file, "~/" + geminiProject: file})
+		c, claudeErr := ReadClaude(checkout)
+		g, err := ReadGemini(checkout, true)
+		if err = errors.Join(claudeErr, err); err != nil || c.VetsCommands() != test.want || g.VetsCommands() != test.want {
+			t.Errorf("%+v: Claude %v, Gemini %v, error %v", test, c.VetsCommands(), g.VetsCommands(), err)
+		}
+	}
+}
+
 func TestClaudeLimitsCoverTheCheckoutAndTheWorkspace(t *testing.T) {
 	c := Claude{checkout: user(t, nil)}
 	for _, test := range []struct {
