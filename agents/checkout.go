@@ -63,6 +63,19 @@ func (a Agent) Sandboxed(checkout Checkout) bool {
 	return false
 }
 
+// Vetted reports whether a hook of the user's may refuse the agent's commands. A role that only reads loads no such hook.
+func (a Agent) Vetted(checkout Checkout) bool {
+	switch a.cli.(type) {
+	case claude:
+		users, err := settings.ReadClaude(checkout.source())
+		return err != nil || users.VetsCommands()
+	case gemini:
+		users, err := settings.ReadGemini(checkout.source(), true)
+		return err != nil || users.VetsCommands()
+	}
+	return false
+}
+
 // SettingsEnv returns the variables that the agents' settings for a checkout set, some of which are secrets.
 func SettingsEnv(root string) (env []string) {
 	checkout := settings.Checkout{Root: root}
@@ -124,6 +137,15 @@ func (a Agent) RuleFilesAbove(checkout Checkout) []RuleFile {
 	}
 	users, _ := settings.ReadClaude(checkout.source()) // the call reports what cannot be read
 	return ruleFiles(users.RulesAbove())
+}
+
+// Hidden returns a test for the files of a checkout that the user keeps the agent from loading as rule files.
+func (a Agent) Hidden(checkout Checkout) func(name string) bool {
+	if _, is := a.cli.(claude); !is {
+		return func(string) bool { return false }
+	}
+	users, _ := settings.ReadClaude(checkout.source()) // the call reports what cannot be read
+	return func(name string) bool { return users.Hides(filepath.Join(checkout.Root, name)) }
 }
 
 func ruleFiles(rules []settings.Rule) (files []RuleFile) {
