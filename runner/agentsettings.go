@@ -4,15 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"loopgate/agents"
+	"loopgate/internal/fspath"
 	"loopgate/internal/git"
 	"loopgate/internal/text"
 	"loopgate/runner/internal/workspace"
+	"loopgate/specs"
 	"loopgate/state"
 )
 
@@ -37,6 +41,27 @@ func (s *session) checkout(ctx context.Context) (agents.Checkout, error) {
 		changed = append(changed, edited...)
 	}
 	return agents.Checkout{Root: s.Repo.Root, Changed: changed, Earlier: s.readerAt(ctx, ownTree)}, err
+}
+
+// refuseSettingsBelow stops a start from a subfolder that gives an agent limits or an account of its own. Agents work at
+// the top of the repository, where those would not hold.
+func (p *Project) refuseSettingsBelow(config specs.Config, names ...string) error {
+	dir, err := filepath.Abs(cmp.Or(p.openedIn, p.Repo.Root))
+	if err != nil {
+		return err
+	}
+	below, inside := strings.CutPrefix(fspath.Resolve(dir), fspath.Resolve(p.Repo.Root)+"/")
+	for _, name := range names {
+		agent, err := agents.Resolve(name, config.Agents)
+		if err != nil || !inside {
+			continue
+		}
+		if files := agent.SettingsFiles(dir); len(files) > 0 {
+			return fmt.Errorf("%s sets limits or an account for %s, but agents work at the top of the repository and would not get them; "+
+				"copy what must hold to %s there, and start from there", path.Join(below, files[0]), agent.Name, files[0])
+		}
+	}
+	return nil
 }
 
 // readerAt reads the files of a commit, through links that stay inside it. What is not there reads as nil.
@@ -143,6 +168,9 @@ func (p *Project) unagreedSettings(ctx context.Context, run state.Started, b bra
 
 // checkoutOutsideRun has nobody to ask, so what would need consent is read as it was before the branch.
 func (p *Project) checkoutOutsideRun(ctx context.Context, run state.Started) (checkout agents.Checkout, err error) {
+	if err := p.refuseSettingsBelow(run.Config, run.Spec.Maker, run.Spec.Checker); err != nil {
+		return checkout, &Refusal{err}
+	}
 	if run.Head, err = p.Repo.Head(ctx); err != nil {
 		return checkout, err
 	}

@@ -33,6 +33,8 @@ type Project struct {
 	Ended func(p *Project, id string)
 	// Busy, if set, hears when slow work begins outside a run. What it returns is called when that has ended.
 	Busy func(what string) (done func())
+
+	openedIn string // the folder that Open was given
 }
 
 func (p *Project) busy(what string) (done func()) {
@@ -55,6 +57,7 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 	name := filepath.Base(repo.Root) + "-" + digest(repo.Root)[:10]
 	return &Project{
 		Repo: repo, Store: state.NewStore(repo.Root, repo.CommonDir), Cache: filepath.Join(cache, "loopgate", "workspaces", name),
+		openedIn: dir,
 	}, nil
 }
 

@@ -185,6 +185,9 @@ func (p *Project) freeze(ctx context.Context, o Options) (started state.Started,
 	if err := cmp.Or(p.refuseAgents(), p.Repo.Ready(ctx), ValidateRoles(started.Config), applyOptions(&started, o), TryPrompts(started)); err != nil {
 		return started, nil, err
 	}
+	if err := p.refuseSettingsBelow(started.Config, started.Spec.Maker, started.Spec.Checker, started.Spec.Fallback, started.Spec.Escalate); err != nil {
+		return started, nil, err
+	}
 	if started.Head, err = p.Repo.Head(ctx); err != nil {
 		return started, nil, err
 	}
