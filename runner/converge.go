@@ -8,6 +8,7 @@ import (
 
 	"loopgate/internal/git"
 	"loopgate/internal/text"
+	"loopgate/runner/internal/pass"
 	"loopgate/state"
 )
 
@@ -15,6 +16,7 @@ import (
 
 const (
 	lateLimit    = 2 // verdicts in a row
+	unreadLimit  = 2 // rounds in a row
 	largestSince = 80 << 10
 )
 
@@ -61,6 +63,20 @@ func (e *Engine) lateBlockers(ctx context.Context, verdict state.Verdict) (ids [
 		}
 	}
 	return ids, err
+}
+
+// withoutVerdict says why a person has to look at a checker whose replies cannot be used, or is "". Such a round gives
+// the maker nothing to mend.
+func withoutVerdict(run *state.Run) string {
+	if len(run.Rounds) < unreadLimit {
+		return ""
+	}
+	for _, round := range run.Rounds[len(run.Rounds)-unreadLimit:] {
+		if round.Verdict != nil || len(round.Unread) < pass.CheckerTries || len(round.Decisions) > 0 {
+			return ""
+		}
+	}
+	return fmt.Sprintf("Stalled: the checker gave no usable verdict %d rounds running. In the last, %s.", unreadLimit, run.Current().Failure)
 }
 
 // diverges says why a person has to look at a review that keeps finding new fault with old code, or is "".
