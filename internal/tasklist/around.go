@@ -97,6 +97,14 @@ func (l List) NotRun() (notes []string) {
 	return notes
 }
 
+// Unboxed names the list items that were taken for notes, or is "". Where a bullet alone can be a task, that may surprise.
+func (l List) Unboxed() string {
+	if len(l.unboxed) == 0 {
+		return ""
+	}
+	return Lines(l.unboxed) + ": not run, since a list without checkboxes is notes where another has them; add [ ] to run an item"
+}
+
 func (s Skip) String() string {
 	return fmt.Sprintf("line %d: %q is not run: %s", s.Line, text.Head(s.Title, longestTitle), s.Why)
 }

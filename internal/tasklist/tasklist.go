@@ -19,8 +19,9 @@ type List struct {
 	Skipped []Skip // neither run nor done
 	Outside []Line
 
-	source []string // Markdown, which Line.Number counts in
-	origin []int    // for a file that was not Markdown, where each of those lines came from
+	unboxed []int    // the lines of list items that are notes only because others have a checkbox
+	source  []string // Markdown, which Line.Number counts in
+	origin  []int    // for a file that was not Markdown, where each of those lines came from
 }
 
 // Item is one task. All that stands under it is its details.
@@ -141,6 +142,9 @@ func (l *List) gather(lines []Line, opens opener) {
 	for i := 0; i < len(lines); {
 		item := opens(lines[i])
 		if item == nil || aside[i] != "" && (unwanted().MatchString(aside[i]) || !hasProof(lines[i:], *item)) {
+			if listed := lines[i].listed(); item == nil && aside[i] == "" && listed != nil && listed.indent == 0 {
+				l.unboxed = append(l.unboxed, l.inFile(lines[i].Number))
+			}
 			l.leaveOutside(lines[i], item, fmt.Sprintf("it stands under %q", aside[i]))
 			i++
 			continue

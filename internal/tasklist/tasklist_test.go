@@ -45,3 +45,18 @@ func texts(list List) (all []string) {
 	}
 	return all
 }
+
+func TestItemsTakenForNotesAreNamed(t *testing.T) {
+	for source, want := range map[string]string{
+		"1. a\n2. b\n   - of b\n\n## Later\n- [ ] c\n": "lines 1-2",
+		"## Done\n- [x] a\n\n## To do\n- b\n":          "line 5",
+		"## Notes\n- be brief\n\n## To do\n- [ ] a\n":  "",
+		"- [ ] a\n- b\n":         "",
+		"- a\n\n## Later\n- b\n": "",
+	} {
+		list, err := Parse(source)
+		if got, _, _ := strings.Cut(list.Unboxed(), ":"); err != nil || got != want {
+			t.Errorf("%q: %q, %v; want %q", source, got, err, want)
+		}
+	}
+}

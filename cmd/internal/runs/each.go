@@ -37,6 +37,9 @@ func (a *app) runEach(ctx context.Context, project *runner.Project, options runn
 	for _, note := range list.NotRun() {
 		a.Warn(file + ": " + note)
 	}
+	if note := list.Unboxed(); note != "" {
+		a.Warn(file + ": " + note)
+	}
 	if len(tasks) == 0 && !a.JSON {
 		a.Say("Every task in %s is %s, so there is nothing to do.", file, list.WhyNone())
 		return nil
