@@ -8,13 +8,18 @@ import (
 	"loopgate/state"
 )
 
-const runnerWord = `(pytest|unittest|go test|node --test|jest|vitest|cargo test|rspec|phpunit|bats|prove)\b`
+const (
+	runnerWord = `(pytest|unittest|go test|node --test|jest|vitest|cargo test|rspec|phpunit|bats|prove)\b`
+	toFile     = `[^;&|>\n]*>>? *(?P<file>[\w./-]+)`
+)
 
 var (
 	// A script that negates a runner, or fails if the runner passes.
 	expectsFailure = text.Pattern(`(?m)(^|[;&|("]|then|do)\s*@?! [^;&|\n]*` + runnerWord +
 		`|\bif [^!;&|\n]*` + runnerWord + `[^;\n]*[;\n]\s*then\s+(echo [^;\n]*[;\n]\s*)?(exit [1-9]|false)` +
 		`|` + runnerWord + `[^;\n]*(&& (\{ echo [^;]*; )?(exit [1-9]|false)|[;\n]\s*(\[|test) "?\$+\?"? (-ne 0|!= 0|-eq [1-9]|= [1-9])|\| grep -\w*q[^;\n]*(?i:fail|not ok))`)
+	// A line that sends a runner's output to a file, and ignores how it ended: by make's "-", "|| true" or the like.
+	dropsOutcome = text.Pattern(`(?m)^\s*[@+]?-[^;&|\n]*` + runnerWord + toFile + `|` + runnerWord + toFile + `( +2>\S+)? *(\|\||;) *(true|:|exit 0|echo [^$;&|\n]*$)`)
 	// A program of the project's own, and the sign that it looks at how another ended.
 	ownProgram   = text.Pattern(`\b(?:python3?|node) (?:-\w )?([\w/.-]+\.(?:py|[cm]?js))\b`)
 	judgesStatus = text.Pattern(`\b(returncode|status|exitCode)(\s*(!==?|===?|>)|,)\s*\d`)
@@ -27,7 +32,7 @@ var (
 // baseline is then flagged as skipped, so nothing can be hidden this way.
 func (w *watch) excuseMeant(s *suite, output string) {
 	// A script that keeps a runner's output to itself is judging that output.
-	kept := s.runner != "" && !s.isNamedIn(w.check.Run) && !s.showsFailure(output)
+	kept := s.runner != "" && !s.isNamedIn(w.check.Run) && !s.showsFailure(output) && !w.ignoresRunner()
 	meant := s.inner || kept || expectsFailure().MatchString(w.script) || !s.isNamedIn(w.script) && w.runsOwnJudge()
 	was := w.baseline()
 	for i, test := range s.tests {
@@ -38,6 +43,14 @@ func (w *watch) excuseMeant(s *suite, output string) {
 	if meant {
 		s.failed = 0
 	}
+}
+
+// ignoresRunner reports a script that judges neither a runner's exit code nor its output.
+func (w *watch) ignoresRunner() bool {
+	return slices.ContainsFunc(dropsOutcome().FindAllStringSubmatchIndex(w.script, 20), func(found []int) bool {
+		file := string(dropsOutcome().ExpandString(nil, "$file", w.script, found))
+		return file == "/dev/null" || strings.Count(w.script, file) == 1
+	})
 }
 
 func (s *suite) isNamedIn(script string) bool {
