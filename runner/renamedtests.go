@@ -139,12 +139,30 @@ func (d declarations) keys(test state.Test) (keys []string) {
 	const mostTwins = 20
 	bodies, rest := d.find(test)
 	for _, body := range bodies[:min(len(bodies), mostTwins)] {
-		keys = append(keys, rest+"\n"+strings.Join(assertions(body), "\n"))
+		keys = append(keys, withoutRow(rest, body)+"\n"+strings.Join(assertions(body), "\n"))
 	}
 	if bodies == nil {
 		return []string{rest}
 	}
 	return keys
+}
+
+var numberedValue = text.Pattern(`\b[A-Za-z_]\w*\d\b`)
+
+// withoutRow drops the row number from a pytest case such as [items2-a], where items is a parameter of the test. A row
+// that is added above it changes that number.
+func withoutRow(rest string, body []string) string {
+	if !strings.HasPrefix(rest, "[") || !strings.HasPrefix(body[0], "def(") && !strings.HasPrefix(body[0], "asyncdef(") {
+		return rest
+	}
+	signature, _, _ := strings.Cut(strings.Join(body, ""), ")")
+	parameters := strings.FieldsFunc(signature, func(r rune) bool { return strings.ContainsRune("(,:=", r) })
+	return numberedValue().ReplaceAllStringFunc(rest, func(id string) string {
+		if name := strings.TrimRight(id, "0123456789"); slices.Contains(parameters[1:], name) {
+			return name + "#"
+		}
+		return id
+	})
 }
 
 type oldTest struct {
