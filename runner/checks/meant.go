@@ -8,18 +8,17 @@ import (
 	"loopgate/state"
 )
 
-const (
-	runnerWord = `(pytest|unittest|go test|node --test|jest|vitest|cargo test|rspec|phpunit|bats|prove)\b`
-	toFile     = `[^;&|>\n]*>>? *(?P<file>[\w./-]+)`
-)
+const runnerWord = `(pytest|unittest|go test|node --test|jest|vitest|cargo test|rspec|phpunit|bats|prove)\b`
 
 var (
 	// A script that negates a runner, or fails if the runner passes.
 	expectsFailure = text.Pattern(`(?m)(^|[;&|("]|then|do)\s*@?! [^;&|\n]*` + runnerWord +
 		`|\bif [^!;&|\n]*` + runnerWord + `[^;\n]*[;\n]\s*then\s+(echo [^;\n]*[;\n]\s*)?(exit [1-9]|false)` +
 		`|` + runnerWord + `[^;\n]*(&& (\{ echo [^;]*; )?(exit [1-9]|false)|[;\n]\s*(\[|test) "?\$+\?"? (-ne 0|!= 0|-eq [1-9]|= [1-9])|\| grep -\w*q[^;\n]*(?i:fail|not ok))`)
-	// A line that sends a runner's output to a file, and ignores how it ended: by make's "-", "|| true" or the like.
-	dropsOutcome = text.Pattern(`(?m)^\s*[@+]?-[^;&|\n]*` + runnerWord + toFile + `|` + runnerWord + toFile + `( +2>\S+)? *(\|\||;) *(true|:|exit 0|echo [^$;&|\n]*$)`)
+	// Where a runner's output is sent, and how a script can judge that or the exit code.
+	sentTo      = text.Pattern(runnerWord + `[^;&|>\n]*>>? *([\w./-]+)`)
+	readsOutput = text.Pattern(`\b(e?grep|diff|cmp|awk|case)\b|\[\[? `)
+	savesStatus = text.Pattern(`="?\$+\?|\$\?"? *>`)
 	// A program of the project's own, and the sign that it looks at how another ended.
 	ownProgram   = text.Pattern(`\b(?:python3?|node) (?:-\w )?([\w/.-]+\.(?:py|[cm]?js))\b`)
 	judgesStatus = text.Pattern(`\b(returncode|status|exitCode)(\s*(!==?|===?|>)|,)\s*\d`)
@@ -31,8 +30,8 @@ var (
 // project that tests a runner: those count as skipped, like any test that is expected to fail. One that ran at the
 // baseline is then flagged as skipped, so nothing can be hidden this way.
 func (w *watch) excuseMeant(s *suite, output string) {
-	// A script that keeps a runner's output to itself is judging that output.
-	kept := s.runner != "" && !s.isNamedIn(w.check.Run) && !s.showsFailure(output) && !w.ignoresRunner()
+	// A script that keeps a runner's output to itself may be judging that output.
+	kept := s.runner != "" && !s.isNamedIn(w.check.Run) && !s.showsFailure(output) && !w.ignoresRunner(s)
 	meant := s.inner || kept || expectsFailure().MatchString(w.script) || !s.isNamedIn(w.script) && w.runsOwnJudge()
 	was := w.baseline()
 	for i, test := range s.tests {
@@ -45,12 +44,14 @@ func (w *watch) excuseMeant(s *suite, output string) {
 	}
 }
 
-// ignoresRunner reports a script that judges neither a runner's exit code nor its output.
-func (w *watch) ignoresRunner() bool {
-	return slices.ContainsFunc(dropsOutcome().FindAllStringSubmatchIndex(w.script, 20), func(found []int) bool {
-		file := string(dropsOutcome().ExpandString(nil, "$file", w.script, found))
-		return file == "/dev/null" || strings.Count(w.script, file) == 1
-	})
+// ignoresRunner reports a script that cannot be judging a runner: it drops the exit code, and either has no command to
+// read the output, or sends that where nothing reads it.
+func (w *watch) ignoresRunner(s *suite) bool {
+	if savesStatus().MatchString(w.script) {
+		return false
+	}
+	unread := func(found []string) bool { return found[2] == "/dev/null" || strings.Count(w.script, found[2]) == 1 }
+	return s.isNamedIn(w.script) && !readsOutput().MatchString(w.script) || slices.ContainsFunc(sentTo().FindAllStringSubmatch(w.script, 20), unread)
 }
 
 func (s *suite) isNamedIn(script string) bool {
