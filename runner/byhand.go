@@ -87,6 +87,20 @@ func (v *Stay) End(ctx context.Context) (edited []string, err error) {
 	return edited, err
 }
 
+// pauseIfVisited keeps agents and checks out of a workspace that a person has open. They would overwrite that person's
+// next edit, or pass it off as the maker's. Once is enough, since Enter needs the lock that the engine holds.
+func (e *Engine) pauseIfVisited(ctx context.Context) error {
+	if e.alone || e.run.InPlace {
+		return nil
+	}
+	visited, err := e.pool().Visited(ctx, e.run.Workspace)
+	if visited && err == nil {
+		return pause(state.BySetup, "your shell or editor is still open in this run's workspace", "close it; your edits are kept")
+	}
+	e.alone = err == nil
+	return err
+}
+
 // rescueIdle is rescue for a run that nothing drives. If its process died, the time since must not count as work, and
 // a lease is an event before which none does.
 func (s *session) rescueIdle(ctx context.Context) error {

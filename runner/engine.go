@@ -29,6 +29,7 @@ type Engine struct {
 	rechecks int    // of a checkout that changed under a run in place
 	uncapped bool   // a call has just used tokens at a cost that nobody knows
 	untimed  bool   // the time budget has run out already, or no longer matters: see Closer
+	alone    bool   // no person has the workspace open
 	answer   string // the chat's reply, until its phase takes it
 }
 

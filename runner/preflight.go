@@ -47,7 +47,10 @@ func (e *Engine) prepare(ctx context.Context) error {
 	if err := e.disclose(); err != nil {
 		return err
 	}
-	return e.openSite(ctx)
+	if err := e.openSite(ctx); err != nil {
+		return err
+	}
+	return e.pauseIfVisited(ctx)
 }
 
 func (e *Engine) preflight(ctx context.Context, name string) error {

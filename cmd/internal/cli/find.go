@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 	"loopgate/runner"
 	"loopgate/state"
@@ -39,7 +41,7 @@ func (a *App) Look(ctx context.Context, args []string) (*runner.Project, string,
 	}
 	if len(args) > 0 {
 		id, err := project.Store.Resolve(args[0])
-		return project, id, Usage(err)
+		return project, id, noSuchRun(project, err)
 	}
 	runs, err := a.LoadRuns(project, false)
 	if err != nil {
@@ -50,13 +52,22 @@ func (a *App) Look(ctx context.Context, args []string) (*runner.Project, string,
 	})
 	switch {
 	case len(runs) == 0:
-		return nil, "", Usage(errors.New("nothing has run here yet; `loopgate spec` lists what can"))
+		return nil, "", noSuchRun(project, errors.New("nothing has run here yet; `loopgate spec` lists what can"))
 	case len(open) > 1:
 		return nil, "", nameOne("several runs are unfinished", open)
 	case len(open) == 1:
 		return project, open[0].ID, nil
 	}
 	return project, runs[0].ID, nil
+}
+
+// noSuchRun names the real cause for a command that is typed in `loopgate shell`.
+func noSuchRun(project *runner.Project, err error) error {
+	workspaces := fspath.Resolve(filepath.Dir(project.Cache))
+	if err != nil && strings.HasPrefix(project.Repo.Root, workspaces+"/") {
+		err = errors.New("this folder is a run's workspace; leave it with `exit`, and give the command in your checkout")
+	}
+	return Usage(err)
 }
 
 func nameOne(why string, runs []*state.Run) error {

@@ -164,6 +164,24 @@ func Visit(dir string) (leave func(), err error) {
 	return flock.Share(folder)
 }
 
+// Visited reports whether a person is at work in a workspace.
+func (p Pool) Visited(ctx context.Context, dir string) (bool, error) {
+	lock, err := p.Store.Lock(ctx, ".pool") // a claim locks the folder too
+	if err != nil {
+		return false, err
+	}
+	defer lock.Release()
+	folder, err := os.Open(filepath.Dir(dir))
+	if err != nil {
+		return false, err
+	}
+	unlock, busy := flock.Take(ctx, folder, 0)
+	if busy == nil {
+		unlock()
+	}
+	return busy != nil, ctx.Err()
+}
+
 // Remove deletes a workspace, unless it is in use or its run keeps it.
 func (p Pool) Remove(ctx context.Context, name string, reclaim Reclaim) error {
 	lockName := ".pool"
