@@ -57,7 +57,20 @@ func (l Line) entry(parts []string, boxed bool) *entry {
 	if parts == nil || l.Code || !l.speaks() {
 		return nil
 	}
-	return &entry{mdfile.Indent(l.Text), strings.TrimSpace(parts[2]), text.Line(parts[3]), boxed || parts[2] != ""}
+	title := text.Line(parts[3])
+	return &entry{mdfile.Indent(l.Text), markOf(parts[2], title), title, boxed || parts[2] != ""}
+}
+
+// struck is a title that is crossed out whole, but for its number and a remark. "~~old~~ new" is only a correction.
+var struck = text.Pattern(`^\**(?:(?:(?i:task|step|iteration) )?[A-Z]{0,2}-?\d[\w.]*[:)]? )?\**~~[^~]+~~\**(?: ?\([^()]*\))?$`)
+
+// markOf takes an open item that is crossed out for a cancelled one.
+func markOf(written, title string) string {
+	mark := strings.TrimSpace(written)
+	if isOpen(mark) && struck().MatchString(title) {
+		return "-"
+	}
+	return mark
 }
 
 func (l Line) box() *entry { return l.entry(checkboxLine().FindStringSubmatch(l.Text), true) }

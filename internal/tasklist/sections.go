@@ -118,7 +118,8 @@ func (l *List) gatherSections(lines []Line, starts []int) {
 // sectionHead takes a section's mark from its heading, or else from its steps, once none of them is open.
 func sectionHead(lines []Line) entry {
 	parts := sectionPattern(lines[0].Text).FindStringSubmatch(lines[0].Text)
-	head := entry{mark: strings.TrimSpace(parts[1]), title: text.Line(parts[2])}
+	title := text.Line(parts[2])
+	head := entry{mark: markOf(parts[1], title), title: title}
 	if head.mark != "" {
 		return head
 	}

@@ -41,6 +41,23 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	}
 }
 
+func TestACrossedOutTaskIsNamedAndNotRun(t *testing.T) {
+	for _, source := range []string{
+		"- [ ] ~~drop it~~\n- [ ] keep\n",
+		"- ~~drop it~~ (not needed)\n- keep\n",
+		"- [ ] T001 ~~drop it~~\n- [ ] keep\n",
+		"### ~~Task 1: drop it~~\n- [ ] a step\n### Task 2: keep\n- [ ] a step\n",
+		"### Task 1: ~~drop it~~\n- [ ] a step\n### Task 2: keep\n- [ ] a step\n",
+		"- [ ] ~~drop it~~\n- [ ] ~~remove~~ keep\n",
+	} {
+		list, err := Parse(source)
+		named := strings.Join(list.NotRun(), "\n")
+		if err != nil || len(list.Items) != 1 || !strings.HasSuffix(list.Items[0].Title, "keep") || !strings.Contains(named, "line 1: ") || !strings.Contains(named, "cancelled") {
+			t.Errorf("%q runs %q, and names %q, %v", source, texts(list), named, err)
+		}
+	}
+}
+
 func TestAQuotedBoxIsNamed(t *testing.T) {
 	list, err := Checkboxes("> [!todo]\n> - [ ] a\n> - [x] b\n\n- [ ] c\n")
 	if want := []string{`line 2: "a" is not run: it stands in a quotation`}; err != nil || !slices.Equal(list.NotRun(), want) {
