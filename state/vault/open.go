@@ -109,6 +109,8 @@ func fold(events []dayEvent) carried {
 	return all
 }
 
+var openHeading = text.Pattern(`(?i)^[^\pL]*(?:still )?open(?: (?:items|loops|threads|tasks|questions))?[^\pL]*$`)
+
 func eventsOf(n note, day string, sees func(audience) bool) (events []dayEvent) {
 	run, listing := "", false // listing is set beneath an "Open:" that has its items as bullets of their own
 	for i, l := range n.lines {
@@ -139,7 +141,7 @@ func eventsOf(n note, day string, sees func(audience) bool) (events []dayEvent) 
 		case label == "Run":
 			run = value
 			continue
-		case listing || !l.indented() && strings.EqualFold(n.under(l), "Open"):
+		case listing || !l.indented() && openHeading().MatchString(n.under(l)):
 			value = item
 		default:
 			continue

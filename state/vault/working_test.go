@@ -100,6 +100,18 @@ func TestABoxThatIsBegunStaysOpen(t *testing.T) {
 	}
 }
 
+func TestOpenItemsStandUnderTheUsualHeadings(t *testing.T) {
+	v := scratch(t)
+	put(t, v, "Daily/2020-01-01.md", "## 🔁 Open loops\n- a\n## Open source\n- not one\n## Still open:\n- b\n## Open Items\n- c\n")
+	items, err := v.OpenItems(ourProject)
+	must(t, err)
+	var listed string
+	for _, item := range items {
+		listed += item.Text
+	}
+	same(t, listed, "cba")
+}
+
 func TestOpenItemsAreCarriedUntilClosed(t *testing.T) {
 	v := scratch(t)
 	put(t, v, "Daily/2019-12-31.md", "### 09:00 — A\n- Open: oldest\n- **Open:** ticked later\n- Open: nothing.\n- Open:\n  - nested\n- Did: x\n  - detail\n")
