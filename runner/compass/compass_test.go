@@ -51,6 +51,7 @@ func TestWishes(t *testing.T) {
 		"remove the unrelated import":        "run 'remove the unrelated import'",
 		"what does this project do":          "grill 'what does this project do'",
 		"compete":                            "grill compete",
+		"make the solver score higher":       "research init 'make the solver score higher'",
 		"fix the data race":                  "run bug-hunt --task 'fix the data race'",
 		"fix the benchmark score":            "run bug-hunt --task 'fix the benchmark score'",
 		"review it before it goes into main": "run pr-review",

@@ -65,7 +65,7 @@ var intents = []intent{
 	{cues: "tech debt, technical debt, dead code, unused code, duplicated code, duplication, messy, clean up the code*, " +
 		"tidy the code*, tidy up the code*, simplify the code*", args: []string{"refine", "code"}, why: "Sweeps for debt, and removes it without changing behaviour."},
 	{cues: "stale docs, outdated docs, stale comments, clean up the doc*, tidy the doc*, tidy up the doc*", args: []string{"refine", "docs"}, why: "Sweeps the docs, and corrects what the code contradicts."},
-	{cues: "algorithm for, best algorithm, better algorithm, faster algorithm, best score, better score, higher score, benchmark score, better heuristic, best heuristic, " +
+	{cues: "algorithm for, best algorithm, better algorithm, faster algorithm, best score, better score, higher score, score higher, score better, benchmark score, better heuristic, best heuristic, " +
 		"hyperparameter*, maximize the, maximise the, minimize the, minimise the, the fastest, as fast as possible, best accuracy, improve the accuracy, beat the", args: []string{"research", "init"}, takes: true,
 		why: "Drafts tests and a benchmark, for a search that climbs their score."},
 	{cues: "migrate, plan the, plan a, step by step, several steps, in steps, in stages, break down, break it down, " +
