@@ -39,14 +39,19 @@ func (a *App) Run(ctx context.Context, project *runner.Project, options runner.O
 	case errors.Is(err, runner.ErrNothingToReview):
 		a.Say("%v", err)
 		return nil
-	case errors.Is(err, specs.ErrNotFound):
-		return fmt.Errorf("%w\nFor a task of one word, use `loopgate run task --task WORD`", err)
+	case errors.Is(err, specs.ErrNotFound), err != nil && mayBeATask(options.Slug):
+		return fmt.Errorf("%w\nFor a task with no space in it, use `loopgate run task --task TEXT`", err)
 	case err != nil:
 		return err
 	case detached:
 		return a.DriveDetached(ctx, project, id)
 	}
 	return a.Drive(ctx, project, id)
+}
+
+// mayBeATask is true of a sentence in a language without spaces, whose punctuation no slug can have.
+func mayBeATask(slug string) bool {
+	return slug != "" && specs.ValidSlug(slug) != nil && !strings.Contains(slug, "/")
 }
 
 // Start asks at the terminal for whatever the run lacks.
