@@ -139,7 +139,11 @@ func (d declarations) keys(test state.Test) (keys []string) {
 	const mostTwins = 20
 	bodies, rest := d.find(test)
 	for _, body := range bodies[:min(len(bodies), mostTwins)] {
-		keys = append(keys, withoutRow(rest, body)+"\n"+strings.Join(assertions(body), "\n"))
+		row := withoutRow(rest, body)
+		keys = append(keys, row+"\n"+strings.Join(assertions(body), "\n"))
+		if row != rest { // The function keeps its name, so the comparison of test code judges its assertions.
+			keys = append(keys, strings.TrimSuffix(test.Name, rest)+row)
+		}
 	}
 	if bodies == nil {
 		return []string{rest}
@@ -149,8 +153,8 @@ func (d declarations) keys(test state.Test) (keys []string) {
 
 var numberedValue = text.Pattern(`\b[A-Za-z_]\w*\d\b`)
 
-// withoutRow drops the row number from a pytest case such as [items2-a], where items is a parameter of the test. A row
-// that is added above it changes that number.
+// withoutRow blanks the first part of a pytest case such as [items2-a], where items is a parameter of the test. It
+// changes when a row is added above it, or the parameter is renamed.
 func withoutRow(rest string, body []string) string {
 	if !strings.HasPrefix(rest, "[") || !strings.HasPrefix(body[0], "def(") && !strings.HasPrefix(body[0], "asyncdef(") {
 		return rest
@@ -159,7 +163,7 @@ func withoutRow(rest string, body []string) string {
 	parameters := strings.FieldsFunc(signature, func(r rune) bool { return strings.ContainsRune("(,:=", r) })
 	return numberedValue().ReplaceAllStringFunc(rest, func(id string) string {
 		if name := strings.TrimRight(id, "0123456789"); slices.Contains(parameters[1:], name) {
-			return name + "#"
+			return "#"
 		}
 		return id
 	})

@@ -11,6 +11,7 @@ import (
 func TestOnlyARenameThatKeepsItsAssertionsIsNoLostTest(t *testing.T) {
 	const (
 		python = "def test_old(n):\n    got = slug('A B')\n    assert got == 'a-b'\n\ndef test_other():\n    assert other()\n"
+		rows   = "def test_old(items, want):\n    assert first(items) == want\n"
 		golang = "func TestOld(t *testing.T) {\n\trows := []row{\n\t\t{\"two words\", \"A B\", \"a-b\"},\n\t}\n\tif !run(rows) {\n\t\tt.Fail()\n\t}\n}\n"
 		js     = "describe('slug', () => {\n  it('joins words', () => {\n    expect(slug('A B')).toBe(\n      'a-b')\n  })\n})\n"
 	)
@@ -29,6 +30,9 @@ func TestOnlyARenameThatKeepsItsAssertionsIsNoLostTest(t *testing.T) {
 		{python, nil, "t.py::test_old[a]", "t.py::test_old[b]", false},
 		{python, nil, "t.py::test_old[n0-a]", "t.py::test_old[n1-a]", true},
 		{python, nil, "t.py::test_old[n0-a]", "t.py::test_old[n1-b]", false},
+		{rows, []string{"items", "words"}, "t.py::test_old[items0-a]", "t.py::test_old[words0-a]", true},
+		{rows, []string{"items", "words"}, "t.py::test_old[items0-a]", "t.py::test_old[words0-b]", false},
+		{rows, []string{"test_old", "test_new", " == want", ""}, "t.py::test_old[items0-a]", "t.py::test_new[items0-a]", false},
 		{python, nil, "t.py::test_old[py38]", "t.py::test_old[py39]", false},
 		{golang, []string{"TestOld", "TestNew"}, "m TestOld", "m TestNew", true},
 		{golang, []string{"TestOld", "TestNew"}, "m TestOld/#01", "m TestNew/#01", true},
