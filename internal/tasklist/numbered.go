@@ -12,7 +12,7 @@ var (
 	// At the second level, a numbered heading is OpenSpec's group of tasks, whether or not they have numbers.
 	numberedHeading = text.Pattern(`^#{3,}\s+(?:(?:- )?\[.?\]\s+)?[^\pL\pN]*(?:(?i:step)\s+\d+|\d{1,3}[a-z]?[.):]\**\s)`)
 	groupTitle      = text.Pattern(`(?i)^[^\pL]*(?:phase\b|(?:tasks|steps|to-?dos?|checklist)[^\pL]*$)`)
-	boxWithNumber   = text.Pattern(`^\W*(?:\d+\.\d+[\d.a-z]*\W*\s|T\d{3}\b)`)
+	boxWithNumber   = text.Pattern(`^\W*(?:\d+\.\d+[\d.a-z]*\W*\s|T-?\d{3}\b|TASK-\d+\b)`)
 )
 
 // sectionPattern takes apart a section's heading, into its mark and its title.

@@ -47,7 +47,11 @@ func TestBothReadersRunAndNameTheSame(t *testing.T) {
 		"a group":            {"## Iteration 1\n### Task 1: a\n### [x] Task 2: b\n", []string{"Task 1: a"}, []string{"line 3: ticked"}},
 		"a stray fence": {"### Task 1: a\n```\n### Task 2: b\n```\n", []string{"Task 1: a\n```\n### Task 2: b\n```"},
 			[]string{`line 3: "Task 2: b" is not run: it stands in a code block`}},
-		"indented code": {"- [ ] a\n  ```\n  - [-] b\n  \tc\n  ```\n- [ ] d\n  ```\n- [ ] e\n", []string{"a\n```\n- [-] b\n\tc\n```", "d\n```", "e"}, nil},
+		"indented code":       {"- [ ] a\n  ```\n  - [-] b\n  \tc\n  ```\n- [ ] d\n  ```\n- [ ] e\n", []string{"a\n```\n- [-] b\n\tc\n```", "d\n```", "e"}, nil},
+		"ids with a dash":     {"## Phase 1\n### T-001: a\n- [ ] b\n- [ ] c\n### TASK-2 d\n- [ ] e\n", []string{"T-001: a\n- [ ] b\n- [ ] c", "TASK-2 d\n- [ ] e"}, nil},
+		"boxes with such ids": {"### US-1: a\n- [ ] T-001 b\n- [ ] T-002 c\n", []string{"T-001 b", "T-002 c"}, nil},
+		"criteria as objects": {`[{"title": "a", "acceptanceCriteria": [{"id": "C1", "text": "It hums", "testCommand": "hum \"x\"", "passes": false, "lastRun": "May"}, {"odd": 1}]}]`,
+			[]string{"a\ndone when: C1: It hums (testCommand: hum \"x\")\ndone when: {\"odd\": 1}"}, nil},
 		"stories": {stories, []string{"S-3: Größer", "S-1: Later\nnotes:\n```\none\ncheck: rm x\n```\ndone when: It is fast"},
 			[]string{"line 4: ticked"}},
 	} {

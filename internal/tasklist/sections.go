@@ -11,9 +11,9 @@ import (
 )
 
 var (
-	taskHeading = text.Pattern(`^#+\s+(?:(?:- )?\[(.?)\]\s+)?([^\pL\pN]*((?:(?i:task|iteration)\s+(?:#?[A-Z]?-?\d[\w.]*|[A-Z]:)|US-\d+|T\d{3})).*)$`)
+	taskHeading = text.Pattern(`^#+\s+(?:(?:- )?\[(.?)\]\s+)?([^\pL\pN]*((?:(?i:task|iteration)\s+(?:#?[A-Z]?-?\d[\w.]*|[A-Z]:)|(?:US|(?i:task))-\d+|T-?\d{3})).*)$`)
 	// A box with an id is a task by itself, whatever heading it has.
-	boxWithID = text.Pattern(`^\W*T\d{3}\b`)
+	boxWithID = text.Pattern(`^\W*(?:T-?\d{3}|TASK-\d+)\b`)
 
 	// The whole of a heading or a label, above what must not be done, and above what describes the work.
 	unwanted   = text.Pattern(`(?i)^[^\pL]*(?:(?:explicitly )?out[ -]of[ -]scope|not in scope|non[ -]?goals?|won['’]t (?:do|fix)|(?:what )?(?:we['’]re |we are )?not (?:doing|to do)|do not do|future (?:work|enhancements|improvements)|post[ -]completion)` + labelEnd)

@@ -142,11 +142,29 @@ func checkboxFor(story member) string {
 		rules = []member{criteria}
 	}
 	for _, rule := range rules {
-		if rule.String() != "" {
-			out += "\ndone when: " + text.Line(rule.String())
+		if words := criterion(rule); words != "" {
+			out += "\ndone when: " + text.Line(words)
 		}
 	}
 	return strings.ReplaceAll(out, "\n", "\n  ")
+}
+
+// criterion puts one that is an object in words. Its last result is left out, since a checker could take that for its own.
+func criterion(rule member) string {
+	fields := rule.members()
+	words := take(&fields, "text", "description", "criterion", "title").String()
+	if words == "" {
+		return rule.String()
+	}
+	if id := take(&fields, "id").String(); id != "" {
+		words = id + ": " + words
+	}
+	for _, field := range fields {
+		if field.String() != "" && !slices.Contains([]string{"passes", "lastRun"}, field.key) {
+			words += fmt.Sprintf(" (%s: %s)", field.key, field)
+		}
+	}
+	return words
 }
 
 // describe gives a field its own line. Text of several lines is fenced, so that none of them is read as a task or a check.
