@@ -269,7 +269,11 @@ func split(file string, lines []string, start int) (map[string][]string, error) 
 			if slices.Contains([]string{"requirements", "criteria", "constraints", "checks"}, name) {
 				body[name] = append(body[name], "# Section") // ends an aside that the last section of this kind left open
 			}
-			body[name] = append(body[name], "", strings.Trim(rest, "*_ "))
+			rest = strings.Trim(rest, "*_ ")
+			if at := statementUnder(lines, i); title == "requirement" && rest != "" && at > 0 {
+				rest, i = rest+": "+lines[at], at // the heading only names what that line asks for
+			}
+			body[name] = append(body[name], "", rest)
 		case len(title) > 8 && !strings.Contains(title, " ") && specs.Nearest(title, []string{"requirements", "constraints"}) != "":
 			return nil, &specs.Error{File: file, Line: i + 1, Message: fmt.Sprintf(
 				"the section %q would not be audited; did you mean %q?", title, specs.Nearest(title, []string{"requirements", "constraints"}))}
@@ -286,6 +290,19 @@ func split(file string, lines []string, start int) (map[string][]string, error) 
 		return nil, &specs.Error{File: file, Line: fencedAt + 1, Message: "this code block never ends, so it would hide the sections after it; close it with " + string(fence)}
 	}
 	return body, nil
+}
+
+// statementUnder finds the sentence with "must" or "shall" that opens the text under a heading, or gives 0.
+func statementUnder(lines []string, i int) int {
+	for i++; i < len(lines); i++ {
+		if line := strings.TrimSpace(lines[i]); line != "" {
+			if !demand().MatchString(line) || marker().MatchString(line) || strings.ContainsAny(line[:1], "#|<~") || mdfile.FenceOf(line) != "" {
+				break
+			}
+			return i
+		}
+	}
+	return 0
 }
 
 // heading reads "# Title", a title with a line under it, or a section's name alone on a line.

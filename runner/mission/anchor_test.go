@@ -160,3 +160,19 @@ func TestBulletsInSectionsOfTheWorkAreAudited(t *testing.T) {
 		t.Errorf("got %q, %v", rules, err)
 	}
 }
+
+func TestAScenarioIsAuditedWhole(t *testing.T) {
+	for source, want := range map[string][]string{
+		"### Requirement: Export\n\nIt SHALL write CSV.\n#### Scenario: Full\n- **WHEN** a\n- **THEN** b:\n  - c\n- **AND** d\n#### Scenario: Empty\n- **AND** e": {
+			"Export: It SHALL write CSV.", "**WHEN** a **THEN** b: - c **AND** d", "**AND** e",
+		},
+		"# Requirements\nGiven a\nAnd b\nWhen c\nThen d\nWhen e\nThen f\nGiven g": {"Given a And b When c Then d", "When e Then f", "Given g"},
+		"# Requirements\n- When a, b\n- When c, d\n- Log it\n- And e":             {"When a, b", "When c, d", "Log it", "And e"},
+		"# Requirements\n1. When a, b\n2. Then c":                                 {"When a, b", "Then c"},
+		"### Requirement: It hums\nNotes:\n- a\n### Requirement: b\n- c must":     {"It hums", "b", "c must"},
+	} {
+		if got, err := parseAnchor("a.md", "Go\n"+source); err != nil || !slices.Equal(got.Rules(), want) {
+			t.Errorf("%q: %v, %q", source, err, got.Rules())
+		}
+	}
+}

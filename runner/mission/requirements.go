@@ -26,6 +26,9 @@ var (
 	// work matches a heading over things to do, and demand a list item that asks for something.
 	work   = text.Pattern(`(?i)\b(?:tasks?|to ?do|left|remaining|features|scope|what to|what changes|requirements?)\b`)
 	demand = text.Pattern(`(?i)\b(?:must|shall|should)\b|^\s*\S+\s+\[ \]`)
+	// step matches the word that opens a part of a scenario, and outcome a scenario that has come to its "then".
+	step    = text.Pattern(`(?i)^[*_]*(given|when|then|and|but)[*_:]*\s`)
+	outcome = text.Pattern(`(?i)\bthen\b`)
 	// plainLead matches words that lead into a list, and add nothing to its items.
 	plainLead = text.Pattern(`(?i)^\W*(?:do (?:both|these|this|all of these|the following)|tasks|steps|to ?do)\W*$`)
 )
@@ -104,6 +107,8 @@ func (s *section) line(line string) {
 	match, depth := marker().FindString(line), mdfile.Indent(line)
 	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(line))
 	switch {
+	case !strings.ContainsAny(match, "0123456789[") && s.goesOnWith(strings.TrimSpace(line[len(match):])): // a number or a box stands alone
+		s.extend(line[len(match):])
 	case match != "" && (!s.listed || depth <= s.indent+1):
 		s.openList()
 		s.indent = depth
@@ -117,6 +122,29 @@ func (s *section) line(line string) {
 	default:
 		s.extend(line)
 	}
+}
+
+// goesOnWith reports the next step of the scenario under way. By itself, "WHEN it starts" can be neither met nor unmet.
+func (s *section) goesOnWith(words string) bool {
+	if len(s.entries) == 0 {
+		return false
+	}
+	last := s.entries[len(s.entries)-1].text
+	switch first, next := stepOf(last), stepOf(words); {
+	case first != "given" && first != "when":
+		return false
+	case next == "when":
+		return first == "given" && !outcome().MatchString(last)
+	default:
+		return next != "" && next != "given"
+	}
+}
+
+func stepOf(words string) string {
+	if match := step().FindStringSubmatch(words); match != nil {
+		return strings.ToLower(match[1])
+	}
+	return ""
 }
 
 func (s *section) openList() {
