@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"loopgate/internal/text"
 )
@@ -110,7 +112,7 @@ func groupRepeats(entries []*entry) (groups [][]*entry) {
 	for _, e := range entries {
 		i := slices.IndexFunc(groups, func(group []*entry) bool {
 			first := group[0]
-			return first.repeats(e.statement) && together(first.source, e.source) && !e.isLabel() && !first.isLabel()
+			return first.repeats(e.statement) && together(first.source, e.source) && !e.isLabel() && !first.isLabel() && standAlike(first, e)
 		})
 		if i < 0 {
 			groups = append(groups, []*entry{e})
@@ -130,11 +132,27 @@ func groupRepeats(entries []*entry) (groups [][]*entry) {
 
 // isLabel reports a line that only introduces what follows, such as "Example:".
 func (e *entry) isLabel() bool {
-	return e.code == "" && (strings.HasSuffix(strings.TrimRight(e.prose, "* "), ":") || len(e.words) < 2 && len(e.chosen) == 0 && len(e.denied) == 0)
+	return e.code == "" && (e.endsInColon() || len(e.words) < 2 && len(e.chosen) == 0 && len(e.denied) == 0)
 }
 
+func (e *entry) endsInColon() bool { return strings.HasSuffix(strings.TrimRight(e.prose, "* "), ":") }
+
+// isFragment reports an item that only finishes the sentence above its list, as "loading cost" does "Weigh a font's:".
+func (e *entry) isFragment() bool {
+	first, _ := utf8.DecodeRuneInString(e.prose)
+	return e.lead != nil && unicode.IsLower(first) && len(e.literal) == 0 && !instruction().MatchString(e.prose)
+}
+
+// standAlike reports whether the same words would mean the same in both places.
+func standAlike(a, b *entry) bool {
+	return !a.isFragment() && !b.isFragment() || a.lead != nil && a.lead == b.lead && slices.Equal(a.words, b.words)
+}
+
+var changeLog = text.Pattern(`(?i)^\W*(?:recent changes|change ?log)\W*$`)
+
 func whyDuplicate(group []*entry) string {
-	lasting := slices.DeleteFunc(slices.Clone(group), func(e *entry) bool { return e.source.kind == Daily }) // a diary may repeat itself
+	// A diary or a log of changes may repeat what stands elsewhere.
+	lasting := slices.DeleteFunc(slices.Clone(group), func(e *entry) bool { return e.source.kind == Daily || changeLog().MatchString(e.Heading) })
 	switch {
 	case len(lasting) < 2:
 		return ""

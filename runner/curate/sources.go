@@ -63,6 +63,7 @@ type entry struct {
 	rulefile.Block
 	source      *source
 	prose, code string
+	lead        *entry // the line that ends in a colon above its list, if any
 	statement
 }
 
@@ -179,10 +180,18 @@ func (m *Memory) add(s *source, path string) {
 	if s.kind == Rules {
 		s.scope, s.badFront = scopeOf(texts[:s.Body])
 	}
+	var lead *entry
 	for _, b := range s.Blocks {
 		e := &entry{Block: b, source: s}
 		e.prose, e.code = rulefile.Divide(texts[b.Start:b.End])
 		e.statement = stated(e.gist(), e.code)
+		if first := strings.TrimSpace(texts[b.Start]); strings.TrimSpace(rulefile.WithoutMarker(first)) == first {
+			if lead = nil; e.endsInColon() {
+				lead = e
+			}
+		} else if lead != nil && lead.Heading == e.Heading {
+			e.lead = lead
+		}
 		s.entries = append(s.entries, e)
 	}
 	if s.kind == Topic {

@@ -74,3 +74,22 @@ echo '"pre-commit-uv>=4",' >pyproject.toml; echo 'name = "ruff"' >uv.lock; commi
 		}
 	}
 }
+
+func TestTheSameWordsUnderAnotherLeadAreNoDuplicate(t *testing.T) {
+	for content, want := range map[string]int{
+		"A third font must justify:\n\n* loading cost\n\nMeasure each page's:\n\n* loading cost\n":  0,
+		"Never log:\n- access tokens\n\nAccess tokens.\n":                                           0,
+		"## Stack\n- Go and Postgres\n## Recent Changes\n- Added Go and Postgres\n":                 0,
+		"Measure:\n- loading cost\n- layout shift\n- loading cost\n":                                1,
+		"On trunk:\n- never force a push\n\nIn short:\n- never force a push\n":                      1,
+		"Weigh:\n- size\n## Tests\n- tests live beside code\n## Layout\n- tests live beside code\n": 1,
+	} {
+		p, _, rules := project(t)
+		must(t, os.WriteFile(rules, []byte(content), 0o644))
+		m, err := p.Read("")
+		must(t, err)
+		if got := m.Review(t.Context()).Duplicates; len(got) != want {
+			t.Errorf("%q gives %v", content, got)
+		}
+	}
+}
