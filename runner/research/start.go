@@ -51,7 +51,7 @@ type Site struct {
 func Locate(root, name string) (site Site, err error) {
 	dir, file := cmp.Or(name, "."), ""
 	if info, err := os.Stat(name); err == nil && !info.IsDir() {
-		dir, file = filepath.Dir(name), filepath.Base(name)
+		dir, file = problem.Split(name)
 	}
 	if site.Dir, err = Within(root, dir); err != nil {
 		return site, err

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"loopgate/internal/fspath"
 	"loopgate/internal/text"
 	"loopgate/specs"
 )
@@ -20,6 +21,7 @@ import (
 // script of ours that calls the evaluator. That travels in a variable, since a solution could rewrite a file.
 const (
 	evaluatorFile  = "evaluator.py"
+	configFolder   = "configs"
 	driverVariable = "LOOPGATE_EVALUATE"
 	driverCommand  = `python3 -B -c "$` + driverVariable + `"`
 	mostStages     = 3
@@ -39,32 +41,67 @@ func (p Problem) Env() specs.Env {
 	return specs.Env{driverVariable: driver}
 }
 
-// Open reads the problem in a folder: its problem.yaml, or else OpenEvolve's files. A file of that folder may be named,
+// Open reads the problem in a folder: its problem.yaml, or else OpenEvolve's files. A file may be named from that folder,
 // to be read in place of problem.yaml or of OpenEvolve's config. If there is no problem, the error is fs.ErrNotExist.
 func Open(dir, file string) (Problem, []string, error) {
-	own := filepath.Join(dir, cmp.Or(file, FileName))
-	programs := named(dir, "initial_program.", "init_program.", "initial_prompt.")
-	if len(programs) == 0 || !slices.Contains(named(dir, evaluatorFile), evaluatorFile) {
+	own, programs := filepath.Join(dir, cmp.Or(file, FileName)), programsIn(dir)
+	if len(programs) == 0 {
+		if _, err := os.Stat(own); err != nil && fspath.Exists(filepath.Join(dir, evaluatorFile)) && fspath.Exists(filepath.Join(dir, "initial_program")) {
+			return Problem{}, nil, fmt.Errorf("%s is no file such as initial_program.py, and a search rewrites one file; write a %s that names one as its solution_file",
+				filepath.Join(dir, "initial_program"), FileName)
+		}
 		return Load(own)
 	}
-	configs := slices.DeleteFunc(named(dir, "config"), func(name string) bool { return !isYAML(name) })
-	if slices.Contains(programs, file) {
+	configs := yamlIn(dir, "config")
+	switch _, err := os.Stat(own); {
+	case slices.Contains(programs, file):
 		programs = []string{file}
-	} else if file == "" || isYAML(file) {
-		if _, err := os.Stat(own); file == FileName || (err == nil && (file == "" || hasProblemKey(own))) {
-			return Load(own)
-		} else if file != "" {
-			configs = []string{file}
-		}
+	case file == FileName, err == nil && (file == "" || isYAML(file) && isOurs(own)):
+		return Load(own)
+	case isYAML(file):
+		configs = []string{file}
+	case file != "" && file != evaluatorFile:
+		return Problem{}, nil, fmt.Errorf("%s would not be read, since the problem there is %s with %s; name the folder or a config, or give this file one of those names in a folder of its own",
+			own, programs[0], evaluatorFile)
 	}
-	return loadOpenEvolve(dir, programs[0], configs)
+	p, warnings, err := loadOpenEvolve(dir, programs[0], configs)
+	if others := yamlIn(filepath.Join(dir, configFolder), ""); len(configs) == 0 && len(others) > 0 {
+		warnings = append(warnings, fmt.Sprintf("no config is read; name one, such as %s, in place of the folder", filepath.Join(dir, configFolder, others[0])))
+	}
+	return p, warnings, err
+}
+
+// Split gives the folder of the problem that a file belongs to, and the file's path from there. OpenEvolve's configs
+// may have a folder of their own.
+func Split(name string) (dir, file string) {
+	dir, file = filepath.Dir(name), filepath.Base(name)
+	above := filepath.Join(dir, "..")
+	absolute, err := filepath.Abs(dir)
+	if err != nil || !isYAML(file) || file == FileName || len(programsIn(dir)) > 0 || len(programsIn(above)) == 0 || isOurs(name) {
+		return dir, file
+	}
+	return above, filepath.Join(filepath.Base(absolute), file)
+}
+
+// programsIn lists the starting programs of a folder that has an evaluator.
+func programsIn(dir string) []string {
+	if !slices.Contains(named(dir, evaluatorFile), evaluatorFile) {
+		return nil
+	}
+	return named(dir, "initial_program.", "init_program.", "initial_prompt.")
+}
+
+func yamlIn(dir, prefix string) []string {
+	return slices.DeleteFunc(named(dir, prefix), func(name string) bool { return !isYAML(name) })
 }
 
 func isYAML(name string) bool { return slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(name)) }
 
-func hasProblemKey(file string) (has bool) {
-	_ = specs.DecodeFile(file, func(root node) { root.Pairs(func(name string, _ node) { has = has || name == "problem" }) })
-	return has
+// isOurs tells a problem file from OpenEvolve's config, in which people keep a `problem` of their own too.
+func isOurs(file string) bool {
+	has := map[string]bool{}
+	_ = specs.DecodeFile(file, func(root node) { root.Pairs(func(name string, _ node) { has[name] = true }) })
+	return has["problem"] && !has["llm"] && !has["database"]
 }
 
 // named lists a folder's files that start with one of the prefixes, in order.
