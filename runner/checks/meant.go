@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,10 @@ var (
 	// Where a runner's output is sent, and how a script can judge that or the exit code.
 	sentTo      = text.Pattern(runnerWord + `[^;&|>\n]*>>? *([\w./-]+)`)
 	readsOutput = text.Pattern(`\b(e?grep|diff|cmp|awk|case)\b|\[\[? `)
-	savesStatus = text.Pattern(`="?\$+\?|\$\?"? *>`)
+	savesStatus = text.Pattern(`(\w+)="?\$+\?|\$\?"? *>[^&]`)
+	// What cannot make a pass of a failure: a message, an exit with a saved code, and a condition with nothing left under it.
+	remark      = text.Pattern(`(?m)\b(?:(?:echo|printf) (?:"[^"\n]*"|>&2|[^;&|>"\n])*|exit "?\$+\{?\w+\}?"? *)(;|$)`)
+	emptyChoice = text.Pattern(`(?m)\bif (?:\[|test )[^;\n]*[;\s]+then[;\s]+(?:else[;\s]+)?fi\b|(?:\[|\btest )[^;&|\n]*(?:&&|\|\|) *(?:;|$)`)
 	// A program of the project's own, and the sign that it looks at how another ended.
 	ownProgram   = text.Pattern(`\b(?:python3?|node) (?:-\w )?([\w/.-]+\.(?:py|[cm]?js))\b`)
 	judgesStatus = text.Pattern(`\b(returncode|status|exitCode)(\s*(!==?|===?|>)|,)\s*\d`)
@@ -47,11 +51,19 @@ func (w *watch) excuseMeant(s *suite, output string) {
 // ignoresRunner reports a script that cannot be judging a runner: it drops the exit code, and either has no command to
 // read the output, or sends that where nothing reads it.
 func (w *watch) ignoresRunner(s *suite) bool {
-	if savesStatus().MatchString(w.script) {
+	script := emptyChoice().ReplaceAllString(remark().ReplaceAllString(w.script, "$1"), "")
+	if usesStatus(script) {
 		return false
 	}
 	unread := func(found []string) bool { return found[2] == "/dev/null" || strings.Count(w.script, found[2]) == 1 }
 	return s.isNamedIn(w.script) && !readsOutput().MatchString(w.script) || slices.ContainsFunc(sentTo().FindAllStringSubmatch(w.script, 20), unread)
+}
+
+// usesStatus reports a script that writes an exit code to a file, or reads one back from a variable.
+func usesStatus(script string) bool {
+	return slices.ContainsFunc(savesStatus().FindAllStringSubmatch(script, 20), func(found []string) bool {
+		return found[1] == "" || regexp.MustCompile(`(\$\{?|\(\(.*\b|\bexport )`+found[1]+`\b`).MatchString(script)
+	})
 }
 
 func (s *suite) isNamedIn(script string) bool {
