@@ -13,11 +13,16 @@ const decoration = " \t\r\n#*_`>-+.!。\u3000"
 
 var (
 	verdictLabel = text.Pattern(`(?i)^(?:final |my )?verdict(?: is)?[*_ ]*(?:[:：]|$)`)
-	// testOutput is a line that go test prints after its PASS.
-	testOutput  = text.Pattern(`^(?:ok(?:\t|  | \S+$| \S+\s+[\d(])|coverage: |=== [A-Z]+ |--- [A-Z]+: |\?\s+\S+\s+\[|exit status \d)`)
+	// testOutput is a line that a runner prints after its PASS.
+	testOutput  = text.Pattern(`^(?:ok(?:\t|  | \S+$| \S+\s+[\d(])|coverage: |=== [A-Z]+ |--- [A-Z]+: |\?\s+\S+\s+\[|exit status \d|Test(?: Suite)?s: +\d)`)
 	dissentLine = text.Pattern(`^\W*(?:(?i:(?:final |my )?verdict)\W*(?i:fail|blocked)|FAIL|BLOCKED)\b`)
 	// failClause is FAIL or BLOCKED as what a line comes to: after a colon, or as its last word.
 	failClause = text.Pattern(`[:：]\W*(?:FAIL|FAILED|BLOCKED)\b|\b(?:FAIL|FAILED|BLOCKED)[^A-Za-z]*$`)
+	// retraction is another verdict that opens a sentence in mid-line.
+	retraction = text.Pattern(`(?i)[.!?:,] +[*_]*(?:final |my )*verdict(?: is)?[*_ :：]+(?:fail|blocked)\b`)
+	// blockerLine is a finding in prose, unless noBlocker follows its label.
+	blockerLine = text.Pattern(`(?i)^\W*blocker[*_]*[:：\])]\W*(\w.*)`)
+	noBlocker   = text.Pattern(`(?i)^(?:none|no|n/a|0)\b|\b(?:fixed|resolved|addressed)\b`)
 )
 
 // words is what a reply says without JSON.
@@ -71,12 +76,18 @@ func bareWords(message string) words {
 			found.fail = true
 		default:
 			found.dissent = found.dissent || (!line.quoted && dissentLine().MatchString(raw))
-			found.doubt = found.doubt || line.word == "FAIL" || (!line.quoted && failClause().MatchString(raw))
+			found.doubt = found.doubt || line.word == "FAIL" || (!line.quoted && (failClause().MatchString(raw) || overrules(raw)))
 			rest.WriteString(raw)
 		}
 	}
 	found.passCounts, found.rest = opensWithPass(lines) || endsWithPass(lines), rest.String()
 	return found
+}
+
+// overrules reports a line that gives another verdict or a blocker, and so cannot follow a pass.
+func overrules(line string) bool {
+	blocker := blockerLine().FindStringSubmatch(line)
+	return retraction().MatchString(line) || blocker != nil && !noBlocker().MatchString(blocker[1])
 }
 
 // opensWithPass reports whether PASS is the first thing said, and is not the start of a test's output.

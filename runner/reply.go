@@ -78,7 +78,7 @@ func verdictKeys(object []byte) int {
 }
 
 // onlyQuoted reports whether a reply seems to cite an object rather than give it: on a quoted line, in a code block
-// after a verdict outside one, or in mid-reply when the maker wrote the same.
+// after a verdict outside one, in a model's printed thinking, or in mid-reply when the maker wrote the same.
 func onlyQuoted(object []byte, reply, makerSaid string) bool {
 	at := strings.LastIndex(reply, string(object))
 	if at < 0 {
@@ -91,7 +91,7 @@ func onlyQuoted(object []byte, reply, makerSaid string) bool {
 		overruled = overruled || notPassing().MatchString(blocks[i])
 	}
 	line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
-	return overruled || strings.HasPrefix(line, ">") || (after != "" && strings.Contains(makerSaid, string(object)))
+	return overruled || strings.Contains(after, "</think") || strings.HasPrefix(line, ">") || (after != "" && strings.Contains(makerSaid, string(object)))
 }
 
 // readQuestion is what a blocked agent asks, or "" if it is not blocked.

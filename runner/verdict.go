@@ -26,6 +26,12 @@ const (
 
 var nitWords = []string{"nit", "nitpick", "minor", "low", "info", "note", "suggestion", "style"}
 
+var (
+	blockerSeverity = text.Pattern(`(?i)"severity"\s*:\s*"blocker"`)
+	// emptyEvidence only repeats `met`, or admits that there is none.
+	emptyEvidence = text.Pattern(`^(?:true|false|unknown|(?:not |un)(?:checked|verified|tested)|(?:did|could) ?n[o']t (?:check|verify))\.?$`)
+)
+
 // scalar takes a string, number or boolean as its text, since models mix them up.
 type scalar string
 
@@ -66,6 +72,7 @@ type writtenVerdict struct {
 	Verdict, Summary scalar
 	Rules            []struct{ Rule, Met, Evidence scalar }
 	Blockers         json.RawMessage // not asked for, but it cannot stand beside a pass
+	Issues           json.RawMessage // nor can a blocker under this name
 	Findings         []writtenFinding
 	Withdrawn        []writtenWithdrawal
 }
@@ -95,6 +102,9 @@ func readVerdict(structured []byte, message, makerSaid string, ledger state.Ledg
 		met := rule.Met.word() == "true" || rule.Met.word() == "yes"
 		if !met {
 			unmet++
+		}
+		if emptyEvidence().MatchString(rule.Evidence.word()) {
+			rule.Evidence = ""
 		}
 		if len(verdict.Rules) < mostRules {
 			verdict.Rules = append(verdict.Rules, state.RuleResult{Rule: rule.Rule.ruleNumber(), Met: met, Evidence: line(rule.Evidence)})
@@ -169,6 +179,10 @@ func findVerdict(structured []byte, message, makerSaid string) (writtenVerdict, 
 		return writtenVerdict{}, errors.New("it said pass, and also FAIL or BLOCKED; put test output in a code block")
 	case len(written.Blockers) > 0 && !slices.Contains([]string{"[]", "null", "0", "false", `""`}, strings.Join(strings.Fields(string(written.Blockers)), "")):
 		return writtenVerdict{}, errors.New("it said pass beside a blocker")
+	case blockerSeverity().Match(written.Issues):
+		return writtenVerdict{}, errors.New("it said pass beside a blocker")
+	case inProse && slices.ContainsFunc(strings.Split(message[strings.LastIndex(message, string(object))+len(object):], "\n"), overrules):
+		return writtenVerdict{}, errors.New("it said both PASS and FAIL")
 	case inProse && onlyQuoted(object, message, makerSaid):
 		return writtenVerdict{}, errors.New("its last pass reads as a quotation; end with your own verdict")
 	}

@@ -104,6 +104,17 @@ var replies = []struct{ message, want string }{
 	{"PASS\n{'verdict': 'fail'}", unreadable},
 	{`{"verdict":"fail", oops "example":{"verdict":"pass"}}`, unreadable},
 	{`{"example":{"verdict":"pass"}}`, unreadable},
+
+	{"{\"verdict\":\"pass\"}\nWait, that is wrong. Verdict: fail", unreadable},
+	{"PASS\n\nCorrection: my verdict is fail, since the goal is not met.", unreadable},
+	{"PASS\n\n- **Blocker:** it deletes the user's data.", unreadable},
+	{"PASS\nTests: 2 passed, 2 total\n\nBut the goal is not met.", unreadable},
+	{"<think>\n{\"verdict\":\"pass\"}\n</think>\nThe goal is not met.", unreadable},
+	{`{"verdict":"pass","issues":[{"severity":"blocker","text":"drops data"}]}`, unreadable},
+	{`{"verdict":"pass","issues":[{"severity":"nit","text":"a name"}]}`, state.Pass},
+	{"<think>\nIt holds.\n</think>\n{\"verdict\":\"pass\"}", state.Pass},
+	{"PASS\n\nBlocker: none.\nBlocker: F1 is fixed.\nIn round 1, my verdict was fail.", state.Pass},
+	{`{"verdict":"pass","summary":"Last round: verdict: fail. That is mended."}`, state.Pass},
 }
 
 func outcome(structured, message string, ledger state.Ledger) string {
@@ -128,6 +139,15 @@ func TestStructuredOutputOutranksTheMessage(t *testing.T) {
 	}
 	if got := outcome("null", "PASS", nil); got != state.Pass {
 		t.Errorf("with null output, got %s", got)
+	}
+}
+
+func TestEvidenceHasToSaySomething(t *testing.T) {
+	for written, want := range map[string]bool{`true`: false, `"Not checked."`: false, `"unverified"`: false, `"not checked twice, see a.go:3"`: true} {
+		verdict, err := readVerdict(nil, `{"verdict":"pass","rules":[{"rule":1,"met":true,"evidence":`+written+`}]}`, "", nil, nil)
+		if err != nil || verdict.Rules[0].HasEvidence() != want {
+			t.Errorf("%s gave %+v, %v", written, verdict.Rules, err)
+		}
 	}
 }
 
