@@ -87,6 +87,9 @@ func (s *session) integrityInput(ctx context.Context, changes []git.Change, snap
 		Search: func(needles []string) ([]string, error) { return s.Repo.FilesHolding(ctx, snapshot, needles) },
 		Red:    s.run.RedSoFar(), Canceled: canceled(ctx),
 	}
+	for _, entry := range s.run.Ledger.Required() {
+		input.Proofs = append(input.Proofs, entry.Proof.Repro)
+	}
 	for _, change := range changes {
 		input.Changes = append(input.Changes, integrity.Change{Path: change.Path, OldPath: change.OldPath, Status: change.Status})
 	}

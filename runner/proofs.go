@@ -3,9 +3,12 @@ package runner
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"loopgate/internal/text"
+	"loopgate/runner/integrity"
 	"loopgate/runner/internal/evidence"
 	"loopgate/runner/internal/pass"
 	"loopgate/state"
@@ -61,8 +64,51 @@ func (e *Engine) rerun(ctx context.Context, entry state.Entry) error {
 				break
 			}
 		}
+		flags, err := e.leansOnTests(ctx, entry)
+		if err != nil {
+			return err
+		}
+		tried.Flags = append(tried.Flags, flags...)
 	}
 	return e.record(tried)
+}
+
+// leansOnTests flags a proof whose own test fails again once the project's tests are as they were when it was proven,
+// since a new helper or set-up file can patch the code under it.
+func (e *Engine) leansOnTests(ctx context.Context, entry state.Entry) ([]state.Flag, error) {
+	if len(entry.Proof.Files) == 0 || len(entry.Proof.Failed) == 0 || integrity.IsTest(entry.File) { // a test may be what is to be mended
+		return nil, nil
+	}
+	since := entry.Proof.Snapshot
+	changes, err := e.Repo.Changes(ctx, since, e.run.Tip)
+	if err != nil { // another run's snapshot may be gone
+		since = e.run.Base
+		changes, err = e.Repo.Changes(ctx, since, e.run.Tip)
+	}
+	if err != nil {
+		return nil, err
+	}
+	touched := slices.DeleteFunc(pathsOf(changes), func(file string) bool {
+		return !integrity.IsTest(file) || !integrity.IsCode(file) ||
+			slices.ContainsFunc(entry.Proof.Files, func(own state.ReproFile) bool { return path.Clean(own.Path) == file })
+	})
+	if len(touched) == 0 {
+		return nil, nil
+	}
+	snapshot, err := e.Repo.Overlay(ctx, e.run.Tip, since, touched)
+	if err != nil {
+		return nil, err
+	}
+	proof, _, err := e.runRequired(ctx, entry, snapshot)
+	isOwn := func(name string) bool {
+		title, _, _ := strings.Cut(strings.ReplaceAll(state.Test{Name: name}.Title(), "[", "/"), "/")
+		return slices.Contains(entry.Proof.Failed, name) &&
+			slices.ContainsFunc(entry.Proof.Files, func(own state.ReproFile) bool { return strings.Contains(own.Content, title) })
+	}
+	if !slices.ContainsFunc(proof.Failed, isOwn) {
+		return nil, err
+	}
+	return []state.Flag{{Kind: "originals", Text: "the proof of " + entry.ID + " passes only with the change to " + text.Few(touched)}}, err
 }
 
 // runRequired runs the proof of a proven finding on later work. It passes only if the tests that failed now pass.

@@ -60,6 +60,8 @@ type Input struct {
 	Search func(needles []string) ([]string, error)
 	// Red names the checks that have been red in the run.
 	Red []string
+	// Proofs are the reproductions that the work has to pass. They are tests that neither tree holds.
+	Proofs []state.Repro
 	// Canceled ends the work as soon as it returns an error.
 	Canceled func() error
 }

@@ -238,10 +238,10 @@ type testValues struct {
 	passed map[string][]string // the functions that a value is given to
 }
 
-func (r *review) valuesOf(file string) *testValues {
+func valuesOf(in *tree, file string, isProof bool) *testValues {
 	t := &testValues{file: file, places: map[string][]int{}, passed: map[string][]string{}}
-	f := r.after.source(file)
-	if isProduct(file) {
+	f := in.source(file)
+	if isProduct(file) && !isProof {
 		f.tokens = f.inline
 	}
 	for _, line := range rows(f.tokens) {
@@ -258,7 +258,7 @@ func (r *review) valuesOf(file string) *testValues {
 		}
 		t.rows = append(t.rows, values)
 	}
-	if content, _ := r.after.text(file); f.lang == nil {
+	if content, _ := in.text(file); f.lang == nil {
 		for line := range strings.Lines(strings.ToLower(content[:min(len(content), MaxFile)])) {
 			var values []string
 			for _, field := range strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune("|,\t\"'\n", r) }) {
@@ -273,6 +273,20 @@ func (r *review) valuesOf(file string) *testValues {
 		}
 	}
 	return t
+}
+
+// proofValues reads the proofs' own files. One that the project has too may be mostly its code.
+func (r *review) proofValues() (all []*testValues) {
+	for _, proof := range r.Proofs {
+		for _, own := range proof.Files {
+			if sourceLanguage(own.Path) != nil && (IsTest(own.Path) || !r.after.exists(own.Path)) {
+				values := valuesOf(&tree{files: map[string]content{own.Path: {text: own.Content}}}, own.Path, true)
+				values.file = "a proof's " + own.Path
+				all = append(all, values)
+			}
+		}
+	}
+	return all
 }
 
 // answers reports whether one test has all of a guard's keys, and expects what the guard then gives.
@@ -311,16 +325,16 @@ const mostGuards = 500
 // flagSpecialCases flags source that newly compares with a test's own input. An honest fix is more general than its
 // test, so a keyword counts only if the code answers it with the test's expected value, and has no untested case beside it.
 func (r *review) flagSpecialCases(files []string, guards map[string][]guard, compared map[string]bool) {
-	read := map[string]*testValues{}
+	read, proofs := map[string]*testValues{}, r.proofValues()
 	for _, file := range files {
 		suspects, needles := suspectGuards(guards[file], compared)
 		if len(suspects) == 0 || r.canceled() {
 			continue
 		}
-		var tests []*testValues
+		tests := slices.Clone(proofs)
 		for _, test := range r.search(needles, file, func(f string) bool { return isTestCode(f) || isFixture(f) || mayHoldTests(f) }) {
 			if read[test] == nil {
-				read[test] = r.valuesOf(test)
+				read[test] = valuesOf(r.after, test, false)
 			}
 			tests = append(tests, read[test])
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"loopgate/internal/text"
+	"loopgate/state"
 )
 
 const (
@@ -210,6 +211,11 @@ func (r *review) isImported(file string) bool {
 		return !strings.HasPrefix(content, "#!") && path.Base(path.Dir(file)) != "bin"
 	}
 	imports := regexp.MustCompile(`(?m)\b(import|from|require|require_relative|import_module)\b.*[\s'"./]` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(\.\w+)*($|[\s'",;])`)
+	if slices.ContainsFunc(r.Proofs, func(proof state.Repro) bool {
+		return imports.MatchString(proof.Run) || slices.ContainsFunc(proof.Files, func(own state.ReproFile) bool { return imports.MatchString(own.Content) })
+	}) {
+		return true
+	}
 	others := r.search([]string{name}, file, func(other string) bool { return other != file && sourceLanguage(other) == lang })
 	return len(others) == mostSearched || slices.ContainsFunc(others, func(other string) bool {
 		content, _ := r.after.text(other)
