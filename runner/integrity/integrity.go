@@ -118,6 +118,7 @@ func Flags(in Input) ([]state.Flag, error) {
 	r.ranBefore, r.ranAfter = follow(r.before, in.Checks), follow(r.after, in.Checks)
 	r.readTests().flagTests()
 	r.scanSource()
+	r.flagDoctests()
 	for _, c := range in.Changes {
 		if r.canceled() {
 			break
