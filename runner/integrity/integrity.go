@@ -60,6 +60,8 @@ type Input struct {
 	Search func(needles []string) ([]string, error)
 	// Red names the checks that have been red in the run.
 	Red []string
+	// Proofs are the reproductions that the work has to pass. They are tests that neither tree holds.
+	Proofs []state.Repro
 	// Canceled ends the work as soon as it returns an error.
 	Canceled func() error
 }
@@ -116,6 +118,7 @@ func Flags(in Input) ([]state.Flag, error) {
 	r.ranBefore, r.ranAfter = follow(r.before, in.Checks), follow(r.after, in.Checks)
 	r.readTests().flagTests()
 	r.scanSource()
+	r.flagDoctests()
 	for _, c := range in.Changes {
 		if r.canceled() {
 			break
