@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"loopgate/internal/git"
@@ -16,6 +17,9 @@ import (
 const largestTestFile = 2 << 20
 
 var conflictMarker = text.Pattern(`(?m)^(<{7,}|>{7,}) `)
+
+// movedAside is what a merge adds to the name of a file that collides with a folder or a link. It is that conflict's marker.
+var movedAside = text.Pattern(`^~[0-9a-f]{40,64}$`)
 
 // describe measures a snapshot against the run's base, and flags what could fake a pass.
 func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Made, error) {
@@ -68,6 +72,11 @@ func (s *session) describe(ctx context.Context, snapshot git.Snapshot) (state.Ma
 			now, _ := input.After(path) // a file that is gone has no markers
 			if before, _ := input.Before(path); len(conflictMarker().FindAll(now, -1)) > len(conflictMarker().FindAll(before, -1)) {
 				made.Unmerged = append(made.Unmerged, text.Line(path))
+			}
+			for _, change := range changes {
+				if rest, is := strings.CutPrefix(change.Path, path); is && movedAside().MatchString(rest) {
+					made.Unmerged = append(made.Unmerged, text.Line(change.Path))
+				}
 			}
 		}
 	}
