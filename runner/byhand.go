@@ -116,9 +116,18 @@ func (s *session) rescueIdle(ctx context.Context) error {
 func (s *session) takesEdits() bool {
 	run := s.run
 	if len(run.Rounds) > 0 {
-		return holdsWork(run)
+		return holdsWork(run) && !s.handedIn()
 	}
 	return run.Spec.Autonomy.Edits() && run.Policy == "" && !run.InPlace && !run.Status.Finished() && s.pool().Resting(run.Workspace)
+}
+
+// handedIn reports a candidate whose race has been ranked. Only the work that it had then can land.
+func (s *session) handedIn() bool {
+	if s.run.Policy != RacePolicy || s.run.Outer == "" {
+		return false
+	}
+	race, err := s.Store.Load(s.run.Outer)
+	return err == nil && race.Race != nil
 }
 
 // CanSkipMaker reports whether a run that stands still may go straight to its checks.
