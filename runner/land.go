@@ -184,18 +184,22 @@ func (p *Project) Keep(ctx context.Context, id string) (string, error) {
 	if s.run.Land == state.LandByPolicy {
 		return "", refuse("run %s only proposes, so there is nothing to keep; `loopgate diff %[1]s` shows what", id)
 	}
-	if s.run.KeptOn != "" {
-		return s.run.KeptOn, nil
-	}
 	if err := s.rescue(ctx); err != nil {
 		return "", err
+	}
+	if s.run.KeptOn != "" {
+		if tip, err := p.Repo.Tip(ctx, s.run.KeptOn); tip != "" || err != nil {
+			return s.run.KeptOn, err
+		}
 	}
 	if changes, err := p.Repo.Changes(ctx, s.run.Base, s.run.Tip); err != nil {
 		return "", err
 	} else if len(changes) == 0 {
 		return "", refuse("run %s changed no file, so there is nothing to keep", id)
 	}
-	landing, err := p.Repo.Plan(ctx, s.landRequest(git.LandBranch, s.run.Tip))
+	request := s.landRequest(git.LandBranch, s.run.Tip)
+	request.Ref += "/branched" // the refs of the run's own landing hold what its undo needs
+	landing, err := p.Repo.Plan(ctx, request)
 	if err == nil {
 		err = p.Repo.Apply(ctx, landing)
 	}
@@ -216,7 +220,7 @@ func (p *Project) LastLanded() (string, error) {
 	}
 	var last *state.Run
 	for _, id := range ids {
-		if run, err := p.Store.Load(id); err == nil && run.Landed && !run.Undone && (last == nil || run.UpdatedAt.After(last.UpdatedAt)) {
+		if run, err := p.Store.Load(id); err == nil && run.Landed && !run.Undone && (last == nil || run.LandedAt.After(last.LandedAt)) {
 			last = run
 		}
 	}

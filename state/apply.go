@@ -15,7 +15,10 @@ func (r *Run) Apply(e Event) {
 		r.Worked += max(0, e.At.Sub(r.UpdatedAt))
 	}
 	r.UpdatedAt = e.At
-	e.Data.apply(r, e.At)
+	tip := r.Tip
+	if e.Data.apply(r, e.At); r.Tip != tip {
+		r.KeptOn = "" // that branch lacks the new work
+	}
 	if r.Race != nil {
 		r.followRace()
 	}
@@ -293,13 +296,15 @@ func (r *Run) reopen(why string) {
 func (e Planned) apply(r *Run, _ time.Time)  { r.Landing = &e.Landing }
 func (e Branched) apply(r *Run, _ time.Time) { r.KeptOn = e.Branch }
 
-func (e Ended) apply(r *Run, _ time.Time) {
+func (e Ended) apply(r *Run, at time.Time) {
 	r.become(e.Status)
 	r.Ending = &e
 	if r.Drafted() {
 		r.Landing = &git.Landing{Mode: git.LandDraft, Branch: r.Pull.Branch, Commit: r.Pull.Commit}
 	}
-	r.Landed = e.Status == Accepted && r.Landing != nil
+	if r.Landed = e.Status == Accepted && r.Landing != nil; r.Landed {
+		r.LandedAt = at
+	}
 	if e.Limit == Conflict && r.Landing != nil {
 		r.KeptOn = r.Landing.Branch
 	}

@@ -147,7 +147,7 @@ func (e CommitPlanned) apply(r *Run, _ time.Time) { r.Committing = &e }
 type Committed struct{}
 
 // apply makes one landing of the two, so that undo takes back the commit and the files together.
-func (Committed) apply(r *Run, _ time.Time) {
+func (Committed) apply(r *Run, at time.Time) {
 	if r.Committing == nil || r.Landing == nil || r.Ending == nil {
 		return
 	}
@@ -158,4 +158,5 @@ func (Committed) apply(r *Run, _ time.Time) {
 		ending.Text += ", without checking the committed tree"
 	}
 	r.Landing, r.Ending, r.Land, r.Message, r.Committing = &whole, &ending, git.LandCommit, cmp.Or(r.Committing.Message, r.Message), nil
+	r.LandedAt = at
 }

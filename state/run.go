@@ -116,6 +116,7 @@ type Run struct {
 	Branch       string          // and the branch that they named
 	Committing   *CommitPlanned  // until it is made
 	Landed       bool
+	LandedAt     time.Time // or when it was committed afterwards
 	Undone       bool
 	KeptOn       string // a branch that holds unlanded work
 	Ending       *Ended
