@@ -67,6 +67,22 @@ func (r *Repo) noteDropped(ctx context.Context, l *Landing, base, ours, theirs, 
 	return err
 }
 
+// noteRewritten tells of a new branch that brings back a commit which the user has since amended or dropped.
+func (r *Repo) noteRewritten(ctx context.Context, l *Landing, start Head) error {
+	if start.Branch == "" || start.Commit == "" {
+		return nil
+	}
+	tip, err := r.Tip(ctx, start.Branch)
+	if err != nil || tip == "" {
+		return err
+	}
+	kept, err := r.Contains(ctx, tip, start.Commit)
+	if !kept {
+		l.note("The branch starts from commit %.10s, as the run did, which %s no longer has. Look at it before you push.", start.Commit, start.Branch)
+	}
+	return err
+}
+
 // filtered lists the files of these edits that hold more than git stores of them, as a notebook with its outputs does.
 func (r *Repo) filtered(ctx context.Context, edits []edit) (names []string, err error) {
 	filters, err := r.attribute(ctx, "filter", pathsOf(edits))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -279,6 +280,8 @@ func TestUndoRefusesToLoseLaterWork(t *testing.T) {
 		"edited new file":  {LandApply, "echo later >>new.txt"},
 		"later commit":     {LandCommit, "line 20 later; git commit -qam later"},
 		"another branch":   {LandCommit, "git switch -qc other HEAD^"},
+		"stashed":          {LandApply, "git stash -q"},
+		"left on a branch": {LandApply, "git add -A; git commit -qm mine; git switch -qc other HEAD^"},
 		"branch in use":    {LandBranch, "git switch -q loopgate/fix"},
 		"branch worked on": {LandBranch, "git switch -q loopgate/fix; git commit -q --allow-empty -m x; git switch -q main"},
 	} {
@@ -289,6 +292,39 @@ func TestUndoRefusesToLoseLaterWork(t *testing.T) {
 			before := f.everything()
 			equal(t, "errCannotUndo", errors.Is(second(f.Undo(t.Context(), l)), errCannotUndo), true)
 			equal(t, "the checkout", f.everything(), before)
+		})
+	}
+}
+
+func TestUndoSaysWhereTheChangeStays(t *testing.T) {
+	for name, c := range map[string]struct {
+		mode       LandMode
+		user, note string
+	}{
+		"staged":          {LandApply, "git add a.txt", "a.txt is still staged"},
+		"merged":          {LandBranch, "git merge -q loopgate/fix", "merged into main"},
+		"nowhere":         {LandApply, "git restore a.txt", ""},
+		"stash unrelated": {LandApply, "git restore a.txt; line 1 mine; git stash -q", ""},
+		"stash applied":   {LandApply, "git stash -q; git stash apply -q", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := begun(t, "")
+			l := f.land(c.mode, f.agent("line 20 agent"))
+			f.user(c.user)
+			if note := f.undo(l); !strings.Contains(note, c.note) || c.note == "" && note != "" {
+				t.Errorf("the note is %q, want %q", note, c.note)
+			}
+		})
+	}
+}
+
+func TestABranchSaysThatItBringsBackADroppedCommit(t *testing.T) {
+	for script, said := range map[string]bool{"git commit -q --amend -m other": true, "git commit -q --allow-empty -m more": false} {
+		t.Run(script, func(t *testing.T) {
+			f := begun(t, "")
+			result := f.agent("line 20 agent")
+			f.user(script)
+			equal(t, "said", strings.Contains(f.plan(LandBranch, result).Note, "main no longer has"), said)
 		})
 	}
 }

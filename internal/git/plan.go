@@ -222,6 +222,9 @@ func (r *Repo) planBranch(ctx context.Context, req LandRequest, l *Landing) (err
 	if req.InPlace {
 		l.note("The change also stays in your working tree.")
 	}
+	if err := r.noteRewritten(ctx, l, req.Head); err != nil {
+		return err
+	}
 	l.Commit, err = r.author(ctx, l, req.Message, tree, parent)
 	return err
 }

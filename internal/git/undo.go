@@ -45,6 +45,12 @@ func (r *Repo) Undo(ctx context.Context, l Landing) (note string, err error) {
 	if err == nil {
 		err = r.planUnwrite(ctx, l, &reverse)
 	}
+	if err == nil && l.Mode == LandApply && !reached[undoing] {
+		err = r.refuseIfPutAway(ctx, l, reverse)
+	}
+	if err == nil {
+		err = r.noteWhatStays(ctx, l, &reverse)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -103,6 +109,77 @@ func (r *Repo) planUnwrite(ctx context.Context, l Landing, reverse *Landing) err
 	}
 	if err == nil && len(conflicts) > 0 {
 		return laterWork(conflicts)
+	}
+	return err
+}
+
+// heldIn lists the paths that a commit or tree has just as these edits leave them, and HEAD has not.
+func (r *Repo) heldIn(ctx context.Context, place string, head Head, edits []edit) ([]string, error) {
+	targets := map[entry]bool{}
+	for _, e := range edits {
+		targets[e.to] = true
+	}
+	own, err := r.edits(ctx, head.Commit, place)
+	return pathsOf(slices.DeleteFunc(own, func(e edit) bool { return !targets[e.to] })), err
+}
+
+// refuseIfPutAway fails if applied files are now in the stash, or only on the branch that they were applied to. They
+// would come back from there, and the landing could not be undone again.
+func (r *Repo) refuseIfPutAway(ctx context.Context, l, reverse Landing) error {
+	applied, err := r.edits(ctx, l.Files.From, l.Files.To)
+	if err != nil {
+		return err
+	}
+	reverted, err := r.edits(ctx, reverse.Files.From, reverse.Files.To)
+	if err != nil {
+		return err
+	}
+	present := setOf(pathsOf(reverted))
+	missing := slices.DeleteFunc(applied, func(e edit) bool { return present[e.path()] })
+	if len(missing) == 0 {
+		return nil
+	}
+	const stashed = "in your stash; pop or drop that first"
+	for _, place := range []struct{ rev, advice string }{
+		{"refs/stash", stashed},
+		{"refs/stash^3", stashed}, // its untracked files
+		{"refs/heads/" + l.Head.Branch, "on " + l.Head.Branch + "; switch back first"},
+	} {
+		commit, err := r.Resolve(ctx, place.rev)
+		if err != nil {
+			return err
+		} else if commit == "" {
+			continue
+		}
+		if held, err := r.heldIn(ctx, commit, reverse.Head, missing); err != nil {
+			return err
+		} else if len(held) > 0 {
+			return fmt.Errorf("%w: the change to %s is not in your files but %s", errCannotUndo, text.Few(held), place.advice)
+		}
+	}
+	return nil
+}
+
+// noteWhatStays says where the user has put the change themselves, since an undo leaves that alone.
+func (r *Repo) noteWhatStays(ctx context.Context, l Landing, reverse *Landing) error {
+	if l.Mode == LandBranch {
+		merged, err := r.Contains(ctx, reverse.Head.Commit, l.Commit)
+		if merged {
+			reverse.note("The branch was merged into %s, where the change stays: `git revert %.10s` takes it out.", reverse.Head.name(), l.Commit)
+		}
+		return err
+	}
+	applied, err := r.edits(ctx, l.Files.From, l.Files.To)
+	if err != nil || l.Mode != LandApply || len(applied) == 0 {
+		return err
+	}
+	index, err := r.stagedTree(ctx)
+	if err != nil {
+		return err
+	}
+	staged, err := r.heldIn(ctx, index, reverse.Head, applied)
+	if len(staged) > 0 {
+		reverse.note("The change to %s is still staged, so your next commit would hold it: `git restore --staged` takes it out.", text.Few(staged))
 	}
 	return err
 }
