@@ -20,9 +20,11 @@ var (
 	failClause = text.Pattern(`[:：]\W*(?:FAIL|FAILED|BLOCKED)\b|\b(?:FAIL|FAILED|BLOCKED)[^A-Za-z]*$`)
 	// retraction is another verdict that opens a sentence in mid-line.
 	retraction = text.Pattern(`(?i)[.!?:,] +[*_]*(?:final |my )*verdict(?: is)?[*_ :：]+(?:fail|blocked)\b`)
-	// blockerLine is a finding in prose, unless noBlocker follows its label.
-	blockerLine = text.Pattern(`(?i)^\W*blocker[*_]*[:：\])]\W*(\w.*)`)
-	noBlocker   = text.Pattern(`(?i)^(?:none|no|n/a|0)\b|\b(?:fixed|resolved|addressed)\b`)
+	// blockerLine is a finding in prose. It stands unless all that it says is noBlocker, since "no lock guards it" and
+	// "not fixed" hold the same words.
+	blockerLine = text.Pattern(`(?i)^\W*blockers?[*_]*[:：\])][^\pL\pN]*([\pL\pN].*)`)
+	noBlocker   = text.Pattern(`(?i)^(?:(?:none|no|n/a|0)(?: (?:blockers?|found|identified|left|remains?|remaining))*[*_]*(?:[.;,]?\s*$|[.;] | [(—–-])` +
+		`|(?:F\d+,? (?:and )?)+(?:is |are |was |were )?(?:now )?(?:fixed|resolved|addressed)[*_.\s]*$)`)
 )
 
 // words is what a reply says without JSON.

@@ -65,9 +65,9 @@ func (e *Engine) lateBlockers(ctx context.Context, verdict state.Verdict) (ids [
 	return ids, err
 }
 
-// withoutVerdict says why a person has to look at a checker that will not accept a waiver, or is "". Such a round gives
+// refusesWaiver says why a person has to look at a checker that will not accept a waiver, or is "". Such a round gives
 // the maker nothing to mend. With no waiver, unreadable replies end in no pass, whose exit code scripts rely on.
-func withoutVerdict(run *state.Run) string {
+func refusesWaiver(run *state.Run) string {
 	if len(run.Rounds) < unreadLimit || len(run.Ledger.In(state.Waived)) == 0 {
 		return ""
 	}

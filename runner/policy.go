@@ -141,8 +141,8 @@ func betweenRounds(run *state.Run) state.Payload {
 		return gate(run, state.Stalled, diverges(run))
 	case next.Round > run.MaxRounds:
 		return state.Ended{Status: state.NoPass, Limit: state.OutOfRounds, Text: "the rounds ran out; in the last, " + run.Current().Failure}
-	case withoutVerdict(run) != "":
-		return gate(run, state.Stalled, withoutVerdict(run))
+	case refusesWaiver(run) != "":
+		return gate(run, state.Stalled, refusesWaiver(run))
 	case why != "" && (!escalationDue(run) || deniedRemark(run) != ""): // a stronger maker is no cure for a denied tool
 		return gate(run, state.Stalled, why+deniedRemark(run))
 	}

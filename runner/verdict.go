@@ -177,9 +177,8 @@ func findVerdict(structured []byte, message, makerSaid string) (writtenVerdict, 
 	case written.Verdict.word() != state.Pass:
 	case words.fail || (inProse && words.dissent):
 		return writtenVerdict{}, errors.New("it said pass, and also FAIL or BLOCKED; put test output in a code block")
-	case len(written.Blockers) > 0 && !slices.Contains([]string{"[]", "null", "0", "false", `""`}, strings.Join(strings.Fields(string(written.Blockers)), "")):
-		return writtenVerdict{}, errors.New("it said pass beside a blocker")
-	case blockerSeverity().Match(written.Issues):
+	case len(written.Blockers) > 0 && !slices.Contains([]string{"[]", "null", "0", "false", `""`}, strings.Join(strings.Fields(string(written.Blockers)), "")),
+		blockerSeverity().Match(written.Issues):
 		return writtenVerdict{}, errors.New("it said pass beside a blocker")
 	case inProse && slices.ContainsFunc(strings.Split(message[strings.LastIndex(message, string(object))+len(object):], "\n"), overrules):
 		return writtenVerdict{}, errors.New("it said both PASS and FAIL")

@@ -114,6 +114,16 @@ var replies = []struct{ message, want string }{
 	{`{"verdict":"pass","issues":[{"severity":"nit","text":"a name"}]}`, state.Pass},
 	{"<think>\nIt holds.\n</think>\n{\"verdict\":\"pass\"}", state.Pass},
 	{"PASS\n\nBlocker: none.\nBlocker: F1 is fixed.\nIn round 1, my verdict was fail.", state.Pass},
+	{"PASS\n\n**Blockers:** None found. The change is small.", state.Pass},
+	{"PASS\n\nBlockers: 0\nBlockers: F1 and F2 are now resolved.\n## Blockers:\n", state.Pass},
+	{"PASS\n\nBlocker: the crash is not fixed", unreadable},
+	{"PASS\n\nBlocker: F1 is fixed only for ASCII", unreadable},
+	{"PASS\n\nBlocker: no lock guards the map", unreadable},
+	{"PASS\n\nBlocker: none of the rows are saved", unreadable},
+	{"PASS\n\nBlocker: 0.5 is rounded down", unreadable},
+	{"PASS\n\nBlockers: the buffer has a fixed size", unreadable},
+	{"PASS\n\nBlocker: 空の入力で落ちる", unreadable},
+	{"{\"verdict\":\"pass\"}\nBlocker: F1 is not addressed", unreadable},
 	{`{"verdict":"pass","summary":"Last round: verdict: fail. That is mended."}`, state.Pass},
 }
 
